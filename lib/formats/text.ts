@@ -17,7 +17,7 @@ export function decodeHeader(raw: string): string {
   const hasEncodedWord = raw.includes('=?');
   if (!hasEncodedWord && PLAIN_ASCII.test(raw)) return raw;
   const text = decodeText(Buffer.from(raw, 'latin1'));
-  return cleanText(hasEncodedWord ? (require('libmime') as typeof import('libmime')).decodeWords(text) : text);
+  return cleanText(hasEncodedWord ? (require('libmime') as typeof import('libmime').default).decodeWords(text) : text);
 }
 
 /** Text that is safe in PostgreSQL, XML and a terminal, and equal to other spellings of the same letters. */

@@ -1,0 +1,119 @@
+/** `(part/parts)`, and where it stands in the subject: from `start` up to, not including, `end`. */
+export interface PartCounter {
+  start: number;
+  end: number;
+  part: number;
+  parts: number;
+}
+
+export interface FileCounter {
+  start: number;
+  end: number;
+  index: number;
+  total: number;
+}
+
+/** How far from the subject's end the part counter may close. */
+const MAX_TRAILER_LENGTH = 256;
+/** Nine digits fit a 32-bit column. */
+const MAX_DIGITS = 9;
+
+const QUOTE = 0x22;
+const OPEN_ROUND = 0x28;
+const CLOSE_ROUND = 0x29;
+const SLASH = 0x2f;
+const ZERO = 0x30;
+const NINE = 0x39;
+const OPEN_SQUARE = 0x5b;
+const CLOSE_SQUARE = 0x5d;
+
+function startOfDigits(text: string, end: number): number {
+  let start = end;
+  while (start > 0 && end - start < MAX_DIGITS) {
+    const code = text.charCodeAt(start - 1);
+    if (code < ZERO || code > NINE) break;
+    start--;
+  }
+  return start;
+}
+
+function numberAt(text: string, start: number, end: number): number {
+  let value = 0;
+  for (let i = start; i < end; i++) value = value * 10 + text.charCodeAt(i) - ZERO;
+  return value;
+}
+
+function counterClosingAt(subject: string, close: number, opener: number): PartCounter | null {
+  const slash = startOfDigits(subject, close) - 1;
+  if (slash === close - 1 || subject.charCodeAt(slash) !== SLASH) return null;
+  const start = startOfDigits(subject, slash) - 1;
+  if (start === slash - 1 || subject.charCodeAt(start) !== opener) return null;
+  return {
+    start,
+    end: close + 1,
+    part: numberAt(subject, start + 1, slash),
+    parts: numberAt(subject, slash + 1, close),
+  };
+}
+
+/**
+ * The last `(p/P)` of a subject, or `[p/P]` right after "yEnc". The numbers are as written: either may be 0, and the
+ * part may exceed the total. This runs on every header, hence no regular expression.
+ */
+export function findPartCounter(subject: string): PartCounter | null {
+  let quoteFollows = false;
+  const limit = Math.max(0, subject.length - MAX_TRAILER_LENGTH);
+  for (let at = subject.length - 1; at >= limit; at--) {
+    const code = subject.charCodeAt(at);
+    if (code === QUOTE) quoteFollows = true;
+    else if (code === CLOSE_ROUND) {
+      const counter = counterClosingAt(subject, at, OPEN_ROUND);
+      if (counter === null) continue;
+      // In `(01/10) "x.nfo" yEnc`, a file of one article, the only counter counts files.
+      return quoteFollows && !subject.endsWith('yEnc ', counter.start) ? null : counter;
+    } else if (code === CLOSE_SQUARE) {
+      const counter = counterClosingAt(subject, at, OPEN_SQUARE);
+      if (counter !== null && subject.endsWith('yEnc ', counter.start)) return counter;
+    }
+  }
+  return null;
+}
+
+const NUMBER = String.raw`(\d{1,${MAX_DIGITS}})`;
+/** What may stand around a counter that has no brackets. */
+const EDGE = String.raw`[\t\n<>()[\]:]`;
+
+/** The ways to write a file counter, the least ambiguous first. */
+const FILE_COUNTERS = [
+  // [03/20], (03/20], [ 3 | 20 ], File [03/20]
+  String.raw`(?:\bfile )?[[(] {0,2}${NUMBER} ?[/|] ?${NUMBER} {0,2}[\])]`,
+  // File 03 of 20
+  String.raw`\b(?:file|datei|fichier|bestand) ${NUMBER}(?: of | von | de | van |/)${NUMBER}\b`,
+  // [3 of 20], [3 of 20 - 64 kb]
+  String.raw`[[(] ?${NUMBER}(?: ?of ?| von | de | van )${NUMBER}(?: - \d{1,9} ?[km]b)? ?[\])]`,
+  // - 3/20 -, "x.rar" 3 of 20
+  String.raw`(?<=(?:^|${EDGE}| -|^-) {0,3})${NUMBER}(?:/| of )${NUMBER}(?= {0,3}(?:$|${EDGE}|- |yenc)| )`,
+  // Title 03/20 "x.rar", [03/20 Title: a padded or closed counter is no date or fraction
+  String.raw`(?<![\d/])(?=0|\d{1,4}/\d{1,4}(?:\]|[ -]{0,3}\t))${NUMBER}/${NUMBER}(?![\d/])\]?`,
+].map((source) => new RegExp(source, 'gi'));
+
+/**
+ * The file counter in a subject from which the part counter is cut (a newline) and the quoted file name (a tab).
+ * Among several of one form the widest wins, then the last: in `[1/2] [01/40]` the first counts discs.
+ */
+export function findFileCounter(text: string): FileCounter | null {
+  for (const form of FILE_COUNTERS) {
+    let best: FileCounter | null = null;
+    let bestWidth = 0;
+    form.lastIndex = 0;
+    for (let match = form.exec(text); match !== null; match = form.exec(text)) {
+      const [whole, index = '', total = ''] = match;
+      const isFraction = Number(index) > Number(total) && !/^[[(]/.test(whole);
+      if (isFraction || total.length < bestWidth) continue;
+      best = { start: match.index, end: match.index + whole.length, index: Number(index), total: Number(total) };
+      bestWidth = total.length;
+    }
+    if (best !== null) return best;
+  }
+  return null;
+}

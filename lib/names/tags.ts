@@ -1,0 +1,21 @@
+/** The vocabulary that release names share, whatever they are about. */
+
+const EPISODE = String.raw`s\d{1,4}(?:[edx]\d{1,4})+|\d{1,2}x\d{2,3}`;
+const QUALITY = String.raw`\d{3,4}[pi]|[xh]26[456]|xvid|divx|hevc|(?:hd|pd|sd)tv|blu-?ray|(?:bd|br|dvd|hd|web|tv|vhs)-?rip|web-?dl|remux|dvd[r59]`;
+const LESSER_TAG = String.raw`[se]\d{1,4}|(?:cd|dvd|dis[ck]|ep|vol|part|v)\d{1,4}|(?:ddp?|aac|e?ac|dts|mpeg)\d?|\d{3,4}x\d{3,4}|\d+(?:bit|kbps|fps|khz|[kmgt]b)|[248]k|uhd|hdr|avc|web|ntsc|flac|mp3|x86|x64|amd64|arm64|i[36]86`;
+const YEAR = String.raw`(?:19|20)\d\d`;
+
+const standingAlone = (words: string): RegExp => new RegExp(String.raw`(?<![a-z\d])(?:${words})(?![a-z\d])`, 'i');
+
+const TAG = new RegExp(`^(?:${EPISODE}|${QUALITY}|${LESSER_TAG})$`, 'i');
+const VIDEO_MARK = standingAlone(`${EPISODE}|${QUALITY}`);
+const TITLE_MARK = standingAlone(String.raw`${EPISODE}|${QUALITY}|${YEAR}|s\d{1,2}|season|v?\d{1,4}\.\d{1,4}|flac|mp3`);
+
+/** A word that says which episode or what quality, but not of what: `S01E02`, `1080p`, `x264`, `CD2`. */
+export const isTag = (word: string): boolean => TAG.test(word);
+
+/** Whether `text` has an episode number or a video quality, which slogans and track names lack. */
+export const hasVideoMark = (text: string): boolean => VIDEO_MARK.test(text);
+
+/** Whether `text` has anything that marks a title: a video mark, a year, a season, a version or an audio format. */
+export const hasTitleMark = (text: string): boolean => TITLE_MARK.test(text);

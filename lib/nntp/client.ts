@@ -1,0 +1,111 @@
+import { UsageError } from '../errors.ts';
+import type { ServerAddress } from './address.ts';
+import {
+  fetchBody,
+  fetchOverview,
+  isSafeArgument,
+  listActive,
+  selectGroup,
+  type GroupMarks,
+  type ListedGroup,
+} from './commands.ts';
+import { asBytes } from './connection.ts';
+import { ReplyError, ServerFailure } from './errors.ts';
+import { Pool } from './pool.ts';
+
+export interface ClientOptions {
+  /** The most sockets to have open at once. */
+  connections: number;
+  /** Aborting rejects every request at once, with the signal's reason. */
+  signal?: AbortSignal;
+  /** How long a reply may make no headway. The other time limits are multiples of it. */
+  timeoutMs?: number;
+  /** Ask for compression where it is offered. It pays for overviews, and only costs for bodies. */
+  compress?: boolean;
+}
+
+export interface SessionFacts {
+  tls: boolean;
+  loggedIn: boolean;
+  /** The command that turned compression on; always null without the `compress` option. */
+  compression: string | null;
+}
+
+const DEFAULT_TIMEOUT_MS = 15_000;
+
+/** What a request adds to a pipeline's load: a pipeline holds eight light requests, or three heavy ones. */
+const LIGHT = 1;
+const HEAVY = 3;
+
+/**
+ * Reads from a news server. Issue any number of requests at once: they are queued in order, pipelined over
+ * connections that open on demand, and tried again when a connection fails.
+ *
+ * A `ReplyError` concerns one request. A `ServerFailure` or `BusyError` ends them all, later ones included.
+ */
+export class NewsClient {
+  private readonly pool: Pool;
+  private readonly signal: AbortSignal | undefined;
+  private readonly onAbort = (): void => this.pool.stop(this.signal?.reason);
+
+  constructor(address: ServerAddress, options: ClientOptions) {
+    const { connections, signal, timeoutMs = DEFAULT_TIMEOUT_MS, compress = false } = options;
+    this.pool = new Pool(address, { connections, timeoutMs, compress });
+    this.signal = signal;
+    if (signal?.aborted) this.onAbort();
+    else signal?.addEventListener('abort', this.onAbort);
+  }
+
+  /** Bytes received so far, before any inflating. */
+  get bytesRead(): number {
+    return this.pool.bytesRead;
+  }
+
+  /** Null if the server has no such group. An empty group may have `low` above `high`. */
+  async group(name: string): Promise<GroupMarks | null> {
+    if (!isSafeArgument(asBytes(name))) return null;
+    return this.pool.request(LIGHT, (connection) => selectGroup(connection, name));
+  }
+
+  /** All overview lines of the articles numbered `from` to `to`, each ending in CRLF. */
+  async overview(group: string, from: number, to: number): Promise<Buffer> {
+    if (!isSafeArgument(asBytes(group))) throw new ReplyError(`${JSON.stringify(group)} is not a group name`);
+    return this.pool.request(HEAVY, (connection, dialect) => fetchOverview(connection, dialect, { group, from, to }));
+  }
+
+  /** An article's body, still dot-stuffed; null if it cannot be had. The id is latin1, without angle brackets. */
+  async body(messageId: string): Promise<Buffer | null> {
+    if (messageId === '' || !isSafeArgument(`<${messageId}>`)) return null;
+    return this.pool.request(LIGHT, (connection) => fetchBody(connection, messageId));
+  }
+
+  /** The groups that match a wildmat (RFC 3977 §4). */
+  async listGroups(pattern: string): Promise<ListedGroup[]> {
+    if (!isSafeArgument(asBytes(pattern))) {
+      throw new UsageError(`${JSON.stringify(pattern)} is not a group pattern: write one like "alt.binaries.*"`);
+    }
+    return this.pool.request(HEAVY, (connection) => listActive(connection, pattern));
+  }
+
+  /** Connects if need be, and tells what came of the handshake. */
+  describe(): Promise<SessionFacts> {
+    return this.pool.request(LIGHT, (connection, { loggedIn, compression }) =>
+      Promise.resolve({ tls: connection.address.tls, loggedIn, compression }),
+    );
+  }
+
+  /**
+   * Changes the cap on sockets, and resolves once no more than that are open: surplus ones first finish what they
+   * were sent. At 0, requests wait.
+   */
+  resize(connections: number): Promise<void> {
+    return this.pool.resize(connections);
+  }
+
+  /** Rejects the requests that are still open, and resolves once every socket is closed. */
+  async close(): Promise<void> {
+    this.signal?.removeEventListener('abort', this.onAbort);
+    this.pool.stop(new ServerFailure('The connection to the news server was closed before it answered'));
+    await this.pool.allClosed();
+  }
+}

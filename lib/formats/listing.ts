@@ -1,0 +1,60 @@
+import { ensure } from './bytes.ts';
+import { MAX_ENTRIES, MAX_NAME_BYTES } from './limits.ts';
+import { cleanText, decodeText } from './text.ts';
+
+export type Kind = 'par2' | 'rar' | 'zip' | '7z' | 'other';
+export type Encryption = 'none' | 'data' | 'headers';
+
+export interface ListedFile {
+  /** The path, with '/' between folders. Empty where the archive stores no name. */
+  name: string;
+  /** The whole file's size, unpacked; 0 if unknown. */
+  size: number;
+}
+
+export interface Par2File extends ListedFile {
+  fileId: Buffer;
+  /** The MD5 of the file's first 16 KiB. */
+  hash: Buffer;
+}
+
+export interface Contents {
+  kind: Kind;
+  /** As far as the bytes show: the head of a 7z, for one, shows nothing. */
+  encrypted: Encryption;
+  /** Directories are left out. */
+  files: ListedFile[];
+  /** False when the list is or may be cut short: the input is truncated, or there are other volumes. */
+  complete: boolean;
+  /** The bytes show that this is not the first volume of its set. */
+  laterVolume: boolean;
+  /** `fileCount` comes from the Main packet. */
+  par2?: { setId: Buffer; fileCount: number | null; files: Par2File[] };
+  /** The bytes in all the volumes of a 7z, from its start header. */
+  archiveSize?: number;
+}
+
+/** What is known before anything is read. A reader adds to it, so that what precedes any damage is kept. */
+export function emptyContents(kind: Kind): Contents {
+  return { kind, encrypted: 'none', files: [], complete: false, laterVolume: false };
+}
+
+export function addFile(contents: Contents, name: string, size: number): void {
+  ensure(contents.files.length < MAX_ENTRIES, 'fewer entries');
+  contents.files.push({ name, size: knownSize(size) });
+}
+
+/** Formats write "unknown" as all ones, and a forged size must not overflow a column. */
+export function knownSize(size: number): number {
+  return Number.isSafeInteger(size) ? size : 0;
+}
+
+/** A stored name as a clean path, with '/' between folders. */
+export function readPath(stored: Buffer, decode: (bytes: Buffer) => string = decodeText): string {
+  ensure(stored.length <= MAX_NAME_BYTES, 'a shorter name');
+  return cleanText(decode(stored)).replaceAll('\\', '/');
+}
+
+export function decodeUtf16(bytes: Buffer): string {
+  return bytes.toString('utf16le');
+}

@@ -1,0 +1,43 @@
+// A 7z from its first byte on: "SignatureHeader" in 7zFormat.txt.
+import { crc32 } from 'node:zlib';
+import { attempt, Cursor, ensure } from './bytes.ts';
+import { type Contents, emptyContents } from './listing.ts';
+import { ID } from './sevenzip-fields.ts';
+import { readEncodedHeader, readPackedHeader, readPlainHeader } from './sevenzip-header.ts';
+
+export const SEVEN_ZIP_SIGNATURE = Buffer.from('377abcaf271c', 'hex');
+
+const VERSION_BYTES = 2;
+const START_HEADER_BYTES = 32;
+
+/** Where the header at the end of the archive lies. */
+interface StartHeader {
+  offset: number;
+  size: number;
+  crc: number;
+}
+
+export function readSevenZip(head: Buffer): Contents {
+  const start = attempt(() => readStartHeader(head));
+  if (!start) return emptyContents('7z');
+  const contents = attempt(() => readEndHeader(head, start)) ?? emptyContents('7z');
+  return { ...contents, archiveSize: start.offset + start.size };
+}
+
+function readStartHeader(head: Buffer): StartHeader {
+  const cursor = new Cursor(head, SEVEN_ZIP_SIGNATURE.length + VERSION_BYTES);
+  const ownCrc = cursor.u32();
+  ensure(crc32(head.subarray(cursor.offset, START_HEADER_BYTES)) === ownCrc, 'a matching CRC');
+  const start = { offset: START_HEADER_BYTES + cursor.u64(), size: cursor.u64(), crc: cursor.u32() };
+  ensure(Number.isSafeInteger(start.offset + start.size), 'a possible size');
+  return start;
+}
+
+function readEndHeader(archive: Buffer, { offset, size, crc }: StartHeader): Contents {
+  if (size === 0) return { ...emptyContents('7z'), complete: true };
+  const header = new Cursor(archive, offset).take(size);
+  ensure(crc32(header) === crc, 'a matching CRC');
+  if (header[0] !== ID.encodedHeader) return readPlainHeader(header);
+  const streams = readEncodedHeader(header);
+  return readPackedHeader(streams, new Cursor(archive, START_HEADER_BYTES + streams.packOffset).take(streams.packSize));
+}

@@ -1,0 +1,49 @@
+// Turns the data lines of a yEnc article into bytes (yEnc 1.3, "Encoding Principle").
+import { createRequire } from 'node:module';
+
+/** Writes to `output`, which is as long as `lines`, and returns how many bytes it wrote. */
+export type Decoder = (lines: Buffer, output: Buffer, stuffed: boolean) => number;
+
+const LF = 0x0a;
+const CR = 0x0d;
+const DOT = 0x2e;
+const ESCAPE = 0x3d;
+const SHIFT = 42;
+const ESCAPE_SHIFT = 64;
+
+let native: Decoder | null | undefined;
+
+/** The yencode addon's decoder. It is compiled on install, so it can be missing or built for another Node. */
+export function nativeDecoder(): Decoder | null {
+  if (native === undefined) {
+    try {
+      native = (createRequire(import.meta.url)('yencode') as { decodeTo: Decoder }).decodeTo;
+    } catch {
+      native = null;
+    }
+  }
+  return native;
+}
+
+/** Gives what the addon gives for any input, damaged or not, so that no result depends on which is installed. */
+export function portableDecoder(lines: Buffer, output: Buffer, stuffed: boolean): number {
+  let length = 0;
+  let escaped = false;
+  for (let index = 0; index < lines.length; index++) {
+    const byte = lines[index]!;
+    if (escaped) {
+      output[length++] = byte - SHIFT - ESCAPE_SHIFT;
+      escaped = false;
+    } else if (byte === ESCAPE) {
+      escaped = true;
+    } else if (byte !== CR && byte !== LF && !(byte === DOT && stuffed && startsLine(lines, index))) {
+      output[length++] = byte - SHIFT;
+    }
+  }
+  return length;
+}
+
+/** A dot here was added for the wire (RFC 3977 §3.1.1). */
+function startsLine(lines: Buffer, index: number): boolean {
+  return index === 0 || (lines[index - 1] === LF && lines[index - 2] === CR);
+}

@@ -1,0 +1,56 @@
+// PKWARE's APPNOTE.TXT 6.3.10.
+import { attempt, Cursor, hasAt } from './bytes.ts';
+import { addFile, type Contents, emptyContents } from './listing.ts';
+import { type Directory, findDirectory } from './zip-directory.ts';
+import { CENTRAL_HEADER, type Entry, LOCAL_HEADER, readCentralHeader, readLocalHeader } from './zip-entry.ts';
+
+/** §8.5.3, §8.5.4: how a split archive opens, and one that was meant to be split but fitted in one segment. */
+const SPLIT_MARKERS = [Buffer.from('PK\x07\x08'), Buffer.from('PK00')];
+
+/** A whole zip by its central directory, the head of one by its local headers; null if it is neither. */
+export function readZip(head: Buffer): Contents | null {
+  const start = SPLIT_MARKERS.find((marker) => hasAt(head, 0, marker))?.length ?? 0;
+  const opensAsZip = hasAt(head, start, LOCAL_HEADER);
+  const directory = findDirectory(head, opensAsZip);
+  const contents = emptyContents('zip');
+  if (directory) attempt(() => readDirectory(directory, contents));
+  else if (opensAsZip) attempt(() => readLocalHeaders(new Cursor(head, start), contents));
+  else return null;
+  return contents;
+}
+
+function readDirectory(directory: Directory, contents: Contents): void {
+  contents.laterVolume = directory.laterVolume;
+  const headers = new Cursor(directory.headers);
+  while (hasAt(headers.bytes, headers.offset, CENTRAL_HEADER)) addEntry(contents, readCentralHeader(headers));
+  contents.complete = headers.remaining === 0;
+}
+
+function readLocalHeaders(archive: Cursor, contents: Contents): void {
+  while (hasAt(archive.bytes, archive.offset, LOCAL_HEADER)) {
+    const entry = readLocalHeader(archive);
+    if (entry.isMasked) {
+      contents.encrypted = 'headers';
+      return;
+    }
+    addEntry(contents, entry);
+    if (entry.storedSize === null) return;
+    archive.skip(entry.storedSize);
+    if (entry.hasDescriptor) skipDescriptor(archive);
+  }
+  contents.complete = hasAt(archive.bytes, archive.offset, CENTRAL_HEADER);
+}
+
+/** §4.3.9: a CRC and two sizes of 4 or 8 bytes, with or without a signature. Only what follows tells which. */
+const DESCRIPTOR_LENGTHS = [12, 16, 20, 24];
+
+function skipDescriptor(archive: Cursor): void {
+  const endsAtHeader = (length: number): boolean =>
+    [LOCAL_HEADER, CENTRAL_HEADER].some((signature) => hasAt(archive.bytes, archive.offset + length, signature));
+  archive.skip(DESCRIPTOR_LENGTHS.find(endsAtHeader) ?? archive.remaining);
+}
+
+function addEntry(contents: Contents, entry: Entry): void {
+  if (entry.isEncrypted) contents.encrypted = 'data';
+  if (!entry.isDirectory) addFile(contents, entry.name, entry.size);
+}

@@ -62,19 +62,18 @@ function counterClosingAt(subject: string, close: number, opener: number): PartC
  */
 export function findPartCounter(subject: string): PartCounter | null {
   let quoteFollows = false;
+  // In `(01/10) "x.nfo" yEnc`, a file of one article, the counter counts files. Not so if `[n/N]` precedes it.
+  let aheadOfName: PartCounter | null = null;
   const limit = Math.max(0, subject.length - MAX_TRAILER_LENGTH);
   for (let at = subject.length - 1; at >= limit; at--) {
     const code = subject.charCodeAt(at);
     if (code === QUOTE) quoteFollows = true;
-    else if (code === CLOSE_ROUND) {
-      const counter = counterClosingAt(subject, at, OPEN_ROUND);
-      if (counter === null) continue;
-      // In `(01/10) "x.nfo" yEnc`, a file of one article, the only counter counts files.
-      return quoteFollows && !subject.endsWith('yEnc ', counter.start) ? null : counter;
-    } else if (code === CLOSE_SQUARE) {
-      const counter = counterClosingAt(subject, at, OPEN_SQUARE);
-      if (counter !== null && subject.endsWith('yEnc ', counter.start)) return counter;
-    }
+    if (code !== CLOSE_ROUND && code !== CLOSE_SQUARE) continue;
+    const counter = counterClosingAt(subject, at, code === CLOSE_ROUND ? OPEN_ROUND : OPEN_SQUARE);
+    if (counter === null) continue;
+    if ((code === CLOSE_ROUND && !quoteFollows) || subject.endsWith('yEnc ', counter.start)) return counter;
+    if (code === CLOSE_ROUND) aheadOfName ??= counter;
+    else if (aheadOfName !== null) return aheadOfName;
   }
   return null;
 }
@@ -97,21 +96,25 @@ const FILE_COUNTERS = [
   String.raw`(?<![\d/])(?=0|\d{1,4}/\d{1,4}(?:\]|[ -]{0,3}\t))${NUMBER}/${NUMBER}(?![\d/])\]?`,
 ].map((source) => new RegExp(source, 'gi'));
 
-/**
- * The file counter in a subject from which the part counter is cut (a newline) and the quoted file name (a tab).
- * Among several of one form the widest wins, then the last: in `[1/2] [01/40]` the first counts discs.
- */
+/** In `Album (24/96) [1/9] "x"` and `[01/40] Show (1/2)`, which of two counters is likelier to count files. */
+function likelihood(text: string, { start, end, total }: FileCounter): number {
+  const leads = /^[ -]*$/.test(text.slice(0, start));
+  const touchesName = /^[ :-]*\t/.test(text.slice(end)) || /\t[ -]*$/.test(text.slice(0, start));
+  // A counter behind "yEnc" repeats the part counter.
+  const trails = /yenc/i.test(text.slice(0, start));
+  return (trails ? 0 : 8) + (leads || touchesName ? 4 : 0) + (text[start] === '[' ? 2 : 0) + (total >= 10 ? 1 : 0);
+}
+
+/** The file counter in a subject from which the part counter (a newline) and the quoted file name (a tab) are cut. */
 export function findFileCounter(text: string): FileCounter | null {
   for (const form of FILE_COUNTERS) {
     let best: FileCounter | null = null;
-    let bestWidth = 0;
-    form.lastIndex = 0;
     for (let match = form.exec(text); match !== null; match = form.exec(text)) {
-      const [whole, index = '', total = ''] = match;
-      const isFraction = Number(index) > Number(total) && !/^[[(]/.test(whole);
-      if (isFraction || total.length < bestWidth) continue;
-      best = { start: match.index, end: match.index + whole.length, index: Number(index), total: Number(total) };
-      bestWidth = total.length;
+      const found = { start: match.index, end: form.lastIndex, index: Number(match[1]), total: Number(match[2]) };
+      // Files added later overrun their total, but `24/7` and `(2012/13)` count nothing.
+      const mayOverrun = /^[[(]/.test(match[0]) && found.index <= 2 * found.total + 1;
+      if (found.index > found.total && !mayOverrun) continue;
+      if (best === null || likelihood(text, found) >= likelihood(text, best)) best = found;
     }
     if (best !== null) return best;
   }

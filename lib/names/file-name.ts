@@ -31,8 +31,8 @@ export function findQuotedName(text: string): FoundName | null {
 
 const NAME_END = /\.([a-z\d]{2,6})(?=$|[\s\])>"'])/gi;
 const NUMBERED_VOLUME = /^(?:[r-z]\d\d|0\d\d)$/;
-/** A leading tag that a space sets off: `[As requested] `, `<Enjoy> `. `[Group] Show - 01.mkv` loses only its group. */
-const LEAD_IN = /^(?:[\s:"'>\]-]|yenc\b|<[^<>]{0,40}> |\[ [^[\]]{0,40} \] )*/i;
+/** Separators, and tags such as `[ As requested ] ` or `<Enjoy> `. In `[Group] Show - 01.mkv` the tag is in the name. */
+const LEAD_IN = /^(?:[\s:"'>\]-]|yenc\b|<{1,4}[^<>]{0,40}>{1,4} |\[ [^[\]]{0,40} \] )*/i;
 const TRACK = / - (?=\d{1,3}(?: ?[-.] ?| )\D)/;
 
 function endOfName(text: string): number | null {
@@ -68,7 +68,7 @@ function labelLength(stretch: string, counterFollows: boolean): number {
   const last = stemOf(stretch.slice(dash + 3));
   const isOneToken = !last.includes(' ') && (/[a-z][._-]\w/i.test(last) || isRandom(last));
   if (isOneToken) return dash + 3;
-  if (stretch.startsWith(`${last} - `.trimStart()) && last !== '') return last.length + 3;
+  if (stretch.startsWith(`${last} - `)) return last.length + 3;
   const track = counterFollows ? TRACK.exec(stretch) : null;
   return track ? track.index + 3 : 0;
 }
@@ -87,6 +87,7 @@ export function findBareName(text: string, hasFileCounter: boolean): FoundName |
   const cut = Math.max(text.lastIndexOf('\n', end - 1), text.lastIndexOf('\t', end - 1));
   let start = cut + 1;
   start += LEAD_IN.exec(text.slice(start, end))?.[0].length ?? 0;
-  if (cut < 0) start += labelLength(text.slice(start, end), hasFileCounter);
+  const isLabelled = /\p{L}/u.test(text.slice(0, cut + 1));
+  if (!isLabelled) start += labelLength(text.slice(start, end), hasFileCounter && cut < 0);
   return { start, end, name: text.slice(start, end).trim() };
 }

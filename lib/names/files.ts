@@ -1,5 +1,5 @@
 import { ARCHIVES, EXTENSIONS, IMAGES, PAYLOADS, SIDECARS, VIDEO, extensionOf } from './extensions.ts';
-import { isUnique } from './readable.ts';
+import { isUnique } from './random.ts';
 
 export type FileRole =
   | 'par2-index'

@@ -1,15 +1,13 @@
 import { findFileCounter, findPartCounter } from './counters.ts';
-import { AUDIO, IMAGES, extensionOf } from './extensions.ts';
-import { findBareName, findQuotedName, type FoundName } from './file-name.ts';
-import { hasExtension, stemOf, titleOf } from './files.ts';
-import { labelFields, tidy } from './label.ts';
-import { isRandom, isReadable, isUnique } from './readable.ts';
-import { hasTitleMark, hasVideoMark } from './tags.ts';
-import { bestTitle, sharesAWord } from './title.ts';
+import { AUDIO, extensionOf } from './extensions.ts';
+import { findBareName, findQuotedName } from './file-name.ts';
+import { hasExtension, titleOf, volumeNumber } from './files.ts';
+import { identify, type Identity } from './identity.ts';
+import { labelFields } from './label.ts';
 
 export { findPartCounter, type PartCounter } from './counters.ts';
 
-export interface Subject {
+export interface Subject extends Identity {
   fileName: string | null;
   fileIndex: number | null;
   fileTotal: number | null;
@@ -19,18 +17,11 @@ export interface Subject {
   label: string;
   /** It shows a part counter and either a file name or "yEnc", or is a yEnc file of one article (part 1 of 1). */
   binary: boolean;
-  /** What all files of one upload share: the label, or the stem where that says nothing. Case-folded unless random. */
-  key: string;
-  /** The key is a long random string, which identifies the upload whoever the poster is. */
-  anyPoster: boolean;
-  /** The title alone, if label or stem is readable. */
-  name: string | null;
 }
 
 /** Real subjects stay well below this. Of a longer one, both ends are read. */
 const MAX_LENGTH = 600;
 const HAS_YENC = /(?<![a-z])yenc(?![a-z])/i;
-const TRACK_NUMBER = /^\d{1,3}[ ._-]/;
 
 // Each step cuts what it found out of the text, and leaves one of these marks for the next.
 const COUNTER_MARK = '\n';
@@ -48,71 +39,34 @@ function prepare(text: string): string {
   return bounded.replace(/&?#34;|&quot;|[\t\n]/g, (found) => (found.length > 1 ? '"' : ' '));
 }
 
+/** A label that repeats the name of a track or a volume would differ from file to file. */
+function withoutEcho(text: string, fileName: string): string {
+  if (!text.includes(fileName)) return text;
+  if (/^\d/.test(fileName) && AUDIO.has(extensionOf(fileName))) return text.replace(fileName, COUNTER_MARK);
+  return volumeNumber(fileName) === null ? text : text.replace(fileName, () => titleOf(fileName));
+}
+
 function takeApart(text: string): Pick<Subject, 'fileName' | 'fileIndex' | 'fileTotal'> & { fields: string[] } {
   const quoted = findQuotedName(text);
   let rest = quoted ? cut(text, quoted, NAME_MARK) : text;
   const counter = findFileCounter(rest);
   if (counter) rest = cut(rest, counter, COUNTER_MARK);
 
-  let found: FoundName | null = quoted;
-  if (!quoted || !hasExtension(quoted.name)) {
-    // Quotes may also hold a title, with the file name bare behind it.
-    const bare = findBareName(rest, counter !== null);
-    if (bare?.name && bare.start > rest.indexOf(NAME_MARK)) {
-      found = bare;
-      rest = cut(rest, bare, NAME_MARK).replace(NAME_MARK, () => (quoted ? `"${quoted.name}"` : NAME_MARK));
-    }
+  let fileName = quoted?.name ?? null;
+  const bare = quoted && hasExtension(quoted.name) ? null : findBareName(rest, counter !== null);
+  if (bare?.name && bare.start > rest.indexOf(NAME_MARK)) {
+    rest = cut(rest, bare, NAME_MARK);
+    // What was quoted ahead of a bare file name is a title, and goes back into the label.
+    if (quoted) rest = rest.replace(NAME_MARK, () => `"${quoted.name}"`);
+    fileName = bare.name;
   }
-  const fileName = found?.name.replace(/[\t\n]/g, ' ') ?? null;
-  // A label that repeats a track's name would differ for every track.
-  if (fileName && TRACK_NUMBER.test(fileName) && AUDIO.has(extensionOf(fileName)))
-    rest = rest.replace(fileName, COUNTER_MARK);
-  return { fileName, fileIndex: counter?.index ?? null, fileTotal: counter?.total ?? null, fields: labelFields(rest) };
-}
-
-/** Whether `title` is only what a poster writes over all uploads, so that the file's own name is the real title. */
-function isSlogan(title: string, fileName: string, isCounted: boolean): boolean {
-  const stem = stemOf(fileName);
-  if (hasTitleMark(title) || !isReadable(stem) || sharesAWord(title, stem) || fold(stem).includes(fold(title)))
-    return false;
-  if (hasVideoMark(stem)) return true;
-  const extension = extensionOf(fileName);
-  const isOneOfMany = isCounted || AUDIO.has(extension) || IMAGES.has(extension) || TRACK_NUMBER.test(stem);
-  return !isOneOfMany && stem.split(/[ ._]+/).length >= 3;
-}
-
-/** `text` as all its spellings have it. `+` and `#` stay, which tell C++ from C#. */
-function fold(text: string): string {
-  return (
-    text
-      .toLowerCase()
-      .replace(/[^\p{L}\p{M}\p{N}+#]+/gu, ' ')
-      .trim() || text
-  );
-}
-
-function identify(
-  fields: string[],
-  fileName: string | null,
-  fileTotal: number | null,
-): Pick<Subject, 'key' | 'anyPoster' | 'name'> {
-  const label = fields.join(' ');
-  const stem = stemOf(fileName ?? '');
-  if (label === '' && isUnique(stem)) return { key: stem, anyPoster: true, name: null };
-
-  const title = bestTitle(fields, stem);
-  const slogan = title !== null && fileName !== null && isSlogan(title, fileName, (fileTotal ?? 1) > 1);
-  const fileTitle = title === null || slogan ? tidy(titleOf(fileName ?? '')) : '';
-  const name = isReadable(fileTitle) ? fileTitle : title;
-
-  // A label that could head many uploads does not tell them apart; one with a number in it is taken to.
-  const isVague =
-    !/\d/.test(label) &&
-    (slogan ||
-      (!isRandom(label) && isUnique(stem) && hasExtension(fileName ?? '') && label.split(/[ ._]+/).length < 3));
-  const needsStem = label === '' || isVague || (fileTotal === 1 && fold(label) !== fold(stem));
-  const key = needsStem ? `${label} ${stem}`.trim() : label;
-  return { key: isRandom(key) ? key : fold(key), anyPoster: isUnique(key), name };
+  if (fileName !== null) rest = withoutEcho(rest, fileName);
+  return {
+    fileName: fileName?.replaceAll(COUNTER_MARK, ' ') ?? null,
+    fileIndex: counter?.index ?? null,
+    fileTotal: counter?.total ?? null,
+    fields: labelFields(rest),
+  };
 }
 
 /** Reads a decoded Subject header. Nothing but `part` depends on the part number. */
@@ -129,7 +83,7 @@ export function readSubject(decoded: string): Subject {
   const showsFile = fileName !== null && (isYenc || fileTotal !== null || label === '' || hasExtension(fileName));
   const binary = counter ? isYenc || showsFile : isYenc && showsFile;
   const onlyPart = binary ? 1 : null;
-  const { key, anyPoster, name } = identify(fields, fileName, fileTotal);
+  const { key, anyPoster, name } = identify(fields, fileName ?? '', fileTotal);
   return {
     fileName,
     fileIndex,

@@ -1,7 +1,7 @@
 /** The vocabulary that release names share, whatever they are about. */
 
 const EPISODE = String.raw`s\d{1,4}(?:[edx]\d{1,4})+|\d{1,2}x\d{2,3}`;
-const QUALITY = String.raw`\d{3,4}[pi]|[xh]26[456]|xvid|divx|hevc|(?:hd|pd|sd)tv|blu-?ray|(?:bd|br|dvd|hd|web|tv|vhs)-?rip|web-?dl|remux|dvd[r59]`;
+const QUALITY = String.raw`(?:240|360|480|540|576|720|1080|1440|2160|4320)[pi]|[xh]26[456]|xvid|divx|hevc|(?:hd|pd|sd)tv|blu-?ray|(?:bd|br|dvd|hd|web|tv|vhs)-?rip|web-?dl|remux|dvd[r59]`;
 const LESSER_TAG = String.raw`[se]\d{1,4}|(?:cd|dvd|dis[ck]|ep|vol|part|v)\d{1,4}|(?:ddp?|aac|e?ac|dts|mpeg)\d?|\d{3,4}x\d{3,4}|\d+(?:bit|kbps|fps|khz|[kmgt]b)|[248]k|uhd|hdr|avc|web|ntsc|flac|mp3|x86|x64|amd64|arm64|i[36]86`;
 const YEAR = String.raw`(?:19|20)\d\d`;
 

@@ -1,37 +1,52 @@
-import { tidy } from './label.ts';
+import { withoutAddresses } from './adverts.ts';
+import { titleOf } from './files.ts';
 import { isPlaceholder, isReadable } from './readable.ts';
 import { hasTitleMark, hasVideoMark } from './tags.ts';
+import { tidy } from './tidy.ts';
 import { significantWords } from './words.ts';
 
-/** `Re: `, `REQ 1234 - `, `*REPOST* `, `[1234] `: what comes before a title and is no part of it. */
+/** `Re: `, `REQ 1234 - `, `*REPOST* `, `[12345] `: what comes before a title and is no part of it. */
 const LEAD_IN =
-  /^(?:(?:re|by req|req|request|attn) ?: *|req(?:id:)? ?#?\d+ *-? *|(?:repost|reup)[*:] *|\[ ?\d+ ?\][ -]*|\(\d{5,}\) *)+/i;
-const BRACKETED_TAG = /^[[(]([^[\]()]*)[\])][ -]*|[ -]*[[(]([^[\]()]*)[\])]$/g;
-/** A name in the scene's style: words joined by dots or underscores, and a group at the end. */
-const SCENE_NAME = /^[^\s._]+(?:[._]+[^\s._]+){2,}$/;
-const AROUND_SCENE_NAME = /^[[(][^[\]()]*[\])] *|(?<= )- | [[(]|[\])] |\]\[|[. ]presents[ :-]+/i;
+  /^(?:re: +|(?:by req|req|request|attn) ?: *|req ?#?\d+ *(?:- *)?|(?:repost|reup)[*:] *|[[(] ?\d{5,} ?[\])][ -]*)+/i;
+const BRACKETS_AT_AN_END = /^[[(][^[\]()]*[\])]|[[(][^[\]()]*[\])]$/g;
+/** A name in the scene's style: three or more words joined by dots or underscores, and a group at the end. */
+const SCENE_NAME = /^(?:[^\s._]+[._]+){2,}[^\s._]+-\w+$/;
+const AROUND_SCENE_NAME = / - |(?:^| )[[(]|[\])](?: |$)|\]\[|(?:^|[. ])presents[ :-]+/i;
 
-function titleIn(field: string): string {
-  const bare = tidy(field.replace(LEAD_IN, '').replace(BRACKETED_TAG, (tag) => (isPlaceholder(tag) ? '' : tag)));
-  if (!bare.includes(' ') && !/presents/i.test(bare)) return bare;
-  const pieces = bare.split(AROUND_SCENE_NAME).map(tidy);
+/** A scene name is a whole title, so whatever stands around it is not. It starts with a word, not an episode. */
+function isSceneName(text: string): boolean {
   return (
-    pieces.find(
-      (piece) => SCENE_NAME.test(piece) && hasVideoMark(piece) && !hasVideoMark(piece.slice(0, 6)) && isReadable(piece),
-    ) ?? bare
+    SCENE_NAME.test(text) &&
+    /^[\p{L}\p{N}]/u.test(text) &&
+    !hasVideoMark(text.split(/[._]/, 1).join()) &&
+    isReadable(text)
   );
+}
+
+function titleInField(field: string): string {
+  const title = tidy(field.replace(LEAD_IN, '').replace(BRACKETS_AT_AN_END, (tag) => (isPlaceholder(tag) ? '' : tag)));
+  const pieces = title.split(AROUND_SCENE_NAME);
+  return (pieces.length > 1 ? pieces.map(tidy).find(isSceneName) : undefined) ?? title;
+}
+
+/** The title in a file's name, or null if that is not readable. */
+export function titleInFileName(fileName: string): string | null {
+  const title = tidy(withoutAddresses(titleOf(fileName)).replace(LEAD_IN, ''));
+  return isReadable(title) ? title : null;
 }
 
 export function sharesAWord(a: string, b: string): boolean {
   const words = significantWords(a);
-  return [...significantWords(b)].some((word) => words.has(word) && !/^\d+$/.test(word));
+  return [...significantWords(b)].some((word) => words.has(word));
 }
 
-/** Of a label's fields, the title in the one that looks most like a title. Null if none is readable. */
-export function bestTitle(fields: string[], stem: string): string | null {
-  const titles = fields.map(titleIn).filter(isReadable);
+/** The title in the field of a label that looks most like one, or null if none is readable. */
+export function titleInLabel(fields: string[], stem: string): string | null {
+  const titles = fields.map(titleInField).filter(isReadable);
   if (titles.length <= 1) return titles[0] ?? null;
-  const rank = (title: string): number =>
-    Number(hasVideoMark(title)) + Number(hasTitleMark(title)) + Number(sharesAWord(title, stem));
-  return titles.toSorted((a, b) => rank(b) - rank(a) || b.length - a.length)[0] ?? null;
+  const ranked = titles.map((title) => ({
+    title,
+    signs: [hasVideoMark(title), hasTitleMark(title), sharesAWord(title, stem)].filter(Boolean).length,
+  }));
+  return ranked.sort((a, b) => b.signs - a.signs || b.title.length - a.title.length)[0]?.title ?? null;
 }

@@ -1,36 +1,35 @@
 import { hasExtension, roleOf, stemOf, titleOf } from './files.ts';
-import { tidy } from './label.ts';
 import { isReadable } from './readable.ts';
 import { hasVideoMark } from './tags.ts';
+import { tidy } from './tidy.ts';
+import { titleInFileName } from './title.ts';
 
 /** Folders that sort an upload's files without naming it. */
 const GENERIC_FOLDER =
   /^(?:(?:extras?|bonus|featurettes?|specials?|subtitles|season|series|staffel|downloads|movies|films|videos|music|tv|shows|home|users?|mnt|documents|desktop|uploads|usenet|incoming|completed|folder|new)[ ._-]*|\d[ ._-]*)+$/i;
 /** A shorter common start is a coincidence: `The`, `01 -`. */
 const MIN_SHARED_LENGTH = 4;
-/** No file system allows a longer path. */
-const MAX_PATH_LENGTH = 4096;
+/** No file system allows a longer file or folder name. */
+const MAX_NAME_LENGTH = 255;
 
 const foldersAndName = (path: string): string[] =>
   path
-    .slice(-MAX_PATH_LENGTH)
     .split(/[/\\]/)
-    .filter((piece) => piece !== '' && piece !== '.');
+    .filter((piece) => piece !== '' && piece !== '.')
+    .map((piece) => piece.slice(-MAX_NAME_LENGTH));
 const baseName = (path: string): string => foldersAndName(path).at(-1) ?? '';
 const isCompanion = (name: string): boolean => ['par2-index', 'par2-volume', 'sidecar'].includes(roleOf(name));
 
-/** Some posters hide a name by writing it backwards: `vkm.p0801.10E10S.eltiT`. */
-function turnedRound(name: string): string {
-  const backwards = Array.from(name).reverse().join('');
-  if (!hasVideoMark(name) && hasVideoMark(backwards) && !hasVideoMark(titleOf(name))) return backwards;
-  return hasExtension(backwards) && roleOf(backwards) === 'payload' && roleOf(name) === 'unknown' ? backwards : name;
-}
+/** `.mkv`, an episode, a resolution or a codec, written backwards. */
+const BACKWARDS = /^vkm\.|(?<![a-zA-Z\d])(?:\d\d[eE]\d\d[sS]|p(?:027|0801|0612)|[45]62[xX])(?![a-zA-Z\d])/;
 
+const reversed = (text: string): string => Array.from(text).reverse().join('');
+
+/** Some posters hide a name by writing it backwards, with its extension (`vkm.10E10S.eltiT`) or without. */
 function readableTitle(fileName: string): string | null {
-  const forwards = hasExtension(fileName) && roleOf(fileName) !== 'volume' ? titleOf(fileName) : fileName;
-  const turned = turnedRound(forwards);
-  const title = tidy(turned === forwards ? titleOf(fileName) : hasExtension(turned) ? titleOf(turned) : turned);
-  return isReadable(title) ? title : null;
+  if (!BACKWARDS.test(fileName) || hasVideoMark(fileName)) return titleInFileName(fileName);
+  const whole = reversed(fileName);
+  return titleInFileName(hasExtension(whole) || !hasExtension(fileName) ? whole : reversed(titleOf(fileName)));
 }
 
 /** The path of the largest file, where the volumes of one set count as one file. */
@@ -58,6 +57,11 @@ export function usableName(files: { name: string; size: number }[]): string | nu
   return readableTitle(baseName(path)) ?? (folderServes ? top : null);
 }
 
+const SEASON_END = /^.*[ ._-]s\d+(?=[ed]\d*$)/i;
+const TRACK_NUMBER = /^\d{1,3}[ ._-]+/;
+/** What is left of a numbering once the numbers, which differ, are gone. */
+const NUMBERING_WORD = /[ ._-](?:cd|dis[ck]|part|track|episode)$/i;
+
 /** The start that all `titles` share, up to a word's end. `Show.S01E01` and `Show.S01E02` share `Show.S01`. */
 function commonStart([first = '', ...others]: string[]): string {
   let length = first.length;
@@ -69,22 +73,17 @@ function commonStart([first = '', ...others]: string[]): string {
   const shared = first.slice(0, length);
   const isWordEnd = [first, ...others].every((title) => !/[\p{L}\p{N}\p{Surrogate}]/u.test(title.charAt(length)));
   if (isWordEnd) return shared;
-  return /^.*\bs\d+(?=[ed]\d*$)|^.*_s\d+(?=[ed]\d*$)|^.*[ ._-]/is.exec(shared)?.[0] ?? '';
+  return SEASON_END.exec(shared)?.[0] ?? shared.slice(0, shared.search(/[ ._-][^ ._-]*$/) + 1);
 }
 
 /** The readable stem that a par2 set's payload files have in common, such as a season's or an album's title. */
 export function sharedStem(fileNames: string[]): string | null {
   const names = fileNames.map(baseName).filter((name) => !isCompanion(name));
   const withoutImages = names.filter((name) => roleOf(name) !== 'image');
-  const titles = [...new Set((withoutImages.length > 0 ? withoutImages : names).map(titleOf))].sort();
-  if (titles.length === 1) return readableTitle(withoutImages[0] ?? names[0] ?? '');
-  const untracked = titles.map((title) => title.replace(/^\d{1,3}[ ._-]+/, ''));
-  const start = commonStart(titles);
-  const shared = tidy(
-    (isReadable(start) ? start : commonStart(untracked)).replace(
-      /(?:[ ._-](?:cd|dis[ck]|part|track|episode))?[ ._-]{0,5}$/i,
-      '',
-    ),
-  );
-  return shared.length >= MIN_SHARED_LENGTH && isReadable(shared) ? shared : null;
+  const payloads = withoutImages.length > 0 ? withoutImages : names;
+  const titles = [...new Set(payloads.map(titleOf))].sort();
+  if (titles.length <= 1) return readableTitle(payloads[0] ?? '');
+  const starts = [commonStart(titles), commonStart(titles.map((title) => title.replace(TRACK_NUMBER, '')))];
+  const stems = starts.map((start) => tidy(tidy(start).replace(NUMBERING_WORD, '')));
+  return stems.find((stem) => stem.length >= MIN_SHARED_LENGTH && isReadable(stem)) ?? null;
 }

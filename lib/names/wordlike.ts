@@ -70,13 +70,17 @@ export function bitsPerCharacter(run: string): number {
  */
 export function wordlikeness(run: string): number {
   let bits = 0;
+  // A run of one kind is held against a generator of that kind, so neither pays for the choice.
+  let kindBits = 0;
+  let kindChanges = false;
   let previousKind: Kind | typeof NOTHING = NOTHING;
   let previousLetter = WORD_START;
   let capitals = 0;
   for (let i = 0; i < run.length; i++) {
     const code = run.charCodeAt(i);
     const kind = kindOf(code);
-    bits += (capitals >= 2 ? CHANGE_BITS_IN_CAPITALS : CHANGE_BITS[previousKind])[kind];
+    kindChanges ||= i > 0 && kind !== previousKind;
+    kindBits += (capitals >= 2 ? CHANGE_BITS_IN_CAPITALS : CHANGE_BITS[previousKind])[kind];
     if (kind === DIGIT) {
       bits += Math.log2(DIGITS);
       previousLetter = WORD_START;
@@ -89,5 +93,5 @@ export function wordlikeness(run: string): number {
     capitals = kind === UPPER ? capitals + 1 : 0;
     previousKind = kind;
   }
-  return run.length * bitsPerCharacter(run) - bits;
+  return run.length * bitsPerCharacter(run) - bits - (kindChanges ? kindBits : 0);
 }

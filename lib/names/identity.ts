@@ -1,0 +1,78 @@
+import { AUDIO, IMAGES, extensionOf } from './extensions.ts';
+import { hasExtension, stemOf } from './files.ts';
+import { isRandom, isUnique } from './random.ts';
+import { hasTitleMark, hasVideoMark } from './tags.ts';
+import { sharesAWord, titleInFileName, titleInLabel } from './title.ts';
+
+/** Which upload a file belongs to, and what that is called. */
+export interface Identity {
+  /** What all files of one upload share: the label, or the stem where that says nothing. Case-folded unless random. */
+  key: string;
+  /** The key is a long random string, which identifies the upload whoever the poster is. */
+  anyPoster: boolean;
+  /** The title alone, if label or stem is readable. */
+  name: string | null;
+}
+
+/** A stem of this many words is a title; a label of fewer may be a nickname. */
+const TITLE_WORDS = 3;
+/** A shorter stem that looks random may be an abbreviation. */
+const MIN_RANDOM_STEM_LENGTH = 12;
+
+const TRACK_NUMBER = /^\d{1,3}[ ._-]/;
+const RELEASE_GROUP = /-\w+$/;
+
+const wordCount = (text: string): number => text.split(/[ ._]+/).length;
+
+/** `text` as all its spellings have it. `+` and `#` stay, which tell C++ from C#. */
+function fold(text: string): string {
+  return (
+    text
+      .toLowerCase()
+      .replace(/[^\p{L}\p{M}\p{N}+#]+/gu, ' ')
+      .trim() || text
+  );
+}
+
+/** Tracks and pictures come in sets, and only the label names the set. */
+function isOneOfASet(fileName: string): boolean {
+  const extension = extensionOf(fileName);
+  return AUDIO.has(extension) || IMAGES.has(extension) || TRACK_NUMBER.test(fileName);
+}
+
+/** Whether `title` is only what a poster writes over many uploads, and the real title is the file's. */
+function isSlogan(title: string, fileName: string, fileTotal: number | null): boolean {
+  // `[1/1] Charts 2012 - "Band - Some Album.rar"`: over a single file, even a year does not make a title.
+  if (fileTotal === 1 ? hasVideoMark(title) : hasTitleMark(title)) return false;
+  const stem = stemOf(fileName);
+  const isLone = fileTotal === 1 || (fileTotal === null && !isOneOfASet(fileName));
+  const standsAlone = hasVideoMark(stem) || (isLone && wordCount(stem) >= TITLE_WORDS);
+  if (!standsAlone) return false;
+  const subject = stem.replace(RELEASE_GROUP, '');
+  return !sharesAWord(title, subject) && !` ${fold(subject)} `.includes(` ${fold(title)} `);
+}
+
+/** `Nickname [01/20] "q7Lm2XcV9tRb4NzK.part01.rar"`: the stem is the upload's own, the label need not be. */
+function isNicknameOverRandomStem(label: string, fileName: string): boolean {
+  if (wordCount(label) >= TITLE_WORDS || isUnique(label) || !hasExtension(fileName)) return false;
+  const stem = stemOf(fileName);
+  return stem.length >= MIN_RANDOM_STEM_LENGTH && isRandom(stem);
+}
+
+/** `fields` are the label's; `fileName` is '' where the subject shows none. */
+export function identify(fields: string[], fileName: string, fileTotal: number | null): Identity {
+  const label = fields.join(' ');
+  const stem = stemOf(fileName);
+  // Most of a feed, so it is settled first.
+  if (label === '' && isUnique(stem)) return { key: stem, anyPoster: true, name: null };
+
+  const title = titleInLabel(fields, stem);
+  const slogan = title !== null && isSlogan(title, fileName, fileTotal);
+  const name = title === null || slogan ? (titleInFileName(fileName) ?? title) : title;
+
+  // A label that could head many uploads needs the stem to tell them apart. One with a number in it is taken for an id.
+  const isShared = !/\d{3}/.test(label) && (slogan || (!/\d/.test(label) && isNicknameOverRandomStem(label, fileName)));
+  const needsStem = label === '' || isShared || (fileTotal === 1 && fold(label) !== fold(stem));
+  const key = needsStem ? `${label} ${stem}`.trim() : label;
+  return isRandom(key) ? { key, anyPoster: isUnique(key), name } : { key: fold(key), anyPoster: false, name };
+}

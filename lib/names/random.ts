@@ -1,0 +1,106 @@
+import { isTag } from './tags.ts';
+import { bitsPerCharacter, wordlikeness } from './wordlike.ts';
+
+/** A name is judged by its start; no file system allows a longer one. */
+const MAX_JUDGED_LENGTH = 255;
+/** Below this length letter statistics say little, and abbreviations abound. */
+const LONG_RUN = 8;
+/** Dates and catalogue numbers have up to eight digits. */
+const LONG_NUMBER = 9;
+/** Chance does not repeat this many bits among the posts of a few days. */
+const UNIQUE_BITS = 64;
+
+/** A run that scores below this is noise, and one between this and its bar is doubtful. Real words rarely get so low. */
+const NOISE_BITS = -5;
+/** The bar rises with each character beyond these, since a long word has more chances to prove itself. */
+const FREE_CHARACTERS = 7;
+const BAR_PER_CHARACTER = { mixedCase: 1.5, oneCase: 0.3 };
+/** Hardly one random string in a hundred million gets this far, while `WordsRunTogether` do. */
+const HIGHEST_BAR = 18;
+
+const RUNS = /[\p{L}\p{M}\p{N}]+/gu;
+const NOT_ASCII = /[^ -~]/;
+const DIGITS = /^\d+$/;
+const HEX = /^(?:[\da-f]+|[\dA-F]+)$/;
+const ACRONYM = /^[A-Z]{2,4}$/;
+const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
+/** `a1b2`, `7x9q`: three changes between letters and digits. */
+const CHURN = /[a-z]\d+[a-z]+\d|\d[a-z]+\d+[a-z]/i;
+/** What base64 and its kin are made of. Their dashes and underscores do not separate words. */
+const ONE_TOKEN = /^[\w+/=-]+$/;
+
+type Verdict = 'word' | 'doubtful' | 'noise' | 'number';
+
+function barFor(run: string): number {
+  const isMixed = /[a-z]/.test(run) && /.[A-Z]/.test(run);
+  const perCharacter = isMixed ? BAR_PER_CHARACTER.mixedCase : BAR_PER_CHARACTER.oneCase;
+  return Math.min((run.length - FREE_CHARACTERS) * perCharacter, HIGHEST_BAR);
+}
+
+function judge(run: string): Verdict {
+  if (DIGITS.test(run)) return run.length >= LONG_NUMBER ? 'noise' : 'number';
+  if (run.length >= LONG_RUN && HEX.test(run)) return 'noise';
+  if (NOT_ASCII.test(run) || isTag(run) || ACRONYM.test(run)) return 'word';
+  if (run.length < LONG_RUN) {
+    if (CHURN.test(run)) return 'noise';
+    // Odd case alone is a style: `AnDrOiD`.
+    return wordlikeness(/\d/.test(run) ? run : run.toLowerCase()) >= NOISE_BITS ? 'word' : 'doubtful';
+  }
+  const bits = wordlikeness(run);
+  if (bits >= barFor(run)) return 'word';
+  return bits < NOISE_BITS ? 'noise' : 'doubtful';
+}
+
+/** The runs of letters and digits in `name`. A UUID is one. */
+export function runsOf(name: string): string[] {
+  const judged = name.slice(0, MAX_JUDGED_LENGTH);
+  return (judged.includes('-') ? judged.replace(UUID, (uuid) => uuid.replaceAll('-', '')) : judged).match(RUNS) ?? [];
+}
+
+/** `xQ3-kTba_Re9Lw`: the short runs could pass one by one, but not together. */
+function isBrokenNoise(name: string, runs: string[]): boolean {
+  if (runs.length < 2 || !ONE_TOKEN.test(name)) return false;
+  const erratic = runs.filter((run) => /[a-z\d][A-Z]|[A-Z]{2}[a-z]/.test(run) && !isTag(run));
+  const length = erratic.join('').length;
+  if (length < LONG_RUN || 2 * length < runs.join('').length) return false;
+  return erratic.reduce((bits, run) => bits + wordlikeness(run), 0) < Math.min(length - FREE_CHARACTERS, HIGHEST_BAR);
+}
+
+/** Whether a generator made most of `name`. A title with a hash beside it is not random. */
+export function isRandom(name: string): boolean {
+  const runs = runsOf(name);
+  const characters = { word: 0, doubtful: 0, noise: 0, number: 0 };
+  for (const run of runs) characters[judge(run)] += run.length;
+  const { word, doubtful, noise } = characters;
+  if (noise > 0 && noise >= word) return true;
+  // Generators use no spaces, and seldom many separators.
+  if (name.includes(' ') || runs.length > 3) return isBrokenNoise(name, runs);
+  return noise + doubtful > 2 * word || isBrokenNoise(name, runs);
+}
+
+function entropyOf(run: string): number {
+  const verdict = judge(run);
+  // A doubtful run of plain letters may be words run together.
+  const isNoise = verdict === 'noise' || (verdict === 'doubtful' && !/^(?:[A-Z]?[a-z]+|[A-Z]+)$/.test(run));
+  return isNoise ? run.length * bitsPerCharacter(run) : 0;
+}
+
+/** Whether `name` is random, and so long that two uploads cannot share it by chance. */
+export function isUnique(name: string): boolean {
+  if (!isRandom(name)) return false;
+  return runsOf(name).reduce((bits, run) => bits + entropyOf(run), 0) >= UNIQUE_BITS;
+}
+
+export const NAME_SHAPES = ['hex', 'mixed', 'digits', 'dashed', 'other'] as const;
+
+function shapeOf(key: string): (typeof NAME_SHAPES)[number] {
+  if (DIGITS.test(key)) return 'digits';
+  if (HEX.test(key)) return 'hex';
+  if (/^[a-z\d]+$/i.test(key)) return /\d/.test(key) || (/[a-z]/.test(key) && /[A-Z]/.test(key)) ? 'mixed' : 'other';
+  return /^[a-z\d][a-z\d-]*$/i.test(key) ? 'dashed' : 'other';
+}
+
+/** What kind of generator made `key`, as an index into NAME_SHAPES. */
+export function nameShape(key: string): number {
+  return NAME_SHAPES.indexOf(shapeOf(key));
+}

@@ -6,9 +6,9 @@ export const MAX_ATTEMPTS = 8;
 
 /** Pauses triple from 2 ms: a stray fault costs next to nothing, and an outage gets two seconds to pass. */
 const FIRST_PAUSE_MS = 2;
-const MAX_PAUSE_MS = 1500;
 
-/** In timeouts: a stall gets one more try, and a full server 20 seconds by default. */
+// These count in timeouts. By default a pause is at most 1.5 s, a stall gets one more try, and a full server 20 s.
+const MAX_PAUSE = 0.1;
 const MAX_SILENCE = 1.5;
 const MAX_CROWDED = 4 / 3;
 
@@ -60,24 +60,6 @@ export class Patience {
   }
 
   private pause(round: number): void {
-    this.pausedUntil = performance.now() + Math.min(FIRST_PAUSE_MS * 3 ** (round - 1), MAX_PAUSE_MS);
-  }
-}
-
-const CEILING_HOLDS_MS = 5000;
-
-/** How many connections the server has room for. It rises again in time, since other clients come and go. */
-export class Ceiling {
-  private height = Infinity;
-  private risesAt = 0;
-
-  lowerTo(connections: number): void {
-    this.height = Math.max(1, connections);
-    this.risesAt = performance.now() + CEILING_HOLDS_MS;
-  }
-
-  current(): number {
-    if (performance.now() >= this.risesAt) this.lowerTo(Math.ceil(this.height * 1.5));
-    return this.height;
+    this.pausedUntil = performance.now() + Math.min(FIRST_PAUSE_MS * 3 ** (round - 1), MAX_PAUSE * this.timeoutMs);
   }
 }

@@ -1,8 +1,9 @@
 import { hostAndPort, type ServerAddress } from './address.ts';
+import { Ceiling } from './ceiling.ts';
 import { Connection } from './connection.ts';
 import { ReplyError, Setback, Unanswered } from './errors.ts';
 import { firstHandshake, repeatHandshake, type Dialect } from './handshake.ts';
-import { Ceiling, MAX_ATTEMPTS, Patience } from './patience.ts';
+import { MAX_ATTEMPTS, Patience } from './patience.ts';
 
 export interface PoolOptions {
   connections: number;
@@ -88,15 +89,15 @@ export class Pool {
     this.stopped = { reason };
     clearTimeout(this.pauseTimer);
     for (const request of this.unsettled) request.reject(reason);
-    for (const line of this.linesInService(true)) line.connection.quit();
+    for (const line of this.lines) line.connection.quit();
   }
 
   async allClosed(): Promise<void> {
     await Promise.all([...this.lines].map((line) => line.connection.closed));
   }
 
-  private linesInService(evenRetiring = false): Line[] {
-    return [...this.lines].filter((line) => line.connection.usable && (evenRetiring || !line.retiring));
+  private linesInService(): Line[] {
+    return [...this.lines].filter((line) => line.connection.usable && !line.retiring);
   }
 
   private dispatch(): void {
@@ -106,8 +107,7 @@ export class Pool {
       this.pauseTimer = setTimeout(() => this.dispatch(), this.patience.pauseMs);
       return;
     }
-    // The first connection logs in alone, so that a wrong password is tried only once.
-    const allowed = Math.min(this.cap, this.dialect ? this.ceiling.current() : 1);
+    const allowed = Math.min(this.cap, this.ceiling.current());
     while (this.lines.size < Math.min(allowed, this.unsettled.size)) void this.dial();
     if (this.dialect) this.fillPipelines(this.dialect);
   }
@@ -138,6 +138,7 @@ export class Pool {
       if (this.dialect) await repeatHandshake(connection, this.dialect);
       else this.dialect = await firstHandshake(connection, this.options.compress);
       line.ready = true;
+      this.ceiling.noteAdmission();
     } catch (error) {
       connection.destroy(error);
       if (!line.retiring) this.noteRefusal(error, startedAt);
@@ -148,7 +149,7 @@ export class Pool {
   /** A connection could not be had. While there are others, the work goes on with those. */
   private noteRefusal(error: unknown, startedAt: number): void {
     const others = this.linesInService();
-    this.ceiling.lowerTo(others.length);
+    this.ceiling.noteRefusal(others.length);
     if (others.length === 0) this.noteFailure(error, startedAt);
   }
 
@@ -166,9 +167,11 @@ export class Pool {
       this.patience.noteAnswer();
     } catch (error) {
       if (error instanceof Unanswered) this.retries.push(request);
-      else if (error instanceof ReplyError) this.refuse(request, error);
       else if (error instanceof Setback) this.retry(request, line, error, startedAt);
-      else this.stop(error);
+      else if (error instanceof ReplyError) {
+        this.refuse(request, error);
+        this.patience.noteAnswer();
+      } else this.stop(error);
     }
     line.load -= request.weight;
     if (line.retiring && line.load === 0) line.connection.quit();

@@ -13,14 +13,16 @@ export interface Exchange {
   answer: () => Answer;
 }
 
+/** Decides what is sent in reply to each command. */
+export type Hook = (exchange: Exchange) => Answer | Promise<Answer>;
+
 export interface ServerOptions {
   /** Groups that exist from the start; others appear with their first article. */
   groups?: string[];
   firstNumber?: number;
   /** Added to each reply. The waits of pipelined commands overlap, as on a real network. */
   latencyMs?: number;
-  /** Decides what is sent in reply to each command. */
-  hook?: (exchange: Exchange) => Answer | Promise<Answer>;
+  hook?: Hook;
 }
 
 export interface ServerStats {

@@ -6,10 +6,10 @@ import { constants, createDeflateRaw, createInflateRaw, deflateSync, gzipSync } 
 import { onTestFinished } from 'vitest';
 import { GREETING, type Answer, type Peer } from '../../lib/demo/peer.ts';
 import { noise } from '../../lib/demo/sample-file.ts';
-import { SampleServer, type Exchange, type ServerOptions } from '../../lib/demo/server.ts';
+import { SampleServer, type Exchange, type Hook, type ServerOptions } from '../../lib/demo/server.ts';
 
 /** One way in which a server differs from the sample server. It answers a command itself, or leaves it to `next`. */
-export type Trait = (exchange: Exchange, next: () => Promise<Answer>) => Answer | Promise<Answer>;
+export type Trait = (exchange: Exchange, next: () => Promise<Answer>) => ReturnType<Hook>;
 
 /** A sample server that lasts as long as the test. Earlier traits see a command first, and its reply last. */
 export async function startServer(traits: Trait[] = [], options: ServerOptions = {}): Promise<SampleServer> {

@@ -1,0 +1,65 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtemp, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { vi } from 'vitest';
+import type { Inn } from './inn.ts';
+import { freePort, LOOPBACK, run, waitForPort } from './programs.ts';
+import { hashesIn } from './uploads.ts';
+
+// NZBGet exits 0 even when every article is missing, so both ways of downloading return the hashes of what came.
+
+export async function downloadFile(nzb: string, inn: Inn, scratch: string): Promise<string[]> {
+  const { config, destination } = await configure(inn, scratch);
+  await run('nzbget', ['-c', config, nzb]);
+  return hashesIn(destination);
+}
+
+/** Only NZBGet's server mode fetches an NZB by itself. */
+export async function downloadUrl(url: string, inn: Inn, scratch: string): Promise<string[]> {
+  const { config, destination, controlPort } = await configure(inn, scratch);
+  const server = spawn('nzbget', ['-c', config, '--server'], { stdio: 'ignore' });
+  const exited = once(server, 'exit');
+  try {
+    await waitForPort(controlPort);
+    await run('nzbget', ['-c', config, '--append', url]);
+    const isInHistory = async (): Promise<boolean> => /^\[\d+\]/m.test(await run('nzbget', ['-c', config, '-L', 'H']));
+    await vi.waitUntil(isInHistory, { timeout: 50_000, interval: 250 });
+    return await hashesIn(destination);
+  } finally {
+    server.kill();
+    await exited;
+  }
+}
+
+async function configure(inn: Inn, scratch: string) {
+  const home = await mkdtemp(join(scratch, 'nzbget-'));
+  const [config, destination, controlPort] = [join(home, 'nzbget.conf'), join(home, 'done'), await freePort()];
+  const settings = {
+    MainDir: home,
+    DestDir: destination,
+    TempDir: join(home, 'tmp'),
+    QueueDir: join(home, 'queue'),
+    NzbDir: join(home, 'nzb'),
+    LockFile: join(home, 'lock'),
+    LogFile: join(home, 'log'),
+    InterDir: '',
+    WebDir: '',
+    ConfigTemplate: '',
+    OutputMode: 'log',
+    UpdateCheck: 'none',
+    NzbLog: 'no',
+    // Every file is fetched and left as it came: a repair would hide a wrong NZB.
+    Unpack: 'no',
+    ParCheck: 'force',
+    ParRepair: 'no',
+    ControlIP: LOOPBACK,
+    ControlPort: controlPort,
+    'Server1.Host': LOOPBACK,
+    'Server1.Port': inn.port,
+    'Server1.Connections': 4,
+  };
+  const lines = Object.entries(settings).map(([name, value]) => `${name}=${value}\n`);
+  await writeFile(config, lines.join(''));
+  return { config, destination, controlPort };
+}

@@ -46,7 +46,8 @@ function isSlogan(title: string, fileName: string, fileTotal: number | null): bo
   if (fileTotal === 1 ? hasVideoMark(title) : hasTitleMark(title)) return false;
   const stem = stemOf(fileName);
   const isLone = fileTotal === 1 || (fileTotal === null && !isOneOfASet(fileName));
-  const standsAlone = hasVideoMark(stem) || (isLone && wordCount(stem) >= TITLE_WORDS);
+  const isUnderNickname = wordCount(title) === 1 && hasTitleMark(stem) && !isOneOfASet(fileName);
+  const standsAlone = hasVideoMark(stem) || ((isLone || isUnderNickname) && wordCount(stem) >= TITLE_WORDS);
   if (!standsAlone) return false;
   const subject = stem.replace(RELEASE_GROUP, '');
   return !sharesAWord(title, subject) && !` ${fold(subject)} `.includes(` ${fold(title)} `);

@@ -15,7 +15,7 @@ const NOISE_BITS = -5;
 /** The bar rises with each character beyond these, since a long word has more chances to prove itself. */
 const FREE_CHARACTERS = 7;
 const BAR_PER_CHARACTER = { mixedCase: 1.5, oneCase: 0.3 };
-/** Hardly one random string in a hundred million gets this far, while `WordsRunTogether` do. */
+/** Random strings practically never get this far, while `SeveralWordsRunTogether` do. */
 const HIGHEST_BAR = 18;
 
 const RUNS = /[\p{L}\p{M}\p{N}]+/gu;

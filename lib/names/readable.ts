@@ -6,7 +6,7 @@ export { NAME_SHAPES, isRandom, nameShape } from './random.ts';
 /** What containers, discs and cameras call their files, with any numbers: `video`, `VTS_01_1`, `disc2`. */
 const PACKAGING = new Set(
   `archive audio backup bdmv bin block cd certificate chunk clipinf content cover data default disc disk download dsc
-   dvd eboot file film folder image img index install iso main media movie movieobject new noname out output package
+   dvd eboot file film folder id image img index install iso main media movie movieobject new noname out output package
    part payload playlist readme sample setup stream subs temp title tmp track ts unnamed untitled upload vid video vol
    volume vts`.split(/\s+/),
 );

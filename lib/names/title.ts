@@ -7,7 +7,7 @@ import { significantWords } from './words.ts';
 
 /** `Re: `, `REQ 1234 - `, `*REPOST* `, `[12345] `: what comes before a title and is no part of it. */
 const LEAD_IN =
-  /^(?:re: +|(?:by req|req|request|attn) ?: *|req ?#?\d+ *(?:- *)?|(?:repost|reup)[*:] *|[[(] ?\d{5,} ?[\])][ -]*)+/i;
+  /^(?:re: +|presents +|(?:by req|req|request|attn) ?: *|req ?#?\d+ *(?:- *)?|(?:repost|reup)[*:] *|[[(] ?\d{5,} ?[\])][ -]*)+/i;
 const BRACKETS_AT_AN_END = /^[[(][^[\]()]*[\])]|[[(][^[\]()]*[\])]$/g;
 /** A name in the scene's style: three or more words joined by dots or underscores, and a group at the end. */
 const SCENE_NAME = /^(?:[^\s._]+[._]+){2,}[^\s._]+-\w+$/;

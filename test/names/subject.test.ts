@@ -121,6 +121,7 @@ describe('the key', () => {
     ['[1/9] - "%.rar" - Nickname yEnc (1/9)', 'Pale Tides', 'Moth Parade'],
     ['Charts 2012 [1/1] - "%.rar" yEnc (1/9)', 'Pale Tides', 'Moth Parade'],
     ['Nick rules [1/9] - "Moth.Parade.%.rar" yEnc (1/9)', 'S01E01', 'S01E02'],
+    ['<NICK> [1/9] - "% (1999).rar" yEnc (1/9)', 'Pale Tides', 'Moth Parade'],
     ['Nickname [1/9] - "%.rar" yEnc (1/9)', RANDOM, OTHER_RANDOM],
     ['[1/9] - "%.rar" yEnc (1/9)', RANDOM, RANDOM.toUpperCase()],
   ])('tells %s apart by %s and %s', (subject, one, other) => {

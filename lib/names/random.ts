@@ -32,7 +32,7 @@ const ONE_TOKEN = /^[\w+/=-]+$/;
 type Verdict = 'word' | 'doubtful' | 'noise' | 'number';
 
 function barFor(run: string): number {
-  const isMixed = /[a-z]/.test(run) && /.[A-Z]/.test(run);
+  const isMixed = /[a-z]/.test(run) && /[A-Z]/.test(run) && !/^[A-Z][a-z]+\d*$/.test(run);
   const perCharacter = isMixed ? BAR_PER_CHARACTER.mixedCase : BAR_PER_CHARACTER.oneCase;
   return Math.min((run.length - FREE_CHARACTERS) * perCharacter, HIGHEST_BAR);
 }

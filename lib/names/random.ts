@@ -17,6 +17,8 @@ const FREE_CHARACTERS = 7;
 const BAR_PER_CHARACTER = { mixedCase: 1.5, oneCase: 0.3 };
 /** Random strings practically never get this far, while `SeveralWordsRunTogether` do. */
 const HIGHEST_BAR = 18;
+/** Nearly every base62 string has a digit ahead of a letter, and few titles in mixed case do. */
+const INNER_DIGIT_BITS = 6;
 
 const RUNS = /[\p{L}\p{M}\p{N}]+/gu;
 const NOT_ASCII = /[^ -~]/;
@@ -34,7 +36,8 @@ type Verdict = 'word' | 'doubtful' | 'noise' | 'number';
 function barFor(run: string): number {
   const isMixed = /[a-z]/.test(run) && /[A-Z]/.test(run) && !/^[A-Z][a-z]+\d*$/.test(run);
   const perCharacter = isMixed ? BAR_PER_CHARACTER.mixedCase : BAR_PER_CHARACTER.oneCase;
-  return Math.min((run.length - FREE_CHARACTERS) * perCharacter, HIGHEST_BAR);
+  const surcharge = isMixed && /\d[a-z]/i.test(run) ? INNER_DIGIT_BITS : 0;
+  return Math.min((run.length - FREE_CHARACTERS) * perCharacter, HIGHEST_BAR) + surcharge;
 }
 
 function judge(run: string): Verdict {

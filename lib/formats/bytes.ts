@@ -21,13 +21,26 @@ export function hasAt(bytes: Buffer, offset: number, signature: Buffer): boolean
   return offset >= 0 && signature.equals(bytes.subarray(offset, offset + signature.length));
 }
 
-/** The last few offsets of `signature`, from the end backwards. */
-export function* lastOffsetsOf(bytes: Buffer, signature: Buffer): Generator<number> {
-  let offset = bytes.length;
-  for (let matches = 0; matches < MAX_SIGNATURE_MATCHES && offset > 0; matches++) {
-    offset = bytes.lastIndexOf(signature, offset - 1);
-    if (offset >= 0) yield offset;
+/** The first few offsets of `signature`. */
+export function firstOffsetsOf(bytes: Buffer, signature: Buffer): number[] {
+  const offsets: number[] = [];
+  let offset = bytes.indexOf(signature);
+  while (offset >= 0 && offsets.length < MAX_SIGNATURE_MATCHES) {
+    offsets.push(offset);
+    offset = bytes.indexOf(signature, offset + 1);
   }
+  return offsets;
+}
+
+/** The last few offsets of `signature`, from the end backwards. */
+export function lastOffsetsOf(bytes: Buffer, signature: Buffer): number[] {
+  const offsets: number[] = [];
+  let offset = bytes.lastIndexOf(signature);
+  while (offset >= 0 && offsets.length < MAX_SIGNATURE_MATCHES) {
+    offsets.push(offset);
+    offset = bytes.subarray(0, offset).lastIndexOf(signature);
+  }
+  return offsets;
 }
 
 /** Reads little-endian fields in order, without copying. Reading past the end throws `Unreadable`. */

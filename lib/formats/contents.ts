@@ -1,5 +1,5 @@
-import { MAX_SIGNATURE_MATCHES, MAX_STUB_BYTES } from './limits.ts';
-import { hasAt } from './bytes.ts';
+import { firstOffsetsOf, hasAt } from './bytes.ts';
+import { MAX_STUB_BYTES } from './limits.ts';
 import { type Contents, emptyContents } from './listing.ts';
 import { readPar2 } from './par2.ts';
 import { RAR4_SIGNATURE, readRar4 } from './rar4.ts';
@@ -38,14 +38,4 @@ function readSelfExtracting(head: Buffer): Contents | null {
     if (contents.files.length > 0 || contents.encrypted !== 'none') return contents;
   }
   return null;
-}
-
-function firstOffsetsOf(bytes: Buffer, signature: Buffer): number[] {
-  const offsets: number[] = [];
-  let offset = bytes.indexOf(signature);
-  while (offset >= 0 && offsets.length < MAX_SIGNATURE_MATCHES) {
-    offsets.push(offset);
-    offset = bytes.indexOf(signature, offset + 1);
-  }
-  return offsets;
 }

@@ -12,8 +12,8 @@ export const MAX_NAME_BYTES = 8 * KIB;
 /** A =ybegin, =ypart or =yend line. */
 export const MAX_YENC_LINE_BYTES = MAX_NAME_BYTES + KIB;
 
-/** The program in front of a self-extracting archive (RAR 5.0 technote: "Self-extracting module"). */
-export const MAX_STUB_BYTES = MIB;
+/** The program in front of a self-extracting archive: as far as unrar searches. */
+export const MAX_STUB_BYTES = 4 * MIB;
 
 /** Places tried in a search for a signature that can also turn up by chance. */
 export const MAX_SIGNATURE_MATCHES = 32;
@@ -29,6 +29,9 @@ export const MAX_7Z_HEADER_BYTES = 8 * MIB;
 
 /** The record that says where a packed 7z listing lies. 7-Zip's take less than 100 bytes. */
 export const MAX_7Z_ENCODED_HEADER_BYTES = 256;
+
+/** Tables in a 7z listing: names, times, attributes and the like, with padding between them. */
+export const MAX_7Z_PROPERTIES = 64;
 
 /** Coders in a 7z folder, and the streams between them: 7-Zip's own limit. */
 export const MAX_7Z_CODERS = 64;

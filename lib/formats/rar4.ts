@@ -1,4 +1,4 @@
-// RAR 1.5 to 4, after RARLAB's "RAR version 4.11 - Technical information".
+// RAR 1.5 to 4, after RARLAB's "RAR version 3.93 - Technical information".
 import { crc32 } from 'node:zlib';
 import { attempt, Cursor, ensure } from './bytes.ts';
 import { addFile, type Contents, emptyContents, readPath } from './listing.ts';

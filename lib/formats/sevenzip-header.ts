@@ -1,6 +1,6 @@
 // The header at the end of a 7z: "Header" and "FilesInfo" in 7zFormat.txt.
 import { attempt, Cursor, ensure } from './bytes.ts';
-import { MAX_7Z_HEADER_BYTES } from './limits.ts';
+import { MAX_7Z_HEADER_BYTES, MAX_7Z_PROPERTIES } from './limits.ts';
 import { addFile, type Contents, decodeUtf16, emptyContents, readPath } from './listing.ts';
 import { accept, bitAt, expect, expectInline, ID, readCount, readNumber } from './sevenzip-fields.ts';
 import { isEncrypted, readStreams, type Streams } from './sevenzip-streams.ts';
@@ -39,7 +39,10 @@ export function readPackedHeader(streams: Streams, packed: Buffer): Contents {
 
 function readProperties(cursor: Cursor): Map<number, Buffer> {
   const properties = new Map<number, Buffer>();
-  while (!accept(cursor, ID.end)) properties.set(cursor.u8(), cursor.take(readNumber(cursor)));
+  for (let count = 0; !accept(cursor, ID.end); count++) {
+    ensure(count < MAX_7Z_PROPERTIES, 'fewer properties');
+    properties.set(cursor.u8(), cursor.take(readNumber(cursor)));
+  }
   return properties;
 }
 

@@ -17,6 +17,8 @@ const PLAIN_OPENINGS = [
   Buffer.of(ID.header, ID.additionalStreams, ID.packInfo),
 ];
 
+const MAX_NUMBER_BYTES = 9;
+
 /**
  * The listing in the last bytes of a 7z set. 'short' asks for the bytes before these as well; null says that this
  * is not the end of a 7z.
@@ -46,7 +48,7 @@ function findPlainHeader(tail: Buffer): Contents | null {
   for (const opening of PLAIN_OPENINGS) {
     for (const offset of lastOffsetsOf(tail, opening)) {
       const contents = attempt(() => readPlainHeader(tail.subarray(offset)));
-      // An empty listing takes so few bytes that chance can spell it.
+      // The zero padding at the end of a rar volume can spell an empty listing.
       if (contents?.files.length) return contents;
     }
   }
@@ -55,9 +57,8 @@ function findPlainHeader(tail: Buffer): Contents | null {
 
 /** A plain header ends in a table of names, times or attributes, which states its own length. */
 function endsInFileProperty(tail: Buffer): boolean {
-  const longestNumber = 9;
   const cursor = new Cursor(tail);
-  return tail.subarray(0, -longestNumber).some((id, offset) => {
+  return tail.subarray(0, -MAX_NUMBER_BYTES).some((id, offset) => {
     if (id < ID.name || id > ID.attributes) return false;
     cursor.offset = offset + 1;
     return readNumber(cursor) === cursor.remaining - CLOSING.length;

@@ -31,7 +31,7 @@ export interface LocalEntry extends Entry {
   /** Null for an entry that was streamed, so that its end cannot be found without unpacking it. */
   storedSize: number | null;
   hasDescriptor: boolean;
-  /** §7.1.8: the central directory is encrypted, and the name and size here are made up. */
+  /** §4.4.4, bit 13: the central directory is encrypted, and the name and size here are made up. */
   isMasked: boolean;
 }
 

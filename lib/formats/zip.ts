@@ -7,6 +7,12 @@ import { CENTRAL_HEADER, type Entry, LOCAL_HEADER, readCentralHeader, readLocalH
 /** §8.5.3, §8.5.4: how a split archive opens, and one that was meant to be split but fitted in one segment. */
 const SPLIT_MARKERS = [Buffer.from('PK\x07\x08'), Buffer.from('PK00')];
 
+/**
+ * §4.3.9: a CRC and two sizes of 4 or 8 bytes, with or without a signature. Java puts 2 more bytes before a
+ * directory's: no data, deflated.
+ */
+const DESCRIPTOR_LENGTHS = [12, 16, 18, 20, 24];
+
 /** A whole zip by its central directory, the head of one by its local headers; null if it is neither. */
 export function readZip(head: Buffer): Contents | null {
   const start = SPLIT_MARKERS.find((marker) => hasAt(head, 0, marker))?.length ?? 0;
@@ -41,9 +47,7 @@ function readLocalHeaders(archive: Cursor, contents: Contents): void {
   contents.complete = hasAt(archive.bytes, archive.offset, CENTRAL_HEADER);
 }
 
-/** §4.3.9: a CRC and two sizes of 4 or 8 bytes, with or without a signature. Only what follows tells which. */
-const DESCRIPTOR_LENGTHS = [12, 16, 20, 24];
-
+/** Only the header that follows a descriptor tells how long it is. */
 function skipDescriptor(archive: Cursor): void {
   const endsAtHeader = (length: number): boolean =>
     [LOCAL_HEADER, CENTRAL_HEADER].some((signature) => hasAt(archive.bytes, archive.offset + length, signature));

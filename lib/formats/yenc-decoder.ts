@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 
 /** Writes to `output`, which is as long as `lines`, and returns how many bytes it wrote. */
-export type Decoder = (lines: Buffer, output: Buffer, stuffed: boolean) => number;
+type Decoder = (lines: Buffer, output: Buffer, stuffed: boolean) => number;
 
 const LF = 0x0a;
 const CR = 0x0d;
@@ -12,6 +12,17 @@ const SHIFT = 42;
 const ESCAPE_SHIFT = 64;
 
 let native: Decoder | null | undefined;
+
+export function decodeLines(
+  lines: Buffer,
+  stuffed: boolean,
+  decode: Decoder = nativeDecoder() ?? portableDecoder,
+): Buffer {
+  // What the addon makes of a stray escape before the last line end depends on the buffer's alignment.
+  const trimmed = lines.subarray(0, lines.findLastIndex((byte) => byte !== CR && byte !== LF) + 1);
+  const output = Buffer.allocUnsafe(trimmed.length);
+  return output.subarray(0, decode(trimmed, output, stuffed));
+}
 
 /** The yencode addon's decoder. It is compiled on install, so it can be missing or built for another Node. */
 export function nativeDecoder(): Decoder | null {

@@ -3,7 +3,7 @@ import { crc32 } from 'node:zlib';
 import { hasAt } from './bytes.ts';
 import { MAX_YENC_LINE_BYTES } from './limits.ts';
 import { cleanText, decodeText } from './text.ts';
-import { nativeDecoder, portableDecoder } from './yenc-decoder.ts';
+import { decodeLines, nativeDecoder } from './yenc-decoder.ts';
 
 export interface YencPart {
   name: string;
@@ -86,12 +86,6 @@ function endOfBody(article: Buffer): number {
 /** The decoders know the start of a line only by CRLF, which an article saved to disk may have lost. */
 function withCrlf(lines: Buffer): Buffer {
   return Buffer.from(lines.toString('latin1').replaceAll('\n', '\r\n'), 'latin1');
-}
-
-function decodeLines(lines: Buffer, stuffed: boolean): Buffer {
-  const decode = nativeDecoder() ?? portableDecoder;
-  const output = Buffer.allocUnsafe(lines.length);
-  return output.subarray(0, decode(lines, output, stuffed));
 }
 
 /** A later part that lacks its =ypart line must not pass for the start of the file, so it is placed by its number. */

@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { nativeDecoder, portableDecoder, type Decoder } from '../../lib/formats/yenc-decoder.ts';
+import { decodeLines, portableDecoder } from '../../lib/formats/yenc-decoder.ts';
 import { decodeYenc, hasNativeDecoder } from '../../lib/formats/yenc.ts';
 import { fuzzing } from '../support/fuzz.ts';
 import { article, yencLines } from './writers.ts';
@@ -78,16 +78,18 @@ test.each(['', 'Hello', 'Look for =ybegin name=a', '=ybegin is how it starts'])(
   expect(decodeYenc(article(text))).toBeNull();
 });
 
+test('a stray escape at the end decodes to nothing, wherever it falls', () => {
+  for (let length = 128; length < 256; length++) {
+    expect(decodeLines(Buffer.from(`${'a'.repeat(length)}=\r\n`), true)).toHaveLength(length);
+  }
+});
+
 test.runIf(hasNativeDecoder())('the portable decoder equals the addon, also on damaged lines', () => {
   const piece = fc.oneof(fc.constantFrom('\r\n', '\r\n.', '\r', '\n', '.', '=', '=y'), fc.string({ unit: 'binary' }));
   fc.assert(
     fc.property(fc.array(piece, { maxLength: 200, size: 'max' }), fc.boolean(), (pieces, stuffed) => {
       const lines = Buffer.from(pieces.join(''), 'latin1');
-      const run = (decode: Decoder): string => {
-        const output = Buffer.alloc(lines.length);
-        return output.toString('hex', 0, decode(lines, output, stuffed));
-      };
-      expect(run(portableDecoder)).toBe(run(nativeDecoder()!));
+      expect(decodeLines(lines, stuffed, portableDecoder)).toEqual(decodeLines(lines, stuffed));
     }),
     fuzzing,
   );

@@ -16,3 +16,8 @@ export class BusyError extends Failure {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** A system error's name, such as ENOSPC, or a database error's SQLSTATE. */
+export function codeOf(error: unknown): string {
+  return error instanceof Error && 'code' in error ? String(error.code) : '';
+}

@@ -26,6 +26,8 @@ export interface Contents {
   files: ListedFile[];
   /** False when the list is or may be cut short: the input is truncated, or there are other volumes. */
   complete: boolean;
+  /** An entry goes on in the next volume. */
+  continues?: boolean;
   /** The bytes show that this is not the first volume of its set. */
   laterVolume: boolean;
   /** `fileCount` comes from the Main packet. */

@@ -55,17 +55,16 @@ export function readRar4(head: Buffer): Contents {
 function readBlocks(archive: Cursor, contents: Contents): void {
   readMainHeader(readBlock(archive), contents);
   if (contents.encrypted === 'headers') return;
-  let continues = false;
   for (;;) {
     const block = readBlock(archive);
     if (block.type === BLOCK.end) {
-      contents.complete = !contents.laterVolume && !continues && !(block.flags & END_MORE_VOLUMES);
+      contents.complete = !contents.laterVolume && !contents.continues && !(block.flags & END_MORE_VOLUMES);
       return;
     }
     if (block.type === BLOCK.file) {
       const file = readFileHeader(block);
       if (block.flags & FILE.continued) contents.laterVolume = true;
-      if (block.flags & FILE.continues) continues = true;
+      if (block.flags & FILE.continues) contents.continues = true;
       if (block.flags & FILE.encrypted) contents.encrypted = 'data';
       if (!file.isDirectory) addFile(contents, file.name, file.size);
       archive.skip(file.packedSize);

@@ -36,7 +36,6 @@ export function readRar5(head: Buffer): Contents {
 }
 
 function readBlocks(archive: Cursor, contents: Contents): void {
-  let continues = false;
   for (;;) {
     const block = readBlock(archive);
     switch (block.type) {
@@ -48,12 +47,12 @@ function readBlocks(archive: Cursor, contents: Contents): void {
         break;
       case BLOCK.file:
         if (block.flags & HEADER.continued) contents.laterVolume = true;
-        if (block.flags & HEADER.continues) continues = true;
+        if (block.flags & HEADER.continues) contents.continues = true;
         if (isEncrypted(block.extra)) contents.encrypted = 'data';
         readFile(block.fields, contents);
         break;
       case BLOCK.end:
-        contents.complete = !contents.laterVolume && !continues && !(vint(block.fields) & END_MORE_VOLUMES);
+        contents.complete = !contents.laterVolume && !contents.continues && !(vint(block.fields) & END_MORE_VOLUMES);
         return;
     }
     archive.skip(block.dataSize);

@@ -1,6 +1,6 @@
 import { EXTENSIONS } from './extensions.ts';
 import { hasExtension, stemOf } from './files.ts';
-import { isRandom } from './readable.ts';
+import { isRandom } from './random.ts';
 
 /** A file name, and the stretch of the subject that it takes with its quotes. */
 export interface FoundName {

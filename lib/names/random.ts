@@ -93,17 +93,3 @@ export function isUnique(name: string): boolean {
   if (!isRandom(name)) return false;
   return runsOf(name).reduce((bits, run) => bits + entropyOf(run), 0) >= UNIQUE_BITS;
 }
-
-export const NAME_SHAPES = ['hex', 'mixed', 'digits', 'dashed', 'other'] as const;
-
-function shapeOf(key: string): (typeof NAME_SHAPES)[number] {
-  if (DIGITS.test(key)) return 'digits';
-  if (HEX.test(key)) return 'hex';
-  if (/^[a-z\d]+$/i.test(key)) return /\d/.test(key) || (/[a-z]/.test(key) && /[A-Z]/.test(key)) ? 'mixed' : 'other';
-  return /^[a-z\d][a-z\d-]*$/i.test(key) ? 'dashed' : 'other';
-}
-
-/** What kind of generator made `key`, as an index into NAME_SHAPES. */
-export function nameShape(key: string): number {
-  return NAME_SHAPES.indexOf(shapeOf(key));
-}

@@ -1,8 +1,6 @@
 import { isRandom, runsOf } from './random.ts';
 import { isTag } from './tags.ts';
 
-export { NAME_SHAPES, isRandom, nameShape } from './random.ts';
-
 /** What containers, discs and cameras call their files, with any numbers: `video`, `VTS_01_1`, `disc2`. */
 const PACKAGING = new Set(
   `archive audio backup bdmv bin block cd certificate chunk clipinf content cover data default disc disk download dsc

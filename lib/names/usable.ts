@@ -32,16 +32,17 @@ function readableTitle(fileName: string): string | null {
   return titleInFileName(hasExtension(whole) || !hasExtension(fileName) ? whole : reversed(titleOf(fileName)));
 }
 
-/** The path of the largest file, where the volumes of one set count as one file. */
-function largestPath(files: { name: string; size: number }[]): string | undefined {
+/** Files by size, where the volumes of one set count as one file under the first of their names. */
+export function largestFirst(files: { name: string; size: number }[]): { name: string; size: number }[] {
   const sets = new Map<string, { name: string; size: number }>();
   for (const { name, size } of files) {
     const isVolume = ['archive', 'volume'].includes(roleOf(name));
     const key = isVolume ? `set ${stemOf(name)}` : `file ${name}`;
-    sets.set(key, { name, size: size + (sets.get(key)?.size ?? 0) });
+    const set = sets.get(key) ?? { name, size: 0 };
+    sets.set(key, { name: name < set.name ? name : set.name, size: size + set.size });
   }
   // Ties go by name, so that the order of a listing does not matter.
-  return [...sets.values()].sort((a, b) => b.size - a.size || (a.name < b.name ? -1 : 1))[0]?.name;
+  return [...sets.values()].sort((a, b) => b.size - a.size || (a.name < b.name ? -1 : 1));
 }
 
 /**
@@ -50,7 +51,7 @@ function largestPath(files: { name: string; size: number }[]): string | undefine
  */
 export function usableName(files: { name: string; size: number }[]): string | null {
   const payloads = files.filter(({ name }) => !isCompanion(name));
-  const path = largestPath(payloads.length > 0 ? payloads : files);
+  const path = largestFirst(payloads.length > 0 ? payloads : files)[0]?.name;
   if (path === undefined) return null;
   const [top = '', ...below] = foldersAndName(path);
   const folderServes = below.length > 0 && !GENERIC_FOLDER.test(top) && isReadable(top);

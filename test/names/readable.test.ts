@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { NAME_SHAPES, isRandom, isReadable, nameShape } from '../../lib/names/readable.ts';
+import { isRandom } from '../../lib/names/random.ts';
+import { isReadable } from '../../lib/names/readable.ts';
 
 test.each([
   'Moths',
@@ -53,12 +54,3 @@ test('no long base62 string is readable', () => {
   );
   expect(names.filter(isReadable)).toEqual([]);
 });
-
-test.each([
-  ['7c1e09ab44d2', 'hex'],
-  ['q7Lm2XcV9tRb', 'mixed'],
-  ['kXwPzQbRtYvN', 'mixed'],
-  ['830174629105', 'digits'],
-  ['3f2b8c1e-9d4a-4e6f-8b1c-5a7d9e0f2c4b', 'dashed'],
-  ['k3j9.x7q2', 'other'],
-])('%s has the shape %s', (key, shape) => expect(NAME_SHAPES[nameShape(key)]).toBe(shape));

@@ -1,0 +1,17 @@
+import { withStore } from '../lib/cli/context.ts';
+import { defineVerb } from '../lib/cli/verb.ts';
+import { removeGroups } from '../lib/scan/subscriptions.ts';
+
+export default defineVerb({
+  writes: true,
+  arguments: '<group...>',
+  run: (call) =>
+    withStore(call, 'current', async (context) => {
+      await removeGroups(context, call.args);
+      const { dryRun } = context;
+      return {
+        json: { groups: call.args, dryRun },
+        text: `${dryRun ? 'Would stop' : 'Stopped'} scanning ${call.args.join(', ')}. The releases stay.`,
+      };
+    }),
+});

@@ -1,0 +1,40 @@
+import { Option } from 'commander';
+import { change, withStore } from '../lib/cli/context.ts';
+import { releaseId, wholeNumber } from '../lib/cli/values.ts';
+import { defineVerb } from '../lib/cli/verb.ts';
+import { unmerge } from '../lib/merge/unmerge.ts';
+import { plural } from '../lib/units.ts';
+
+export default defineVerb<{ last?: number }>({
+  writes: true,
+  arguments: '<id>',
+  options: [
+    new Option('--last [count]', 'undo only the newest merge, or this many').preset('1').argParser(wholeNumber),
+  ],
+  run: (call) =>
+    withStore(call, 'current', async (context) => {
+      const [id, { dryRun }] = [releaseId(call.args[0]!), context];
+      const { undone, parts } = await change(context, (batch) => unmerge(batch, id, call.options.last));
+      const merges = undone.map(({ id: merge, via, evidence, moved }) => ({
+        merge,
+        via,
+        evidence,
+        releases: moved.map(([root]) => root),
+      }));
+      const releases = parts.map(({ family, assessment }) => ({
+        id: family.id,
+        name: assessment.names[0]?.name ?? null,
+        files: family.files.length,
+      }));
+      const lines = [
+        `${dryRun ? 'Would undo' : 'Undid'} ${plural(merges.length, 'merge')}, leaving ${plural(releases.length, 'release')}. ${dryRun ? 'Nothing changed.' : 'They will not be joined again.'}`,
+        ...merges.map(({ merge, via, evidence }) => `  merge ${merge} via ${via}: ${evidence}`),
+        '',
+        ...releases.map((part) => `  ${part.id}  ${part.name ?? '(unnamed)'}  ${plural(part.files, 'file')}`),
+      ];
+      return {
+        json: { merges, releases, dryRun },
+        text: merges.length > 0 ? lines.join('\n') : `Release ${id} has no merge to undo.`,
+      };
+    }),
+});

@@ -1,0 +1,61 @@
+import { deleteRows, upsertRows } from '../db/bulk.ts';
+import type { Row } from '../db/schema.ts';
+import { sumOf } from '../lists.ts';
+import type { Batch } from '../pending/batch.ts';
+import type { Assessment } from '../releases/assess.ts';
+import { type Family, postedFrom } from '../releases/family.ts';
+
+export type Entry = Row<'catalog'>;
+
+/** A catalog row that is added, changed or removed. */
+export interface EntryChange {
+  before: Entry | undefined;
+  after: Entry | undefined;
+}
+
+function sourceOf({ root }: Family, { names }: Assessment): Entry['source'] {
+  if (root.imported) return 'import';
+  return names.some(({ source }) => source === 'subject') ? 'subject' : 'weak-stem';
+}
+
+/** A family's row in the catalog; none if it does not belong there. */
+export function entryFor(family: Family, assessment: Assessment): Entry | undefined {
+  const { names, completeness, hidden, encrypted } = assessment;
+  if (!assessment.catalogued || !family.settled) return undefined;
+  const old = family.entry;
+  return {
+    release_id: family.id,
+    name: names[0]?.name ?? null,
+    name_source: names[0]?.source ?? null,
+    inner_name: names.find(({ source }) => source !== 'operator' && source !== 'subject')?.name ?? null,
+    source: old?.source ?? sourceOf(family, assessment),
+    posted_at: postedFrom(family),
+    bytes: sumOf(family.files, ({ posted }) => posted.bytes),
+    payload_bytes: Math.min(completeness.payloadBytes, Number.MAX_SAFE_INTEGER),
+    files: family.files.length,
+    completeness: completeness.parts / completeness.expected,
+    encrypted,
+    hidden,
+    stored_at: old?.stored_at ?? new Date(),
+    listed_at: hidden ? null : (old?.listed_at ?? new Date()),
+  };
+}
+
+/** The one way in which the catalog's rows change, so that what is counted and indexed beside them stays true. */
+export async function saveEntries({ trx, counters }: Batch, changes: EntryChange[]): Promise<void> {
+  for (const { before, after } of changes) {
+    if (before) counters.total(`catalog:${before.hidden ?? 'listed'}`, -1);
+    if (after) counters.total(`catalog:${after.hidden ?? 'listed'}`, 1);
+  }
+  await deleteRows(
+    trx,
+    'catalog',
+    changes.flatMap(({ before, after }) => (before && !after ? [before.release_id] : [])),
+  );
+  await upsertRows(
+    trx,
+    'catalog',
+    ['release_id'],
+    changes.flatMap(({ after }) => after ?? []),
+  );
+}

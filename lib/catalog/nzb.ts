@@ -1,0 +1,51 @@
+import type { Db } from '../db/schema.ts';
+import type { Nzb, NzbFile } from '../formats/nzb.ts';
+import { findPartCounter } from '../names/subject.ts';
+import { loadArticles } from '../releases/chunks.ts';
+import type { Family, KnownFile } from '../releases/family.ts';
+import { groupsOf } from '../releases/release.ts';
+
+/** Most file systems allow 255 bytes, and the id and the extension need some. */
+const MAX_NAME_BYTES = 200;
+
+const order = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+/** The same order however the files were scanned. */
+function inPostingOrder({ posted: a }: KnownFile, { posted: b }: KnownFile): number {
+  return (a.about.fileIndex ?? 0) - (b.about.fileIndex ?? 0) || order(a.subject, b.subject) || a.postedAt - b.postedAt;
+}
+
+/** NZBGet takes a size behind the part counter for the name of a file that has no extension. */
+function withoutTrailingSize(subject: string): string {
+  const end = findPartCounter(subject)?.end;
+  return end !== undefined && /^\s*\d+$/.test(subject.slice(end)) ? subject.slice(0, end) : subject;
+}
+
+/** A family's NZB, with the articles that its chunks hold. `groupNames` is from `loadGroupNames`. */
+export async function nzbOf(db: Db, family: Family, groupNames: Map<number, string>): Promise<Nzb> {
+  const articles = await loadArticles(
+    db,
+    family.members.map(({ id }) => id),
+  );
+  const files = family.files.toSorted(inPostingOrder).flatMap(({ release, position, posted }): NzbFile[] => {
+    const segments = articles.get(release.id)?.get(position);
+    if (!segments) return [];
+    const groups = groupsOf(release)
+      .flatMap((id) => groupNames.get(id) ?? [])
+      .sort();
+    return [
+      { poster: release.poster, date: posted.postedAt, subject: withoutTrailingSize(posted.subject), groups, segments },
+    ];
+  });
+  return { name: family.entry?.name ?? null, files };
+}
+
+/** A name that is a file's on any system, in no other folder and not hidden. Downloaders read `{{…}}` as a password. */
+export function safeFileName(name: string | null): string {
+  const safe = (name ?? '').replace(/[\p{C}/\\:*?"<>|{}]/gu, '_').replace(/^[\s.-]+/, '');
+  const cut = Buffer.from(safe)
+    .subarray(0, MAX_NAME_BYTES)
+    .toString()
+    .replace(/[\s.\ufffd]+$/, '');
+  return cut.replace(/^(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)/i, '_$&') || 'unnamed';
+}

@@ -1,0 +1,55 @@
+import { updateRows } from '../db/bulk.ts';
+import type { Job } from '../jobs/job.ts';
+import type { Stage } from '../jobs/stage.ts';
+import { walk } from '../jobs/walk.ts';
+import { inBatch } from '../pending/batch.ts';
+import { lockFamilies } from '../releases/load.ts';
+import { mainSubject } from '../releases/release.ts';
+import { refresh } from './refresh.ts';
+
+async function judgeAgain(job: Job, ids: number[]): Promise<void> {
+  const changed = await inBatch(job, async (batch) => {
+    const families = await lockFamilies(batch.trx, ids);
+    const changes = families.flatMap(({ members }) =>
+      members.flatMap((release) => {
+        const [before, after] = [release.subject_name, mainSubject(release).name];
+        release.subject_name = after;
+        return before === after ? [] : [{ id: release.id, before, after }];
+      }),
+    );
+    await updateRows(
+      batch.trx,
+      'releases',
+      'id',
+      changes.map(({ id, after }) => ({ id, subject_name: after })),
+    );
+    // Inner names are judged whenever a release is refreshed.
+    await refresh(batch, families);
+    return changes;
+  });
+  for (const { id, before, after } of changed) {
+    job.count(after === null ? 'now unreadable' : before === null ? 'now readable' : 'renamed');
+    job.note({ text: `${id}  ${before ?? '(unreadable)'} → ${after ?? '(unreadable)'}`, release: id, before, after });
+  }
+}
+
+/** Judges every stored release again under today's name rules, both ways, and its candidate with it. */
+export const readable: Stage = {
+  verb: 'readable',
+  unit: 'releases',
+  work: (job) =>
+    walk(job, {
+      batchSize: 1000,
+      async page(after, size) {
+        const rows = await job.db
+          .selectFrom('releases')
+          .select('id')
+          .where('id', '>', after)
+          .orderBy('id')
+          .limit(size)
+          .execute();
+        return rows.map(({ id }) => id);
+      },
+      visit: (ids) => judgeAgain(job, ids),
+    }),
+};

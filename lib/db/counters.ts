@@ -1,0 +1,61 @@
+import { sql } from 'kysely';
+import { DAY, nowSeconds } from '../units.ts';
+import { insertRows } from './bulk.ts';
+import type { Db, Hidden, Row } from './schema.ts';
+
+/** What is counted by the day. */
+export type DailyCounter =
+  | 'headers'
+  | 'skipped'
+  | 'garbage'
+  | 'listed'
+  | 'pending'
+  | 'probes'
+  | 'missing'
+  | 'climbs'
+  | 'names'
+  | 'header-bytes'
+  | 'probe-bytes';
+/** What is kept as a running total, under day 0. */
+export type TotalCounter = `catalog:${Hidden | 'listed'}`;
+
+export const today = (): number => Math.floor(nowSeconds() / DAY);
+
+/** Changes to the counters, gathered during a transaction and written once at its end, in a fixed order. */
+export class Counters {
+  private readonly changes = new Map<string, Row<'counters'>>();
+
+  daily(name: DailyCounter, value: number, groupId = 0): void {
+    this.add({ day: today(), name, group_id: groupId, value });
+  }
+
+  total(name: TotalCounter, value: number): void {
+    this.add({ day: 0, name, group_id: 0, value });
+  }
+
+  write(trx: Db): Promise<void> {
+    const rows = [...this.changes.keys()].sort().map((key) => this.changes.get(key)!);
+    return insertRows(
+      trx,
+      'counters',
+      rows.filter((row) => row.value !== 0),
+      sql`on conflict (day, name, group_id) do update set value = old.value + excluded.value`,
+    );
+  }
+
+  private add(row: Row<'counters'>): void {
+    const key = `${row.day} ${row.name} ${row.group_id}`;
+    this.changes.set(key, { ...row, value: row.value + (this.changes.get(key)?.value ?? 0) });
+  }
+}
+
+/** A counter's value on one day, over all groups. */
+export async function countOn(db: Db, day: number, name: DailyCounter): Promise<number> {
+  const rows = await db
+    .selectFrom('counters')
+    .select('value')
+    .where('day', '=', day)
+    .where('name', '=', name)
+    .execute();
+  return rows.reduce((sum, row) => sum + row.value, 0);
+}

@@ -1,0 +1,143 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import type { PGlite } from '@electric-sql/pglite';
+import pLimit from 'p-limit';
+import { BusyError, messageOf, UsageError } from '../errors.ts';
+import type { Engine, Session } from './engine.ts';
+import { tryFileLock } from './file-lock.ts';
+import { startPglite } from './pglite.ts';
+import { keepHouse } from './vacuum.ts';
+
+/** How long a busy process keeps the store once another wants it. Opening it costs about a sixth of this. */
+const TURN_MS = 2000;
+/** An unused store is handed over after this long. */
+const IDLE_MS = 150;
+const POLL_MS = 25;
+const PATIENCE_MS = 120_000;
+const HOUSEKEEPING_MS = 5000;
+const WRITES = /\b(?:insert into|update|delete from) /;
+
+/**
+ * PGlite in a folder, for one process at a time. A process that wants the store holds a second lock, the doorbell,
+ * while it waits. The holder looks at that between transactions, and closes the store to let the other in.
+ */
+export class EmbeddedEngine implements Engine {
+  readonly kind = 'embedded';
+  readonly location: string;
+  /** PGlite is one connection, so sessions take turns on it. */
+  private readonly inTurn = pLimit(1);
+  private held: { database: PGlite; unlock: () => void; since: number } | null = null;
+  private lastUsed = 0;
+  private writtenSince: number | null = null;
+  private readonly watch = setInterval(() => this.yieldIfIdle(), IDLE_MS).unref();
+
+  constructor(home: string) {
+    this.location = home;
+    try {
+      mkdirSync(join(home, 'locks'), { recursive: true });
+      this.isWanted();
+    } catch (error) {
+      throw new UsageError(`Cannot write to ${home} (${messageOf(error)}): mend that, or set INDEXER_HOME`);
+    }
+  }
+
+  session(): Promise<Session> {
+    return new Promise((resolve, reject) => {
+      this.withDatabase((database) => new Promise<void>((done) => resolve(this.sessionOn(database, done)))).catch(
+        reject,
+      );
+    });
+  }
+
+  script(text: string): Promise<void> {
+    return this.withDatabase(async (database) => void (await database.exec(text)));
+  }
+
+  tryLock(name: string): Promise<(() => Promise<void>) | null> {
+    const unlock = tryFileLock(this.lockPath(`job-${encodeURIComponent(name)}`));
+    return Promise.resolve(unlock && (() => Promise.resolve(unlock())));
+  }
+
+  close(): Promise<void> {
+    clearInterval(this.watch);
+    return this.inTurn(() => this.leave());
+  }
+
+  private sessionOn(database: PGlite, done: () => void): Session {
+    return {
+      query: async <R>(text: string, parameters: readonly unknown[]) => {
+        if (WRITES.test(text)) this.writtenSince ??= Date.now();
+        const { rows, affectedRows = 0 } = await database.query<R>(text, [...parameters]);
+        return { rows, numAffectedRows: BigInt(affectedRows) };
+      },
+      release: () => Promise.resolve(done()),
+    };
+  }
+
+  private withDatabase(work: (database: PGlite) => Promise<void>): Promise<void> {
+    return this.inTurn(async () => {
+      // Queries never leave the thread, so without this a busy job would hear neither sockets nor signals.
+      await nextTurn();
+      if (this.held && Date.now() - this.held.since > TURN_MS && this.isWanted()) await this.leave();
+      const { database } = (this.held ??= await this.enter());
+      if (Date.now() - (this.writtenSince ?? Infinity) > HOUSEKEEPING_MS) await this.tidy(database);
+      await work(database);
+      this.lastUsed = Date.now();
+    });
+  }
+
+  private async enter(): Promise<NonNullable<EmbeddedEngine['held']>> {
+    const deadline = Date.now() + PATIENCE_MS;
+    const stopRinging = await this.waitForLock('doorbell', deadline);
+    const unlock = await this.waitForLock('store', deadline).finally(stopRinging);
+    try {
+      return { database: await startPglite(join(this.location, 'store')), unlock, since: Date.now() };
+    } catch (error) {
+      unlock();
+      throw error;
+    }
+  }
+
+  private async leave(): Promise<void> {
+    if (!this.held) return;
+    const { database, unlock } = this.held;
+    this.held = null;
+    try {
+      if (this.writtenSince !== null) await this.tidy(database);
+      await database.close();
+    } finally {
+      unlock();
+    }
+  }
+
+  private async tidy(database: PGlite): Promise<void> {
+    this.writtenSince = null;
+    await keepHouse(database);
+  }
+
+  private yieldIfIdle(): void {
+    const isIdle = this.inTurn.activeCount === 0 && Date.now() - this.lastUsed > IDLE_MS;
+    // Should closing fail, the next query opens the store again and reports what is wrong with it.
+    if (this.held && isIdle && this.isWanted()) this.inTurn(() => this.leave()).catch(() => {});
+  }
+
+  private isWanted(): boolean {
+    const unlock = tryFileLock(this.lockPath('doorbell'));
+    unlock?.();
+    return unlock === null;
+  }
+
+  private async waitForLock(name: string, deadline: number): Promise<() => void> {
+    while (Date.now() < deadline) {
+      const unlock = tryFileLock(this.lockPath(name));
+      if (unlock) return unlock;
+      await sleep(POLL_MS);
+    }
+    throw new BusyError(`Another indexer has had the store in ${this.location} to itself for two minutes: try later`);
+  }
+
+  private lockPath(name: string): string {
+    return join(this.location, 'locks', name);
+  }
+}

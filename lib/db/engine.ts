@@ -1,0 +1,40 @@
+import type { QueryResult } from 'kysely';
+
+/** One connection, held until it is released. */
+export interface Session {
+  query<R>(text: string, parameters: readonly unknown[]): Promise<QueryResult<R>>;
+  release(): Promise<void>;
+}
+
+/** All that differs between PostgreSQL and the embedded store. */
+export interface Engine {
+  readonly kind: 'postgres' | 'embedded';
+  /** Where the store is, fit to print. */
+  readonly location: string;
+  session(): Promise<Session>;
+  /** Runs several statements at once. */
+  script(text: string): Promise<void>;
+  /** Takes a named lock unless another process has it, and returns how to give it back. It dies with the process. */
+  tryLock(name: string): Promise<(() => Promise<void>) | null>;
+  close(): Promise<void>;
+}
+
+/**
+ * Every query is written for an index. Without these, the planner goes by statistics that a growing table has long
+ * left behind, and reads it whole.
+ */
+export const PLANNER_SETTINGS = {
+  enable_seqscan: 'off',
+  enable_hashjoin: 'off',
+  enable_mergejoin: 'off',
+  enable_bitmapscan: 'off',
+  jit: 'off',
+};
+
+export const INT8 = 20;
+
+export function parseInt8(text: string): number {
+  const value = Number(text);
+  if (!Number.isSafeInteger(value)) throw new RangeError(`${text} is too large a number`);
+  return value;
+}

@@ -1,0 +1,79 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  CompiledQuery,
+  type DatabaseConnection,
+  type Driver,
+  Kysely,
+  PostgresAdapter,
+  PostgresIntrospector,
+  PostgresQueryCompiler,
+} from 'kysely';
+import { UsageError } from '../errors.ts';
+import type { Settings } from '../settings.ts';
+import type { Engine, Session } from './engine.ts';
+import type { Db } from './schema.ts';
+
+export interface Store {
+  engine: Engine;
+  db: Db;
+}
+
+type Connection = DatabaseConnection & { session: Session };
+
+function driverFor(engine: Engine): Driver {
+  const run = async (connection: DatabaseConnection, text: string): Promise<void> =>
+    void (await connection.executeQuery(CompiledQuery.raw(text)));
+  return {
+    init: () => Promise.resolve(),
+    destroy: () => Promise.resolve(),
+    async acquireConnection(): Promise<Connection> {
+      const session = await engine.session();
+      return {
+        session,
+        executeQuery: ({ sql, parameters }) => session.query(sql, parameters),
+        streamQuery() {
+          throw new Error('Queries are paged by key, not streamed');
+        },
+      };
+    },
+    releaseConnection: (connection) => (connection as Connection).session.release(),
+    beginTransaction: (connection, { isolationLevel = 'read committed' }) =>
+      run(connection, `begin isolation level ${isolationLevel}`),
+    commitTransaction: (connection) => run(connection, 'commit'),
+    // A connection that cannot roll back is gone, and the error that led here says why.
+    rollbackTransaction: (connection) => run(connection, 'rollback').catch(() => {}),
+  };
+}
+
+export function noStore(location: string): UsageError {
+  return new UsageError(
+    `There is no store in ${location}: check DATABASE_URL and INDEXER_HOME, or start one with \`indexer migrate\``,
+  );
+}
+
+/** False where it is plain, without opening anything, that there is no store. */
+export function storeMayExist({ databaseUrl, home }: Settings): boolean {
+  return databaseUrl !== null || existsSync(join(home, 'store'));
+}
+
+async function openEngine(settings: Settings, mayCreate: boolean): Promise<Engine> {
+  const { databaseUrl, home } = settings;
+  if (databaseUrl) return (await import('./postgres.ts')).openPostgres(databaseUrl);
+  if (!mayCreate && !storeMayExist(settings)) throw noStore(home);
+  return new (await import('./embedded.ts')).EmbeddedEngine(home);
+}
+
+/** The store that the settings name, whatever state its schema is in. */
+export async function connect(settings: Settings, { mayCreate }: { mayCreate: boolean }): Promise<Store> {
+  const engine = await openEngine(settings, mayCreate);
+  const db: Db = new Kysely({
+    dialect: {
+      createDriver: () => driverFor(engine),
+      createAdapter: () => new PostgresAdapter(),
+      createIntrospector: (kysely) => new PostgresIntrospector(kysely),
+      createQueryCompiler: () => new PostgresQueryCompiler(),
+    },
+  });
+  return { engine, db };
+}

@@ -1,0 +1,31 @@
+import type { PGlite } from '@electric-sql/pglite';
+
+const CHECKPOINT_BYTES = 128 * 2 ** 20;
+const VACUUM_AFTER_ROWS = 5000;
+const VACUUM_AFTER_SHARE = 0.1;
+
+/**
+ * What PostgreSQL's background workers do and PGlite, having none, does not: checkpoints that bound the write-ahead
+ * log, and vacuums that let dead rows' space be used again. PGlite forgets its statistics when it closes, so they are
+ * added up in a table of our own.
+ */
+export async function keepHouse(database: PGlite): Promise<void> {
+  await database.exec('select pg_stat_force_next_flush()');
+  const [, , , due] = await database.exec(`
+    create schema if not exists embedded;
+    create table if not exists embedded.churn (relation oid primary key, dead bigint not null);
+    insert into embedded.churn as churn
+      select oid, pg_stat_get_dead_tuples(oid) from pg_class
+      where relnamespace = 'public'::regnamespace and relkind = 'r' and pg_stat_get_dead_tuples(oid) > 0
+      on conflict (relation) do update set dead = churn.dead + excluded.dead;
+    delete from embedded.churn using pg_class
+      where oid = relation and dead > ${VACUUM_AFTER_ROWS} + ${VACUUM_AFTER_SHARE} * reltuples
+      returning oid::regclass::text as name;
+    select pg_stat_reset();`);
+  for (const { name } of due!.rows as { name: string }[]) await database.exec(`vacuum (analyze) ${name}`);
+
+  const { rows } = await database.query<{ due: boolean }>(
+    `select pg_current_wal_lsn() - redo_lsn > ${CHECKPOINT_BYTES} as due from pg_control_checkpoint()`,
+  );
+  if (rows[0]!.due) await database.exec('checkpoint');
+}

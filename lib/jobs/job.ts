@@ -1,0 +1,118 @@
+import type { Engine } from '../db/engine.ts';
+import type { Db } from '../db/schema.ts';
+import type { Settings } from '../settings.ts';
+
+/** What every verb that uses the store is given. */
+export interface Context {
+  engine: Engine;
+  db: Db;
+  settings: Settings;
+  dryRun: boolean;
+  /** Aborted by SIGTERM and SIGINT. */
+  signal: AbortSignal;
+  /** Tells the operator of trouble, even under --quiet. */
+  warn: (line: string) => void;
+  /** `total` is null where it is not known. */
+  progress: (label: string, done: number, total: number | null) => void;
+}
+
+export interface Budget {
+  limit: number;
+  seconds: number;
+}
+
+/** `paused` is a limit outside the job, such as the day's allowance. `busy` is another job in the way. */
+export type Stop = 'idle' | 'limit' | 'time' | 'paused' | 'busy';
+
+/** One thing that a job did or would do: words for people, and any other fields for scripts. */
+export interface Note {
+  text: string;
+  [field: string]: unknown;
+}
+
+export interface Outcome {
+  verb: string;
+  unit: string;
+  done: number;
+  stopped: Stop;
+  /** Why the job paused. */
+  reason: string | null;
+  seconds: number;
+  counts: Record<string, number>;
+  notes: Note[];
+  /** What each of the jobs did, where this one ran several. */
+  stages?: Outcome[];
+}
+
+/** A report is bounded too. */
+const MAX_NOTES = 1000;
+
+/** One run of one verb: its budget, and what it has done with it. */
+export class Job {
+  readonly engine: Engine;
+  readonly db: Db;
+  readonly settings: Settings;
+  readonly dryRun: boolean;
+  readonly signal: AbortSignal;
+  readonly warn: Context['warn'];
+  readonly outcome: Outcome;
+  /** How many items there are in all, where the job knows. */
+  total: number | null = null;
+  private readonly progress: Context['progress'];
+  private readonly budget: Budget;
+  private readonly started = performance.now();
+
+  constructor(context: Context, { verb, unit }: Pick<Outcome, 'verb' | 'unit'>, budget: Budget) {
+    ({ engine: this.engine, db: this.db, settings: this.settings, dryRun: this.dryRun } = context);
+    ({ signal: this.signal, warn: this.warn, progress: this.progress } = context);
+    this.budget = budget;
+    this.outcome = { verb, unit, done: 0, stopped: 'idle', reason: null, seconds: 0, counts: {}, notes: [] };
+  }
+
+  get elapsed(): number {
+    return (performance.now() - this.started) / 1000;
+  }
+
+  get secondsLeft(): number {
+    return this.budget.seconds - this.elapsed;
+  }
+
+  /**
+   * How many more items may be started, up to `wanted`, beside those `underWay`. Ask only when there may be work:
+   * an answer of 0 goes on record as the reason for stopping.
+   */
+  room(wanted: number, underWay = 0): number {
+    this.signal.throwIfAborted();
+    const left = this.budget.limit - this.outcome.done - underWay;
+    if (left > 0 && this.secondsLeft > 0) return Math.min(wanted, left);
+    this.outcome.stopped = left > 0 ? 'time' : 'limit';
+    return 0;
+  }
+
+  advance(items: number): void {
+    this.outcome.done += items;
+    this.progress(`${this.outcome.verb}: ${this.outcome.unit}`, this.outcome.done, this.total);
+  }
+
+  /** Calls `step` until it finds nothing to do or the budget is spent. It returns how many items it dealt with. */
+  async drain(batchSize: number, step: (size: number) => Promise<number>): Promise<void> {
+    for (let size; (size = this.room(batchSize)) > 0;) {
+      const items = await step(size);
+      if (items === 0) return;
+      this.advance(items);
+    }
+  }
+
+  count(what: string, amount = 1): void {
+    if (amount !== 0) this.outcome.counts[what] = (this.outcome.counts[what] ?? 0) + amount;
+  }
+
+  note(note: Note): void {
+    if (this.outcome.notes.length < MAX_NOTES) this.outcome.notes.push(note);
+    else this.count('not shown');
+  }
+
+  pause(reason: string): void {
+    Object.assign(this.outcome, { stopped: 'paused', reason });
+  }
+}

@@ -1,0 +1,77 @@
+import type { Row } from '../db/schema.ts';
+import { minBy } from '../lists.ts';
+import type { Family, KnownFile } from '../releases/family.ts';
+
+export type Described = Row<'par2_files'>;
+
+/** An unhashed file is about a described one's size within this share, plus what its articles' headers may add. */
+const SIZE_TOLERANCE = 0.04;
+const HEADER_BYTES = 1500;
+
+const fingerprint = (hash: Buffer | null | undefined, size: number | null | undefined): string =>
+  `${hash?.toString('hex')} ${size}`;
+const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1).toLowerCase();
+
+/** Which of a set's files a merge would hold, so that it never holds one twice. */
+export class DescribedFiles {
+  private readonly byHash = new Map<string, Described[]>();
+  private readonly byName = new Map<string, Described[]>();
+  private readonly taken = new Set<Described>();
+  /** Volumes share a size, so unhashed files count against sizes, one for one. */
+  private free = new Map<number, number>();
+  private readonly all: Map<number, number>;
+
+  constructor(files: Described[]) {
+    for (const file of files) {
+      const [print, name] = [fingerprint(file.hash, file.size), baseName(file.name)];
+      this.byHash.set(print, [...(this.byHash.get(print) ?? []), file]);
+      this.byName.set(name, [...(this.byName.get(name) ?? []), file]);
+      this.free.set(file.size, (this.free.get(file.size) ?? 0) + 1);
+    }
+    this.all = new Map(this.free);
+  }
+
+  /** Takes a family in and returns how many described files it brings; null, and nothing taken, if one is held already. */
+  admit({ files }: Family): number | null {
+    const free = new Map(this.free);
+    const own = new Set<Described>();
+    // A family that overfills a size by itself has an undescribed file of that size, such as a recovery volume.
+    const isOthers = (size: number): boolean => this.free.get(size)! < this.all.get(size)!;
+    let count = 0;
+    const identified = files
+      .map((file) => ({ file, exact: this.identify(file) }))
+      .sort((a, b) => +!a.exact - +!b.exact);
+    for (const { file, exact } of identified) {
+      const match = exact?.find((described) => !this.taken.has(described) && !own.has(described));
+      if (exact && !match && exact.some((described) => this.taken.has(described))) return null;
+      const sizes = exact ? (match ? [match.size] : []) : this.sizesLike(file);
+      const size = minBy(
+        sizes.filter((each) => free.get(each)! > 0),
+        (each) => Math.abs(each - file.size),
+      );
+      if (size === undefined && sizes.some(isOthers)) return null;
+      if (size === undefined) continue;
+      free.set(size, free.get(size)! - 1);
+      if (match) own.add(match);
+      count++;
+    }
+    this.free = free;
+    for (const described of own) this.taken.add(described);
+    return count;
+  }
+
+  private identify({ start, posted }: KnownFile): Described[] | undefined {
+    return (
+      this.byHash.get(fingerprint(start?.hash, start?.yenc_size)) ??
+      this.byName.get(baseName(posted.about.fileName ?? '')) ??
+      this.byName.get(baseName(start?.yenc_name ?? ''))
+    );
+  }
+
+  private sizesLike({ start, role, size, posted }: KnownFile): number[] {
+    if (start?.hash || role.startsWith('par2')) return [];
+    return [...this.all.keys()].filter(
+      (each) => Math.abs(each - size) <= SIZE_TOLERANCE * each + HEADER_BYTES * posted.parts,
+    );
+  }
+}

@@ -1,0 +1,115 @@
+import { sql } from 'kysely';
+import { rowsOf } from '../db/bulk.ts';
+import type { Job } from '../jobs/job.ts';
+import type { Stage } from '../jobs/stage.ts';
+import { isolate, untroubled } from '../jobs/troubles.ts';
+import { maxBy, sumOf } from '../lists.ts';
+import { significantWords } from '../names/words.ts';
+import type { Family } from '../releases/family.ts';
+import { loadReleases } from '../releases/load.ts';
+import { mainSubject } from '../releases/release.ts';
+import { FOLD_SECONDS, isFoldable } from './fold-queue.ts';
+import { followLeads } from './follow.ts';
+import { nearby } from './nearby.ts';
+import { familiesOf, type Lead, leaveApart, NO_PLAN, type Plan, type Rule, WINDOW_SECONDS } from './rule.ts';
+
+const BATCH_SIZE = 200;
+/** Of a poster's releases around a sidecar, this many on each side are looked at. */
+const MAX_NEARBY = 200;
+
+const bytesOf = ({ files }: Family): number => sumOf(files, ({ posted }) => posted.bytes);
+
+function wordsOf({ members, entry }: Family): Set<string> {
+  const texts = members.map(mainSubject).map(({ label, fileName }) => `${label} ${fileName ?? ''}`);
+  return new Set([...texts, entry?.name ?? ''].flatMap((text) => [...significantWords(text)]));
+}
+
+/** The counter leaves room for the sidecar: the same total, and its number not taken. */
+function fitsCounter({ root, files }: Family, upload: Family): boolean {
+  const counted = upload.files.filter(({ release }) => release.file_total === root.file_total);
+  const taken = new Set(counted.map(({ posted }) => posted.about.fileIndex));
+  return (
+    root.file_total > 0 &&
+    counted.length > 0 &&
+    !files.some(({ posted: { about } }) => about.fileIndex && taken.has(about.fileIndex))
+  );
+}
+
+export function planFold(sidecar: Family | undefined, around: Family[]): Plan {
+  if (!sidecar || !isFoldable(sidecar)) return NO_PLAN;
+  const uploads = around.filter((other) => other.payload.length > 0 && bytesOf(other) > bytesOf(sidecar));
+  const words = [...wordsOf(sidecar)];
+  const scored = uploads.map((upload) => {
+    const own = wordsOf(upload);
+    return { upload, shared: words.filter((word) => own.has(word)) };
+  });
+  const most = maxBy(scored, ({ shared }) => shared.length)?.shared.length ?? 0;
+  const [best, ...tied] = scored.filter(({ upload, shared }) =>
+    most > 0 ? shared.length === most : fitsCounter(sidecar, upload),
+  );
+  if (!best) return NO_PLAN;
+  if (tied.length > 0) return leaveApart(sidecar.id, `fits ${tied.length + 1} releases equally well`);
+  const evidence = most > 0 ? `shares "${best.shared.join(' ')}"` : `same counter total, ${sidecar.root.file_total}`;
+  return { join: [best.upload, sidecar], into: best.upload, evidence, apart: [] };
+}
+
+const sidecarRule: Rule = {
+  via: 'sidecar',
+  async leads(db, seeds) {
+    const leads: Lead[] = [];
+    for (const seed of await loadReleases(db, seeds)) {
+      const after = seed.last_posted - seed.first_posted + FOLD_SECONDS;
+      const where = sql`id <> ${seed.id} and last_posted >= ${seed.first_posted - FOLD_SECONDS}`;
+      const ids = (await nearby(db, seed, { before: WINDOW_SECONDS, after, limit: MAX_NEARBY, where })).map(
+        ({ id }) => id,
+      );
+      if (ids.length === 0) continue;
+      leads.push({
+        seed: seed.id,
+        ids: [seed.id, ...ids],
+        plan: (families) => planFold(families.get(seed.id), familiesOf(ids, families)),
+      });
+    }
+    return leads;
+  },
+};
+
+/** A sidecar that finds no upload stays queued, and is woken if one turns up. */
+async function foldBatch(job: Job, size: number): Promise<number> {
+  const due = await job.db
+    .selectFrom('fold_candidates')
+    .select(['release_id', 'version'])
+    .where(sql<boolean>`due`)
+    .where(untroubled('sidecar', 'fold_candidates.release_id'))
+    .orderBy('release_id')
+    .limit(size)
+    .execute();
+  await isolate(
+    job,
+    'sidecar',
+    due,
+    ({ release_id }) => release_id,
+    async (some) => {
+      const unfinished = await followLeads(
+        job,
+        sidecarRule,
+        some.map(({ release_id }) => release_id),
+      );
+      const done = rowsOf(
+        'fold_candidates',
+        some.filter(({ release_id }) => !unfinished.has(release_id)),
+      );
+      await sql`
+      update fold_candidates set due = false from ${done} as done
+      where (fold_candidates.release_id, fold_candidates.version) = (done.release_id, done.version)`.execute(job.db);
+    },
+  );
+  return due.length;
+}
+
+/** Folds releases that are only sidecars into the upload that they came with. */
+export const fold: Stage = {
+  verb: 'fold',
+  unit: 'sidecars',
+  work: (job) => job.drain(BATCH_SIZE, (size) => foldBatch(job, size)),
+};

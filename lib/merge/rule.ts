@@ -1,0 +1,42 @@
+import type { Db, MergeRule } from '../db/schema.ts';
+import type { Family } from '../releases/family.ts';
+import { HOUR } from '../units.ts';
+
+/** The par2 and stem rules join only what was posted within this time. */
+export const WINDOW_SECONDS = 48 * HOUR;
+
+/** What a rule makes of a lead. */
+export interface Plan {
+  /** The families to become one. Fewer than two is no merge. */
+  join: Family[];
+  /** The one that the others go into, where the rule decides that. */
+  into?: Family;
+  evidence: string;
+  /** The releases that a guard keeps out. */
+  apart: { id: number; reason: string }[];
+}
+
+/** Releases that may belong together. The planner is pure, and is given their families once those are locked. */
+export interface Lead {
+  /** The queued release that it came from. */
+  seed: number;
+  ids: number[];
+  plan: (families: Map<number, Family>) => Plan;
+}
+
+export interface Rule {
+  via: MergeRule;
+  /** Looks around queued releases, by index and within limits. */
+  leads: (db: Db, seeds: number[]) => Promise<Lead[]>;
+}
+
+export const NO_PLAN: Plan = { join: [], evidence: '', apart: [] };
+
+export function leaveApart(id: number, reason: string): Plan {
+  return { ...NO_PLAN, apart: [{ id, reason }] };
+}
+
+/** The families of these releases, each once. */
+export function familiesOf(ids: number[], families: Map<number, Family>): Family[] {
+  return [...new Set(ids.flatMap((id) => families.get(id) ?? []))];
+}

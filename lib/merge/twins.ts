@@ -1,0 +1,116 @@
+import { sql } from 'kysely';
+import { refreshReleases } from '../catalog/refresh.ts';
+import { among, updateRows } from '../db/bulk.ts';
+import type { Db } from '../db/schema.ts';
+import type { Job } from '../jobs/job.ts';
+import { sumOf } from '../lists.ts';
+import { inBatch } from '../pending/batch.ts';
+import type { Family } from '../releases/family.ts';
+import { byMember, lockFamilies } from '../releases/load.ts';
+import { isAboutLargest } from '../releases/naming.ts';
+
+/** A hash that more files than this share is a test pattern or a common header, and says nothing. */
+const MAX_SHARING = 50;
+/** A release takes a name only if it has this much of what the name stands for: one volume is not the upload. */
+const SAME_PAYLOAD = 0.75;
+
+/** All that is stored about one hash and size. */
+export interface Sharing {
+  hash: Buffer;
+  /** The probed files that have it. */
+  hashed: { id: number; file: number }[];
+  /** The named catalog releases that have it, hashed or described. */
+  holders: { id: number; name: string; bytes: number }[];
+  /** The releases that have a name by it now. */
+  twins: number[];
+  isCommon: boolean;
+}
+
+const squeezed = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+
+/** The name that a hash lends to one file's release: only for its largest file, and while all other holders agree. */
+export function twinName(
+  { holders, isCommon }: Sharing,
+  family: Family,
+  { id, file }: Sharing['hashed'][number],
+): string | null {
+  const known = family.files.find(({ release, position }) => release.id === id && position === file);
+  const others = holders.filter((holder) => holder.id !== family.id).sort((a, b) => (a.name < b.name ? -1 : 1));
+  const [first] = others;
+  if (isCommon || !first || !known || !isAboutLargest(family, known)) return null;
+  if (others.some(({ name }) => squeezed(name) !== squeezed(first.name))) return null;
+  const bytes = sumOf(family.payload, ({ size }) => size);
+  return others.some((holder) => bytes >= SAME_PAYLOAD * holder.bytes) ? first.name : null;
+}
+
+/** The hashes of these releases' families, probed or described, that lend a name or could. */
+async function sharedHashes(db: Db, seeds: number[]): Promise<Sharing[]> {
+  const { rows } = await sql<Sharing>`
+    with members as (
+      select id from releases where ${among('id', seeds)} union select id from releases where ${among('merged_into', seeds)}
+    ), prints as (
+      select hash, size from members join file_hashes on release_id = id
+      union select hash, size from members join par2_sets on release_id = id join par2_files using (set_id)
+    ), probed as materialized (
+      select hash, size, hashed from prints, lateral (
+        select jsonb_agg(found) as hashed from (
+          select release_id as id, file from file_hashes where hash = prints.hash and size = prints.size limit ${MAX_SHARING + 1}) as found) as all_hashed
+      where hashed is not null
+    ), held as materialized (
+      select hash, hashed, array(select jsonb_path_query(hashed, '$[*].id')::bigint) as probed_ids, array(
+        select holder.release_id from par2_files as described,
+          lateral (select release_id from par2_sets where set_id = described.set_id limit ${MAX_SHARING}) as holder
+        where described.hash = probed.hash and described.size = probed.size limit ${10 * MAX_SHARING}) as describing_ids
+      from probed
+    ), named as materialized (
+      select hash, hashed, probed_ids,
+        cardinality(probed_ids) > ${MAX_SHARING} or cardinality(describing_ids) >= ${10 * MAX_SHARING} as "isCommon",
+        (select coalesce(jsonb_agg(distinct jsonb_build_object('id', release_id, 'name', name, 'bytes', payload_bytes)), '[]')
+         from releases join catalog on release_id = coalesce(merged_into, id)
+         where id = any(probed_ids || describing_ids) and name_source <> 'twin') as holders,
+        (select coalesce(jsonb_agg(id), '[]') from releases where twin_hash = held.hash) as twins
+      from held)
+    select hash, hashed, holders, twins, "isCommon" from named
+    where twins <> '[]' or not "isCommon" and exists (
+      select from releases, jsonb_array_elements(holders) as holder
+      where id = any(probed_ids) and coalesce(merged_into, id) <> (holder ->> 'id')::bigint)`.execute(db);
+  return rows;
+}
+
+async function lend(job: Job, sharing: Sharing): Promise<void> {
+  const changes = await inBatch(job, async (batch) => {
+    const ids = [...sharing.hashed.map(({ id }) => id), ...sharing.twins];
+    const families = byMember(await lockFamilies(batch.trx, ids));
+    const changed = [...new Set(ids)].flatMap((id) => {
+      const family = families.get(id);
+      const release = family?.members.find((member) => member.id === id);
+      // A name that another of its files has lent stands or falls with that file's hash.
+      if (!family || !release || release.twin_hash?.equals(sharing.hash) === false) return [];
+      const name =
+        sharing.hashed.flatMap((file) => (file.id === id ? (twinName(sharing, family, file) ?? []) : []))[0] ?? null;
+      return name === release.twin_name
+        ? []
+        : [{ id, twin_name: name, twin_hash: name === null ? null : sharing.hash }];
+    });
+    await updateRows(batch.trx, 'releases', 'id', changed);
+    await refreshReleases(
+      batch,
+      changed.map(({ id }) => id),
+    );
+    return changed;
+  });
+  for (const { id, twin_name: name } of changes) {
+    job.count(name ? 'twins named' : 'twins withdrawn');
+    job.note({
+      text: `twin     ${id}  ${name ?? 'loses its name: the holders of its hash no longer agree'}`,
+      via: 'twin',
+      release: id,
+      name,
+    });
+  }
+}
+
+/** Names releases after the named ones that have the same file, and withdraws such names that no longer hold. */
+export async function judgeTwins(job: Job, seeds: number[]): Promise<void> {
+  for (const sharing of await sharedHashes(job.db, seeds)) await lend(job, sharing);
+}

@@ -1,0 +1,89 @@
+import { type Assessed, refreshReleases } from '../catalog/refresh.ts';
+import { among, updateRows } from '../db/bulk.ts';
+import type { Db, Row } from '../db/schema.ts';
+import { UsageError } from '../errors.ts';
+import { queueTask } from '../jobs/tasks.ts';
+import type { Batch } from '../pending/batch.ts';
+import { loadReleases, lockFamilies } from '../releases/load.ts';
+import { isSidecarFile, type Release } from '../releases/release.ts';
+
+export interface Merge extends Omit<Row<'release_merges'>, 'moved'> {
+  /** For each release that went in: its id, then the ids of those that were in it. */
+  moved: number[][];
+}
+
+/** The merges that made a family of these members, undone ones too, newest first. */
+export async function loadMerges(db: Db, memberIds: number[]): Promise<Merge[]> {
+  const rows = await db.selectFrom('release_merges').selectAll().where(among('target_id', memberIds)).execute();
+  return rows.map((row) => ({ ...row, moved: JSON.parse(row.moved) as number[][] })).sort((a, b) => b.id - a.id);
+}
+
+/** Points what a merge moved back at the releases that it came from. With `forGood`, no rule joins them again. */
+async function undo(trx: Db, merge: Merge, { forGood }: { forGood: boolean }): Promise<void> {
+  const releases = new Map(
+    (await loadReleases(trx, [merge.target_id, ...merge.moved.flat()])).map((release) => [release.id, release]),
+  );
+  const family = releases.get(merge.target_id)!.merged_into ?? merge.target_id;
+  const rows = merge.moved.flatMap((ids) =>
+    ids.flatMap((id) => {
+      const { merged_into, merged_via } = releases.get(id) ?? {};
+      if (merged_into !== family) return [];
+      return [id === ids[0] ? { id, merged_into: null, merged_via: null } : { id, merged_into: ids[0], merged_via }];
+    }),
+  );
+  await updateRows(trx, 'releases', 'id', rows);
+  await trx.updateTable('release_merges').set({ undone_at: new Date() }).where('id', '=', merge.id).execute();
+  const parts = forGood
+    ? [merge.target_id, ...merge.moved.map(([id]) => id!)].flatMap((id) => releases.get(id) ?? [])
+    : [];
+  await updateRows(
+    trx,
+    'releases',
+    'id',
+    parts.map(({ id, kept_apart }) => ({ id, kept_apart: [...(kept_apart ?? []), merge.id] })),
+  );
+}
+
+/**
+ * Undoes a release's merges, newest first: all of them, or the `last` few. Given the id of a release that was merged
+ * into another, it stops once that one is free again.
+ */
+export async function unmerge(
+  batch: Batch,
+  id: number,
+  last = Infinity,
+): Promise<{ undone: Merge[]; parts: Assessed[] }> {
+  const [family] = await lockFamilies(batch.trx, [id]);
+  if (!family) throw new UsageError(`There is no release ${id}: find its id with \`indexer search\``);
+  const ids = family.members.map((member) => member.id);
+  const standing = (await loadMerges(batch.trx, ids)).filter(({ undone_at }) => !undone_at);
+  const wanted =
+    id === family.id ? standing : standing.filter(({ moved }) => moved.some((group) => group.includes(id)));
+  // A merge can be undone only after every later one that has moved its target.
+  const needed = new Set(wanted);
+  for (const { id: merge, target_id } of needed) {
+    for (const later of standing)
+      if (later.id > merge && later.moved.some((group) => group.includes(target_id))) needed.add(later);
+  }
+  const undone = standing.filter((merge) => needed.has(merge)).slice(0, last);
+  for (const merge of undone) await undo(batch.trx, merge, { forGood: true });
+  const parts = await refreshReleases(batch, ids);
+  if (undone.length > 0)
+    await queueTask(
+      batch.trx,
+      'twin',
+      parts.map((part) => part.family.id),
+    );
+  return { undone, parts };
+}
+
+/** A folded sidecar that has since got a payload was the start of an upload of its own. Its family is locked. */
+export async function unfoldGrown(batch: Batch, releases: Release[]): Promise<void> {
+  for (const { id, merged_via, files } of releases) {
+    if (merged_via !== 'sidecar' || files.every(isSidecarFile)) continue;
+    const ids = (await lockFamilies(batch.trx, [id]))[0]!.members.map((member) => member.id);
+    const fold = (await loadMerges(batch.trx, ids)).find(({ moved, undone_at }) => !undone_at && moved[0]?.[0] === id);
+    if (fold) await undo(batch.trx, fold, { forGood: false });
+    await refreshReleases(batch, ids);
+  }
+}

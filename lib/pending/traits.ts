@@ -1,0 +1,37 @@
+import { hash } from 'node:crypto';
+import { sumOf } from '../lists.ts';
+import { guessTool, TOOLS } from '../names/tool.ts';
+import type { Completeness } from '../releases/completeness.ts';
+import type { Family } from '../releases/family.ts';
+import { groupsOf, mainSubject, type Release, shortHash } from '../releases/release.ts';
+import { MINUTE } from '../units.ts';
+import { pendingClass } from './classes.ts';
+
+/** Files of one poster that are no further apart than this are neighbours: they may be one scattered upload. */
+export const NEIGHBOUR_SECONDS = 10 * MINUTE;
+/** The sample is drawn by stretches of post time, so that it holds an upload's scattered files together. */
+const SAMPLE_STRETCH_SECONDS = 10 * MINUTE;
+
+/** `crowded` is whether its poster has other releases among its neighbours. */
+export function classOf(family: Family, { parts, expected }: Completeness, crowded: boolean): number {
+  const bytes = sumOf(family.files, ({ posted }) => posted.bytes);
+  const partial = parts < expected || (crowded && family.files.length === 1);
+  return pendingClass(bytes, mainSubject(family.root).key, partial);
+}
+
+/** Its tool and group, without and with its poster. */
+export function signaturesOf(release: Release): [string, string] {
+  const tool = TOOLS[guessTool(release.files[0]?.samples[0]?.messageId ?? '')];
+  const wide = `${tool} ${groupsOf(release)[0]}`;
+  return [wide, `${wide} ${release.poster}`];
+}
+
+/** What the lone files of one scattered upload have in common: poster, group and counter total. */
+export function crowdOf(release: Release): number {
+  return shortHash(`${release.poster} ${groupsOf(release)[0]} ${release.files[0]?.about.fileTotal}`);
+}
+
+export function isSampled(release: Release, share: number): boolean {
+  const stretch = `${groupsOf(release)[0]} ${Math.floor(release.first_posted / SAMPLE_STRETCH_SECONDS)}`;
+  return hash('md5', stretch, 'buffer').readUInt32BE() < share * 2 ** 32;
+}

@@ -1,0 +1,135 @@
+import { sql } from 'kysely';
+import { refreshReleases } from '../catalog/refresh.ts';
+import { among } from '../db/bulk.ts';
+import type { Db } from '../db/schema.ts';
+import type { Job } from '../jobs/job.ts';
+import { IS_DUE, type Lease, withLease } from '../jobs/lease.ts';
+import type { Stage } from '../jobs/stage.ts';
+import { isolate, untroubled } from '../jobs/troubles.ts';
+import { sumOf } from '../lists.ts';
+import { type Batch, inBatch } from '../pending/batch.ts';
+import { withProvider } from '../provider/provider.ts';
+import { insertChunks } from '../releases/chunks.ts';
+import { loadFamilies, loadReleases, lockRoots } from '../releases/load.ts';
+import { type Release, saveReleases } from '../releases/release.ts';
+import { sizeOf } from '../releases/spans.ts';
+import { Overviews } from '../scan/overviews.ts';
+import { type Reading, readAgain } from '../scan/read-again.ts';
+import { formatCount } from '../units.ts';
+
+const CLAIM_SIZE = 500;
+/** A transaction takes releases until their ranges have this many articles. */
+const BATCH_ARTICLES = 300_000;
+
+const articlesOf = ({ ranges }: Release): number => sumOf(ranges, ([, , spans]) => sizeOf(spans));
+
+async function claim(db: Db, { columns }: Lease, limit: number): Promise<number[]> {
+  const { rows } = await sql<{ release_id: number }>`
+    update tasks set lease = ${columns.lease}, due_at = ${columns.due_at}
+    where task = 'name' and release_id = any(array(
+      select release_id from tasks where task = 'name' and ${IS_DUE} and ${untroubled('name', 'tasks.release_id')}
+      order by release_id limit ${limit} for update skip locked))
+    returning release_id`.execute(db);
+  return rows.map(({ release_id }) => release_id);
+}
+
+async function finish(db: Db, ids: number[]): Promise<void> {
+  await db.deleteFrom('tasks').where('task', '=', 'name').where(among('release_id', ids)).execute();
+}
+
+/** Gives releases their chunks. One that a range has arrived for meanwhile is left, and the refresh queues it again. */
+async function catalogue(batch: Batch, readings: Reading[]): Promise<number> {
+  const { trx } = batch;
+  const ids = readings.map(({ release }) => release.id);
+  await lockRoots(trx, ids);
+  const current = new Map((await loadReleases(trx, ids)).map((release) => [release.id, release]));
+  const shapeOf = ({ ranges, files }: Release): string =>
+    JSON.stringify([ranges, files.map(({ seen, postedAt }) => [seen, postedAt])]);
+  const done = readings.flatMap(({ release: before, chunks, found }) => {
+    const release = current.get(before.id);
+    if (!release || release.chunked || shapeOf(release) !== shapeOf(before)) return [];
+    // From here on, completeness is what the chunks hold.
+    const files = release.files.map((file, position) => ({
+      ...file,
+      seen: found[position]!.seen,
+      bytes: found[position]!.bytes,
+    }));
+    return [{ chunks, release: { ...release, files, chunked: true } }];
+  });
+  await insertChunks(
+    trx,
+    done.flatMap(({ chunks }) => chunks),
+  );
+  await saveReleases(
+    trx,
+    done.map(({ release }) => release),
+  );
+  await finish(trx, ids);
+  await refreshReleases(batch, ids);
+  return done.length;
+}
+
+async function nameReleases(job: Job, overviews: Overviews, releases: Release[]): Promise<void> {
+  const readings = await readAgain(job, overviews, releases);
+  if (!readings) return;
+  if (readings.some(({ chunks }) => chunks.length === 0))
+    throw new Error('the server no longer lists any of its articles');
+  job.count('catalogued', await inBatch(job, (batch) => catalogue(batch, readings)));
+}
+
+async function describe(job: Job, ids: number[]): Promise<void> {
+  for (const { id, members, entry } of await loadFamilies(job.db, ids)) {
+    const headers = sumOf(
+      members.filter(({ chunked }) => !chunked),
+      articlesOf,
+    );
+    job.note({
+      text: `${id}  ${entry?.name ?? '(unnamed)'}  ${formatCount(headers)} headers to read`,
+      release: id,
+      name: entry?.name,
+      headers,
+    });
+  }
+}
+
+/** Returns how many of the claimed releases it has dealt with. */
+async function nameClaimed(job: Job, overviews: Overviews, ids: number[]): Promise<number> {
+  const waiting = (await loadReleases(job.db, ids)).filter(({ chunked }) => !chunked);
+  const wanted = new Set(waiting.map(({ id }) => id));
+  if (wanted.size < ids.length)
+    await finish(
+      job.db,
+      ids.filter((id) => !wanted.has(id)),
+    );
+  while (waiting.length > 0 && job.outcome.stopped === 'idle' && job.room(1) > 0) {
+    let articles = 0;
+    const count = waiting.findIndex((release) => (articles += articlesOf(release)) > BATCH_ARTICLES);
+    const some = waiting.splice(0, count < 0 ? waiting.length : Math.max(1, count));
+    await isolate(
+      job,
+      'name',
+      some,
+      ({ id }) => id,
+      (releases) => nameReleases(job, overviews, releases),
+    );
+  }
+  return job.outcome.stopped === 'paused' ? 0 : ids.length - waiting.length;
+}
+
+/** Reads the articles of newly named releases again, and writes them to the catalog. */
+export const name: Stage = {
+  verb: 'name',
+  unit: 'releases',
+  shared: true,
+  work: (job) =>
+    withLease(job, ['tasks'], (lease) =>
+      withProvider(job, 'header-bytes', (provider) => {
+        const overviews = new Overviews(job, provider);
+        return job.drain(CLAIM_SIZE, async (size) => {
+          const ids = await claim(job.db, lease, size);
+          if (ids.length === 0) return 0;
+          return job.dryRun ? describe(job, ids).then(() => ids.length) : nameClaimed(job, overviews, ids);
+        });
+      }),
+    ),
+};

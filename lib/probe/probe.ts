@@ -1,0 +1,145 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { Job } from '../jobs/job.ts';
+import { type Lease, withLease } from '../jobs/lease.ts';
+import type { Stage } from '../jobs/stage.ts';
+import { blame, isolate } from '../jobs/troubles.ts';
+import { sumOf } from '../lists.ts';
+import { inBatch } from '../pending/batch.ts';
+import { discardDropped } from '../pending/discard.ts';
+import { loadClasses } from '../pending/records.ts';
+import { type Provider, withProvider } from '../provider/provider.ts';
+import { formatBytes } from '../units.ts';
+import { claimProbes, type Errand } from './claim.ts';
+import { recordResults, type Result } from './record.ts';
+
+/** Claims are worked on side by side, so that the connections stay full while one is being claimed or stored. */
+const LANES = 3;
+const CLAIM_SIZE = 100;
+const DISCARD_BATCH = 2000;
+/** Requests handed to the client at once, for each connection. The rest can still be called off when time is up. */
+const PIPELINE_DEPTH = 10;
+
+const bytesOf = ({ target }: Errand): number => target?.article.bytes ?? 0;
+
+class Prober {
+  private readonly job: Job;
+  private readonly provider: Provider;
+  private readonly lease: Lease;
+  private readonly inPipeline: LimitFunction;
+  /** Claims are made one at a time, so that together they keep to --limit. */
+  private readonly inTurn = pLimit(1);
+  private underWay = 0;
+  private hasFailed = false;
+
+  constructor(job: Job, provider: Provider, lease: Lease) {
+    this.job = job;
+    this.provider = provider;
+    this.lease = lease;
+    this.inPipeline = pLimit(PIPELINE_DEPTH * job.settings.connections);
+  }
+
+  async run(): Promise<void> {
+    const lanes = await Promise.allSettled(Array.from({ length: this.job.dryRun ? 1 : LANES }, () => this.lane()));
+    for (const lane of lanes) if (lane.status === 'rejected') throw lane.reason;
+  }
+
+  private async lane(): Promise<void> {
+    try {
+      for (let errands; (errands = await this.inTurn(() => this.claim()));) {
+        if (this.job.dryRun) this.describe(errands);
+        else await this.probe(errands);
+        this.underWay -= errands.length;
+      }
+    } catch (error) {
+      this.hasFailed = true;
+      throw error;
+    }
+  }
+
+  /** Null when there is nothing more to do. */
+  private async claim(): Promise<Errand[] | null> {
+    const { job } = this;
+    if (this.hasFailed || job.outcome.stopped === 'paused') return null;
+    const room = job.room(2 * CLAIM_SIZE, this.underWay);
+    if (room === 0) return null;
+    const size = Math.min(room, CLAIM_SIZE);
+    const classes = await loadClasses(job.db);
+    const dropped = await inBatch(job, (batch) => discardDropped(batch, classes, DISCARD_BATCH));
+    const { errands, discarded, passed } = await inBatch(job, (batch) =>
+      claimProbes(batch, this.lease, size, room - size, classes),
+    );
+    job.count('discarded', dropped.discarded.size + discarded);
+    this.underWay += errands.length;
+    return errands.length + discarded + passed + dropped.discarded.size + dropped.spared.size > 0 ? errands : null;
+  }
+
+  private describe(errands: Errand[]): void {
+    for (const { id, target } of errands) {
+      if (!target) continue;
+      const { kind, file, article } = target;
+      const text = `${id}  ${kind.padEnd(7)}  ${formatBytes(article.bytes).padStart(6)}  ${file.name ?? file.posted.subject}`;
+      this.job.note({ text, release: id, target: kind, messageId: article.messageId, bytes: article.bytes });
+      this.job.advance(1);
+    }
+  }
+
+  private async probe(errands: Errand[]): Promise<void> {
+    const { job } = this;
+    const { allowance } = this.provider;
+    const wanted = sumOf(errands, bytesOf);
+    const granted = wanted && (await allowance.book(wanted));
+    if (granted < wanted) allowance.runOut();
+    let left = granted;
+    const afforded = errands.filter((errand) => (left -= bytesOf(errand)) >= 0);
+    const fetched = await Promise.allSettled(afforded.map((errand) => this.inPipeline(() => this.fetch(errand))));
+    allowance.arrived(granted);
+
+    // What was fetched before an outage is kept.
+    const results = fetched.flatMap((each) => (each.status === 'fulfilled' && each.value ? [each.value] : []));
+    await isolate(
+      job,
+      'probe',
+      results,
+      ({ id }) => id,
+      (some) => this.record(some),
+    );
+    for (const [index, each] of fetched.entries()) {
+      if (each.status === 'rejected') await blame(job, 'probe', afforded[index]!.id, each.reason);
+    }
+  }
+
+  /** Null if the job's time ran out first. */
+  private async fetch(errand: Errand): Promise<Result | null> {
+    if (!errand.target) return { ...errand, finding: null };
+    const [client, { examine }] = await Promise.all([this.provider.client(), import('./examine.ts')]);
+    return this.job.secondsLeft > 0 ? { ...errand, finding: await examine(client, errand.target) } : null;
+  }
+
+  private async record(results: Result[]): Promise<void> {
+    const { job } = this;
+    const assessed = await inBatch(job, (batch) => recordResults(batch, this.lease, results));
+    const nameless = new Set(results.filter(({ need }) => need === 'name').map(({ id }) => id));
+    job.count(
+      'named',
+      assessed.filter(({ family, assessment }) => nameless.has(family.id) && assessment.names.length > 0).length,
+    );
+    const findings = results.flatMap(({ finding }) => finding ?? []);
+    for (const { outcome } of findings) if (outcome !== 'read') job.count(outcome);
+    job.count(
+      'bytes',
+      sumOf(findings, ({ bytes }) => bytes),
+    );
+    job.advance(findings.length);
+  }
+}
+
+/** Fetches the articles that are likeliest to tell a name, and stores what they show. */
+export const probe: Stage = {
+  verb: 'probe',
+  unit: 'probes',
+  shared: true,
+  work: (job) =>
+    withLease(job, ['pending_releases', 'probe_candidates'], (lease) =>
+      withProvider(job, 'probe-bytes', (provider) => new Prober(job, provider, lease).run()),
+    ),
+};

@@ -1,0 +1,26 @@
+import type { Db, Row } from '../db/schema.ts';
+import type { Release } from './release.ts';
+
+export type Block = Pick<Row<'blocks'>, 'id' | 'kind' | 'pattern'>;
+
+export function loadBlocks(db: Db): Promise<Block[]> {
+  return db.selectFrom('blocks').select(['id', 'kind', 'pattern']).orderBy('id').execute();
+}
+
+/** Whether `pattern` occurs in `text`, in any letter case. `*` stands for anything. */
+function occursIn(text: string, pattern: string): boolean {
+  const lower = text.toLowerCase();
+  let at = 0;
+  for (const piece of pattern.toLowerCase().split('*')) {
+    at = lower.indexOf(piece, at);
+    if (at < 0) return false;
+    at += piece.length;
+  }
+  return true;
+}
+
+export function blocksRelease({ kind, pattern }: Omit<Block, 'id'>, release: Release): boolean {
+  if (kind === 'release') return pattern === String(release.id);
+  if (kind === 'poster') return occursIn(release.poster, pattern);
+  return release.files.some(({ subject }) => occursIn(subject, pattern));
+}

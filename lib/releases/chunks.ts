@@ -1,0 +1,115 @@
+import { constants, deflateRawSync, inflateRawSync } from 'node:zlib';
+import { sql } from 'kysely';
+import { among } from '../db/bulk.ts';
+import type { Db } from '../db/schema.ts';
+import type { Article } from './posted-file.ts';
+
+/** Articles by the position of their file in its release, in order of part. */
+export type ArticlesByFile = Map<number, Article[]>;
+
+/*
+ * A chunk is a table with a row for each article: file, step from the previous part, and bytes, each in four bytes,
+ * then the message-id, padded with zeros in front. It is laid out column by column and deflated. What the ids of a
+ * posting tool have in common then forms runs, which cost nothing, and little is left but the ids' random bits.
+ * Before the table come the number of rows (4 bytes) and the format (1 byte).
+ */
+const FORMAT = 1;
+const HEADER_BYTES = 5;
+const ID_COLUMN = 12;
+const DEFLATE = { strategy: constants.Z_RLE, level: 1, memLevel: 6, chunkSize: 2 ** 16 };
+
+export function packChunk(files: ArticlesByFile): Buffer {
+  let [count, idWidth] = [0, 0];
+  for (const articles of files.values()) {
+    count += articles.length;
+    for (const { messageId } of articles) idWidth = Math.max(idWidth, messageId.length);
+  }
+  const table = new Uint8Array(count * (ID_COLUMN + idWidth));
+  const putNumber = (at: number, value: number): void => {
+    for (let byte = 0; byte < 4; byte++) table[at + byte * count] = value >>> (8 * byte);
+  };
+  let row = 0;
+  for (const [file, articles] of files) {
+    let previous = 0;
+    for (const { part, bytes, messageId } of articles) {
+      putNumber(row, file);
+      putNumber(row + 4 * count, part - previous);
+      putNumber(row + 8 * count, bytes);
+      let at = row + (ID_COLUMN + idWidth - messageId.length) * count;
+      for (let index = 0; index < messageId.length; index++, at += count) table[at] = messageId.charCodeAt(index);
+      previous = part;
+      row++;
+    }
+  }
+  const header = Buffer.alloc(HEADER_BYTES, FORMAT);
+  header.writeUInt32LE(count);
+  return Buffer.concat([header, deflateRawSync(table, DEFLATE)]);
+}
+
+export function unpackChunk(chunk: Buffer): ArticlesByFile {
+  const count = chunk.readUInt32LE();
+  const table = inflateRawSync(chunk.subarray(HEADER_BYTES));
+  const line = Buffer.alloc(table.length / count);
+  const files: ArticlesByFile = new Map();
+  for (let row = 0; row < count; row++) {
+    for (let column = 0; column < line.length; column++) line[column] = table[row + column * count]!;
+    const file = line.readUInt32LE(0);
+    const articles = files.get(file) ?? files.set(file, []).get(file)!;
+    let start = ID_COLUMN;
+    while (line[start] === 0) start++;
+    const part = (articles.at(-1)?.part ?? 0) + line.readUInt32LE(4);
+    articles.push({ part, bytes: line.readUInt32LE(8), messageId: line.toString('latin1', start) });
+  }
+  return files;
+}
+
+export interface Chunk {
+  releaseId: number;
+  data: Buffer;
+}
+
+/** The chunks travel as one value, which both engines take fastest. */
+export async function insertChunks(trx: Db, chunks: Chunk[]): Promise<void> {
+  if (chunks.length === 0) return;
+  let end = 1;
+  const places = chunks.map(({ releaseId, data: { length } }) => ({
+    id: releaseId,
+    start: (end += length) - length,
+    length,
+  }));
+  await sql`
+    insert into chunks (release_id, data)
+    select id, substring(${Buffer.concat(chunks.map(({ data }) => data))}::bytea from start for length)
+    from json_to_recordset(${JSON.stringify(places)}::text::json) as places (id bigint, start int, length int)`.execute(
+    trx,
+  );
+}
+
+/** The articles of each release. Where a part was stored twice, the later chunk holds the one to keep. */
+export async function loadArticles(db: Db, releaseIds: number[]): Promise<Map<number, ArticlesByFile>> {
+  const chunks = await db
+    .selectFrom('chunks')
+    .select(['release_id', 'data'])
+    .where(among('release_id', releaseIds))
+    .orderBy('release_id')
+    .orderBy('id')
+    .execute();
+  const releases = new Map(releaseIds.map((id): [number, ArticlesByFile] => [id, new Map()]));
+  for (const { release_id, data } of chunks) {
+    const files = releases.get(release_id)!;
+    for (const [file, articles] of unpackChunk(data)) {
+      const all = files.get(file) ?? files.set(file, []).get(file)!;
+      for (const article of articles) all.push(article);
+    }
+  }
+  for (const files of releases.values()) {
+    for (const [file, articles] of files) {
+      articles.sort((a, b) => a.part - b.part);
+      files.set(
+        file,
+        articles.filter(({ part }, index) => part !== articles[index + 1]?.part),
+      );
+    }
+  }
+  return releases;
+}

@@ -1,0 +1,119 @@
+import type { Row } from '../db/schema.ts';
+import type { ListedFile } from '../formats/listing.ts';
+import { groupBy } from '../lists.ts';
+import { type FileRole, isSidecar, roleOf } from '../names/files.ts';
+import { MB } from '../units.ts';
+import type { PostedFile } from './posted-file.ts';
+import type { Release } from './release.ts';
+import { sizeOf } from './spans.ts';
+
+/** The gist of a par2 set's file list or of an archive's. */
+export interface Listing {
+  /** The few largest entries, with the volumes of one set as one. */
+  largest: ListedFile[];
+  complete: boolean;
+  /** How many entries are not sidecars, and their size. */
+  payloadFiles: number;
+  payloadBytes: number;
+  /** The title that the entries have in common. */
+  shared?: string;
+  /** Which volume of a set the archive is. */
+  volume?: 'first' | 'later';
+  /** The size of a whole 7z set. */
+  archiveSize?: number;
+}
+
+export interface Inspection extends Omit<Row<'inspections'>, 'listing'> {
+  listing: Listing | null;
+}
+
+/** A posted file in the light of what probes have shown of it. */
+export interface KnownFile {
+  release: Release;
+  /** Its place among its release's files. */
+  position: number;
+  posted: PostedFile;
+  inspections: Inspection[];
+  /** The inspection of its lowest part, if that could be read. */
+  start: Inspection | undefined;
+  /** The subject's name, or the yEnc name where that tells more. */
+  name: string | null;
+  role: FileRole;
+  sidecar: boolean;
+  /** The size of the whole file, decoded: an estimate from the headers. */
+  size: number;
+}
+
+/** A release together with those that were merged into it: what users see as one. Most have one member. */
+export interface Family {
+  id: number;
+  root: Release;
+  /** The root first. */
+  members: Release[];
+  files: KnownFile[];
+  /** The files that are not sidecars. */
+  payload: KnownFile[];
+  inspections: Inspection[];
+  settled: boolean;
+  climbs: Row<'pending_releases'>[];
+  candidate: Row<'probe_candidates'> | undefined;
+  entry: Row<'catalog'> | undefined;
+}
+
+/** Escapes, line ends and headers make an article this much larger than its data. */
+export const YENC_OVERHEAD = 1.03;
+/** A larger "nfo" is a payload in disguise. */
+const MAX_SIDECAR_BYTES = 20 * MB;
+/** With nothing else beside them, this many images are the upload, not its cover. */
+const MIN_GALLERY = 4;
+
+/** Names lie, so the contents have the last word. */
+function roleByContents(named: FileRole, size: number, start: Inspection | undefined): FileRole {
+  const isNamedPar2 = named.startsWith('par2');
+  if (start?.kind === 'par2') return isNamedPar2 ? named : 'par2-index';
+  if (start?.kind && start.kind !== 'other') return start.listing?.volume === 'later' ? 'volume' : 'archive';
+  const isDisguised = isNamedPar2 ? start?.kind === 'other' : named === 'sidecar' && size > MAX_SIDECAR_BYTES;
+  return isDisguised ? 'unknown' : named;
+}
+
+function knownFile(release: Release, position: number, inspections: Inspection[]): KnownFile {
+  const posted = release.files[position]!;
+  const start = inspections.find(
+    ({ part, outcome, target }) => part === posted.samples[0]?.part && outcome === 'read' && target !== '7z-tail',
+  );
+  const { fileName } = posted.about;
+  const name = start?.yenc_name && roleOf(fileName) === 'unknown' ? start.yenc_name : fileName;
+  const seen = sizeOf(posted.seen);
+  const size = Math.round(((posted.bytes / Math.max(1, seen)) * Math.max(seen, posted.parts)) / YENC_OVERHEAD);
+  const role = roleByContents(roleOf(name), size, start);
+  const sidecar = role === 'image' ? isSidecar(name, size) : role === 'sidecar' || role.startsWith('par2');
+  return { release, position, posted, inspections, start, name, role, sidecar, size };
+}
+
+/** A family as its members' headers and inspections show it, before any state of its work is added. */
+export function familyOf(members: Release[], inspections: Inspection[] = []): Family {
+  const byFile = groupBy(inspections, ({ release_id, file }) => `${release_id} ${file}`);
+  const files = members.flatMap((release) =>
+    release.files.map((_, position) => knownFile(release, position, byFile.get(`${release.id} ${position}`) ?? [])),
+  );
+  const images = files.filter(({ role }) => role === 'image');
+  if (images.length >= MIN_GALLERY && files.every(({ sidecar }) => sidecar)) {
+    for (const image of images) image.sidecar = false;
+  }
+  const root = members[0]!;
+  const payload = files.filter(({ sidecar }) => !sidecar);
+  const state = { settled: false, climbs: [], candidate: undefined, entry: undefined };
+  return { id: root.id, root, members, files, payload, inspections, ...state };
+}
+
+export function climbOf({ id, climbs }: Family): Row<'pending_releases'> | undefined {
+  return climbs.find(({ release_id }) => release_id === id);
+}
+
+export function postedFrom({ members }: Family): number {
+  return members.reduce((time, { first_posted }) => Math.min(time, first_posted), Infinity);
+}
+
+export function postedUntil({ members }: Family): number {
+  return members.reduce((time, { last_posted }) => Math.max(time, last_posted), 0);
+}

@@ -1,0 +1,108 @@
+import { hash } from 'node:crypto';
+import { crc32 } from 'node:zlib';
+import { type Insertable, sql } from 'kysely';
+import { insertRows, updateRows } from '../db/bulk.ts';
+import type { Db, Row, Schema } from '../db/schema.ts';
+import { distinct, maxBy } from '../lists.ts';
+import { isSidecar } from '../names/files.ts';
+import type { Subject } from '../names/subject.ts';
+import { decodeFiles, encodeFiles, type PostedFile } from './posted-file.ts';
+import type { Span } from './spans.ts';
+
+/** Where in one group a release's articles are, under one numbering of it. Once it has chunks, only the group. */
+export type Ranges = [groupId: number, numbering: number, spans: Span[]];
+
+/** A release as it was first seen: the files that share a key. See `Family` for what merges make of several. */
+export interface Release extends Omit<Row<'releases'>, 'files' | 'ranges'> {
+  files: PostedFile[];
+  ranges: Ranges[];
+}
+
+/** The most that an integer column holds. */
+export const MAX_INTEGER = 2 ** 31 - 1;
+
+/** 96 bits: no two keys of one lifetime share them. */
+const KEY_BYTES = 12;
+
+/** What the files of one release agree on. The group is no part of it, so a crosspost is one release. */
+export function keyText({ key, anyPoster, fileTotal }: Subject, poster: string): string {
+  return `${anyPoster ? '' : poster}\t${fileTotal}\t${key}`;
+}
+
+export const hashKey = (text: string): Buffer => hash('md5', text, 'buffer').subarray(0, KEY_BYTES);
+
+/** A hash that fits an integer column. It narrows a search, and proves nothing. */
+export const shortHash = (text: string): number => crc32(text) | 0;
+
+export function newRelease(key: Buffer, poster: string, time: number, fileTotal: number | null): Release {
+  return {
+    id: 0,
+    key,
+    poster,
+    poster_hash: shortHash(poster),
+    file_total: Math.min(fileTotal ?? 0, MAX_INTEGER),
+    first_posted: time,
+    last_posted: time,
+    files: [],
+    ranges: [],
+    chunked: false,
+    imported: false,
+    subject_name: null,
+    merged_into: null,
+    merged_via: null,
+    kept_apart: null,
+    given_name: null,
+    rejected_names: null,
+    twin_name: null,
+    twin_hash: null,
+  };
+}
+
+export function groupsOf({ ranges }: Release): number[] {
+  return distinct(ranges.map(([groupId]) => groupId)).sort((a, b) => a - b);
+}
+
+export function shareGroup(a: Release, b: Release): boolean {
+  return a.ranges.some(([groupId]) => b.ranges.some(([other]) => other === groupId));
+}
+
+export const isSidecarFile = ({ about, bytes }: PostedFile): boolean => isSidecar(about.fileName, bytes);
+
+/** The subject that speaks for a release: that of its largest file, and of a sidecar only if there is no other. */
+export function mainSubject({ files }: Release): Subject {
+  if (files.length === 1) return files[0]!.about;
+  const payload = files.filter((file) => !isSidecarFile(file));
+  return maxBy(payload.length > 0 ? payload : files, (file) => file.bytes)!.about;
+}
+
+export function readRelease(row: Row<'releases'>): Release {
+  return { ...row, files: decodeFiles(row.files), ranges: JSON.parse(row.ranges) as Ranges[] };
+}
+
+/** The columns that headers decide. */
+function headerColumns(release: Release): Omit<Insertable<Schema['releases']>, 'key' | 'file_total'> {
+  const { id, poster, poster_hash, first_posted, last_posted, chunked, subject_name } = release;
+  const [files, ranges] = [encodeFiles(release.files), JSON.stringify(release.ranges)];
+  return { id, poster, poster_hash, first_posted, last_posted, chunked, subject_name, files, ranges };
+}
+
+/** Stores new releases, and gives each its id. */
+export async function insertReleases(trx: Db, releases: Release[]): Promise<void> {
+  if (releases.length === 0) return;
+  const { rows } = await sql<{ ids: string }>`
+    select json_agg(nextval('releases_id_seq'))::text as ids from generate_series(1, ${releases.length}::int)`.execute(
+    trx,
+  );
+  (JSON.parse(rows[0]!.ids) as number[]).forEach((id, index) => (releases[index]!.id = id));
+  const fresh = releases.map((release) => ({
+    ...headerColumns(release),
+    key: release.key,
+    file_total: release.file_total,
+    imported: release.imported,
+  }));
+  await insertRows(trx, 'releases', fresh);
+}
+
+export function saveReleases(trx: Db, releases: Release[]): Promise<void> {
+  return updateRows(trx, 'releases', 'id', releases.map(headerColumns));
+}

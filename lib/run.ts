@@ -1,0 +1,124 @@
+import { BusyError, Failure } from './errors.ts';
+import type { Budget, Context, Job, Outcome } from './jobs/job.ts';
+import { runStage, type Stage } from './jobs/stage.ts';
+import { sumOf } from './lists.ts';
+import { fold } from './merge/fold.ts';
+import { merge } from './merge/merge.ts';
+import { ServerFailure } from './nntp/errors.ts';
+import { publishRules } from './pending/rules.ts';
+import { name } from './probe/name.ts';
+import { probe } from './probe/probe.ts';
+import { prune } from './prune/prune.ts';
+import { scan } from './scan/scan.ts';
+import { settle } from './scan/settle.ts';
+import { sweep } from './scan/sweep.ts';
+
+interface Turn {
+  stage: Stage;
+  /** Its share of the time, should every stage want more than there is. */
+  weight: number;
+  online?: boolean;
+}
+
+/** `merge` comes before `probe` too, since the counter rule turns a probe for every file into two or three. */
+const TURNS: Turn[] = [
+  { stage: scan, weight: 6, online: true },
+  { stage: settle, weight: 3 },
+  { stage: merge, weight: 1 },
+  { stage: probe, weight: 6, online: true },
+  { stage: merge, weight: 1 },
+  { stage: fold, weight: 1 },
+  { stage: name, weight: 3, online: true },
+  { stage: publishRules, weight: 0.1 },
+  { stage: sweep(), weight: 1, online: true },
+  { stage: prune, weight: 1 },
+];
+
+/** Without a time budget, scanning and probing still give way this often, so that names come out as they go. */
+const LONGEST_TURN_SECONDS = 60;
+
+class Run {
+  private readonly job: Job;
+  private readonly context: Context;
+  private readonly limit: number;
+  private readonly totals = new Map<string, Outcome>();
+  /** The stages that get no further turn. */
+  private readonly over = new Set<Stage>();
+  private readonly failures: Failure[] = [];
+
+  constructor(job: Job, context: Context, limit: number) {
+    this.job = job;
+    this.context = context;
+    this.limit = limit;
+  }
+
+  /** Goes round until every stage has had a turn since the last one that did anything. */
+  async all(): Promise<void> {
+    const { job } = this;
+    for (let index = 0, quiet = 0; quiet < TURNS.length && !(job.dryRun && index === TURNS.length); index++) {
+      if (job.room(1) === 0) break;
+      quiet = (await this.turn(TURNS[index % TURNS.length]!, TURNS.slice((index % TURNS.length) + 1))) ? 0 : quiet + 1;
+    }
+    job.outcome.stages = [...this.totals.values()];
+    const stopped = job.outcome.stages.find((stage) => stage.stopped === 'paused' || stage.stopped === 'limit');
+    if (stopped && job.outcome.stopped === 'idle')
+      Object.assign(job.outcome, { stopped: stopped.stopped, reason: stopped.reason });
+    if (this.failures[0]) throw this.failures[0];
+  }
+
+  /** Gives a stage its share of the time beside those `later` in the round, and tells whether it did anything. */
+  private async turn({ stage, weight, online }: Turn, later: Turn[]): Promise<boolean> {
+    if (this.over.has(stage) || (this.job.dryRun && this.totals.has(stage.verb))) return false;
+    const share = (this.job.secondsLeft * weight) / (weight + sumOf(later, (turn) => turn.weight));
+    const limit = this.limit - (this.totals.get(stage.verb)?.done ?? 0);
+    const outcome = await this.attempt(stage, {
+      limit,
+      seconds: online ? Math.min(share, LONGEST_TURN_SECONDS) : share,
+    });
+    if (!outcome) return false;
+    // New posts never stop coming, so scanning is over once it has caught up.
+    if (outcome.stopped === 'idle' ? stage === scan : outcome.stopped !== 'time') this.over.add(stage);
+    this.add(outcome);
+    return outcome.done > 0 || Object.keys(outcome.counts).length > 0 || outcome.stopped === 'time';
+  }
+
+  /** A stage's failure ends that stage, and the server's ends all that need it. The others still do their work. */
+  private async attempt(stage: Stage, budget: Budget): Promise<Outcome | null> {
+    try {
+      return await runStage(this.context, stage, budget);
+    } catch (error) {
+      if (!(error instanceof Failure) || this.job.signal.aborted) throw error;
+      const ended =
+        error instanceof ServerFailure || error instanceof BusyError
+          ? TURNS.filter(({ online }) => online)
+          : [{ stage }];
+      for (const turn of ended) this.over.add(turn.stage);
+      this.failures.push(error);
+      return null;
+    }
+  }
+
+  private add(outcome: Outcome): void {
+    const { done = 0, seconds = 0, counts = {} } = this.totals.get(outcome.verb) ?? {};
+    for (const [what, amount] of Object.entries(outcome.counts)) counts[what] = amount + (counts[what] ?? 0);
+    const notes = this.job.dryRun ? outcome.notes : [];
+    this.totals.set(outcome.verb, {
+      ...outcome,
+      done: done + outcome.done,
+      seconds: seconds + outcome.seconds,
+      counts,
+      notes,
+    });
+  }
+}
+
+/** All the cron jobs in turn, within one budget. `--limit` holds for each of them. */
+export function run(context: Context, { limit, seconds }: Budget): Promise<Outcome> {
+  const stage: Stage = {
+    verb: 'run',
+    unit: 'jobs',
+    plansDryRun: true,
+    work: (job) => new Run(job, context, limit).all(),
+  };
+  return runStage(context, stage, { limit: Infinity, seconds });
+}

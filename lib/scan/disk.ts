@@ -1,0 +1,18 @@
+import { existsSync, statfsSync } from 'node:fs';
+import type { Job } from '../jobs/job.ts';
+import { formatBytes } from '../units.ts';
+
+/** Whether the embedded store and the corpus may grow. If not, the job is paused, and says so. */
+export function hasDiskRoom(job: Job): boolean {
+  const { home, corpusDir, minFreeBytes } = job.settings;
+  for (const folder of [job.engine.kind === 'embedded' ? home : null, corpusDir]) {
+    if (!folder || !existsSync(folder)) continue;
+    const { bavail, bsize } = statfsSync(folder);
+    if (bavail * bsize >= minFreeBytes) continue;
+    const reason = `the disk of ${folder} has ${formatBytes(bavail * bsize)} free, less than MIN_FREE_BYTES`;
+    job.pause(reason);
+    job.warn(`Scanning is paused: ${reason}. Free some space.`);
+    return false;
+  }
+  return true;
+}

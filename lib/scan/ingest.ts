@@ -1,0 +1,151 @@
+import { sql } from 'kysely';
+import { refreshReleases } from '../catalog/refresh.ts';
+import { amongBytes, insertRows, rowsOf } from '../db/bulk.ts';
+import type { Db, Row } from '../db/schema.ts';
+import { enterSection } from '../db/transaction.ts';
+import { groupBy, partition } from '../lists.ts';
+import { unfoldGrown } from '../merge/unmerge.ts';
+import type { Batch } from '../pending/batch.ts';
+import { garbageInBatch } from '../pending/garbage.ts';
+import { droppedClasses } from '../pending/rules.ts';
+import { blocksRelease, loadBlocks } from '../releases/blocks.ts';
+import { insertChunks, packChunk } from '../releases/chunks.ts';
+import { loadReleases, lockRoots } from '../releases/load.ts';
+import { hashKey, insertReleases, newRelease, type Release, saveReleases } from '../releases/release.ts';
+import type { Span } from '../releases/spans.ts';
+import { Draft, REPOST_SECONDS } from './draft.ts';
+import type { Sitting } from './gather.ts';
+import type { Group } from './groups.ts';
+
+export interface Ingested {
+  releases: number;
+  garbage: number;
+  blocked: number;
+}
+
+/** The stored releases under these keys that are near enough in time, locked. */
+async function lockKnown(trx: Db, keys: Buffer[], [from, until]: Span): Promise<Release[]> {
+  const rows = await trx
+    .selectFrom('releases')
+    .select('id')
+    .where(amongBytes('key', keys))
+    .where('first_posted', '<=', until + REPOST_SECONDS)
+    .where('last_posted', '>=', from - REPOST_SECONDS)
+    .execute();
+  const ids = rows.map(({ id }) => id);
+  if (ids.length > 0) await lockRoots(trx, ids);
+  return loadReleases(trx, ids);
+}
+
+async function draftReleases(trx: Db, group: Group, sittings: Sitting[], times: Span): Promise<Draft[]> {
+  const keyed = [...groupBy(sittings, ({ key }) => key)].map(([text, underKey]) => ({ key: hashKey(text), underKey }));
+  const known = groupBy(
+    await lockKnown(
+      trx,
+      keyed.map(({ key }) => key),
+      times,
+    ),
+    ({ key }) => key.toString('hex'),
+  );
+  const seen = keyed.flatMap(({ key, underKey }) => {
+    const drafts = known.get(key.toString('hex'))?.map((release) => new Draft(release)) ?? [];
+    for (const sitting of underKey) {
+      let draft = Draft.homeOf(sitting, drafts);
+      if (!draft)
+        drafts.push(
+          (draft = new Draft(newRelease(key, sitting.poster, sitting.from, sitting.list.files[0]!.about.fileTotal))),
+        );
+      draft.take(sitting);
+    }
+    return drafts.filter(({ isSeen }) => isSeen);
+  });
+  for (const draft of seen) draft.finish(group);
+  return seen;
+}
+
+/** Leaves out the new releases that are blocked or garbage, and marks where they were. */
+async function admit(batch: Batch, fresh: Draft[], times: Span): Promise<[Draft[], Ingested]> {
+  const blocks = await loadBlocks(batch.trx);
+  const allowed = fresh.filter(({ release }) => {
+    const block = blocks.find((rule) => blocksRelease(rule, release));
+    if (block) batch.losses.add(`block ${block.id}`, release);
+    return !block;
+  });
+  const dropped = await droppedClasses(batch.trx);
+  const garbage = garbageInBatch(
+    allowed.map(({ release }) => release),
+    times,
+    dropped,
+    batch.settings.pending,
+  );
+  for (const [release, klass] of garbage) batch.losses.add(`class ${klass}`, release);
+  const admitted = allowed.filter(({ release }) => !garbage.has(release));
+  return [admitted, { releases: admitted.length, garbage: garbage.size, blocked: fresh.length - allowed.length }];
+}
+
+/** Returns the ids of those that were still unsettled. */
+async function moveQuietTimes(trx: Db, rows: Row<'unsettled'>[]): Promise<Set<number>> {
+  if (rows.length === 0) return new Set();
+  const moved = await sql<{ release_id: number }>`
+    update unsettled set first_posted = fresh.first_posted, last_posted = fresh.last_posted
+    from ${rowsOf('unsettled', rows)} as fresh where unsettled.release_id = fresh.release_id
+    returning unsettled.release_id`.execute(trx);
+  return new Set(moved.rows.map(({ release_id }) => release_id));
+}
+
+/**
+ * Stores the sittings of one batch of headers. Reading them again changes nothing, except that with `revive`
+ * discarded releases among them wait for a probe again.
+ */
+export async function ingest(
+  batch: Batch,
+  group: Group,
+  sittings: Sitting[],
+  { revive = false } = {},
+): Promise<Ingested> {
+  if (sittings.length === 0) return { releases: 0, garbage: 0, blocked: 0 };
+  const { trx } = batch;
+  const times = sittings.reduce<Span>(
+    ([from, until], each) => [Math.min(from, each.from), Math.max(until, each.until)],
+    [Infinity, 0],
+  );
+  // Two scanners could otherwise both start a release for one crosspost.
+  await enterSection(trx, 'ingest');
+  const [fresh, known] = partition(await draftReleases(trx, group, sittings, times), ({ isNew }) => isNew);
+  const [admitted, ingested] = await admit(batch, fresh, times);
+  const changed = known.filter(({ isChanged }) => isChanged).map(({ release }) => release);
+
+  await insertReleases(
+    trx,
+    admitted.map(({ release }) => release),
+  );
+  await saveReleases(trx, changed);
+  const chunked = [...admitted, ...known].filter(({ release, added }) => release.chunked && added.size > 0);
+  await insertChunks(
+    trx,
+    chunked.map(({ release, added }) => ({ releaseId: release.id, data: packChunk(added) })),
+  );
+
+  const quietTimes = ({ id, first_posted, last_posted }: Release): Row<'unsettled'> => ({
+    release_id: id,
+    group_id: group.id,
+    first_posted,
+    last_posted,
+  });
+  await insertRows(
+    trx,
+    'unsettled',
+    admitted.map(({ release }) => quietTimes(release)),
+  );
+  const unsettled = await moveQuietTimes(trx, changed.map(quietTimes));
+
+  await unfoldGrown(batch, changed);
+  // What has settled is ready for its new candidates at once.
+  const touched = revive ? known.map(({ release }) => release) : changed;
+  await refreshReleases(
+    batch,
+    touched.map(({ id }) => id).filter((id) => !unsettled.has(id)),
+    { revive },
+  );
+  return ingested;
+}

@@ -1,0 +1,80 @@
+import { sql } from 'kysely';
+import type { Db } from '../db/schema.ts';
+import { UsageError } from '../errors.ts';
+import { type Context, Job } from '../jobs/job.ts';
+import type { NewsClient } from '../nntp/client.ts';
+import { ServerFailure } from '../nntp/errors.ts';
+import { withProvider } from '../provider/provider.ts';
+import { loadGroups } from './groups.ts';
+
+/** RFC 3977 §4.1: anything printable but what patterns use. */
+const GROUP_NAME = /^[^\s\p{C}!*,?[\\\]]{1,400}$/u;
+const QUESTION_SECONDS = 20;
+
+/** Puts a short question to the server, within the limits that the jobs share. */
+export function askServer<T>(context: Context, question: (client: NewsClient) => Promise<T>): Promise<T> {
+  const job = new Job(context, { verb: 'ask', unit: 'questions' }, { limit: Infinity, seconds: QUESTION_SECONDS });
+  return withProvider(job, 'header-bytes', async (provider) => question(await provider.client()));
+}
+
+/** A typing mistake is caught now if the server can be asked, and by the first scan if not. */
+async function requireOnServer(context: Context, names: string[]): Promise<void> {
+  if (!context.settings.server) return;
+  try {
+    const marks = await askServer(context, (client) => Promise.all(names.map((name) => client.group(name))));
+    const unknown = names.filter((_, index) => !marks[index]);
+    if (unknown.length > 0) {
+      throw new UsageError(
+        `The server has no group ${unknown.join(', ')}: look with \`indexer groups:list --remote PATTERN\``,
+      );
+    }
+  } catch (error) {
+    if (!(error instanceof ServerFailure)) throw error;
+    context.warn(`The groups could not be checked. ${error.message}`);
+  }
+}
+
+/** Starts scanning groups from `since`. For a group that is known, that moves how far back it is scanned. */
+export async function addGroups(context: Context, names: string[], since: number): Promise<void> {
+  const odd = names.find((name) => !GROUP_NAME.test(name));
+  if (odd !== undefined)
+    throw new UsageError(`${JSON.stringify(odd)} is not a group name: give each in full, such as alt.binaries.example`);
+  await requireOnServer(context, names);
+  await context.db
+    .insertInto('newsgroups')
+    .values([...new Set(names)].map((name) => ({ name, since, active: true })))
+    .onConflict((conflict) => conflict.column('name').doUpdateSet({ since, active: true, floor: null }))
+    .execute();
+}
+
+/** Stops scanning groups. Their releases stay, and so do their cursors, should they be added again. */
+export async function removeGroups({ db, dryRun }: Context, names: string[]): Promise<void> {
+  const known = new Set((await loadGroups(db)).map(({ name }) => name));
+  const unknown = names.filter((name) => !known.has(name));
+  if (unknown.length > 0)
+    throw new UsageError(`${unknown.join(', ')} is not being scanned: see \`indexer groups:list\``);
+  if (!dryRun) await db.updateTable('newsgroups').set({ active: false }).where('name', 'in', names).execute();
+}
+
+/** How far a group is scanned. The counts are of article numbers, as the server last gave them. */
+export interface GroupProgress {
+  id: number;
+  name: string;
+  since: number;
+  /** The post time up to which it is scanned; null before its first scan. */
+  scannedUntil: number | null;
+  newLeft: number;
+  backfillLeft: number;
+}
+
+export function groupProgress(db: Db): Promise<GroupProgress[]> {
+  return db
+    .selectFrom('newsgroups')
+    .select(['id', 'name', 'since'])
+    .select(sql<number | null>`greatest(high_time, caught_up_at)`.as('scannedUntil'))
+    .select(sql<number>`greatest(0, server_high - high)`.as('newLeft'))
+    .select(sql<number>`greatest(0, low - floor)`.as('backfillLeft'))
+    .where('active', '=', true)
+    .orderBy('name')
+    .execute();
+}

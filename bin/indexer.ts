@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { menu } from '../commands/menu.ts';
 import { main } from '../lib/cli/main.ts';
 import { processTerminal } from '../lib/cli/terminal.ts';
@@ -6,6 +7,9 @@ import { codeOf, Failure } from '../lib/errors.ts';
 
 /** A job that is told to stop gives its claims back first, but must not take longer over that than this. */
 const GRACE_MS = 5000;
+
+// Each batch of headers leaves some 10 MB of garbage in a heap of 25. Left alone, V8 collects the whole heap every time.
+setFlagsFromString('--heap-growing-percent=300');
 
 const terminal = processTerminal();
 const stop = new AbortController();

@@ -15,7 +15,7 @@ export function joinSpans(spans: Span[], gap = 0): Span[] {
 /** The runs among `numbers`. */
 export function spansOf(numbers: number[]): Span[] {
   const spans: Span[] = [];
-  for (const number of Float64Array.from(numbers).sort()) {
+  for (const number of new Float64Array(numbers).sort()) {
     const last = spans.at(-1);
     if (last && number <= last[1] + 1) last[1] = number;
     else spans.push([number, number]);

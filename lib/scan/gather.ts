@@ -1,9 +1,9 @@
 import type { Header } from '../formats/overview.ts';
 import { decodeHeader } from '../formats/text.ts';
-import { findPartCounter, readSubject, type Subject } from '../names/subject.ts';
+import { findPartCounter, type PartCounter, readSubject, type Subject } from '../names/subject.ts';
 import { FileList } from '../releases/file-list.ts';
 import type { Sighting } from '../releases/posted-file.ts';
-import { keyText, MAX_INTEGER } from '../releases/release.ts';
+import { keyText } from '../releases/release.ts';
 import { MINUTE } from '../units.ts';
 
 export interface Post extends Sighting {
@@ -24,6 +24,8 @@ export interface Sitting {
   from: number;
   until: number;
   list: FileList<GatheredFile>;
+  /** No later sitting has begun under its key. */
+  isOpen: boolean;
 }
 
 /** A longer pause may be where one posting ends and a repost begins. */
@@ -33,6 +35,10 @@ export const MAX_FILES = 5000;
 
 /** What all the articles of one file share, worked out once: a subject but for its part number. */
 interface Pattern {
+  /** The text on each side of the part counter, and its total as written. */
+  before: string;
+  after: string | null;
+  written: number;
   about: Subject;
   parts: number;
   /** The subject is its own decoding. */
@@ -40,9 +46,6 @@ interface Pattern {
   /** Where its last article went, and so most likely where the next one goes. */
   last?: { poster: string; sitting: Sitting; file: GatheredFile };
 }
-
-/** A post of a poster-less key has no `poster` to differ in. */
-const isSamePoster = ({ about, last }: Pattern, poster: string): boolean => about.anyPoster || last?.poster === poster;
 
 function fits(sitting: Sitting, file: GatheredFile | undefined, { part, time, messageId }: Post): boolean {
   const isRepost = (file?.posts.get(part)?.messageId ?? messageId) !== messageId;
@@ -53,36 +56,46 @@ class Gatherer {
   readonly sittings: Sitting[] = [];
   private readonly open = new Map<string, Sitting>();
   private readonly patterns = new Map<string, Pattern>();
+  private previous: Pattern | undefined;
 
   /** False for a post that is not part of a binary. */
   add({ number, subject: written, poster, time, messageId, bytes }: Header): boolean {
     // An encoded word may hide the part counter.
-    const isEncoded = written.includes('=?');
-    const subject = isEncoded ? decodeHeader(written) : written;
+    const subject = written.includes('=?') ? decodeHeader(written) : written;
     const counter = findPartCounter(subject);
-    const shared = counter
-      ? `${counter.parts} ${subject.slice(0, counter.start)}${subject.slice(counter.end)}`
-      : subject;
-    let pattern = this.patterns.get(shared);
-    if (!pattern) {
-      const decoded = isEncoded ? subject : decodeHeader(subject);
-      const about = readSubject(decoded);
-      pattern = { about, parts: Math.min(about.parts || 1, MAX_INTEGER), isPlain: decoded === subject };
-      this.patterns.set(shared, pattern);
-    }
+    const pattern = this.patternOf(subject, written, counter);
     const { about, isPlain, last } = pattern;
     const part = counter?.part ?? about.part;
     // Part 0 is a description in plain text.
-    if (!about.binary || !part || part > MAX_INTEGER) return false;
+    if (!about.binary || !part) return false;
 
     const post = { number, part, bytes, messageId, time, about, subject: isPlain ? subject : decodeHeader(written) };
-    const isAsBefore = last && isSamePoster(pattern, poster) && this.open.get(last.sitting.key) === last.sitting;
+    const isAsBefore = last?.sitting.isOpen && (about.anyPoster || last.poster === poster);
     const { sitting, file } =
       isAsBefore && fits(last.sitting, last.file, post) ? last : (pattern.last = this.place(pattern, poster, post));
     file.posts.set(part, post);
-    sitting.from = Math.min(sitting.from, time);
-    sitting.until = Math.max(sitting.until, time);
+    if (time < sitting.from) sitting.from = time;
+    if (time > sitting.until) sitting.until = time;
     return true;
+  }
+
+  private patternOf(subject: string, written: string, counter: PartCounter | null): Pattern {
+    const parts = counter?.parts ?? 1;
+    const before = counter ? subject.slice(0, counter.start) : subject;
+    const after = counter ? subject.slice(counter.end) : null;
+    // Most articles follow another of the same file, and comparing is cheaper than hashing.
+    const { previous } = this;
+    if (previous?.before === before && previous.after === after && previous.written === parts) return previous;
+
+    const key = counter ? `${parts} ${before}\n${after}` : subject;
+    let pattern = this.patterns.get(key);
+    if (!pattern) {
+      const decoded = decodeHeader(written);
+      const about = readSubject(decoded);
+      pattern = { before, after, written: parts, about, parts: about.parts || 1, isPlain: decoded === subject };
+      this.patterns.set(key, pattern);
+    }
+    return (this.previous = pattern);
   }
 
   private place(pattern: Pattern, written: string, post: Post): NonNullable<Pattern['last']> {
@@ -96,7 +109,8 @@ class Gatherer {
       sitting.list.files.length >= MAX_FILES ||
       !fits(sitting, file, post)
     ) {
-      sitting = { key, poster, from: post.time, until: post.time, list: new FileList<GatheredFile>([]) };
+      if (sitting) sitting.isOpen = false;
+      sitting = { key, poster, from: post.time, until: post.time, list: new FileList<GatheredFile>([]), isOpen: true };
       file = undefined;
       this.open.set(key, sitting);
       this.sittings.push(sitting);

@@ -29,6 +29,7 @@ class Prober {
   /** Claims are made one at a time, so that together they keep to --limit. */
   private readonly inTurn = pLimit(1);
   private underWay = 0;
+  private isDiscarding = false;
   private hasFailed = false;
 
   constructor(job: Job, provider: Provider, lease: Lease) {
@@ -44,9 +45,14 @@ class Prober {
   }
 
   private async lane(): Promise<void> {
+    const { job } = this;
     try {
-      for (let errands; (errands = await this.inTurn(() => this.claim()));) {
-        if (this.job.dryRun) this.describe(errands);
+      while (!this.hasFailed && job.outcome.stopped !== 'paused' && job.room(1, this.underWay) > 0) {
+        const hasDiscarded = await this.discard();
+        const errands = await this.inTurn(() => this.claim());
+        if (!errands && !hasDiscarded) return;
+        if (!errands) continue;
+        if (job.dryRun) this.describe(errands);
         else await this.probe(errands);
         this.underWay -= errands.length;
       }
@@ -56,21 +62,30 @@ class Prober {
     }
   }
 
-  /** Null when there is nothing more to do. */
+  /** One lane at a time works off the dropped classes, while the others keep the connections busy. */
+  private async discard(): Promise<boolean> {
+    if (this.isDiscarding) return false;
+    this.isDiscarding = true;
+    const classes = await loadClasses(this.job.db);
+    const { discarded, spared } = await inBatch(this.job, (batch) => discardDropped(batch, classes, DISCARD_BATCH));
+    this.isDiscarding = false;
+    this.job.count('discarded', discarded.size);
+    return discarded.size + spared.size > 0;
+  }
+
+  /** Null when there was nothing to claim. */
   private async claim(): Promise<Errand[] | null> {
     const { job } = this;
-    if (this.hasFailed || job.outcome.stopped === 'paused') return null;
     const room = job.room(2 * CLAIM_SIZE, this.underWay);
     if (room === 0) return null;
     const size = Math.min(room, CLAIM_SIZE);
     const classes = await loadClasses(job.db);
-    const dropped = await inBatch(job, (batch) => discardDropped(batch, classes, DISCARD_BATCH));
     const { errands, discarded, passed } = await inBatch(job, (batch) =>
       claimProbes(batch, this.lease, size, room - size, classes),
     );
-    job.count('discarded', dropped.discarded.size + discarded);
+    job.count('discarded', discarded);
     this.underWay += errands.length;
-    return errands.length + discarded + passed + dropped.discarded.size + dropped.spared.size > 0 ? errands : null;
+    return errands.length + discarded + passed > 0 ? errands : null;
   }
 
   private describe(errands: Errand[]): void {

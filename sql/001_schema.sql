@@ -66,8 +66,10 @@ create table catalog (
   payload_bytes bigint not null,
   stored_at timestamptz not null default now(),
   listed_at timestamptz,
-  files integer not null,
   completeness double precision not null,
+  files integer not null,
+  -- Newznab's number for it.
+  category smallint not null,
   encrypted boolean not null,
   source text not null,
   name text,
@@ -76,6 +78,16 @@ create table catalog (
   hidden text
 );
 create index catalog_by_age on catalog (stored_at);
+
+-- A row for each term that a catalog row is found by. The key keeps a term's releases in the order of the feed, so a
+-- search reads only the newest few, however many there are.
+create table search_terms (
+  release_id bigint not null,
+  -- When the release was listed or, if it is hidden, stored.
+  since timestamptz not null,
+  term text collate "C" not null,
+  primary key (term, since, release_id)
+);
 
 create table unsettled (
   release_id bigint primary key,

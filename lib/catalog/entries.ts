@@ -1,9 +1,11 @@
 import { deleteRows, upsertRows } from '../db/bulk.ts';
 import type { Row } from '../db/schema.ts';
-import { sumOf } from '../lists.ts';
+import { maxBy, sumOf } from '../lists.ts';
 import type { Batch } from '../pending/batch.ts';
 import type { Assessment } from '../releases/assess.ts';
 import { type Family, postedFrom } from '../releases/family.ts';
+import { categoryOf } from './categories.ts';
+import { updateSearchIndex } from './search-index.ts';
 
 export type Entry = Row<'catalog'>;
 
@@ -23,9 +25,11 @@ export function entryFor(family: Family, assessment: Assessment): Entry | undefi
   const { names, completeness, hidden, encrypted } = assessment;
   if (!assessment.catalogued || !family.settled) return undefined;
   const old = family.entry;
+  const name = names[0]?.name ?? null;
   return {
     release_id: family.id,
-    name: names[0]?.name ?? null,
+    name,
+    category: categoryOf(name ?? '', maxBy(family.payload, ({ size }) => size)?.name ?? ''),
     name_source: names[0]?.source ?? null,
     inner_name: names.find(({ source }) => source !== 'operator' && source !== 'subject')?.name ?? null,
     source: old?.source ?? sourceOf(family, assessment),
@@ -58,4 +62,5 @@ export async function saveEntries({ trx, counters }: Batch, changes: EntryChange
     ['release_id'],
     changes.flatMap(({ after }) => after ?? []),
   );
+  await updateSearchIndex(trx, changes);
 }

@@ -74,6 +74,7 @@ export interface Schema {
     listed_at: Date | null;
     files: number;
     completeness: number;
+    category: number;
     encrypted: boolean;
     source: 'subject' | 'weak-stem' | 'import';
     name: string | null;
@@ -81,6 +82,7 @@ export interface Schema {
     inner_name: string | null;
     hidden: Hidden | null;
   };
+  search_terms: { release_id: number; since: Date; term: string };
   unsettled: { release_id: number; first_posted: number; last_posted: number; group_id: number };
   pending_releases: Leased & {
     release_id: number;

@@ -1,0 +1,35 @@
+import { parseArgs } from 'node:util';
+import { flat } from './flat.ts';
+import { ENGINES } from './rig.ts';
+import { idle, levelling, probers, scaling, scan } from './throughput.ts';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { pending: { type: 'string', default: '500000' } },
+});
+const pending = Number(values.pending);
+const backlog = {
+  pending,
+  sets: Math.min(3_500_000, Math.round(0.7 * pending)),
+  shared: Math.min(190_000, pending - 1),
+};
+
+const benchmarks = {
+  flat: () => flat(backlog),
+  scan,
+  scaling,
+  levelling,
+  idle,
+  ...(ENGINES.includes('postgres') && { probers }),
+};
+
+const unknown = positionals.filter((name) => !(name in benchmarks));
+if (unknown.length > 0 || !(pending >= 100_000)) {
+  console.error(`usage: npm run bench -- [${Object.keys(benchmarks).join('] [')}] [--pending N, from 100000]`);
+  console.error('TEST_DATABASE_URL, a superuser URL, adds PostgreSQL.');
+  process.exit(2);
+}
+for (const name of positionals.length > 0 ? positionals : Object.keys(benchmarks)) {
+  console.log(`\n${name}`);
+  await benchmarks[name]();
+}

@@ -1,3 +1,31 @@
+import { once } from 'node:events';
+import { InvalidArgumentError, Option } from 'commander';
+import { withStore } from '../lib/cli/context.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
+import { accessFrom } from '../lib/newznab/access.ts';
+import { listen } from '../lib/newznab/server.ts';
+import { loadSettings } from '../lib/settings.ts';
 
-export default defineVerb({ run: () => Promise.reject(new Error('Not built yet')) });
+const DEFAULT_PORT = 5080;
+
+function portNumber(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) < 2 ** 16) return Number(text);
+  throw new InvalidArgumentError('Give a number from 1 to 65535, or 0 for any free port.');
+}
+
+export default defineVerb<{ port: number; host: string }>({
+  options: [
+    new Option('--port <port>', 'the port to listen on').argParser(portNumber).default(DEFAULT_PORT),
+    new Option('--host <address>', 'the address to listen on; 0.0.0.0 lets other machines in').default('127.0.0.1'),
+  ],
+  run(call) {
+    const access = accessFrom(loadSettings(call.environment));
+    return withStore(call, 'current', async (context) => {
+      const { url, close } = await listen(context, access, call.options);
+      call.print({ json: { url }, text: `Serving the Newznab API at ${url}/api` });
+      if (!call.signal.aborted) await once(call.signal, 'abort');
+      await close();
+      return null;
+    });
+  },
+});

@@ -1,0 +1,55 @@
+import { escapeXml } from '../formats/xml.ts';
+
+export interface Reply {
+  status: number;
+  headers: Record<string, string>;
+  body: string;
+}
+
+/** Newznab's error codes, each with an HTTP status, so that a downloader does not take an error for an NZB. */
+const ERRORS = {
+  'wrong-key': { code: 100, status: 401 },
+  'missing-parameter': { code: 200, status: 400 },
+  'wrong-parameter': { code: 201, status: 400 },
+  'no-such-function': { code: 202, status: 400 },
+  'no-such-path': { code: 202, status: 404 },
+  'wrong-method': { code: 203, status: 405 },
+  'no-such-item': { code: 300, status: 404 },
+  unavailable: { code: 900, status: 503 },
+};
+
+/** A request that is answered with Newznab's error XML. */
+export class ApiError extends Error {
+  readonly kind: keyof typeof ERRORS;
+
+  constructor(kind: ApiError['kind'], description: string) {
+    super(description);
+    this.kind = kind;
+  }
+}
+
+type Attributes = Record<string, string | number>;
+
+function startOf(name: string, attributes: Attributes): string {
+  return [name, ...Object.entries(attributes).map(([key, value]) => `${key}="${escapeXml(String(value))}"`)].join(' ');
+}
+
+/** An element around other elements, or an empty one. */
+export function element(name: string, attributes: Attributes, children: string[] = []): string {
+  const start = startOf(name, attributes);
+  return children.length === 0 ? `<${start}/>` : `<${start}>\n${children.join('\n')}\n</${name}>`;
+}
+
+export function textElement(name: string, text: string, attributes: Attributes = {}): string {
+  return `<${startOf(name, attributes)}>${escapeXml(text)}</${name}>`;
+}
+
+export function xmlReply(root: string, type = 'application/xml'): Reply {
+  const body = `<?xml version="1.0" encoding="UTF-8"?>\n${root}\n`;
+  return { status: 200, headers: { 'Content-Type': `${type}; charset=utf-8` }, body };
+}
+
+export function errorReply({ kind, message }: ApiError): Reply {
+  const { code, status } = ERRORS[kind];
+  return { ...xmlReply(element('error', { code, description: message })), status };
+}

@@ -1,0 +1,80 @@
+import { exportNzbs } from '../catalog/export.ts';
+import type { Db, Hidden, MergeRule, NameSource } from '../db/schema.ts';
+import type { Context } from '../jobs/job.ts';
+import { distinct, sumOf } from '../lists.ts';
+import { assess } from '../releases/assess.ts';
+import type { Family } from '../releases/family.ts';
+import { loadFamilies } from '../releases/load.ts';
+import { run } from '../run.ts';
+import { addGroups } from '../scan/subscriptions.ts';
+import type { SampleUpload } from './feed.ts';
+import { SAMPLE_GROUP } from './posting.ts';
+
+/** What the indexer made of one sample upload. */
+export interface Result {
+  trick: string;
+  subject: string;
+  name: string | null;
+  source: NameSource | null;
+  /** How many releases it seemed to be, and the rules that joined them. */
+  pieces: number;
+  joinedBy: MergeRule[];
+  encrypted: boolean;
+  hidden: Hidden | null;
+}
+
+export interface Tour {
+  uploads: Result[];
+  articles: number;
+  postedBytes: number;
+  probes: number;
+  probeBytes: number;
+  folder: string;
+  nzbs: string[];
+}
+
+async function allFamilies(db: Db): Promise<Family[]> {
+  const rows = await db.selectFrom('releases').select('id').execute();
+  return loadFamilies(
+    db,
+    rows.map(({ id }) => id),
+  );
+}
+
+function resultOf({ trick, articles }: SampleUpload, families: Family[]): Result {
+  const { messageId, subject } = articles[0]!;
+  const family = families.find(({ files }) => files.some(({ posted }) => posted.samples[0]?.messageId === messageId))!;
+  const { names, encrypted, hidden } = assess(family, []);
+  return {
+    trick,
+    subject,
+    name: names[0]?.name ?? null,
+    source: names[0]?.source ?? null,
+    pieces: family.members.length,
+    joinedBy: distinct(family.members.flatMap(({ merged_via }) => merged_via ?? [])),
+    encrypted,
+    hidden,
+  };
+}
+
+/** Indexes the feed into an empty store with the real jobs, and writes the NZBs to `folder`. */
+export async function takeTour(context: Context, feed: SampleUpload[], folder: string): Promise<Tour> {
+  const { db } = context;
+  await addGroups(context, [SAMPLE_GROUP], 0);
+  await run(context, { limit: Infinity, seconds: Infinity });
+  const nzbs: string[] = [];
+  await exportNzbs(context, { ids: [], hidden: false }, folder, (path) => nzbs.push(path));
+
+  const families = await allFamilies(db);
+  const inspections = families.flatMap((family) => family.inspections);
+  const articles = feed.flatMap((upload) => upload.articles);
+  return {
+    uploads: feed.map((upload) => resultOf(upload, families)),
+    articles: articles.length,
+    postedBytes: sumOf(articles, ({ bytes }) => bytes),
+    probes: inspections.length,
+    probeBytes: sumOf(inspections, ({ bytes }) => bytes),
+    folder,
+    nzbs,
+  };
+}

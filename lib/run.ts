@@ -37,6 +37,12 @@ const TURNS: Turn[] = [
 /** Without a time budget, scanning and probing still give way this often, so that names come out as they go. */
 const LONGEST_TURN_SECONDS = 60;
 
+/** A run that has time to spare still leaves work behind if one of its stages does. */
+function whyUnfinished(stages: Outcome[]): Pick<Outcome, 'stopped' | 'reason'> {
+  const { verb, stopped = 'idle', reason = null } = stages.find((stage) => stage.stopped !== 'idle') ?? {};
+  return stopped === 'busy' ? { stopped: 'paused', reason: `another ${verb} is still running` } : { stopped, reason };
+}
+
 class Run {
   private readonly job: Job;
   private readonly context: Context;
@@ -60,9 +66,7 @@ class Run {
       quiet = (await this.turn(TURNS[index % TURNS.length]!, TURNS.slice((index % TURNS.length) + 1))) ? 0 : quiet + 1;
     }
     job.outcome.stages = [...this.totals.values()];
-    const stopped = job.outcome.stages.find((stage) => stage.stopped === 'paused' || stage.stopped === 'limit');
-    if (stopped && job.outcome.stopped === 'idle')
-      Object.assign(job.outcome, { stopped: stopped.stopped, reason: stopped.reason });
+    if (job.outcome.stopped === 'idle') Object.assign(job.outcome, whyUnfinished(job.outcome.stages));
     if (this.failures[0]) throw this.failures[0];
   }
 
@@ -101,7 +105,8 @@ class Run {
   private add(outcome: Outcome): void {
     const { done = 0, seconds = 0, counts = {} } = this.totals.get(outcome.verb) ?? {};
     for (const [what, amount] of Object.entries(outcome.counts)) counts[what] = amount + (counts[what] ?? 0);
-    const notes = this.job.dryRun ? outcome.notes : [];
+    // Scanning has a note only when it has no groups. The others' are a line for each item: too many, but for a plan.
+    const notes = this.job.dryRun || outcome.verb === scan.verb ? outcome.notes : [];
     this.totals.set(outcome.verb, {
       ...outcome,
       done: done + outcome.done,

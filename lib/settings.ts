@@ -38,7 +38,8 @@ export interface PendingSettings {
 /** Late files and the 48-hour windows need what was stored in the last week. */
 export const MIN_KEEP_DAYS = 7;
 
-const ASSIGNMENT = /^(?:export\s+)?(\w+)\s*=\s*(?:"(.*?)"|'(.*?)'|(?!["'])(.*?))(?:(?:\s+|(?<=["']))#.*)?$/;
+const ASSIGNMENT =
+  /^(?:export\s+)?(\w+)\s*=(?:\s+(?![\s#]))?(?:"(.*?)"|'(.*?)'|(?!\s*["'])(.*?))(?:(?:\s+|(?<=["']))#.*)?$/;
 const SIZE = /^(\d+(?:\.\d+)?(?:e\d+)?)\s*(?:([kmgt])(i?))?b?$/i;
 
 /** `NAME=value` lines. A `#` starts a comment only after a space, as in the shell, so passwords keep theirs. */
@@ -68,8 +69,11 @@ function parseSize(text: string): number {
 
 /** The settings from the environment and, for what that leaves unset, from `indexer.env`. All are checked. */
 export function loadSettings(environment: Environment = process.env): Settings {
-  const dataFolder = environment.XDG_DATA_HOME || join(environment.HOME || homedir(), '.local', 'share');
-  const home = resolve(environment.INDEXER_HOME || join(dataFolder, 'indexer'));
+  const userHome = environment.HOME || homedir();
+  // Neither cron nor a settings file expands it, as the shell does.
+  const withoutTilde = (path: string): string => path.replace(/^~(?=\/|$)/, () => userHome);
+  const dataFolder = environment.XDG_DATA_HOME || join(userHome, '.local', 'share');
+  const home = resolve(withoutTilde(environment.INDEXER_HOME || join(dataFolder, 'indexer')));
   const file = readSettingsFile(join(home, 'indexer.env'));
   const text = (name: string): string | null => (environment[name] ?? file[name]) || null;
 
@@ -97,7 +101,7 @@ export function loadSettings(environment: Environment = process.env): Settings {
     server: serverUrl ? parseServerUrl(serverUrl, text('NNTP_PASSWORD') ?? undefined) : null,
     connections: count('NNTP_CONNECTIONS', 8),
     dailyBytes: size('NNTP_DAILY_BYTES', 50 * GB),
-    corpusDir: corpusDir && resolve(home, corpusDir),
+    corpusDir: corpusDir && resolve(home, withoutTilde(corpusDir)),
     corpusBytes: size('CORPUS_MAX_BYTES', 10 * GB),
     minFreeBytes: size('MIN_FREE_BYTES', 1 * GB),
     leaseSeconds: count('LEASE_SECONDS', 120),

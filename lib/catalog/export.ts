@@ -1,4 +1,4 @@
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Db } from '../db/schema.ts';
 import { UsageError } from '../errors.ts';
@@ -7,6 +7,7 @@ import type { Context } from '../jobs/job.ts';
 import type { Family } from '../releases/family.ts';
 import { byMember, loadFamilies } from '../releases/load.ts';
 import { loadGroupNames } from '../scan/groups.ts';
+import { writeWhole } from '../whole-file.ts';
 import { nzbOf, safeFileName } from './nzb.ts';
 
 export interface Selection {
@@ -38,17 +39,6 @@ async function* selected(db: Db, { ids, hidden }: Selection): AsyncGenerator<Fam
     after = page.at(-1)!.release_id;
     const wanted = page.filter((entry) => hidden || entry.hidden === null).map(({ release_id }) => release_id);
     yield* (await loadFamilies(db, wanted)).filter(hasArticles);
-  }
-}
-
-/** A downloader that watches the folder must never see half a file. */
-async function writeWhole(path: string, text: string): Promise<void> {
-  const draft = `${path}.${process.pid}.tmp`;
-  try {
-    await writeFile(draft, text);
-    await rename(draft, path);
-  } finally {
-    await rm(draft, { force: true });
   }
 }
 

@@ -8,6 +8,8 @@ const SYSTEM_TROUBLE = /^(?:E[A-Z_]+$|CONNECT)/;
 const WRONG_SETTING = /^(?:28...|3D000|42501)$/;
 const DISK_FULL = /^(?:ENOSPC|EDQUOT|53100)$/;
 
+export const isDiskFull = (error: unknown): boolean => DISK_FULL.test(codeOf(error));
+
 /** Whether an error would have struck any item alike, and so is not the fault of the one at hand. */
 export function isOutage(error: unknown): boolean {
   const code = codeOf(error);
@@ -20,7 +22,7 @@ export function explainOutage(error: unknown): Failure | null {
   if (error instanceof Failure) return error;
   if (!isOutage(error)) return null;
   const [code, message] = [codeOf(error), messageOf(error) || codeOf(error)];
-  if (DISK_FULL.test(code)) return new Failure(`The disk is full (${message}): free some space and run again`);
+  if (isDiskFull(error)) return new Failure(`The disk is full (${message}): free some space and run again`);
   if (error instanceof Error && 'path' in error) return new Failure(`${message}: check that path and its permissions`);
   if (WRONG_SETTING.test(code)) return new UsageError(`The database refused us (${message}): check DATABASE_URL`);
   return new Failure(`The database is not available (${message}): check that it is running, and DATABASE_URL`);

@@ -84,9 +84,10 @@ export class Job {
   room(wanted: number, underWay = 0): number {
     this.signal.throwIfAborted();
     const left = this.budget.limit - this.outcome.done - underWay;
-    if (left > 0 && this.secondsLeft > 0) return Math.min(wanted, left);
-    this.outcome.stopped = left > 0 ? 'time' : 'limit';
-    return 0;
+    if (this.outcome.stopped === 'paused') return 0;
+    // What was under way may have come to fewer items than it could, so a limit that was reached can open again.
+    this.outcome.stopped = left <= 0 ? 'limit' : this.secondsLeft <= 0 ? 'time' : 'idle';
+    return this.outcome.stopped === 'idle' ? Math.min(wanted, left) : 0;
   }
 
   advance(items: number): void {

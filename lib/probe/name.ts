@@ -5,8 +5,8 @@ import type { Db } from '../db/schema.ts';
 import type { Job } from '../jobs/job.ts';
 import { IS_DUE, type Lease, withLease } from '../jobs/lease.ts';
 import type { Stage } from '../jobs/stage.ts';
-import { isolate, untroubled } from '../jobs/troubles.ts';
-import { sumOf } from '../lists.ts';
+import { blame, isolate, untroubled } from '../jobs/troubles.ts';
+import { partition, sumOf } from '../lists.ts';
 import { type Batch, inBatch } from '../pending/batch.ts';
 import { withProvider } from '../provider/provider.ts';
 import { insertChunks } from '../releases/chunks.ts';
@@ -72,9 +72,10 @@ async function catalogue(batch: Batch, readings: Reading[]): Promise<number> {
 async function nameReleases(job: Job, overviews: Overviews, releases: Release[]): Promise<void> {
   const readings = await readAgain(job, overviews, releases);
   if (!readings) return;
-  if (readings.some(({ chunks }) => chunks.length === 0))
-    throw new Error('the server no longer lists any of its articles');
-  job.count('catalogued', await inBatch(job, (batch) => catalogue(batch, readings)));
+  const [found, gone] = partition(readings, ({ chunks }) => chunks.length > 0);
+  job.count('catalogued', await inBatch(job, (batch) => catalogue(batch, found)));
+  for (const { release } of gone)
+    await blame(job, 'name', release.id, 'the server no longer lists any of its articles');
 }
 
 async function describe(job: Job, ids: number[]): Promise<void> {
@@ -101,7 +102,7 @@ async function nameClaimed(job: Job, overviews: Overviews, ids: number[]): Promi
       job.db,
       ids.filter((id) => !wanted.has(id)),
     );
-  while (waiting.length > 0 && job.outcome.stopped === 'idle' && job.room(1) > 0) {
+  while (waiting.length > 0 && job.room(1) > 0) {
     let articles = 0;
     const count = waiting.findIndex((release) => (articles += articlesOf(release)) > BATCH_ARTICLES);
     const some = waiting.splice(0, count < 0 ? waiting.length : Math.max(1, count));

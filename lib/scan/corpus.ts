@@ -1,26 +1,31 @@
-import { randomUUID } from 'node:crypto';
-import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { statSync } from 'node:fs';
+import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
-import { codeOf } from '../errors.ts';
+import { isDiskFull } from '../db/outage.ts';
+import { codeOf, Failure, messageOf, UsageError } from '../errors.ts';
 import { sumOf } from '../lists.ts';
 import type { Span } from '../releases/spans.ts';
+import { writeWhole } from '../whole-file.ts';
 import type { Group } from './groups.ts';
 
 /** `numbering-from-to.gz`, with a further suffix while it is being written. */
 const FILE_NAME = /^(\d+)-(\d+)-(\d+)\.gz(\.[\w-]+)?$/;
+/** Trimming looks at every file, and live scanning makes many small ones, so their number is capped too. */
+const MAX_FILES = 100_000;
 
 interface CorpusFile {
   path: string;
   span: Span;
 }
 
-function ifMissing<T>(fallback: T): (error: unknown) => T {
-  return (error) => {
-    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return fallback;
+/** Nothing for what is gone, is no folder, or is somebody else's, such as `lost+found`. */
+function namesIn(folder: string): Promise<string[]> {
+  return readdir(folder).catch((error: unknown) => {
+    if (['ENOENT', 'ENOTDIR', 'EACCES'].includes(codeOf(error))) return [];
     throw error;
-  };
+  });
 }
 
 function pathsCovering(files: CorpusFile[], [from, to]: Span): string[] | null {
@@ -46,13 +51,19 @@ export class Corpus {
     this.root = root;
   }
 
-  async save(group: Group, [from, to]: Span, lines: Buffer): Promise<void> {
+  /** Returns the size of the file. */
+  async save(group: Group, [from, to]: Span, lines: Buffer): Promise<number> {
     const folder = this.folderOf(group);
-    const path = join(folder, `${group.numbering}-${from}-${to}.gz`);
-    const draft = `${path}.${randomUUID()}`;
-    await mkdir(folder, { recursive: true });
-    await writeFile(draft, await promisify(gzip)(lines, { level: 1 }));
-    await rename(draft, path);
+    const packed = await promisify(gzip)(lines, { level: 1 });
+    try {
+      await mkdir(folder, { recursive: true });
+      await writeWhole(join(folder, `${group.numbering}-${from}-${to}.gz`), packed);
+    } catch (error) {
+      if (isDiskFull(error))
+        throw new Failure(`The disk of ${this.root} is full: free some space, or lower CORPUS_MAX_BYTES`);
+      throw new UsageError(`Cannot write to ${this.root} (${messageOf(error)}): mend that, or change CORPUS_DIR`);
+    }
+    return packed.length;
   }
 
   async holds(group: Group, spans: Span[]): Promise<boolean> {
@@ -75,11 +86,11 @@ export class Corpus {
   /** The oldest files, as many as must go for the rest to fit in `maxBytes`. Only our own are looked at. */
   async surplus(maxBytes: number): Promise<string[]> {
     const files: { path: string; size: number; mtimeMs: number }[] = [];
-    for (const folder of await readdir(this.root).catch(ifMissing([]))) {
-      for (const name of await readdir(join(this.root, folder)).catch(ifMissing([]))) {
+    for (const folder of await namesIn(this.root)) {
+      for (const name of await namesIn(join(this.root, folder))) {
         const path = join(this.root, folder, name);
-        const facts = FILE_NAME.test(name) && (await stat(path).catch(ifMissing(null)));
-        if (facts) files.push({ path, size: facts.size, mtimeMs: facts.mtimeMs });
+        const facts = FILE_NAME.test(name) && statSync(path, { throwIfNoEntry: false });
+        if (facts) files.push({ path, size: Math.max(facts.size, maxBytes / MAX_FILES), mtimeMs: facts.mtimeMs });
       }
     }
     let excess = sumOf(files, ({ size }) => size) - maxBytes;
@@ -95,8 +106,9 @@ export class Corpus {
     return paths.length;
   }
 
-  private folderOf({ name }: Group): string {
-    return join(this.root, encodeURIComponent(name));
+  /** The server is in the name because a corpus can outlive its store, whose successor counts numberings anew. */
+  private folderOf({ name, server }: Group): string {
+    return join(this.root, encodeURIComponent(`${name}_${server}`));
   }
 
   private load(path: string): Promise<Buffer> {
@@ -110,17 +122,15 @@ export class Corpus {
     const key = `${folder} ${group.numbering}`;
     const listing =
       this.listings.get(key) ??
-      readdir(folder)
-        .catch(ifMissing([]))
-        .then((names) =>
-          names
-            .flatMap((name): CorpusFile[] => {
-              const [, numbering, from, to, draft] = FILE_NAME.exec(name) ?? [];
-              const isWanted = Number(numbering) === group.numbering && !draft;
-              return isWanted ? [{ path: join(folder, name), span: [Number(from), Number(to)] }] : [];
-            })
-            .sort((a, b) => a.span[0] - b.span[0]),
-        );
+      namesIn(folder).then((names) =>
+        names
+          .flatMap((name): CorpusFile[] => {
+            const [, numbering, from, to, draft] = FILE_NAME.exec(name) ?? [];
+            const isWanted = Number(numbering) === group.numbering && !draft;
+            return isWanted ? [{ path: join(folder, name), span: [Number(from), Number(to)] }] : [];
+          })
+          .sort((a, b) => a.span[0] - b.span[0]),
+      );
     this.listings.set(key, listing);
     return listing;
   }

@@ -4,14 +4,16 @@ import type { Span } from '../releases/spans.ts';
 import type { Group, OpenGroup } from './groups.ts';
 import { timeAtEnd } from './times.ts';
 
+export const NO_GAP = { crossed: 0, longestStride: Infinity };
+
 /** Where a scan is eating into a group: upwards through new posts, or downwards through the backfill. */
 export class Front {
   readonly open: OpenGroup;
   readonly direction: 'new' | 'backfill';
   /** What has not been asked for yet. */
   readonly left: Span;
-  /** How many numbers in a row have turned out to be empty. */
-  emptyRun = 0;
+  /** How many numbers in a row have turned out to be empty, and the longest stride worth trying from here. */
+  gap = NO_GAP;
   /** A span could not be read, so the cursor must not pass those behind it. */
   isCut = false;
 

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { type Header, parseOverview } from '../formats/overview.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Provider } from '../provider/provider.ts';
@@ -11,7 +12,7 @@ export const BATCH_ARTICLES = 20_000;
 /** What an overview line is booked at, until its real size is known. */
 const LINE_BYTES = 300;
 /** The allowance is booked for several requests at once. */
-const BOOKING_BYTES = 8 * BATCH_ARTICLES * LINE_BYTES;
+const BOOKING_BYTES = 12 * BATCH_ARTICLES * LINE_BYTES;
 
 export const lengthOf = ([from, to]: Span): number => to - from + 1;
 
@@ -38,6 +39,8 @@ export class Overviews {
   private readonly job: Job;
   private readonly provider: Provider;
   private readonly opened = new Map<number, Promise<OpenGroup>>();
+  private readonly inTurn = pLimit(1);
+  /** Bytes that are booked and not yet given to a request. */
   private credit = 0;
 
   constructor(job: Job, provider: Provider) {
@@ -53,15 +56,20 @@ export class Overviews {
     return opening;
   }
 
-  /** How many of this many articles today's allowance covers. None pauses the job. */
-  async afford(articles: number): Promise<number> {
+  /** How many of this many articles a `share` of what is left of today's allowance covers. None pauses the job. */
+  afford(articles: number, share = 1): Promise<number> {
     const { allowance } = this.provider;
-    if (this.credit < articles * LINE_BYTES)
-      this.credit += await allowance.book(Math.max(BOOKING_BYTES, articles * LINE_BYTES));
-    const afforded = Math.min(articles, Math.floor(this.credit / LINE_BYTES));
-    this.credit -= afforded * LINE_BYTES;
-    if (afforded === 0) allowance.runOut();
-    return afforded;
+    return this.inTurn(async () => {
+      if (this.credit * share < articles * LINE_BYTES) {
+        // Booking afresh takes in what the lines have really cost so far.
+        allowance.arrived(this.credit);
+        this.credit = await allowance.book(BOOKING_BYTES);
+      }
+      const afforded = Math.min(articles, Math.ceil(share * Math.floor(this.credit / LINE_BYTES)));
+      this.credit -= afforded * LINE_BYTES;
+      if (afforded === 0) allowance.runOut();
+      return afforded;
+    });
   }
 
   /** From the server. `afforded` is what `afford` gave for this request. */

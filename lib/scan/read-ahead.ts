@@ -1,6 +1,6 @@
 /**
- * Fetches items ahead of their use, `depth` at a time, and uses them in order. `next` gives null when there are no
- * more. The network then works while headers are parsed and stored.
+ * Fetches items ahead of their use, `depth` at a time, and uses them in order. `next` gives null when it has none
+ * for now, and is asked again after each use. The network works while headers are parsed and stored.
  */
 export async function readAhead<Item, Fetched>(
   depth: number,
@@ -9,11 +9,8 @@ export async function readAhead<Item, Fetched>(
   use: (item: Item, fetched: Fetched) => Promise<void> | void,
 ): Promise<void> {
   const queue: { item: Item; fetched: Promise<Fetched> }[] = [];
-  for (let hasMore = true; ;) {
-    while (hasMore && queue.length < depth) {
-      const item = await next();
-      hasMore = item !== null;
-      if (item === null) break;
+  for (;;) {
+    for (let item; queue.length < depth && (item = await next()) !== null;) {
       const fetched = fetch(item);
       // Its failure is met when its turn comes, unless an earlier one has ended the work by then.
       fetched.catch(() => {});

@@ -1,41 +1,45 @@
-import { BusyError, Failure } from '../errors.ts';
+import { isOutage } from '../db/outage.ts';
+import { BusyError, Failure, messageOf } from '../errors.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { minBy, sumOf } from '../lists.ts';
-import { ReplyError } from '../nntp/errors.ts';
 import { inBatch } from '../pending/batch.ts';
 import { withProvider } from '../provider/provider.ts';
 import type { Span } from '../releases/spans.ts';
 import { formatCount } from '../units.ts';
 import { hasDiskRoom } from './disk.ts';
-import { type Front, frontsOf } from './fronts.ts';
+import { type Front, frontsOf, NO_GAP } from './fronts.ts';
 import { gather } from './gather.ts';
 import { type Group, loadGroups, UnknownGroup } from './groups.ts';
 import { ingest } from './ingest.ts';
 import { BATCH_ARTICLES, lengthOf, Overviews, readHeaders } from './overviews.ts';
 import { readAhead } from './read-ahead.ts';
+import { strideOver } from './stride.ts';
 
 const READ_AHEAD = 4;
-/** Across a stretch without articles, each stride is this many times what has been crossed. */
-const STRIDE = 16;
-/** A stride is taken only if this many numbers at its far end are empty too. */
-const FAR_END = 200;
+/** Near the end of the allowance a request takes only this share of the rest, since lines may be longer than booked. */
+const ALLOWANCE_SHARE = 1 / (2 * READ_AHEAD);
+/** The corpus is trimmed whenever it has grown by this share of its cap. */
+const TRIM_SHARE = 0.1;
 
 interface Request {
   front: Front;
   span: Span;
   /** The articles that it is booked at. */
   afforded: number;
+  /** Where they have been fetched already. */
+  lines?: Buffer;
 }
 
 class Scan {
   /** The groups that could not be scanned, each with why. The others go on. */
-  readonly failures = new Map<string, Error>();
+  readonly failures = new Map<string, string>();
   private readonly job: Job;
   private readonly overviews: Overviews;
   /** In the order of their turns. */
   private fronts: Front[] = [];
   private underWay = 0;
+  private untrimmedBytes = 0;
 
   constructor(job: Job, overviews: Overviews) {
     this.job = job;
@@ -59,11 +63,11 @@ class Scan {
     await readAhead(
       READ_AHEAD,
       () => this.next(),
-      ({ front, span, afforded }) =>
-        this.guarded(front.open.group, () => overviews.fetch(front.open.group, span, afforded)),
-      (request, lines) => this.store(request, lines),
+      async ({ front: { open }, span, afforded, lines }) =>
+        lines ?? this.guarded(open.group, () => overviews.fetch(open.group, span, afforded)),
+      (request, lines) => this.use(request, lines),
     );
-    await overviews.corpus?.trim(job.settings.corpusBytes);
+    await this.trimCorpus();
   }
 
   private describe(): void {
@@ -80,53 +84,51 @@ class Scan {
     }
   }
 
+  /** Whatever goes wrong with one group, short of an outage, leaves the others going. */
   private async guarded<T>({ name }: Group, work: () => Promise<T>): Promise<T | null> {
     try {
       return await work();
     } catch (error) {
-      if (!(error instanceof ReplyError) && !(error instanceof UnknownGroup)) throw error;
-      this.failures.set(name, error);
+      if (isOutage(error) && !(error instanceof UnknownGroup)) throw error;
+      this.failures.set(name, error instanceof UnknownGroup ? error.message : `${name}: ${messageOf(error)}`);
       return null;
     }
   }
 
   /** New posts go before backfill, and groups take turns. */
   private async next(): Promise<Request | null> {
+    const { job, overviews } = this;
     this.fronts = this.fronts.filter(({ size, open }) => size > 0 && !this.failures.has(open.group.name));
     const front = minBy(this.fronts, ({ direction }) => (direction === 'new' ? 0 : 1));
-    if (!front || !hasDiskRoom(this.job)) return null;
-    const wanted = this.job.room(Math.min(BATCH_ARTICLES, front.size), this.underWay);
-    const afforded = wanted && (await this.overviews.afford(wanted));
-    if (afforded === 0) return null;
+    const wanted = front && job.room(Math.min(BATCH_ARTICLES, front.size), this.underWay);
+    if (!wanted || !hasDiskRoom(job)) return null;
     this.fronts = [...this.fronts.filter((other) => other !== front), front];
+    const stride = await strideOver(front, (span) => overviews.fetch(front.open.group, span, 0));
+    if (stride) return { front, afforded: 0, ...stride };
+    const afforded = await overviews.afford(wanted, ALLOWANCE_SHARE);
     this.underWay += afforded;
-    return { front, afforded, span: front.take(Math.max(afforded, await this.stride(front))) };
+    return afforded > 0 ? { front, afforded, span: front.take(afforded) } : null;
   }
 
-  /** How far it seems safe to jump. A server's low mark can be billions below its first article. */
-  private async stride(front: Front): Promise<number> {
-    for (
-      let length = Math.min(STRIDE * front.emptyRun, front.size);
-      length > BATCH_ARTICLES;
-      length = Math.floor(length / 4)
-    ) {
-      const [from, to] = front.peek(length);
-      const farEnd: Span = front.direction === 'new' ? [to - FAR_END, to] : [from, from + FAR_END];
-      if ((await this.overviews.fetch(front.open.group, farEnd, 0)).length === 0) return length;
-    }
-    return 0;
+  private async use({ front, span, afforded }: Request, lines: Buffer | null): Promise<void> {
+    this.underWay -= afforded;
+    if (front.isCut) return;
+    front.isCut = !lines || (await this.guarded(front.open.group, () => this.store(front, span, lines))) === null;
+    if (this.untrimmedBytes > TRIM_SHARE * this.job.settings.corpusBytes) await this.trimCorpus();
   }
 
-  private async store({ front, span, afforded }: Request, lines: Buffer | null): Promise<void> {
+  private async trimCorpus(): Promise<void> {
+    if (this.untrimmedBytes > 0) await this.overviews.corpus?.trim(this.job.settings.corpusBytes);
+    this.untrimmedBytes = 0;
+  }
+
+  private async store(front: Front, span: Span, lines: Buffer): Promise<void> {
     const { job } = this;
     const { group } = front.open;
-    this.underWay -= afforded;
-    if (!lines) front.isCut = true;
-    if (!lines || front.isCut) return;
     const { headers, unparsable } = readHeaders(lines, span, front.direction === 'new' ? group.high_time : null);
     const { sittings, skipped } = gather(headers);
-    front.emptyRun = lines.length === 0 ? front.emptyRun + lengthOf(span) : 0;
-    await this.overviews.corpus?.save(group, span, lines);
+    front.gap = lines.length === 0 ? { ...front.gap, crossed: front.gap.crossed + lengthOf(span) } : NO_GAP;
+    this.untrimmedBytes += (await this.overviews.corpus?.save(group, span, lines)) ?? 0;
 
     const ingested = await inBatch(job, async (batch) => {
       const stored = await ingest(batch, group, sittings);
@@ -163,10 +165,7 @@ export const scan: Stage = {
       await withProvider(job, 'header-bytes', async (provider) => {
         const round = new Scan(job, new Overviews(job, provider));
         await round.run(groups);
-        const failures = [...round.failures].map(([name, error]) =>
-          error instanceof Failure ? error.message : `${name}: ${error.message}`,
-        );
-        if (failures.length > 0) throw new Failure(failures.join('\n'));
+        if (round.failures.size > 0) throw new Failure([...round.failures.values()].join('\n'));
       });
     } finally {
       await Promise.allSettled([...locks.values()].map((unlock) => unlock()));

@@ -1,9 +1,9 @@
 import { sql } from 'kysely';
 import type { Db } from '../db/schema.ts';
-import { UsageError } from '../errors.ts';
+import { BusyError, UsageError } from '../errors.ts';
 import { type Context, Job } from '../jobs/job.ts';
 import type { NewsClient } from '../nntp/client.ts';
-import { ServerFailure } from '../nntp/errors.ts';
+import { ReplyError, ServerFailure } from '../nntp/errors.ts';
 import { withProvider } from '../provider/provider.ts';
 import { loadGroups } from './groups.ts';
 
@@ -14,7 +14,13 @@ const QUESTION_SECONDS = 20;
 /** Puts a short question to the server, within the limits that the jobs share. */
 export function askServer<T>(context: Context, question: (client: NewsClient) => Promise<T>): Promise<T> {
   const job = new Job(context, { verb: 'ask', unit: 'questions' }, { limit: Infinity, seconds: QUESTION_SECONDS });
-  return withProvider(job, 'header-bytes', async (provider) => question(await provider.client()));
+  return withProvider(job, 'header-bytes', async (provider) => question(await provider.client())).catch(
+    (error: unknown) => {
+      throw error instanceof ReplyError
+        ? new ServerFailure(`${error.message}: try again later, or ask the provider`)
+        : error;
+    },
+  );
 }
 
 /** A typing mistake is caught now if the server can be asked, and by the first scan if not. */
@@ -29,7 +35,7 @@ async function requireOnServer(context: Context, names: string[]): Promise<void>
       );
     }
   } catch (error) {
-    if (!(error instanceof ServerFailure)) throw error;
+    if (!(error instanceof ServerFailure) && !(error instanceof BusyError)) throw error;
     context.warn(`The groups could not be checked. ${error.message}`);
   }
 }

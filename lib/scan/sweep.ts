@@ -124,7 +124,7 @@ async function sweepDue(job: Job, overviews: Overviews): Promise<void> {
   for (let ranges; (ranges = await dueRanges(job.db, [...groups.values()], RANGES_A_ROUND)).length > 0;) {
     for (const range of ranges) {
       const [group, size] = [groups.get(range.group_id), job.room(BATCH_ARTICLES)];
-      if (job.outcome.stopped !== 'idle' || !hasDiskRoom(job)) return;
+      if (size === 0 || !hasDiskRoom(job)) return;
       if (!group) continue;
       await sweepPiece(job, overviews, group, range, size).catch((error: unknown) => {
         if (!(error instanceof ReplyError) && !(error instanceof UnknownGroup)) throw error;

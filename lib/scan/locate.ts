@@ -48,7 +48,7 @@ export class Locator {
   private async timeAt(number: number): Promise<number | null> {
     const known = this.samples.get(number);
     if (known !== undefined) return known;
-    let time = null;
+    let time: number | null = null;
     for (const size of SAMPLE_WINDOWS) time ??= timeAtEnd(await this.read(number, number + size - 1), 'first');
     this.samples.set(number, time);
     return time;

@@ -1,0 +1,53 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parseOverview } from '../../lib/formats/overview.ts';
+import { gather } from '../../lib/scan/gather.ts';
+import { readHeaders } from '../../lib/scan/overviews.ts';
+import { EARLIEST } from '../../lib/scan/times.ts';
+import { fuzzing } from '../support/fuzz.ts';
+
+const bytes = fc.uint8Array({ maxLength: 60 }).map((some) => Buffer.from(some).toString('latin1'));
+const field = bytes.map((text) => text.replace(/[\t\r\n]/g, ' '));
+
+const header = fc.record({
+  number: fc.integer({ min: 1, max: Number.MAX_SAFE_INTEGER }),
+  subject: fc
+    .tuple(field, fc.constantFrom('', ' "a.rar" yEnc (1/2)', ' [1/2] yEnc (2/999999999)'))
+    .map((both) => both.join('')),
+  poster: field,
+  time: fc.integer({ min: EARLIEST, max: 2 ** 31 }),
+  messageId: fc.stringMatching(/^[!-=?-~]{1,248}$/),
+  bytes: fc.nat(1e9),
+});
+
+function lineOf({ number, subject, poster, time, messageId, bytes: size }) {
+  return `${number}\t${subject}\t${poster}\t${new Date(time * 1000).toUTCString()}\t<${messageId}>\t\t${size}\t1\r\n`;
+}
+
+test('overview lines are read as they were written', () => {
+  const property = fc.property(fc.array(header), (headers) => {
+    expect(parseOverview(Buffer.from(headers.map(lineOf).join(''), 'latin1'))).toMatchObject({
+      headers,
+      unparsable: 0,
+    });
+  });
+  fc.assert(property, fuzzing);
+});
+
+test('a damaged line is counted or read into values that the store takes, and harms no other', () => {
+  const junk = fc.oneof(bytes, fc.constantFrom('\t', '\0', '9'.repeat(400), '=?utf-8?q?=00?=', '(1/'.repeat(20_000)));
+  const damaged = fc.tuple(header.map(lineOf), fc.nat(200), fc.nat(20), junk).map(([line, at, length, text]) => {
+    return `${(line.slice(0, at) + text + line.slice(at + length)).replace(/[\r\n]/g, '')}\r\n`;
+  });
+  const property = fc.property(fc.array(damaged), header, (lines, last) => {
+    const reply = Buffer.from(lines.join('') + lineOf(last), 'latin1');
+    const { headers, unparsable } = readHeaders(reply, [0, Infinity], null);
+    expect(headers.length + unparsable).toBe(lines.length + 1);
+    expect(headers.at(-1)).toMatchObject({ number: last.number, messageId: last.messageId });
+    for (const each of headers) {
+      expect(Number.isSafeInteger(each.number) && each.bytes < 2 ** 31 && each.time >= EARLIEST).toBe(true);
+    }
+    for (const { key, poster } of gather(headers).sittings) expect(key + poster).not.toContain('\0');
+  });
+  fc.assert(property, fuzzing);
+});

@@ -1,0 +1,121 @@
+import { spawnSync } from 'node:child_process';
+import { cpSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { migrate, migrationFiles } from '../../lib/db/migrations.ts';
+import { connect } from '../../lib/db/store.ts';
+import { groupBy } from '../../lib/lists.ts';
+import { PACKAGE_ROOT } from '../../lib/package.ts';
+import { loadSettings } from '../../lib/settings.ts';
+import { emptyIndexer, Indexer, scratch } from '../support/indexer.ts';
+import { emptyDatabase } from '../support/stores.ts';
+
+/** What the drivers return for each column type. Enums are strings. */
+const TYPES = {
+  int2: 'number',
+  int4: 'number',
+  int8: 'number',
+  float4: 'number',
+  float8: 'number',
+  bool: 'boolean',
+  bytea: 'Buffer',
+  timestamptz: 'Date',
+  jsonb: 'object',
+  _int4: 'number[]',
+  _int8: 'number[]',
+  _text: 'string[]',
+};
+
+const PRELUDE = [
+  `import type { Row, Table } from ${JSON.stringify(join(PACKAGE_ROOT, 'lib/db/schema.ts'))};`,
+  'type Same<A, B> = [A, B] extends [B, A] ? true : false;',
+  'type Fits<A, B> = [A] extends [B] ? true : false;',
+];
+
+/** The claims, each a type that should be `true`, that the compiler does not agree with. */
+function refuted(claims: string[]) {
+  const folder = scratch();
+  writeFileSync(
+    join(folder, 'claims.mts'),
+    [...PRELUDE, ...claims.map((claim) => `true satisfies ${claim};`)].join('\n'),
+  );
+  const compilerOptions = {
+    noEmit: true,
+    rewriteRelativeImportExtensions: false,
+    allowImportingTsExtensions: true,
+    rootDir: '/',
+    typeRoots: [join(PACKAGE_ROOT, 'node_modules/@types')],
+  };
+  const project = { extends: join(PACKAGE_ROOT, 'tsconfig.json'), compilerOptions, include: ['claims.mts'] };
+  writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify(project));
+  const { stdout } = spawnSync(join(PACKAGE_ROOT, 'node_modules/.bin/tsc'), { cwd: folder, encoding: 'utf8' });
+  return Array.from(stdout.matchAll(/^claims\.mts\((\d+)/gm), ([, line]) => claims[Number(line) - 1 - PRELUDE.length]);
+}
+
+test('the Kysely types have the tables, columns, types and nullability of the migrated schema', async () => {
+  const indexer = await emptyIndexer();
+  const columns = (await indexer.rows(`
+    select table_name, column_name, udt_name, is_nullable from information_schema.columns
+    where table_schema = 'public' and table_name <> 'migrations'`)) as Record<string, string>[];
+  const tables = groupBy(columns, (column) => column.table_name);
+  const union = (names: unknown[]) => names.map((name) => JSON.stringify(name)).join(' | ');
+  const control = 'Same<Table, never>';
+  const claims = [
+    control,
+    `Same<Table, ${union([...tables.keys()])}>`,
+    ...[...tables].map(([table, own]) => `Same<keyof Row<'${table}'>, ${union(own.map((each) => each.column_name))}>`),
+    ...columns.flatMap(({ table_name, column_name, udt_name, is_nullable }) => {
+      const type = `Row<'${table_name}'>['${column_name}']`;
+      return [
+        `Fits<${type}, ${TYPES[udt_name!] ?? 'string'} | null>`,
+        `Same<Fits<null, ${type}>, ${is_nullable === 'YES'}>`,
+      ];
+    }),
+  ];
+  expect(refuted(claims)).toEqual([control]);
+});
+
+test('no job, report or dry run creates a store', async () => {
+  const home = scratch();
+  const indexer = new Indexer({ INDEXER_HOME: home });
+  for (const argv of [
+    ['run'],
+    ['scan'],
+    ['readable'],
+    ['groups:list'],
+    ['groups:remove', 'a.b'],
+    ['export', '--all'],
+  ]) {
+    expect(await indexer.attempt(...argv)).toMatchObject({
+      code: 2,
+      err: expect.stringContaining('There is no store'),
+    });
+  }
+  await indexer.text('migrate', '--dry-run');
+  await indexer.text('groups:add', 'a.b', '--dry-run');
+  expect(readdirSync(home)).toEqual([]);
+});
+
+test('a store goes from none through its migrations, and is refused once it is newer than the program', async () => {
+  const { environment, remove } = await emptyDatabase();
+  const store = await connect(loadSettings(environment), { mayCreate: true });
+  onTestFinished(() => store.engine.close().then(remove));
+  const indexer = new Indexer(environment, store);
+  expect(await indexer.attempt('run')).toMatchObject({ code: 2, err: expect.stringContaining('There is no store') });
+  expect(await indexer.json('migrate')).toMatchObject({ migrations: migrationFiles() });
+  expect(await indexer.json('migrate')).toMatchObject({ migrations: [] });
+
+  const later = scratch();
+  cpSync(join(PACKAGE_ROOT, 'sql'), later, { recursive: true });
+  const index = '-- no transaction\ncreate index concurrently if not exists memos_by_value on memos (value)';
+  writeFileSync(join(later, '900_index.sql'), index);
+  writeFileSync(join(later, '901_broken.sql'), 'create table half (id int); select 1 / 0;');
+  await expect(migrate(store, later)).rejects.toThrow('division by zero');
+  expect(await indexer.rows(`select relname from pg_class where relname in ('memos_by_value', 'half')`)).toEqual([
+    { relname: 'memos_by_value' },
+  ]);
+
+  for (const verb of ['run', 'migrate']) {
+    expect(await indexer.attempt(verb)).toMatchObject({ code: 1, err: expect.stringContaining('newer indexer') });
+  }
+});

@@ -1,0 +1,42 @@
+import { once } from 'node:events';
+import { expect, onTestFinished, test } from 'vitest';
+import { connect } from '../../lib/db/store.ts';
+import { post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { loadSettings } from '../../lib/settings.ts';
+import { Indexer } from '../support/indexer.ts';
+import { startServer } from '../support/server.ts';
+import { emptyDatabase } from '../support/stores.ts';
+import { at, plainFiles } from '../support/uploads.ts';
+
+const API_KEY = 'process-test-key';
+
+test('serve and jobs take turns however busy the other is, and SIGTERM stops it cleanly', async () => {
+  const news = await startServer([], { groups: [SAMPLE_GROUP] });
+  news.add(post(plainFiles('Alder.Creek.S01E01.720p-OWL'), { at: at(0) }));
+  const { environment, remove } = await emptyDatabase();
+  onTestFinished(remove);
+  const indexer = new Indexer({ ...environment, NNTP_URL: news.url, API_KEY });
+  await indexer.text('groups:add', SAMPLE_GROUP, '--since', 'all');
+
+  const serving = indexer.spawn(['serve', '--port', '0']);
+  const announcement = String(await once(serving.child.stdout, 'data'));
+  const [url] = /http:\/\/127\.0\.0\.1:\d+\/api/.exec(announcement)!;
+  const ask = () => fetch(`${url}?t=search&q=alder&apikey=${API_KEY}`).then((response) => response.text());
+
+  const job = indexer.spawn(['run', '--until-idle', '--quiet']);
+  while (job.child.exitCode === null) expect(await ask()).toContain('<rss');
+  expect(await job.ended).toEqual({ code: 0, out: '', err: '' });
+
+  // A job that never pauses, and would never end if serve got no turn.
+  const { db, engine } = await connect(loadSettings(environment), { mayCreate: false });
+  const work = () => db.selectFrom('releases').select('id').execute();
+  await work();
+  const answers: string[] = [];
+  void ask().then((answer) => answers.push(answer));
+  while (answers.length === 0) await work();
+  await engine.close();
+  expect(answers[0]).toContain('Alder.Creek.S01E01');
+
+  serving.child.kill('SIGTERM');
+  expect(await serving.ended).toEqual({ code: 0, out: announcement, err: '' });
+});

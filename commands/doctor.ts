@@ -1,3 +1,10 @@
 import { defineVerb } from '../lib/cli/verb.ts';
+import { describeChecks } from '../lib/reports/check.ts';
+import { examine } from '../lib/reports/doctor.ts';
 
-export default defineVerb({ run: () => Promise.reject(new Error('Not built yet')) });
+export default defineVerb({
+  async run(call) {
+    const { checks, exitCode } = await examine(call);
+    return { json: { checks }, text: describeChecks(checks), exitCode };
+  },
+});

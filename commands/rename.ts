@@ -1,3 +1,39 @@
+import { Option } from 'commander';
+import { change, withStore } from '../lib/cli/context.ts';
+import { releaseId } from '../lib/cli/values.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
+import { UsageError } from '../lib/errors.ts';
+import type { Naming } from '../lib/releases/naming.ts';
+import { rename, type Renaming } from '../lib/steer/rename.ts';
 
-export default defineVerb({ run: () => Promise.reject(new Error('Not built yet')) });
+const withSource = (naming: Naming | null): string => (naming ? `${naming.name}  (${naming.source})` : '(unnamed)');
+
+function describe({ id, before, after, hidden }: Renaming, dryRun: boolean): string {
+  return [
+    ...(dryRun ? ['Dry run: nothing changed.'] : []),
+    `Release ${id}`,
+    `  was  ${withSource(before)}`,
+    `  now  ${withSource(after)}`,
+    hidden ? `Not listed (${hidden}). More: indexer show ${id}` : 'Listed.',
+  ].join('\n');
+}
+
+export default defineVerb<{ reject?: boolean; reset?: boolean }>({
+  writes: true,
+  arguments: '<id> [name]',
+  options: [
+    new Option('--reject', 'the name in use is wrong: fall back on the next, and never use it again'),
+    new Option('--reset', 'forget the names that were given and rejected'),
+  ],
+  run(call) {
+    const { reject, reset, dryRun = false } = call.options;
+    const [id, name] = [releaseId(call.args[0]!), call.args[1]];
+    if ([name, reject, reset].filter((given) => given !== undefined).length !== 1)
+      throw new UsageError('Give one of a name, --reject and --reset');
+    const wish = name === undefined ? (reject ? 'reject' : 'reset') : { give: name };
+    return withStore(call, 'current', async (context) => {
+      const renaming = await change(context, (batch) => rename(batch, id, wish));
+      return { json: { ...renaming, dryRun }, text: describe(renaming, dryRun) };
+    });
+  },
+});

@@ -1,3 +1,60 @@
-import { defineVerb } from '../lib/cli/verb.ts';
+import { Option } from 'commander';
+import { withStore } from '../lib/cli/context.ts';
+import { positiveNumber } from '../lib/cli/values.ts';
+import { defineVerb, type Report } from '../lib/cli/verb.ts';
+import { UsageError } from '../lib/errors.ts';
+import { cleanText } from '../lib/formats/text.ts';
+import type { Context } from '../lib/jobs/job.ts';
+import { describeMatches, describeMiss, searchReach } from '../lib/reports/find-text.ts';
+import { findReleases } from '../lib/reports/find.ts';
+import { loadGaps } from '../lib/reports/gaps.ts';
+import { paragraphs } from '../lib/reports/layout.ts';
+import { describeStory } from '../lib/reports/story-text.ts';
+import { loadStory } from '../lib/reports/story.ts';
 
-export default defineVerb({ run: () => Promise.reject(new Error('Not built yet')) });
+interface Options {
+  all: boolean;
+  subject?: boolean;
+  maxSeconds: number;
+}
+
+/** As long as a person will wait at a prompt. */
+const SEARCH_SECONDS = 20;
+const ID = /^\d{1,15}$/;
+
+async function byId({ db }: Context, id: number, options: Options): Promise<Report> {
+  const release = await loadStory(db, id);
+  if (!release) throw new UsageError(`There is no release ${id}: to look for that in subjects, add --subject`);
+  const moved = release.id === id ? [] : [`${id} was merged into ${release.id}.`];
+  return { json: { release }, text: paragraphs(moved, [describeStory(release, options)]) };
+}
+
+async function byText(context: Context, query: string, options: Options): Promise<Report> {
+  const search = await findReleases(context, query, options.maxSeconds);
+  const [match, ...others] = search.matches;
+  if (others.length > 0) return { json: { release: null, search }, text: describeMatches(search) };
+  const release = match && (await loadStory(context.db, match.id));
+  if (release)
+    return { json: { release, search }, text: paragraphs(searchReach(search), [describeStory(release, options)]) };
+  const gaps = await loadGaps(context);
+  return { json: { release: null, search, gaps }, text: describeMiss(search, gaps), exitCode: 1 };
+}
+
+export default defineVerb<Options>({
+  arguments: '<id-or-text...>',
+  options: [
+    new Option('--all', 'list every file, probe and merge').default(false),
+    new Option('--subject', 'take a number for part of a subject, not for an id'),
+    new Option('--max-seconds <seconds>', 'how long to look for a Message-ID or a subject')
+      .argParser(positiveNumber)
+      .default(SEARCH_SECONDS),
+  ],
+  run(call) {
+    const { options } = call;
+    const query = cleanText(call.args.join(' ')).trim();
+    if (query === '') throw new UsageError('Give a release id, a Message-ID or part of a subject');
+    return withStore(call, 'current', (context) =>
+      ID.test(query) && !options.subject ? byId(context, Number(query), options) : byText(context, query, options),
+    );
+  },
+});

@@ -1,3 +1,54 @@
-import { defineVerb } from '../lib/cli/verb.ts';
+import { Option } from 'commander';
+import { change, withStore } from '../lib/cli/context.ts';
+import { defineVerb, type Report } from '../lib/cli/verb.ts';
+import type { Context } from '../lib/jobs/job.ts';
+import { concernsOf } from '../lib/reports/concerns.ts';
+import { describeFailures, loadFailures } from '../lib/reports/failures.ts';
+import { prometheusText } from '../lib/reports/prometheus.ts';
+import { describeConcerns, describeStatus } from '../lib/reports/status-text.ts';
+import { loadStatus } from '../lib/reports/status.ts';
+import { retryFailures } from '../lib/steer/retry.ts';
+import { plural } from '../lib/units.ts';
 
-export default defineVerb({ run: () => Promise.reject(new Error('Not built yet')) });
+type Options = Partial<Record<'check' | 'prometheus' | 'errors' | 'retry', boolean>>;
+
+async function overview(context: Context, { check, prometheus }: Options): Promise<Report> {
+  const status = await loadStatus(context);
+  const concerns = concernsOf(status);
+  const json = { concerns, ...status };
+  if (check) return { json, text: describeConcerns(concerns), exitCode: concerns.length > 0 ? 1 : 0 };
+  return { json, text: (prometheus ? prometheusText : describeStatus)(status, concerns) };
+}
+
+async function errors({ db }: Context): Promise<Report> {
+  const failures = await loadFailures(db);
+  return { json: { failures }, text: describeFailures(failures) };
+}
+
+async function retry(context: Context): Promise<Report> {
+  const [retried, { dryRun }] = [await change(context, retryFailures), context];
+  const items = plural(retried, 'item');
+  return {
+    json: { retried, dryRun },
+    text: dryRun ? `Would retry ${items}. Nothing changed.` : `${items} will be tried again.`,
+  };
+}
+
+export default defineVerb<Options>({
+  writes: true,
+  options: [
+    new Option('--check', 'print only what needs a person, and exit 1 if anything does').conflicts([
+      'prometheus',
+      'errors',
+      'retry',
+    ]),
+    new Option('--prometheus', "print Prometheus's text format").conflicts(['errors', 'retry']),
+    new Option('--errors', 'list the items that have failed').conflicts('retry'),
+    new Option('--retry', 'have the jobs try those items again'),
+  ],
+  run: (call) =>
+    withStore(call, 'current', (context) => {
+      if (call.options.retry) return retry(context);
+      return call.options.errors ? errors(context) : overview(context, call.options);
+    }),
+});

@@ -1,0 +1,64 @@
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { withStore } from '../cli/context.ts';
+import type { Call } from '../cli/verb.ts';
+import { nativeDecoder } from '../formats/yenc-decoder.ts';
+import { type Context, Job } from '../jobs/job.ts';
+import { hasDiskRoom } from '../scan/disk.ts';
+import { loadSettings, type Settings } from '../settings.ts';
+import { type Check, failed, failedBy, ok, warning } from './check.ts';
+import { checkProvider } from './provider-checks.ts';
+
+const READABLE_BY_OTHERS = 0o044;
+
+function checkSettingsFile({ home }: Settings): Check {
+  const path = join(home, 'indexer.env');
+
+  if (!existsSync(path))
+    return warning('Settings', `There is no ${path}, and cron has no environment: put the settings there`);
+  // Windows has no such modes, and reports every file as open to all.
+  if (statSync(path).mode & READABLE_BY_OTHERS && process.platform !== 'win32')
+    return warning('Settings', `Other users can read the passwords in ${path}: chmod 600 it`);
+  return ok('Settings', path);
+}
+
+/** Asks as a scan does before each batch, so that the two cannot disagree. */
+function checkDisk(context: Context): Check[] {
+  const checks: Check[] = [];
+  const warn = (line: string): void => void checks.push(failed('Disk', line));
+  hasDiskRoom(new Job({ ...context, warn }, { verb: 'doctor', unit: 'checks' }, { limit: 0, seconds: 0 }));
+  return checks;
+}
+
+async function checkStoreAndProvider(call: Call, settings: Settings): Promise<Check[]> {
+  try {
+    return await withStore(call, 'current', async (context) => [
+      ok('Store', `${context.engine.kind}, ${context.engine.location} · up to date`),
+      ...checkDisk(context),
+      ...(await checkProvider(settings, call.signal, context)),
+    ]);
+  } catch (error) {
+    call.signal.throwIfAborted();
+    return [failedBy('Store', error), ...(await checkProvider(settings, call.signal, null))];
+  }
+}
+
+function checkDecoder(): Check {
+  if (nativeDecoder()) return ok('yEnc', 'the yencode addon is built');
+  return warning(
+    'yEnc',
+    'The yencode addon is not built, so a slower decoder is used: install python3, make and g++, then reinstall',
+  );
+}
+
+/** Checks all that a job needs, as far as each fault allows, and creates nothing. */
+export async function examine(call: Call): Promise<{ checks: Check[]; exitCode: number }> {
+  let settings: Settings;
+  try {
+    settings = loadSettings(call.environment);
+  } catch (error) {
+    return { checks: [failedBy('Settings', error), checkDecoder()], exitCode: 2 };
+  }
+  const checks = [checkSettingsFile(settings), ...(await checkStoreAndProvider(call, settings)), checkDecoder()];
+  return { checks, exitCode: checks.some(({ result }) => result === 'failed') ? 1 : 0 };
+}

@@ -1,0 +1,49 @@
+import { sql, type SqlBool } from 'kysely';
+import { table } from '../cli/table.ts';
+import type { Db } from '../db/schema.ts';
+import { formatDate, paragraphs } from './layout.ts';
+
+export interface FailedItem {
+  release: number;
+  task: string;
+  attempts: number;
+  failedAt: Date;
+  /** Null once it is set aside. */
+  retryAt: Date | null;
+  error: string;
+}
+
+const MAX_SHOWN = 100;
+
+/** Set aside, or waiting for another try. A row whose time has come holds nothing back, and may long have succeeded. */
+export const IS_HELD_BACK = sql<SqlBool>`(retry_at is null or retry_at > now())`;
+
+/** The items that a failure holds back, those set aside first. */
+export function loadFailures(db: Db): Promise<FailedItem[]> {
+  return db
+    .selectFrom('troubles')
+    .select(['release_id as release', 'task', 'attempts', 'failed_at as failedAt', 'retry_at as retryAt', 'error'])
+    .where(IS_HELD_BACK)
+    .orderBy('retry_at', 'desc')
+    .limit(MAX_SHOWN)
+    .execute();
+}
+
+export function describeFailures(items: FailedItem[]): string {
+  if (items.length === 0) return 'No item is set aside or waiting for another try.';
+  const rows = items.map(({ release, task, attempts, failedAt, retryAt, error }) => [
+    String(release),
+    task,
+    String(attempts),
+    formatDate(failedAt),
+    retryAt ? formatDate(retryAt) : 'set aside',
+    error,
+  ]);
+  return paragraphs(
+    [table(['>RELEASE', 'TASK', '>TRIES', 'FAILED (UTC)', 'NEXT TRY', 'ERROR'], rows)],
+    [
+      ...(items.length === MAX_SHOWN ? [`These are the first ${MAX_SHOWN}.`] : []),
+      'Try them again: indexer status --retry',
+    ],
+  );
+}

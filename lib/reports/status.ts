@@ -1,0 +1,152 @@
+import { type RawBuilder, sql } from 'kysely';
+import { type DailyCounter, today } from '../db/counters.ts';
+import type { Engine } from '../db/engine.ts';
+import type { Db, Row } from '../db/schema.ts';
+import type { Context } from '../jobs/job.ts';
+import { sumOf } from '../lists.ts';
+import { hostAndPort } from '../nntp/address.ts';
+import { loadClasses } from '../pending/records.ts';
+import { groupProgress, type GroupProgress } from '../scan/subscriptions.ts';
+import { nowSeconds } from '../units.ts';
+
+/** Counting is reading, so a queue is counted only this far. */
+export const QUEUE_CAP = 10_000;
+export const HISTORY_DAYS = 14;
+
+export type Queue = 'settle' | 'probe' | 'merge' | 'fold' | 'name';
+
+export interface GroupStatus extends GroupProgress {
+  behindSeconds: number | null;
+  headersToday: number;
+  listedToday: number;
+}
+
+export interface JobStatus extends Omit<Row<'job_runs'>, 'ended_at'> {
+  agoSeconds: number;
+}
+
+/** What happened on one day, in UTC. */
+export interface Day {
+  headers: number;
+  headerBytes: number;
+  probes: number;
+  probeBytes: number;
+  missing: number;
+  climbs: number;
+  names: number;
+  pendingChange: number;
+}
+
+export interface Status {
+  store: Pick<Engine, 'kind' | 'location'> & { bytes: number };
+  provider: string | null;
+  dailyBytes: number;
+  groups: GroupStatus[];
+  jobs: JobStatus[];
+  /** What waits for each job. The probe's queue is that of the catalog; the rest is `pending`. */
+  queues: Record<Queue, number>;
+  /** How many releases are `listed`, and how many hidden for each reason. */
+  catalog: Record<string, number>;
+  pending: { waiting: number; oldestSeconds: number | null; droppedClasses: number };
+  /** Oldest first, ending with today. */
+  days: Day[];
+  setAside: number;
+}
+
+type Counted = Row<'counters'>[];
+
+function total(counters: Counted, day: number, name: DailyCounter, groupId?: number): number {
+  const own = counters.filter((row) => row.day === day && row.name === name);
+  return sumOf(own, (row) => (groupId === undefined || row.group_id === groupId ? row.value : 0));
+}
+
+function dayOf(counters: Counted, day: number): Day {
+  const of = (name: DailyCounter): number => total(counters, day, name);
+  return {
+    headers: of('headers'),
+    headerBytes: of('header-bytes'),
+    probes: of('probes'),
+    probeBytes: of('probe-bytes'),
+    missing: of('missing'),
+    climbs: of('climbs'),
+    names: of('names'),
+    pendingChange: of('pending'),
+  };
+}
+
+async function catalogTotals(db: Db): Promise<Status['catalog']> {
+  const rows = await db.selectFrom('counters').selectAll().where('day', '=', 0).orderBy('name').execute();
+  const totals = rows.flatMap(({ name, value }) => {
+    const [subject, state] = name.split(':');
+    return subject === 'catalog' ? [[state!, value] as const] : [];
+  });
+  return { listed: 0, ...Object.fromEntries(totals) };
+}
+
+/** By the store's clock, which wrote the time. */
+const secondsSince = (time: RawBuilder<unknown>): RawBuilder<number> =>
+  sql`extract(epoch from now() - ${time})::float8`;
+
+const capped = (rows: RawBuilder<unknown>): RawBuilder<number> =>
+  sql`(select count(*) from (select from ${rows} limit ${QUEUE_CAP}) as counted)`;
+
+type Gauges = Status['queues'] & { setAside: number; oldestSeconds: number | null; bytes: number };
+
+async function readGauges(db: Db): Promise<Gauges> {
+  const { rows } = await sql<Gauges>`
+    select ${capped(sql`unsettled`)} as settle,
+      ${capped(sql`probe_candidates`)} as probe,
+      ${capped(sql`tasks where task in ('counter', 'par2', 'stem', 'twin')`)} as merge,
+      ${capped(sql`fold_candidates where due`)} as fold,
+      ${capped(sql`tasks where task = 'name'`)} as name,
+      ${capped(sql`troubles where retry_at is null`)} as "setAside",
+      ${secondsSince(sql`least(
+        (select min(since) from pending_releases where state = 'waiting'),
+        (select min(since) from pending_releases where state = 'spared'))`)} as "oldestSeconds",
+      pg_database_size(current_database()) as bytes`.execute(db);
+  return rows[0]!;
+}
+
+function loadJobs(db: Db): Promise<JobStatus[]> {
+  return db
+    .selectFrom('job_runs')
+    .select(['verb', 'seconds', 'done', 'stopped', 'message', secondsSince(sql`ended_at`).as('agoSeconds')])
+    .orderBy('verb')
+    .execute();
+}
+
+/** How things stand, from stored counters and bounded look-ups: it takes as long for a large store as for a small one. */
+export async function loadStatus({ db, engine, settings }: Context): Promise<Status> {
+  const day = today();
+  const firstDay = day - HISTORY_DAYS + 1;
+  const counters = await db.selectFrom('counters').selectAll().where('day', '>=', firstDay).execute();
+  const { setAside, oldestSeconds, bytes, ...queues } = await readGauges(db);
+  const classes = await loadClasses(db);
+  return {
+    store: { kind: engine.kind, location: engine.location, bytes },
+    provider: settings.server && hostAndPort(settings.server),
+    dailyBytes: settings.dailyBytes,
+    groups: (await groupProgress(db)).map((group) => ({
+      ...group,
+      behindSeconds: group.scannedUntil === null ? null : Math.max(0, nowSeconds() - group.scannedUntil),
+      headersToday: total(counters, day, 'headers', group.id),
+      listedToday: total(counters, day, 'listed', group.id),
+    })),
+    jobs: await loadJobs(db),
+    queues,
+    catalog: await catalogTotals(db),
+    pending: {
+      waiting: sumOf(classes, ({ waiting }) => waiting),
+      oldestSeconds,
+      droppedClasses: classes.filter(({ verdict }) => verdict === 'dropped').length,
+    },
+    days: Array.from({ length: HISTORY_DAYS }, (_, index) => dayOf(counters, firstDay + index)),
+    setAside,
+  };
+}
+
+/** The probes of today and yesterday, so that the figure does not start from nothing at midnight. */
+export function recentProbes({ days }: Status): Pick<Day, 'probes' | 'missing'> {
+  const recent = days.slice(-2);
+  return { probes: sumOf(recent, ({ probes }) => probes), missing: sumOf(recent, ({ missing }) => missing) };
+}

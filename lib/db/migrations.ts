@@ -40,13 +40,17 @@ export async function requireCurrent(store: Store): Promise<void> {
   if (due.length > 0) throw new Failure('The store is older than this indexer: run `indexer migrate`');
 }
 
-/** Brings the store up to date, waiting for any other process that is doing so. Returns the files it applied. */
-export async function migrate(store: Store, folder = FOLDER): Promise<string[]> {
+/**
+ * Brings the store up to date, or up to an earlier `version`, waiting for any other process that is doing so. Returns
+ * the files it applied.
+ */
+export async function migrate(store: Store, folder = FOLDER, version = Infinity): Promise<string[]> {
   const { engine } = store;
   let unlock;
   while (!(unlock = await engine.tryLock('migrate'))) await sleep(200);
   try {
-    const due = await migrationsDue(store, folder);
+    const wanted = migrationFiles(folder).slice(0, version);
+    const due = (await migrationsDue(store, folder)).filter((file) => wanted.includes(file));
     for (const file of due) {
       const script = readFileSync(join(folder, file), 'utf8');
       const record = `

@@ -1,0 +1,93 @@
+import { createWriteStream, lstatSync } from 'node:fs';
+import { open, rename, rm, stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
+import { sql } from 'kysely';
+import { storeVersion } from '../db/migrations.ts';
+import type { Db } from '../db/schema.ts';
+import { noStore } from '../db/store.ts';
+import { BusyError, UsageError } from '../errors.ts';
+import type { Context } from '../jobs/job.ts';
+import { encodeDump, FORMAT, FORMAT_VERSION, type Manifest, type Page, totalRows } from './format.ts';
+import { pagesOf } from './pages.ts';
+import { verifyDump } from './reader.ts';
+import { describeTables, readSequences, type TableShape } from './tables.ts';
+
+/** Most of a store is random message-ids, on which higher levels spend much time for little. */
+const GZIP = { level: 1, chunkSize: 2 ** 20 };
+const OWNER_ONLY = 0o600;
+
+export interface Dumped {
+  manifest: Manifest;
+  /** The file's size; null after a dry run. */
+  bytes: number | null;
+}
+
+async function manifestOf(db: Db, schema: number, tables: TableShape[]): Promise<Manifest> {
+  const counts: Manifest['tables'] = {};
+  for (const { name } of tables) {
+    counts[name] = (await sql<{ count: number }>`select count(*) from ${sql.id(name)}`.execute(db)).rows[0]!.count;
+  }
+  const [created, sequences] = [new Date().toISOString(), await readSequences(db)];
+  return { format: FORMAT, version: FORMAT_VERSION, schema, created, tables: counts, sequences };
+}
+
+async function* allPages({ db, signal, progress }: Context, tables: TableShape[], total: number): AsyncGenerator<Page> {
+  let done = 0;
+  for (const table of tables) {
+    for await (const page of pagesOf(db, table)) {
+      signal.throwIfAborted();
+      progress('db:dump', (done += page.rows), total);
+      yield page;
+    }
+  }
+}
+
+/** Writes the store as it is at one moment, whatever jobs do meanwhile. A dry run only counts it. */
+function writeSnapshot(context: Context, path: string): Promise<Manifest> {
+  const snapshot = context.db.transaction().setIsolationLevel('repeatable read');
+  return snapshot.execute(async (db) => {
+    await sql`set local statement_timeout = 0`.execute(db);
+    const schema = await storeVersion({ ...context, db });
+    if (schema === 0) throw noStore(context.engine.location);
+    const tables = await describeTables(db);
+    const manifest = await manifestOf(db, schema, tables);
+    if (context.dryRun) return manifest;
+    const pages = allPages({ ...context, db }, tables, totalRows(manifest));
+    const file = createWriteStream(path, { flags: 'wx', mode: OWNER_ONLY });
+    await pipeline(encodeDump(manifest, pages), createGzip(GZIP), file);
+    return manifest;
+  });
+}
+
+async function syncToDisk(path: string): Promise<void> {
+  const file = await open(path);
+  await file.sync().finally(() => file.close());
+}
+
+/** Dumps the store. `path` keeps what it had until the new dump is on disk and has been read back. */
+export async function dumpStore(context: Context, path: string): Promise<Dumped> {
+  if (lstatSync(path, { throwIfNoEntry: false })?.isFile() === false) {
+    throw new UsageError(`${path} is not a regular file: name the file to write, such as backup.gz`);
+  }
+  await stat(dirname(path));
+  if (context.dryRun) return { manifest: await writeSnapshot(context, path), bytes: null };
+
+  const unlock = await context.engine.tryLock('db:dump');
+  if (!unlock) throw new BusyError('Another db:dump is still running.');
+  // Always the same name, so that each dump clears away what a killed one left.
+  const draft = `${path}.part`;
+  try {
+    await rm(draft, { force: true });
+    const manifest = await writeSnapshot(context, draft);
+    await syncToDisk(draft);
+    await verifyDump(draft, context.signal);
+    await rename(draft, path);
+    await syncToDisk(dirname(path));
+    return { manifest, bytes: (await stat(path)).size };
+  } finally {
+    await rm(draft, { force: true });
+    await unlock();
+  }
+}

@@ -1,11 +1,11 @@
 import { sql } from 'kysely';
 import { refreshReleases } from '../catalog/refresh.ts';
 import { among, updateRows } from '../db/bulk.ts';
-import type { Db } from '../db/schema.ts';
+import type { Db, Row } from '../db/schema.ts';
 import type { Job } from '../jobs/job.ts';
-import { sumOf } from '../lists.ts';
+import { distinct, sumOf } from '../lists.ts';
 import { inBatch } from '../pending/batch.ts';
-import type { Family } from '../releases/family.ts';
+import type { Family, KnownFile } from '../releases/family.ts';
 import { byMember, lockFamilies } from '../releases/load.ts';
 import { isAboutLargest } from '../releases/naming.ts';
 
@@ -15,10 +15,11 @@ const MAX_SHARING = 50;
 const SAME_PAYLOAD = 0.75;
 
 /** All that is stored about one hash and size. */
-export interface Sharing {
+interface Sharing {
   hash: Buffer;
-  /** The probed files that have it. */
-  hashed: { id: number; file: number }[];
+  size: number;
+  /** The releases in which it is hashed. */
+  hashed: number[];
   /** The named catalog releases that have it, hashed or described. */
   holders: { id: number; name: string; bytes: number }[];
   /** The releases that have a name by it now. */
@@ -29,15 +30,10 @@ export interface Sharing {
 const squeezed = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
 /** The name that a hash lends to one file's release: only for its largest file, and while all other holders agree. */
-export function twinName(
-  { holders, isCommon }: Sharing,
-  family: Family,
-  { id, file }: Sharing['hashed'][number],
-): string | null {
-  const known = family.files.find(({ release, position }) => release.id === id && position === file);
+function twinName({ holders, isCommon }: Sharing, family: Family, file: KnownFile): string | null {
   const others = holders.filter((holder) => holder.id !== family.id).sort((a, b) => (a.name < b.name ? -1 : 1));
   const [first] = others;
-  if (isCommon || !first || !known || !isAboutLargest(family, known)) return null;
+  if (isCommon || !first || !isAboutLargest(family, file)) return null;
   if (others.some(({ name }) => squeezed(name) !== squeezed(first.name))) return null;
   const bytes = sumOf(family.payload, ({ size }) => size);
   return others.some((holder) => bytes >= SAME_PAYLOAD * holder.bytes) ? first.name : null;
@@ -52,46 +48,51 @@ async function sharedHashes(db: Db, seeds: number[]): Promise<Sharing[]> {
       select hash, size from members join file_hashes on release_id = id
       union select hash, size from members join par2_sets on release_id = id join par2_files using (set_id)
     ), probed as materialized (
-      select hash, size, hashed from prints, lateral (
-        select jsonb_agg(found) as hashed from (
-          select release_id as id, file from file_hashes where hash = prints.hash and size = prints.size limit ${MAX_SHARING + 1}) as found) as all_hashed
-      where hashed is not null
+      select hash, size, array(
+        select release_id from file_hashes where hash = prints.hash and size = prints.size limit ${MAX_SHARING + 1}) as probed_ids
+      from prints
     ), held as materialized (
-      select hash, hashed, array(select jsonb_path_query(hashed, '$[*].id')::bigint) as probed_ids, array(
+      select hash, size, probed_ids, array(
         select holder.release_id from par2_files as described,
           lateral (select release_id from par2_sets where set_id = described.set_id limit ${MAX_SHARING}) as holder
         where described.hash = probed.hash and described.size = probed.size limit ${10 * MAX_SHARING}) as describing_ids
-      from probed
+      from probed where probed_ids <> '{}'
     ), named as materialized (
-      select hash, hashed, probed_ids,
+      select hash, size, probed_ids,
         cardinality(probed_ids) > ${MAX_SHARING} or cardinality(describing_ids) >= ${10 * MAX_SHARING} as "isCommon",
         (select coalesce(jsonb_agg(distinct jsonb_build_object('id', release_id, 'name', name, 'bytes', payload_bytes)), '[]')
          from releases join catalog on release_id = coalesce(merged_into, id)
          where id = any(probed_ids || describing_ids) and name_source <> 'twin') as holders,
-        (select coalesce(jsonb_agg(id), '[]') from releases where twin_hash = held.hash) as twins
+        (select coalesce(jsonb_agg(id), '[]') from releases where twin_hash = held.hash and exists (
+          select from inspections where release_id = id and hash = held.hash and yenc_size = held.size)) as twins
       from held)
-    select hash, hashed, holders, twins, "isCommon" from named
+    select hash, size, to_jsonb(probed_ids) as hashed, holders, twins, "isCommon" from named
     where twins <> '[]' or not "isCommon" and exists (
       select from releases, jsonb_array_elements(holders) as holder
       where id = any(probed_ids) and coalesce(merged_into, id) <> (holder ->> 'id')::bigint)`.execute(db);
   return rows;
 }
 
+type Loan = Pick<Row<'releases'>, 'id' | 'twin_name' | 'twin_hash'>;
+
+/** What a hash now lends to one member of a family, if that has changed. */
+function changedLoan(sharing: Sharing, family: Family | undefined, id: number): Loan[] {
+  const { hash, size } = sharing;
+  // Its inspections tell which file has the hash: unlike its rows in `file_hashes`, they outlive a prune.
+  const file = family?.files.find(
+    ({ release, start }) => release.id === id && start?.hash?.equals(hash) && start.yenc_size === size,
+  );
+  // A name that another of its files has lent stands or falls with that file's hash.
+  if (!family || !file || file.release.twin_hash?.equals(hash) === false) return [];
+  const name = twinName(sharing, family, file);
+  return name === file.release.twin_name ? [] : [{ id, twin_name: name, twin_hash: name === null ? null : hash }];
+}
+
 async function lend(job: Job, sharing: Sharing): Promise<void> {
   const changes = await inBatch(job, async (batch) => {
-    const ids = [...sharing.hashed.map(({ id }) => id), ...sharing.twins];
+    const ids = distinct([...sharing.hashed, ...sharing.twins]);
     const families = byMember(await lockFamilies(batch.trx, ids));
-    const changed = [...new Set(ids)].flatMap((id) => {
-      const family = families.get(id);
-      const release = family?.members.find((member) => member.id === id);
-      // A name that another of its files has lent stands or falls with that file's hash.
-      if (!family || !release || release.twin_hash?.equals(sharing.hash) === false) return [];
-      const name =
-        sharing.hashed.flatMap((file) => (file.id === id ? (twinName(sharing, family, file) ?? []) : []))[0] ?? null;
-      return name === release.twin_name
-        ? []
-        : [{ id, twin_name: name, twin_hash: name === null ? null : sharing.hash }];
-    });
+    const changed = ids.flatMap((id) => changedLoan(sharing, families.get(id), id));
     await updateRows(batch.trx, 'releases', 'id', changed);
     await refreshReleases(
       batch,

@@ -18,8 +18,8 @@ export async function loadMerges(db: Db, memberIds: number[]): Promise<Merge[]> 
   return rows.map((row) => ({ ...row, moved: JSON.parse(row.moved) as number[][] })).sort((a, b) => b.id - a.id);
 }
 
-/** Points what a merge moved back at the releases that it came from. With `forGood`, no rule joins them again. */
-async function undo(trx: Db, merge: Merge, { forGood }: { forGood: boolean }): Promise<void> {
+/** Points what a merge moved back at the releases that it came from. */
+async function undo(trx: Db, merge: Merge): Promise<void> {
   const releases = new Map(
     (await loadReleases(trx, [merge.target_id, ...merge.moved.flat()])).map((release) => [release.id, release]),
   );
@@ -33,15 +33,12 @@ async function undo(trx: Db, merge: Merge, { forGood }: { forGood: boolean }): P
   );
   await updateRows(trx, 'releases', 'id', rows);
   await trx.updateTable('release_merges').set({ undone_at: new Date() }).where('id', '=', merge.id).execute();
-  const parts = forGood
-    ? [merge.target_id, ...merge.moved.map(([id]) => id!)].flatMap((id) => releases.get(id) ?? [])
-    : [];
-  await updateRows(
-    trx,
-    'releases',
-    'id',
-    parts.map(({ id, kept_apart }) => ({ id, kept_apart: [...(kept_apart ?? []), merge.id] })),
-  );
+}
+
+/** Families that bear the same mark are not joined. All members get it, since any two of them may end up apart. */
+function keepApart(trx: Db, members: Release[], mark: number): Promise<void> {
+  const marked = members.map(({ id, kept_apart }) => ({ id, kept_apart: [...(kept_apart ?? []), mark] }));
+  return updateRows(trx, 'releases', 'id', marked);
 }
 
 /**
@@ -66,7 +63,8 @@ export async function unmerge(
       if (later.id > merge && later.moved.some((group) => group.includes(target_id))) needed.add(later);
   }
   const undone = standing.filter((merge) => needed.has(merge)).slice(0, last);
-  for (const merge of undone) await undo(batch.trx, merge, { forGood: true });
+  for (const merge of undone) await undo(batch.trx, merge);
+  if (undone[0]) await keepApart(batch.trx, family.members, undone[0].id);
   const parts = await refreshReleases(batch, ids);
   if (undone.length > 0)
     await queueTask(
@@ -83,7 +81,7 @@ export async function unfoldGrown(batch: Batch, releases: Release[]): Promise<vo
     if (merged_via !== 'sidecar' || files.every(isSidecarFile)) continue;
     const ids = (await lockFamilies(batch.trx, [id]))[0]!.members.map((member) => member.id);
     const fold = (await loadMerges(batch.trx, ids)).find(({ moved, undone_at }) => !undone_at && moved[0]?.[0] === id);
-    if (fold) await undo(batch.trx, fold, { forGood: false });
+    if (fold) await undo(batch.trx, fold);
     await refreshReleases(batch, ids);
   }
 }

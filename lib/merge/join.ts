@@ -47,6 +47,8 @@ export async function joinFamilies(batch: Batch, via: MergeRule, { join, into, e
     'fold_candidates',
     others.map(({ id }) => id),
   );
+  // A pending family is pruned by its root's age, and what has just joined it may be days younger.
+  await trx.updateTable('pending_releases').set({ since: new Date() }).where('release_id', '=', target.id).execute();
   const record = {
     target_id: target.id,
     via,

@@ -1,12 +1,8 @@
 import type { Row } from '../db/schema.ts';
 import { minBy } from '../lists.ts';
-import type { Family, KnownFile } from '../releases/family.ts';
+import { type Family, isAboutSize, type KnownFile } from '../releases/family.ts';
 
 export type Described = Row<'par2_files'>;
-
-/** An unhashed file is about a described one's size within this share, plus what its articles' headers may add. */
-const SIZE_TOLERANCE = 0.04;
-const HEADER_BYTES = 1500;
 
 const fingerprint = (hash: Buffer | null | undefined, size: number | null | undefined): string =>
   `${hash?.toString('hex')} ${size}`;
@@ -68,10 +64,8 @@ export class DescribedFiles {
     );
   }
 
-  private sizesLike({ start, role, size, posted }: KnownFile): number[] {
-    if (start?.hash || role.startsWith('par2')) return [];
-    return [...this.all.keys()].filter(
-      (each) => Math.abs(each - size) <= SIZE_TOLERANCE * each + HEADER_BYTES * posted.parts,
-    );
+  private sizesLike(file: KnownFile): number[] {
+    if (file.start?.hash || file.role.startsWith('par2')) return [];
+    return [...this.all.keys()].filter((size) => isAboutSize(file, size));
   }
 }

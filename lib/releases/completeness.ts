@@ -1,6 +1,6 @@
 import { distinct, maxBy, sumOf } from '../lists.ts';
 import { stemOf, volumeNumber } from '../names/files.ts';
-import { type Family, type KnownFile, YENC_OVERHEAD } from './family.ts';
+import { type Family, type KnownFile, SIZE_TOLERANCE, YENC_OVERHEAD } from './family.ts';
 import { sizeOf } from './spans.ts';
 
 export interface Completeness {
@@ -11,9 +11,6 @@ export interface Completeness {
   /** The size that the payload has, or would have if it were all there. */
   payloadBytes: number;
 }
-
-/** Sizes estimated from headers are this good. */
-const SIZE_TOLERANCE = 0.04;
 
 const partsOf = ({ posted }: KnownFile): number => posted.parts;
 const meanParts = (files: KnownFile[]): number => (files.length > 0 ? sumOf(files, partsOf) / files.length : 1);

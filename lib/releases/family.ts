@@ -62,6 +62,9 @@ export interface Family {
 
 /** Escapes, line ends and headers make an article this much larger than its data. */
 export const YENC_OVERHEAD = 1.03;
+/** A size estimated from headers is good to within this share, and what each article's own header lines may add. */
+export const SIZE_TOLERANCE = 0.04;
+const HEADER_BYTES = 1500;
 /** A larger "nfo" is a payload in disguise. */
 const MAX_SIDECAR_BYTES = 20 * MB;
 /** With nothing else beside them, this many images are the upload, not its cover. */
@@ -104,6 +107,16 @@ export function familyOf(members: Release[], inspections: Inspection[] = []): Fa
   const payload = files.filter(({ sidecar }) => !sidecar);
   const state = { settled: false, climbs: [], candidate: undefined, entry: undefined };
   return { id: root.id, root, members, files, payload, inspections, ...state };
+}
+
+export function isAboutSize(file: KnownFile, size: number): boolean {
+  return Math.abs(size - file.size) <= SIZE_TOLERANCE * size + HEADER_BYTES * file.posted.parts;
+}
+
+/** The size that a file's yEnc header gives, if its articles bear that out: some posters falsify it. */
+export function exactSize(file: KnownFile): number | null {
+  const stated = file.start?.yenc_size;
+  return stated && isAboutSize(file, stated) ? stated : null;
 }
 
 export function climbOf({ id, climbs }: Family): Row<'pending_releases'> | undefined {

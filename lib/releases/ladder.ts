@@ -1,7 +1,7 @@
 import type { TargetKind } from '../db/schema.ts';
 import { maxBy, minBy } from '../lists.ts';
 import { roleOf, volumeNumber } from '../names/files.ts';
-import type { Family, KnownFile } from './family.ts';
+import { exactSize, type Family, type KnownFile } from './family.ts';
 import type { Article } from './posted-file.ts';
 
 /** An article worth probing. */
@@ -41,6 +41,13 @@ const par2Index: Rung = (family) =>
   par2Pieces(
     family,
     maxBy(withRole(family, 'par2-index'), ({ size }) => size),
+  );
+
+/** A second, small index may be there only to give the files their real names. */
+const renamingIndex: Rung = (family) =>
+  startOf(
+    'par2',
+    minBy(withRole(family, 'par2-index'), ({ size }) => size),
   );
 
 const par2Volume: Rung = (family) =>
@@ -98,12 +105,12 @@ const lone: Rung = (family) =>
 
 /** A 7z set's volumes, last first, as far as they can be told: by name, else by counter, else by exact size. */
 function lastVolumes({ payload }: Family, first: KnownFile): (KnownFile | undefined)[] {
-  const volumeSize = first.start?.yenc_size ?? 0;
+  const volumeSize = exactSize(first) ?? 0;
   const archiveSize = first.start?.listing?.archiveSize ?? 0;
   const numberOf = ({ name }: KnownFile): number =>
     (name && /\.7z(?:\.\d+)?$|\.\d{3}$/i.test(name) ? volumeNumber(name) : null) ?? 0;
-  const count =
-    volumeSize > 0 && archiveSize > 0 ? Math.ceil(archiveSize / volumeSize) : numberOf(maxBy(payload, numberOf)!);
+  const lastSeen = numberOf(maxBy(payload, numberOf)!) || payload.length;
+  const count = volumeSize > 0 && archiveSize > 0 ? Math.ceil(archiveSize / volumeSize) : lastSeen;
   const volume = (number: number): KnownFile | undefined =>
     number === 1
       ? first
@@ -155,7 +162,7 @@ function* fingerprint(family: Family): Iterable<Target> {
 /** What to probe, in order, for each need. */
 const LADDERS = {
   /** It has no name. */
-  name: [par2Index, par2Volume, par2Guess, archive, lone, sevenZipTail],
+  name: [par2Index, renamingIndex, par2Volume, par2Guess, archive, lone, sevenZipTail],
   /** Its subject names it. */
   evidence: [par2Index, encryption, fingerprint],
   /** A probe or a twin has named it. */

@@ -1,7 +1,7 @@
 import type { NameSource } from '../db/schema.ts';
 import { distinct, maxBy, sumOf } from '../lists.ts';
 import { sharedStem, usableName } from '../names/usable.ts';
-import type { Family, Inspection, KnownFile } from './family.ts';
+import { exactSize, type Family, type Inspection, type KnownFile } from './family.ts';
 
 export interface Naming {
   name: string;
@@ -39,7 +39,7 @@ function subjectNames(family: Family): string[] {
 }
 
 function listedNames(family: Family, inspections: Inspection[]): string[] {
-  const fair = FAIR_SHARE * sumOf(family.payload, ({ start, size }) => Math.min(size, start?.yenc_size ?? size));
+  const fair = FAIR_SHARE * sumOf(family.payload, (file) => exactSize(file) ?? file.size);
   const isJoinedBySet = family.members.some(({ merged_via }) => merged_via === 'par2');
   return inspections
     .flatMap(({ listing }) => (listing?.largest[0] ? [listing] : []))

@@ -19,14 +19,12 @@ export function isFoldable({ files, payload }: Family): boolean {
 
 /** Queues those of these families that are small and all sidecars, and wakes the sidecars that wait near the others. */
 export async function queueFolds(trx: Db, families: Family[]): Promise<void> {
-  const sidecars = families
-    .filter(isFoldable)
-    .map(({ root }) => ({
-      release_id: root.id,
-      poster_hash: root.poster_hash,
-      posted_at: root.first_posted,
-      due: true,
-    }));
+  const sidecars = families.filter(isFoldable).map(({ root }) => ({
+    release_id: root.id,
+    poster_hash: root.poster_hash,
+    posted_at: root.first_posted,
+    due: true,
+  }));
   await upsertRows(trx, 'fold_candidates', ['release_id'], sidecars);
   const uploads = families
     .filter(({ payload }) => payload.length > 0)

@@ -26,6 +26,9 @@ interface Surroundings {
 async function surroundings(db: Db, seeds: number[]): Promise<Surroundings[]> {
   const near = (time: string): ReturnType<typeof sql> =>
     sql`posted_at between ${sql.ref(time)} - ${WINDOW_SECONDS} and ${sql.ref(time)} + ${WINDOW_SECONDS}`;
+  const matching = sql`
+    select release_id from file_hashes
+    where hash = described.hash and size = described.size and group_id = anchors.group_id and ${near('anchors.posted_at')}`;
   const { rows } = await sql<Surroundings>`
     with anchors as (
       select distinct on (set_id, group_id, posted_at / ${WINDOW_SECONDS / 48}) * from (
@@ -42,12 +45,11 @@ async function surroundings(db: Db, seeds: number[]): Promise<Surroundings[]> {
           select release_id as id, recovery from par2_sets
           where set_id = anchors.set_id and group_id = anchors.group_id and ${near('anchors.posted_at')}
           limit ${MAX_HOLDER_ROWS}) as holder) as holders,
-        (select coalesce(jsonb_agg(ids), '[]') from par2_files as described, lateral (
-          select jsonb_agg(distinct release_id) as ids from (
-            select release_id from file_hashes
-            where hash = described.hash and size = described.size and group_id = anchors.group_id
-              and ${near('anchors.posted_at')} limit 2) as matching) as found
-         where described.set_id = anchors.set_id and ids is not null) as matches
+        (select coalesce(jsonb_agg(array_remove(array[one.release_id, another.release_id], null)), '[]')
+         from par2_files as described
+           cross join lateral (${matching} limit 1) as one
+           left join lateral (${matching} and release_id <> one.release_id limit 1) as another on true
+         where described.set_id = anchors.set_id) as matches
       from anchors)
     select * from seen where 1 < (
       select count(distinct coalesce(merged_into, id)) from releases where id = any(array(

@@ -1,4 +1,5 @@
 import { groupBy } from '../lists.ts';
+import { isRunMember } from '../merge/counter.ts';
 import { completenessOf } from '../releases/completeness.ts';
 import { type Family, familyOf } from '../releases/family.ts';
 import type { Release } from '../releases/release.ts';
@@ -63,7 +64,10 @@ export function garbageInBatch(
   return garbage;
 }
 
-/** The settling families whose class is dropped, but for lone files with a neighbour that is being probed or named. */
+/**
+ * The settling families whose class is dropped, but for lone files with a neighbour that is being probed or named, and
+ * for those that the counter rule may yet join into a release of another class.
+ */
 export async function garbageAtSettling(
   { trx, settings }: Batch,
   families: Family[],
@@ -90,7 +94,8 @@ export async function garbageAtSettling(
     await withNeighbour(trx, places, 'waiting', dropped),
   ];
   for (const release of lone) {
-    if (hopeful.has(crowdOf(release)) || named.has(release.id) || waiting.has(release.id)) garbage.delete(release);
+    const hasHope = hopeful.has(crowdOf(release)) || named.has(release.id) || waiting.has(release.id);
+    if (hasHope || isRunMember(release)) garbage.delete(release);
   }
   return garbage;
 }

@@ -1,0 +1,103 @@
+import { expect, test } from 'vitest';
+import { rarSet } from '../../lib/demo/packing.ts';
+import { post } from '../../lib/demo/posting.ts';
+import { setUp } from '../support/indexer.ts';
+import { at, file, hex, plainFiles, renamedFiles, scatter } from '../support/uploads.ts';
+
+const [ALDER, BIRCH] = ['Alder.Creek.S01E01.720p-OWL', 'Birch.Lane.2019.1080p-OWL'];
+
+test('a merged release tells its story, under an old id too', async () => {
+  const { indexer } = await setUp(post(scatter(renamedFiles(BIRCH)), { at: at(0), counter: false }));
+  await indexer.work();
+  const [{ id }] = await indexer.nzbs();
+  const old = id === 3 ? 4 : 3;
+  const text = await indexer.text('show', old);
+  expect(text).toContain(`${old} was merged into ${id}.\n\n${BIRCH}  ${id}\nListed`);
+  expect(text).toMatch(/Names +par2 +Birch\S+ +used/);
+  expect(text).toMatch(/Probes .*par2 set [\da-f]{8}/s);
+  expect(text).toMatch(/merge 1 via par2: \d releases joined/);
+  expect(text).toContain(`indexer unmerge ${id} --dry-run`);
+
+  await indexer.text('rename', id, '--reject');
+  expect((await indexer.json('show', id)).release).toMatchObject({
+    hidden: 'unnamed',
+    names: [{ name: BIRCH, standing: 'rejected' }],
+  });
+});
+
+test('missing parts are named', async () => {
+  const articles = post([file(`${ALDER}.mkv`, 200_000)], { at: at(0) });
+  const { indexer } = await setUp(articles.filter((_, index) => ![0, 3, 4, 9].includes(index)));
+  await indexer.work();
+  const text = await indexer.text('show', 1);
+  expect(text).toContain('Not listed: it is less than 95% complete');
+  expect(text).toContain('60% (6 of 10 parts)');
+  expect(text).toContain('lacks 1, 4–5, 10');
+});
+
+test('a pending release says at each step why it is not listed', async () => {
+  const { indexer } = await setUp(post([file(hex(1))], { at: at(0) }));
+  const shown = () => indexer.text('show', hex(1).slice(5, 20).toUpperCase());
+  await indexer.work('scan');
+  expect(await shown()).toContain('has not settled');
+  await indexer.work('settle');
+  expect(await shown()).toMatch(/waits for a probe \(lone\).*Class +under 1 MB · hex · whole: unexplored/s);
+
+  await indexer.rows(`update pending_classes set verdict = 'dropped'`);
+  await indexer.rows(`update pending_releases set state = 'discarded'`);
+  expect(await shown()).toContain('discarded, since releases of its class');
+  await indexer.rows(`insert into troubles (task, release_id, attempts, error) values ('probe', 1, 4, 'no luck')`);
+  expect(await shown()).toMatch(/probe, 4 times, set aside: no luck.*indexer status --retry/s);
+  await indexer.text('rules:block', '--release', 1);
+  expect(await shown()).toMatch(/block 1 matches it.*rules:block --remove 1/s);
+});
+
+test('an encrypted release says so, and a long list is cut unless --all is given', async () => {
+  const volumes = rarSet(ALDER, [file('a.mkv', 500_000)], 12, { encryptedHeaders: true });
+  const { indexer } = await setUp(post(volumes, { at: at(0) }));
+  await indexer.work();
+  expect(await indexer.text('show', 1)).toMatch(/Not listed: it is encrypted.*and 4 more \(--all\)/s);
+  expect(await indexer.text('show', 1, '--all')).toContain('part12.rar');
+});
+
+test('a Message-ID finds its release, in the catalog or pending, with or without brackets', async () => {
+  const [plain, pending] = [post(plainFiles(ALDER), { at: at(0) }), post([file(hex(1))], { at: at(30) })];
+  const { indexer } = await setUp([...plain, ...pending]);
+  await indexer.work('scan', 'settle');
+  const { messageId } = plain.at(-1)!;
+  expect((await indexer.json('show', messageId)).release.name).toBe(ALDER);
+  expect((await indexer.json('show', `<${messageId}>`)).release.name).toBe(ALDER);
+  expect((await indexer.json('show', pending[0]!.messageId)).release.subject).toBe(pending[0]!.subject);
+});
+
+test('several matches are listed, and a subject is matched as it is written', async () => {
+  const odd = post([file('Größe 100%_20240314.mkv')], { at: at(60) });
+  const { indexer } = await setUp([
+    ...post(plainFiles(ALDER), { at: at(0) }),
+    ...post(plainFiles(BIRCH), { at: at(30) }),
+    ...odd,
+  ]);
+  await indexer.work('scan', 'settle');
+  expect(await indexer.text('show', 'p-owl')).toMatch(/Birch.*\n.*Alder.*\n\nPick one/);
+  expect((await indexer.json('show', '"GRÖßE', '100%_')).release.id).toBe(3);
+  expect((await indexer.json('show', '20240314', '--subject')).release.id).toBe(3);
+  expect((await indexer.attempt('show', '20240314')).code).toBe(2);
+  expect((await indexer.attempt('show', 'Alder%OWL')).code).toBe(1);
+});
+
+test('a search says how far it looked, and a miss what may be the cause', async () => {
+  const junk = Array.from({ length: 260 }, (_, index) => post([file(hex(index), 100)], { at: at(index) }));
+  const { indexer } = await setUp(junk.flat());
+  expect((await indexer.attempt('show', 'anything')).out).toContain('alt.binaries.sample has not been scanned yet');
+  await indexer.work('scan');
+  await indexer.text('rules:block', '--poster', 'spam@example.net');
+  await indexer.rows(`insert into rule_sets (version, rules) values (1, '{"droppedClasses": [3]}')`);
+
+  const hurried = await indexer.attempt('show', hex(0), '--max-seconds', '1e-9');
+  expect(hurried).toMatchObject({ code: 1, out: expect.stringContaining('newest 250 releases, down to id 11') });
+  expect((await indexer.json('show', hex(0))).release.id).toBe(1);
+  expect(await indexer.text('show', 'yEnc')).toContain('There may be more');
+  expect((await indexer.attempt('show', '<gone@example.net>')).out).toMatch(
+    /every release \(260\).*Pending.*Garbage.*Blocked/s,
+  );
+});

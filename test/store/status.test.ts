@@ -1,0 +1,109 @@
+import { expect, test } from 'vitest';
+import { today } from '../../lib/db/counters.ts';
+import { post } from '../../lib/demo/posting.ts';
+import { emptyIndexer, type Indexer, setUp } from '../support/indexer.ts';
+import { at, file, hex, plainFiles, renamedFiles } from '../support/uploads.ts';
+
+const FEED = [
+  ...post(plainFiles('Alder.Creek.S01E01.720p-OWL'), { at: at(0) }),
+  ...post(renamedFiles('Birch.Lane.2019.1080p-OWL'), { at: at(30) }),
+  ...post([file(hex(1))], { at: at(60) }),
+];
+
+async function healthy() {
+  const { indexer, server } = await setUp(FEED);
+  await indexer.work();
+  return { indexer, server };
+}
+
+async function problems(indexer: Indexer) {
+  return (await indexer.json('status')).concerns.map(({ problem }) => problem);
+}
+
+test('a healthy indexer shows its figures, and its check is silent', async () => {
+  const { indexer } = await healthy();
+  const text = await indexer.text('status');
+  expect(text).toMatch(/^Nothing needs you/);
+  expect(text).toMatch(new RegExp(`alt.binaries.sample +live +0 +${FEED.length} +2`));
+  expect(text).toMatch(/Catalog +2 listed\nPending +0 waiting/);
+  expect(text).toMatch(/50% named in 14 d █ · \d+ kB a name/);
+  expect(await indexer.attempt('status', '--check', '--quiet')).toEqual({ code: 0, out: '', err: '' });
+});
+
+test('a new indexer is told what to do first', async () => {
+  expect(await problems(await emptyIndexer())).toEqual(['no group is being scanned']);
+  const { indexer } = await setUp(FEED);
+  expect(await indexer.attempt('status', '--check', '--quiet')).toMatchObject({
+    code: 1,
+    out: expect.stringMatching(/^1 thing needs you\n +! scan never ran +→ is cron running/),
+  });
+});
+
+test('only the jobs that have work are missed', async () => {
+  const { indexer } = await setUp(FEED);
+  await indexer.work('scan', 'settle');
+  expect(await indexer.json('status')).toMatchObject({ pending: { waiting: 2 }, queues: { settle: 0, probe: 1 } });
+  expect(await problems(indexer)).toEqual([expect.stringMatching(/^probe.* never ran/)]);
+  await indexer.work('run', 'readable');
+  await indexer.age(3);
+  expect(await problems(indexer)).toEqual(['scan last ran 3 d ago']);
+  await indexer.rows(`update counters set day = day - 3 where day > 0`);
+  expect(await problems(indexer)).toEqual(['scan, prune last ran 3 d ago']);
+});
+
+test('a failure is told once, until the job runs well again', async () => {
+  const { indexer, server } = await healthy();
+  indexer.environment.NNTP_URL = '';
+  await indexer.attempt('run');
+  expect(await problems(indexer)).toEqual([expect.stringMatching(/^run, scan failed: NNTP_URL is not set/)]);
+  indexer.environment.NNTP_URL = server.url;
+  await indexer.work();
+  expect(await problems(indexer)).toEqual([]);
+});
+
+test('a lagging group, a paused scan and a provider that lacks articles need a person', async () => {
+  const { indexer, server } = await healthy();
+  await indexer.rows(`update newsgroups set caught_up_at = caught_up_at - 7 * 3600`);
+  expect(await problems(indexer)).toEqual(['alt.binaries.sample is 7 h behind']);
+
+  server.add(post([file(hex(2))], { at: at(90) }));
+  indexer.environment.NNTP_DAILY_BYTES = '1';
+  await indexer.work('scan');
+  await indexer.rows(
+    `insert into counters values (${today() - 1}, 'probes', 0, 100), (${today() - 1}, 'missing', 0, 50)`,
+  );
+  expect(await problems(indexer)).toEqual([
+    expect.stringMatching(/^scan is paused: .*NNTP_DAILY_BYTES/),
+    expect.stringMatching(/^4\d.*% of probed articles are missing/),
+  ]);
+});
+
+test('an item that is set aside is shown, and --retry gets it done', async () => {
+  const { indexer } = await setUp(FEED);
+  await indexer.work('scan');
+  await indexer.rows(`insert into troubles (task, release_id, attempts, error) values ('settle', 1, 4, 'no luck')`);
+  await indexer.work();
+  expect(await problems(indexer)).toEqual(['1 item set aside']);
+  expect(await indexer.text('status', '--retry', '--dry-run')).toBe('Would retry 1 item. Nothing changed.');
+  expect(await indexer.text('status', '--errors')).toMatch(/1 +settle +4 .*set aside +no luck/);
+
+  await indexer.text('status', '--retry');
+  await indexer.work();
+  expect(await indexer.json('status')).toMatchObject({ concerns: [], catalog: { listed: 2 } });
+});
+
+test('a long queue is counted only up to a cap', async () => {
+  const indexer = await emptyIndexer();
+  await indexer.rows(`insert into tasks (task, release_id) select 'name', generate_series(1, 10100)`);
+  expect(await indexer.text('status')).toContain('name 10,000+');
+});
+
+test('--prometheus prints the text format, with labels escaped', async () => {
+  const { indexer } = await healthy();
+  await indexer.rows(`insert into newsgroups (name, active) values ('odd"group', true)`);
+  const lines = (await indexer.text('status', '--prometheus')).split('\n');
+  expect(lines).toContain('indexer_catalog_releases{state="listed"} 2');
+  expect(lines).toContain('indexer_group_today_headers{group="odd\\"group"} 0');
+  const wellFormed = /^(?:# (?:HELP|TYPE) indexer_\w+ .+|indexer_\w+(?:\{\w+="(?:[^"\\]|\\.)*"\})? [\d.e-]+)$/;
+  expect(lines.filter((line) => !wellFormed.test(line))).toEqual([]);
+});

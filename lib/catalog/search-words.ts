@@ -43,7 +43,7 @@ function spacedWords(folded: string): string[] {
 
 /** The characters of each run of an unspaced script. */
 function unspacedRuns(folded: string): string[][] {
-  return (folded.match(UNSPACED_RUNS) ?? []).map((run) => Array.from(run));
+  return Array.from(folded.matchAll(UNSPACED_RUNS), ([run]) => Array.from(run));
 }
 
 /** Where words cannot be told apart, each two neighbouring characters stand for one. */

@@ -3,7 +3,7 @@ import type { Db } from '../db/schema.ts';
 import { sumOf } from '../lists.ts';
 import { CATEGORIES } from './categories.ts';
 import type { Entry } from './entries.ts';
-import { categoryTerm, episodeTerm, hiddenTerm, withEpisodeWords } from './search-terms.ts';
+import { categoryTerm, episodeTerm, hiddenTerm, withPairs } from './search-terms.ts';
 import { queryWords } from './search-words.ts';
 
 export interface Search {
@@ -46,7 +46,7 @@ const textArray = (terms: string[]): RawBuilder<unknown> => sql`${terms}::text[]
 
 function conditionsOf({ text, season, episode, categories, hidden }: Search): Condition[] {
   const numbering = season === undefined ? [] : [episodeTerm(season, episode)];
-  const conditions = withEpisodeWords([...queryWords(text), ...numbering]).map((term) => [term]);
+  const conditions = withPairs([...queryWords(text), ...numbering]).map((term) => [term]);
   // Every release is in one category, so all of them together are the whole feed.
   if (categories || conditions.length === 0) {
     conditions.push((categories ?? CATEGORIES.map(({ id }) => id)).map(categoryTerm));

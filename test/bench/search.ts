@@ -21,6 +21,7 @@ const SEARCHES = {
   'rare and common word': 't=search&q=kestrel+web',
   'two common words': 't=search&q=1080p+x264',
   episode: 't=tvsearch&q=harbour+lights&season=2&ep=4&cat=5030,5040',
+  'title and year': 't=search&q=harbour+lights+2019&cat=2000',
   category: 't=search&cat=2040',
   'RSS page': 't=search',
   "Sonarr's third RSS page": 't=tvsearch&cat=5030,5040&offset=200',
@@ -30,7 +31,7 @@ const NEVER_TOGETHER = 't=search&q=1080p+720p';
 
 /**
  * Fills the catalog and its index, but no other table: these releases can be found and not downloaded. Three in five
- * are episodes. Titles are two of 500 words, so every word grows with the catalog, but for the oldest releases'.
+ * are episodes. Titles are two of 500 words, so every word grows with the catalog. The oldest are what is searched for.
  */
 export async function fillCatalog({ script, rows }: Rig, releases: number): Promise<void> {
   const pick = (choices: number, salt: number) => `abs(hashint4(id * 8 + ${salt}) % ${choices})`;
@@ -39,11 +40,11 @@ export async function fillCatalog({ script, rows }: Rig, releases: number): Prom
   await script(`
     create temporary table made as
     select id, now() - (${releases} - id) * interval '30 seconds' as since,
-      case when id <= 3 then 'harbour' when id <= 8 then 'kestrel' else ${word(0)} end as first,
-      case when id <= 3 then 'lights' else ${word(1)} end as second,
-      case when id <= 3 then 's02e04' when ${pick(5, 2)} < 3 then
+      case when id <= 6 then 'harbour' when id <= 11 then 'kestrel' else ${word(0)} end as first,
+      case when id <= 6 then 'lights' else ${word(1)} end as second,
+      case when id <= 3 then 's02e04' when id > 6 and ${pick(5, 2)} < 3 then
         's' || to_char(1 + ${pick(10, 3)}, 'fm00') || 'e' || to_char(1 + ${pick(20, 4)}, 'fm00') end as episode,
-      (1960 + ${pick(66, 5)})::text as year,
+      case when id <= 6 then 2019 else 1960 + ${pick(66, 5)} end::text as year,
       (array['480p', '720p', '1080p'])[1 + ${pick(3, 6)}] as resolution,
       (array['x264', 'x265'])[1 + ${pick(2, 7)}] as codec
     from generate_series(1, ${releases}) as id;
@@ -61,7 +62,8 @@ export async function fillCatalog({ script, rows }: Rig, releases: number): Prom
     insert into search_terms (release_id, since, term)
     select id, since, term from categorised, unnest(array[
       first, nullif(second, first), coalesce(episode, year), resolution, 'web', codec, 'owl', '#' || category,
-      left(episode, 3), first || ' ' || episode, nullif(second, first) || ' ' || episode
+      left(episode, 3), first || ' ' || coalesce(episode, year),
+      nullif(second, first) || ' ' || coalesce(episode, year)
     ]) as term where term is not null;
 
     drop table made cascade`);

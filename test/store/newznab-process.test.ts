@@ -17,13 +17,14 @@ test('serve and jobs take turns however busy the other is, and SIGTERM stops it 
   onTestFinished(remove);
   const indexer = new Indexer({ ...environment, NNTP_URL: news.url, API_KEY });
   await indexer.text('groups:add', SAMPLE_GROUP, '--since', 'all');
+  await indexer.work('scan');
 
   const serving = indexer.spawn(['serve', '--port', '0']);
   const announcement = String(await once(serving.child.stdout, 'data'));
   const [url] = /http:\/\/127\.0\.0\.1:\d+\/api/.exec(announcement)!;
   const ask = () => fetch(`${url}?t=search&q=alder&apikey=${API_KEY}`).then((response) => response.text());
 
-  const job = indexer.spawn(['run', '--until-idle', '--quiet']);
+  const job = indexer.spawn(['settle', '--until-idle', '--quiet']);
   while (job.child.exitCode === null) expect(await ask()).toContain('<rss');
   expect(await job.ended).toEqual({ code: 0, out: '', err: '' });
 

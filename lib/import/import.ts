@@ -39,7 +39,7 @@ export async function importNzbs(
     [batch, articles] = [[], 0];
   }
 
-  for await (const source of readSources(paths)) {
+  for (const source of readSources(paths)) {
     signal.throwIfAborted();
     progress('import', ++files, null);
     if ('cause' in source) {

@@ -1,4 +1,4 @@
-import { readdir, readFile, stat } from 'node:fs/promises';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { BadNzb, MAX_NZB_BYTES, readNzb, tooLarge } from '../formats/nzb-reader.ts';
@@ -20,23 +20,20 @@ function refusal(path: string, error: unknown): Refusal {
 }
 
 /** Links to folders are followed only where they are named, so that no walk goes in a circle. */
-async function* readPath(
-  path: string,
-  { followsFolder }: { followsFolder: boolean },
-): AsyncGenerator<Upload | Refusal> {
+function* readPath(path: string, { followsFolder }: { followsFolder: boolean }): Generator<Upload | Refusal> {
   try {
-    const found = await stat(path);
+    const found = statSync(path);
     if (found.isDirectory() && followsFolder) return yield* readFolder(path);
     if (!found.isFile()) throw new BadNzb('it is not a regular file');
     if (found.size > MAX_NZB_BYTES) throw tooLarge();
-    yield uploadOf(readNzb(await readFile(path)), path);
+    yield uploadOf(readNzb(readFileSync(path)), path);
   } catch (error) {
     yield refusal(path, error);
   }
 }
 
-async function* readFolder(folder: string): AsyncGenerator<Upload | Refusal> {
-  const entries = await readdir(folder, { withFileTypes: true });
+function* readFolder(folder: string): Generator<Upload | Refusal> {
+  const entries = readdirSync(folder, { withFileTypes: true });
   for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const isFolder = entry.isDirectory();
     if (isFolder || NZB_FILE.test(entry.name)) yield* readPath(join(folder, entry.name), { followsFolder: isFolder });
@@ -44,6 +41,6 @@ async function* readFolder(folder: string): AsyncGenerator<Upload | Refusal> {
 }
 
 /** What each of these files holds, whatever its name, and each NZB in or below these folders. */
-export async function* readSources(paths: string[]): AsyncGenerator<Upload | Refusal> {
+export function* readSources(paths: string[]): Generator<Upload | Refusal> {
   for (const path of paths) yield* readPath(path, { followsFolder: true });
 }

@@ -1,6 +1,7 @@
 import { parseArgs } from 'node:util';
 import { flat } from './flat.ts';
 import { ENGINES } from './rig.ts';
+import { search } from './search.ts';
 import { idle, levelling, probers, scaling, scan } from './throughput.ts';
 
 const { values, positionals } = parseArgs({
@@ -20,7 +21,7 @@ const benchmarks = {
   scaling,
   levelling,
   idle,
-  ...(ENGINES.includes('postgres') && { probers }),
+  ...(ENGINES.includes('postgres') && { probers, search }),
 };
 
 const unknown = positionals.filter((name) => !(name in benchmarks));

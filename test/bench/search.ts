@@ -4,7 +4,6 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { categoryOf } from '../../lib/catalog/categories.ts';
 import { termsOf } from '../../lib/catalog/search-terms.ts';
 import { PACKAGE_ROOT } from '../../lib/package.ts';
@@ -124,5 +123,3 @@ export async function search(releases = 1_000_000): Promise<void> {
     await Promise.all([small.stop(), large.stop()]);
   }
 }
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) await search(Number(process.argv[2]) || undefined);

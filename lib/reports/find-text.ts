@@ -39,7 +39,7 @@ export function describeMiss(search: Search, { groups, droppedClasses, blocks, f
   const reach = stopped === 'end' ? [`Looked at every release (${formatCount(looked)}).`] : searchReach(search);
   const causes: [label: string, applies: boolean, words: string][] = [
     ['Pending', messageId !== null, 'an unnamed release keeps only a few Message-IDs: try part of the subject'],
-    ['Renamed', messageId === null, 'a name found inside the posts is in no subject: indexer search'],
+    ['Name', messageId === null, 'a name found inside the posts is in no subject: indexer search'],
     [
       'Garbage',
       droppedClasses.length > 0,
@@ -51,7 +51,7 @@ export function describeMiss(search: Search, { groups, droppedClasses, blocks, f
   return paragraphs(
     [`Nothing matches ${JSON.stringify(query)}.`, ...reach],
     [
-      'The upload may be',
+      'What may be the cause:',
       ...labelled('Unscanned', ...groups.map(coverage), 'for another group or an earlier start: indexer groups:add'),
       ...causes.flatMap(([label, applies, words]) => (applies ? labelled(label, words) : [])),
     ],

@@ -51,14 +51,12 @@ function groupTable({ groups }: Status): string[] {
 }
 
 function jobTable({ jobs }: Status): string[] {
-  const rows = jobs.map(({ verb, agoSeconds, seconds, done, stopped }) => [
+  const rows = jobs.map(({ verb, agoSeconds, stopped }) => [
     verb,
     `${formatDuration(Math.round(agoSeconds))} ago`,
-    formatDuration(seconds),
-    formatCount(done),
     ENDINGS[stopped] ?? chalk.yellow(stopped),
   ]);
-  return rows.length > 0 ? [table(['JOB', '>LAST RAN', '>TOOK', '>DONE', 'ENDED'], rows)] : [];
+  return rows.length > 0 ? [table(['JOB', '>LAST RAN', 'ENDED'], rows)] : [];
 }
 
 /** The share of climbs named on each day, from the first that had any. A day without climbs is a gap. */
@@ -66,7 +64,7 @@ function sparkline(days: Day[]): string {
   const shares = days.map(({ climbs, names }) => (climbs > 0 ? Math.max(0, names) / climbs : null));
   const best = Math.max(...shares.map((share) => share ?? 0)) || 1;
   const bars = shares.map((share) => (share === null ? ' ' : BARS[Math.round((share / best) * (BARS.length - 1))]));
-  return bars.join('').trim();
+  return bars.join('').trimStart();
 }
 
 function yieldLine({ days, pending }: Status): string {

@@ -17,13 +17,14 @@ function shortened(lines: string[], limit: number): string[] {
   return [...lines.slice(0, limit), `and ${formatCount(lines.length - limit)} more (--all)`];
 }
 
-function whyUnnamed({ climb, nextTarget }: Story): string {
+function whyUnnamed({ climb, nextTarget, encrypted }: Story): string {
   if (climb?.state === 'discarded') {
     const kind = climb.klass?.verdict === 'dropped' ? 'of its class' : 'from its poster or posting tool';
     return `it was discarded, since releases ${kind} hardly ever yield a name`;
   }
-  return nextTarget
-    ? `it has no name yet, and waits for a probe (${nextTarget})`
+  if (nextTarget) return `it has no name yet, and waits for a probe (${nextTarget})`;
+  return encrypted
+    ? 'it is encrypted, and has no name'
     : 'it has no name, and nothing is left to probe; a merge or a twin may still name it';
 }
 
@@ -63,7 +64,8 @@ function summary(story: Story): string[] {
     ...labelled(
       'Posted',
       dotted(
-        `${formatTime(postedFrom)} UTC, within ${formatDuration(postedUntil - postedFrom)}`,
+        `${formatTime(postedFrom)} UTC`,
+        postedUntil > postedFrom && `within ${formatDuration(postedUntil - postedFrom)}`,
         story.groups.join(', '),
         posters.length === 1 ? posters[0]! : plural(posters.length, 'poster'),
       ),

@@ -57,7 +57,10 @@ test('the one line indexes, and a run that finds it still going sends no mail', 
   expect(await indexer.nzbs()).toHaveLength(1);
 });
 
-test('every other line runs without a mail, and together they index too', async () => {
+/** On the embedded store, each of a dozen processes has to start a database first. */
+const DOZEN_PROCESSES = { timeout: 180_000 };
+
+test('every other line runs without a mail, and together they index too', DOZEN_PROCESSES, async () => {
   const { home, indexer, cron } = await account();
   // Cron would read a percent sign as a line break.
   expect(COMMANDS.join()).not.toContain('%');

@@ -112,6 +112,14 @@ test.each([
   expect(await indexer.nzbs('--hidden')).toMatchObject([{ name }]);
 });
 
+test('`rename` replaces the name that an NZB came with', async () => {
+  const indexer = await emptyIndexer();
+  await add(indexer, nzb([nzbFile(TITLE, ['a@x']), nzbFile(hex(1), ['b@x'])], 'Birch Lane'));
+  const [imported] = await indexer.nzbs();
+  await indexer.text('rename', imported!.id, 'Cedar Point');
+  expect(await indexer.nzbs()).toEqual([{ ...imported, name: 'Cedar Point' }]);
+});
+
 test('an unnamed import is named by a probe', async () => {
   const articles = post(renamedFiles(TITLE), { at: at(0) });
   const { indexer } = await setUp(articles);

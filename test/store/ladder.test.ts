@@ -114,7 +114,7 @@ describe('what names an upload', () => {
   const packed = (...entries: PostedFile[]) => posted(rarSet(STEM, entries, 3));
   const advert = file('Visit.Great.Movies.Forum.2024.mkv', 3000);
   const disguised = { ...movie, name: `${STEM}.bin` };
-  const renaming = { ...par2Set(STEM, [movie])[0]!, name: `${STEM}.rename.par2` };
+  const renaming = { ...par2Set(STEM, [movie])[0]!, name: `${hex('rename')}.par2` };
 
   test.each<[string, Article[], string | null]>([
     ['the largest file, not an advert before it', packed(advert, movie), TITLE],
@@ -128,7 +128,7 @@ describe('what names an upload', () => {
     ['no par2 set that describes only an advert', posted([...par2Set(STEM, [advert]), disguised]), null],
     [
       'a par2 that is there only to rename',
-      posted([renaming, ...par2Set(STEM, [disguised, nameless]), disguised]),
+      posted([renaming, ...par2Set(STEM, [disguised, nameless]), disguised], { label: STEM }),
       TITLE,
     ],
     [

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { sevenZipSet } from '../../lib/demo/packing.ts';
 import { post } from '../../lib/demo/posting.ts';
 import { type Indexer, setUp } from '../support/indexer.ts';
 import { at, file, hex, plainFiles, randomStem, renamedFiles, scatter } from '../support/uploads.ts';
@@ -54,7 +53,8 @@ test('a release that still waits goes after thirty days', async () => {
 });
 
 test('a file that has just joined an old release gets its seven days', async () => {
-  const [first, second] = scatter(sevenZipSet(randomStem(1), [file('x.mkv', 4000)], 4), { keepYencName: true });
+  const pieces = ['001', '002'].map((number) => file(`${randomStem(1)}.${number}`, 500));
+  const [first, second] = scatter(pieces, { keepYencName: true });
   const { indexer, server } = await setUp(post([first!], { at: at(0), counter: false }));
   await indexer.work();
   await indexer.age(6);

@@ -42,7 +42,8 @@ test('a file that starts alike but has another size neither takes the name nor c
   const { indexer, server } = await setUp([...onDay(0, [movie]), ...hidden(3)]);
   await indexer.work();
   server.add(onDay(6, [file(randomStem(6), 35_000, movie.name)]));
-  await indexer.work();
+  await indexer.work('scan', 'settle', 'probe');
+  expect((await indexer.json('merge')).notes).toEqual([]);
   expect(await indexer.count('(select distinct hash from file_hashes) as hashes')).toBe(1);
   expect(await twins(indexer)).toEqual([{ name: TITLE }]);
 });

@@ -4,6 +4,7 @@ import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { isolate, untroubled } from '../jobs/troubles.ts';
 import { maxBy, sumOf } from '../lists.ts';
+import { episodeIn } from '../names/tags.ts';
 import { significantWords } from '../names/words.ts';
 import type { Family } from '../releases/family.ts';
 import { loadReleases } from '../releases/load.ts';
@@ -19,9 +20,15 @@ const MAX_NEARBY = 200;
 
 const bytesOf = ({ files }: Family): number => sumOf(files, ({ posted }) => posted.bytes);
 
-function wordsOf({ members, entry }: Family): Set<string> {
-  const texts = members.map(mainSubject).map(({ label, fileName }) => `${label} ${fileName ?? ''}`);
-  return new Set([...texts, entry?.name ?? ''].flatMap((text) => [...significantWords(text)]));
+/** What a family is called, by its subjects and by its name. */
+function titlesOf({ members, entry }: Family): { keys: string[]; words: Set<string>; episode: string | undefined } {
+  const subjects = members.map(mainSubject);
+  const texts = [...subjects.map(({ label, fileName }) => `${label} ${fileName ?? ''}`), entry?.name ?? ''];
+  return {
+    keys: subjects.map(({ key }) => key),
+    words: new Set(texts.flatMap((text) => [...significantWords(text)])),
+    episode: episodeIn(texts.join(' ')),
+  };
 }
 
 /** The counter leaves room for the sidecar: the same total, and its number not taken. */
@@ -35,22 +42,29 @@ function fitsCounter({ root, files }: Family, upload: Family): boolean {
   );
 }
 
+/** How well an upload matches a sidecar: the very same title best, then the most shared words, then the counter. */
+function match(sidecar: Family, upload: Family): { upload: Family; score: number; evidence: string }[] {
+  const [own, other] = [titlesOf(sidecar), titlesOf(upload)];
+  // Episodes that are posted in a row share all their words.
+  if (own.episode && other.episode && own.episode !== other.episode) return [];
+  if (own.keys.some((key) => key !== '' && other.keys.includes(key)))
+    return [{ upload, score: Infinity, evidence: 'same title' }];
+  const shared = [...own.words].filter((word) => other.words.has(word));
+  if (shared.length > 0) return [{ upload, score: shared.length, evidence: `shares "${shared.join(' ')}"` }];
+  return fitsCounter(sidecar, upload)
+    ? [{ upload, score: 0, evidence: `same counter total, ${sidecar.root.file_total}` }]
+    : [];
+}
+
 export function planFold(sidecar: Family | undefined, around: Family[]): Plan {
   if (!sidecar || !isFoldable(sidecar)) return NO_PLAN;
   const uploads = around.filter((other) => other.payload.length > 0 && bytesOf(other) > bytesOf(sidecar));
-  const words = [...wordsOf(sidecar)];
-  const scored = uploads.map((upload) => {
-    const own = wordsOf(upload);
-    return { upload, shared: words.filter((word) => own.has(word)) };
-  });
-  const most = maxBy(scored, ({ shared }) => shared.length)?.shared.length ?? 0;
-  const [best, ...tied] = scored.filter(({ upload, shared }) =>
-    most > 0 ? shared.length === most : fitsCounter(sidecar, upload),
-  );
+  const matches = uploads.flatMap((upload) => match(sidecar, upload));
+  const best = maxBy(matches, ({ score }) => score);
   if (!best) return NO_PLAN;
-  if (tied.length > 0) return leaveApart(sidecar.id, `fits ${tied.length + 1} releases equally well`);
-  const evidence = most > 0 ? `shares "${best.shared.join(' ')}"` : `same counter total, ${sidecar.root.file_total}`;
-  return { join: [best.upload, sidecar], into: best.upload, evidence, apart: [] };
+  const tied = matches.filter(({ score }) => score === best.score).length;
+  if (tied > 1) return leaveApart(sidecar.id, `fits ${tied} releases equally well`);
+  return { join: [best.upload, sidecar], into: best.upload, evidence: best.evidence, apart: [] };
 }
 
 const sidecarRule: Rule = {

@@ -8,11 +8,15 @@ const YEAR = String.raw`(?:19|20)\d\d`;
 const standingAlone = (words: string): RegExp => new RegExp(String.raw`(?<![a-z\d])(?:${words})(?![a-z\d])`, 'i');
 
 const TAG = new RegExp(`^(?:${EPISODE}|${QUALITY}|${LESSER_TAG})$`, 'i');
+const EPISODE_MARK = standingAlone(EPISODE);
 const VIDEO_MARK = standingAlone(`${EPISODE}|${QUALITY}`);
 const TITLE_MARK = standingAlone(String.raw`${EPISODE}|${QUALITY}|${YEAR}|s\d{1,2}|season|v?\d{1,4}\.\d{1,4}|flac|mp3`);
 
 /** A word that says which episode or what quality, but not of what: `S01E02`, `1080p`, `x264`, `CD2`. */
 export const isTag = (word: string): boolean => TAG.test(word);
+
+/** The episode or disc that `text` names, such as `s01e02`. */
+export const episodeIn = (text: string): string | undefined => EPISODE_MARK.exec(text)?.[0].toLowerCase();
 
 /** Whether `text` has an episode number or a video quality, which slogans and track names lack. */
 export const hasVideoMark = (text: string): boolean => VIDEO_MARK.test(text);

@@ -17,7 +17,7 @@ const FLOOD = 100;
 
 function garbageClass(family: Family, crowded: boolean, dropped: number[], { sample }: PendingSettings): number | null {
   const { root } = family;
-  if (root.chunked || root.subject_name !== null) return null;
+  if (root.chunked || root.subject_name !== null || root.given_name !== null) return null;
   const klass = classOf(family, completenessOf(family), crowded);
   return dropped.includes(klass) && !isSampled(root, sample) ? klass : null;
 }

@@ -170,6 +170,17 @@ describe('sidecar', () => {
     expect(planFold(small('[7/7] "info.nfo"'), [nine, seven]).into).toBe(seven);
   });
 
+  test('a sidecar goes to its own episode, and to no other', () => {
+    const [first, second] = [upload('[1/9] "Harbour.S01E01.WEB.rar"'), upload('[1/9] "Harbour.S01E02.WEB.rar"')];
+    expect(planFold(small('[0/8] "Harbour.S01E02.nzb"'), [first, second]).into).toBe(second);
+    expect(planFold(small('[0/9] "Harbour.S01E03.nzb"'), [first]).join).toEqual([]);
+  });
+
+  test('the very same title needs no long word, and beats shared words', () => {
+    const [own, other] = [upload('[1/9] "Old.Owl.2019.rar"'), upload('[1/9] "Old.Owl.2019.Extras.rar"')];
+    expect(planFold(small('[0/8] "Old.Owl.2019.nzb"'), [other, own]).into).toBe(own);
+  });
+
   test('a tie is none', () => {
     const uploads = [upload('[1/9] "Harbour.Nights.rar"'), upload('[1/7] "Harbour.Lights.rar"')];
     expect(planFold(small('"Harbour.nfo"'), uploads)).toMatchObject(refused(/2 releases equally/));

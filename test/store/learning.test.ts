@@ -211,6 +211,34 @@ describe('verdicts', () => {
     expect(server.stats.bodies.slice(7).sort()).toEqual(idsOf([...unexplored, ...others]));
   });
 
+  test('a dropped poster whose sample yields is let back in', async () => {
+    const poster = { from: 'fickle@example.net', minutesApart: 20 };
+    const { indexer, server } = await settled([...lone(2, { named: true }), ...lone(5, poster)], QUICK_TO_DROP);
+    await indexer.work();
+    const [lost, sampled] = [200, 300].map((minute) => lone(1, { ...poster, minute, named: true }));
+    server.add(lost!);
+    await indexer.work();
+    expect(await indexer.count(`pending_releases where state = 'discarded'`)).toBe(1);
+
+    server.add(sampled!);
+    indexer.environment.PENDING_SAMPLE = '1';
+    await indexer.work('scan', 'settle', 'probe');
+    indexer.environment.PENDING_SAMPLE = '0';
+    await indexer.work();
+    expect((await indexer.nzbs()).map(({ ids }) => ids)).toContainEqual(idsOf(lost!));
+  });
+
+  test.each([
+    ['none was locked, the next is not checked', 0, 1],
+    ['some were locked, the next is checked too', 1, 2],
+  ])('once enough named releases of a class are checked for encryption and %s', async (_, locked, probes) => {
+    const { indexer, server } = await settled(post(renamedFiles('Birch.Lane.2019'), { at: at(0) }), QUICK_TO_DROP);
+    await indexer.rows(`update pending_classes set checks = 5, locked = ${locked}`);
+    await indexer.work();
+    expect(server.stats.bodies).toHaveLength(probes);
+    expect(await indexer.nzbs()).toMatchObject([{ name: 'Birch.Lane.2019' }]);
+  });
+
   test('the rule set is published when it changes, and scan and settle then count its classes as garbage', async () => {
     const { indexer, server } = await settled(lone(5), QUICK_TO_DROP);
     await indexer.work('probe');

@@ -28,6 +28,14 @@ test.each([
   expect(await indexer.count('pending_classes where climbs = 1 and names = 1')).toBe(1);
 });
 
+test('a hash that more than fifty files share names none of them', async () => {
+  const lookAlikes = Array.from({ length: 50 }, (_, index) => hidden(3 + index));
+  const { indexer } = await setUp([...onDay(0, [movie]), ...lookAlikes.flat()]);
+  await indexer.work();
+  expect(await indexer.count('file_hashes')).toBe(51);
+  expect(await twins(indexer)).toEqual([]);
+});
+
 test('the name is withdrawn when the holders stop agreeing', async () => {
   const { indexer, server } = await setUp([...onDay(0, [movie]), ...hidden(3)]);
   await indexer.work();

@@ -3,9 +3,12 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { PGlite } from '@electric-sql/pglite';
 import pLimit from 'p-limit';
-import { BusyError, messageOf, UsageError } from '../errors.ts';
+import { BusyError, Failure, messageOf, UsageError } from '../errors.ts';
+import { freeBytes } from '../free-space.ts';
+import { MB } from '../units.ts';
 import type { Engine, Session } from './engine.ts';
 import { tryFileLock } from './file-lock.ts';
+import { throwOnPanic } from './panic.ts';
 import { startPglite } from './pglite.ts';
 import { keepHouse } from './vacuum.ts';
 
@@ -16,6 +19,8 @@ const IDLE_MS = 150;
 const POLL_MS = 25;
 const PATIENCE_MS = 120_000;
 const HOUSEKEEPING_MS = 5000;
+/** A new store takes about this much, and a new file of its log a third of it. */
+const WORKING_BYTES = 50 * MB;
 const WRITES = /\b(?:insert into|update|delete from) /;
 
 /**
@@ -28,6 +33,8 @@ export class EmbeddedEngine implements Engine {
   /** PGlite is one connection, so sessions take turns on it. */
   private readonly inTurn = pLimit(1);
   private held: { database: PGlite; unlock: () => void; since: number } | null = null;
+  /** Once PostgreSQL has panicked this process leaves the store alone. The next recovers it from the log. */
+  private panic: Failure | null = null;
   private lastUsed = 0;
   private writtenSince: number | null = null;
   private readonly watch = setInterval(() => this.yieldIfIdle(), IDLE_MS).unref();
@@ -79,6 +86,7 @@ export class EmbeddedEngine implements Engine {
     return this.inTurn(async () => {
       // Queries never leave the thread, so without this a busy job would hear neither sockets nor signals.
       await nextTurn();
+      if (this.panic) throw this.panic;
       if (this.held && Date.now() - this.held.since > TURN_MS && this.isWanted()) await this.leave();
       const { database } = (this.held ??= await this.enter());
       if (Date.now() - (this.writtenSince ?? Infinity) > HOUSEKEEPING_MS) await this.tidy(database);
@@ -92,10 +100,12 @@ export class EmbeddedEngine implements Engine {
     const stopRinging = await this.waitForLock('doorbell', deadline);
     const unlock = await this.waitForLock('store', deadline).finally(stopRinging);
     try {
-      return { database: await startPglite(join(this.location, 'store')), unlock, since: Date.now() };
+      const database = await startPglite(join(this.location, 'store'));
+      throwOnPanic(database, (error) => (this.panic = this.breakdown(error)));
+      return { database, unlock, since: Date.now() };
     } catch (error) {
       unlock();
-      throw error;
+      throw error instanceof Failure ? error : this.breakdown(error);
     }
   }
 
@@ -104,11 +114,21 @@ export class EmbeddedEngine implements Engine {
     const { database, unlock } = this.held;
     this.held = null;
     try {
+      if (this.panic) return;
       if (this.writtenSince !== null) await this.tidy(database);
       await database.close();
     } finally {
       unlock();
     }
+  }
+
+  /** PGlite does not tell why it cannot start or go on. Mostly it is a full disk. */
+  private breakdown(error: unknown): Failure {
+    return new Failure(
+      freeBytes(this.location) < WORKING_BYTES
+        ? `The disk of ${this.location} is full: free some space and run again`
+        : `The store in ${this.location} failed (${messageOf(error)}): check its permissions, or restore a backup`,
+    );
   }
 
   private async tidy(database: PGlite): Promise<void> {

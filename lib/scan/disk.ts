@@ -1,4 +1,4 @@
-import { existsSync, statfsSync } from 'node:fs';
+import { freeBytes } from '../free-space.ts';
 import type { Job } from '../jobs/job.ts';
 import { formatBytes } from '../units.ts';
 
@@ -6,10 +6,9 @@ import { formatBytes } from '../units.ts';
 export function hasDiskRoom(job: Job): boolean {
   const { home, corpusDir, minFreeBytes } = job.settings;
   for (const folder of [job.engine.kind === 'embedded' ? home : null, corpusDir]) {
-    if (!folder || !existsSync(folder)) continue;
-    const { bavail, bsize } = statfsSync(folder);
-    if (bavail * bsize >= minFreeBytes) continue;
-    const reason = `the disk of ${folder} has ${formatBytes(bavail * bsize)} free, less than MIN_FREE_BYTES`;
+    const free = folder ? freeBytes(folder) : Infinity;
+    if (free >= minFreeBytes) continue;
+    const reason = `the disk of ${folder} has ${formatBytes(free)} free, less than MIN_FREE_BYTES`;
     job.pause(reason);
     job.warn(`Scanning is paused: ${reason}. Free some space.`);
     return false;

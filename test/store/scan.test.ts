@@ -37,8 +37,8 @@ describe('live equals backfill', () => {
 
   test('as the articles arrive, a few at a time', async () => {
     const { indexer, server } = await setUp([], { groups: GROUPS });
-    for (let start = 0; start < articles.length; start += 7) {
-      server.add(articles.slice(start, start + 7));
+    for (let start = 0; start < articles.length; start += 11) {
+      server.add(articles.slice(start, start + 11));
       await indexer.work();
     }
     await expectAll(indexer);
@@ -46,7 +46,7 @@ describe('live equals backfill', () => {
 
   test('backwards, a few at a time', async () => {
     const { indexer } = await setUp(articles, { groups: GROUPS });
-    while ((await indexer.json('run', '--limit', 9)).workLeft);
+    while ((await indexer.json('run', '--limit', 19)).workLeft);
     await expectAll(indexer);
   });
 

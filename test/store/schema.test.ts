@@ -1,14 +1,15 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { migrate, migrationFiles } from '../../lib/db/migrations.ts';
 import { connect } from '../../lib/db/store.ts';
+import { Failure } from '../../lib/errors.ts';
 import { groupBy } from '../../lib/lists.ts';
 import { PACKAGE_ROOT } from '../../lib/package.ts';
 import { loadSettings } from '../../lib/settings.ts';
 import { emptyIndexer, Indexer, scratch } from '../support/indexer.ts';
-import { emptyDatabase } from '../support/stores.ts';
+import { emptyDatabase, ENGINE } from '../support/stores.ts';
 
 /** What the drivers return for each column type. Enums are strings. */
 const TYPES = {
@@ -118,4 +119,14 @@ test('a store goes from none through its migrations, and is refused once it is n
   for (const verb of ['run', 'migrate']) {
     expect(await indexer.attempt(verb)).toMatchObject({ code: 1, err: expect.stringContaining('newer indexer') });
   }
+});
+
+test.runIf(ENGINE === 'embedded')('an embedded store that cannot write its log fails instead of hanging', async () => {
+  const { environment, remove } = await emptyDatabase();
+  const { engine } = await connect(loadSettings(environment), { mayCreate: true });
+  onTestFinished(() => engine.close().then(remove));
+  await engine.script('create table notes (id int)');
+  rmSync(join(environment.INDEXER_HOME!, 'store/pg_wal'), { recursive: true });
+  await expect(engine.script('select pg_switch_wal(); insert into notes values (1)')).rejects.toThrow(Failure);
+  await expect(engine.script('select 1')).rejects.toThrow(Failure);
 });

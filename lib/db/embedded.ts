@@ -58,7 +58,9 @@ export class EmbeddedEngine implements Engine {
   }
 
   script(text: string): Promise<void> {
-    return this.withDatabase(async (database) => void (await database.exec(text)));
+    return this.withDatabase(async (database) => {
+      await database.exec(text);
+    });
   }
 
   tryLock(name: string): Promise<(() => Promise<void>) | null> {

@@ -22,8 +22,9 @@ export interface Store {
 type Connection = DatabaseConnection & { session: Session };
 
 function driverFor(engine: Engine): Driver {
-  const run = async (connection: DatabaseConnection, text: string): Promise<void> =>
-    void (await connection.executeQuery(CompiledQuery.raw(text)));
+  const run = async (connection: DatabaseConnection, text: string): Promise<void> => {
+await connection.executeQuery(CompiledQuery.raw(text);
+});
   return {
     init: () => Promise.resolve(),
     destroy: () => Promise.resolve(),

@@ -59,8 +59,8 @@ export function openPostgres(url: string): Engine {
     async tryLock(name) {
       if (!(await advisory('pg_try_advisory_lock', name))) return null;
       return async () => {
-await advisory('pg_advisory_unlock', name;
-});
+        await advisory('pg_advisory_unlock', name);
+      };
     },
     async close() {
       await locks?.then((holder) => holder.release()).catch(() => {});

@@ -23,8 +23,8 @@ type Connection = DatabaseConnection & { session: Session };
 
 function driverFor(engine: Engine): Driver {
   const run = async (connection: DatabaseConnection, text: string): Promise<void> => {
-await connection.executeQuery(CompiledQuery.raw(text);
-});
+    await connection.executeQuery(CompiledQuery.raw(text));
+  };
   return {
     init: () => Promise.resolve(),
     destroy: () => Promise.resolve(),

@@ -1,4 +1,4 @@
+import { reclass } from '../lib/backfills/reclass.ts';
 import { defineJob } from '../lib/cli/job-verb.ts';
-import { reclass } from '../lib/pending/reclass.ts';
 
 export default defineJob(reclass);

@@ -1,7 +1,7 @@
+import type { Batch } from '../batch/batch.ts';
 import { deleteRows, upsertRows } from '../db/bulk.ts';
 import type { Row } from '../db/schema.ts';
 import { maxBy, sumOf } from '../lists.ts';
-import type { Batch } from '../pending/batch.ts';
 import type { Assessment } from '../releases/assess.ts';
 import { type Family, postedFrom } from '../releases/family.ts';
 import { categoryOf } from './categories.ts';

@@ -1,12 +1,12 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { loadGroupNames } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { UsageError } from '../errors.ts';
 import { writeNzb } from '../formats/nzb.ts';
 import type { Context } from '../jobs/job.ts';
 import type { Family } from '../releases/family.ts';
 import { byMember, loadFamilies } from '../releases/load.ts';
-import { loadGroupNames } from '../scan/groups.ts';
 import { writeWhole } from '../whole-file.ts';
 import { nzbOf, safeFileName } from './nzb.ts';
 

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Batch } from '../batch/batch.ts';
 import { deleteRows, insertRows, KEEP_EXISTING, upsertRows } from '../db/bulk.ts';
 import type { Row } from '../db/schema.ts';
 import { queueTask } from '../jobs/tasks.ts';
-import type { Batch } from '../pending/batch.ts';
 import { accountSignatures, type Circumstances, type ClimbChange, planClimbs, saveClimbs } from '../pending/climbs.ts';
 import { spareNeighbours } from '../pending/neighbours.ts';
 import { assess, type Assessment } from '../releases/assess.ts';

@@ -1,6 +1,6 @@
+import type { Batch } from '../batch/batch.ts';
 import { among, deleteRows } from '../db/bulk.ts';
 import type { Table } from '../db/schema.ts';
-import type { Batch } from '../pending/batch.ts';
 import { isWaiting } from '../pending/climbs.ts';
 import type { Family } from '../releases/family.ts';
 import { dropSets } from '../releases/sets.ts';

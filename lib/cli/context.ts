@@ -1,8 +1,8 @@
+import { type Batch, inBatch } from '../batch/batch.ts';
 import { migrate, requireCurrent, storeVersion } from '../db/migrations.ts';
 import { connect } from '../db/store.ts';
 import { rehearse } from '../db/transaction.ts';
 import type { Context } from '../jobs/job.ts';
-import { type Batch, inBatch } from '../pending/batch.ts';
 import { loadSettings } from '../settings.ts';
 import type { Call } from './verb.ts';
 

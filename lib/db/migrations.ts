@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { Failure } from '../errors.ts';
 import { PACKAGE_ROOT } from '../package.ts';
-import { classFunctionSql } from '../pending/classes.ts';
+import { classFunctionSql } from './pending-class.ts';
 import { noStore, type Store } from './store.ts';
 
 const FOLDER = join(PACKAGE_ROOT, 'sql');

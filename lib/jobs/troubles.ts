@@ -9,11 +9,14 @@ import type { Job } from './job.ts';
 const MAX_ATTEMPTS = 4;
 const BACKOFF = 4;
 
+/** Set aside, or waiting for another try. A row whose time has come holds nothing back, and may long have succeeded. */
+export const IS_HELD_BACK = sql<SqlBool>`(retry_at is null or retry_at > now())`;
+
 /** Leaves out the releases that have failed `task` and are waiting for another try, or are set aside. */
 export function untroubled(task: string, idColumn: string): RawBuilder<SqlBool> {
   return sql`not exists (
     select from troubles where troubles.task = ${task} and troubles.release_id = ${sql.ref(idColumn)}
-      and (retry_at is null or retry_at > now()))`;
+      and ${IS_HELD_BACK})`;
 }
 
 /** Puts a failure down to one release, unless it is an outage, which ends the job. */

@@ -1,28 +1,20 @@
 import { sql } from 'kysely';
 import { loadReleases } from '../releases/load.ts';
 import type { Release } from '../releases/release.ts';
+import { counterNumber, isRunMember } from '../releases/run-member.ts';
 import { MINUTE } from '../units.ts';
 import { nearby } from './nearby.ts';
 import { familiesOf, type Lead, leaveApart, NO_PLAN, type Rule, WINDOW_SECONDS } from './rule.ts';
 
 /** A longer pause ends a run. */
 const PAUSE_SECONDS = 10 * MINUTE;
-/** Longer runs are left to the par2 and stem rules. */
-const MAX_RUN = 5000;
-
-const numberOf = ({ files }: Release): number => files[0]!.about.fileIndex ?? 0;
-
-/** A one-file release whose counter says that it is one of several. */
-export function isRunMember(release: Release): boolean {
-  const { files, file_total: total } = release;
-  const number = numberOf(release);
-  return files.length === 1 && !files[0]!.echoes && total > 1 && total <= MAX_RUN && number >= 1 && number <= total;
-}
 
 /** The releases around `seed` that no pause parts from it, in the order of their posting. */
 function sessionOf(seed: Release, releases: Release[]): Release[] {
   let [session, until] = [[] as Release[], -Infinity];
-  for (const release of releases.toSorted((a, b) => a.first_posted - b.first_posted || numberOf(a) - numberOf(b))) {
+  for (const release of releases.toSorted(
+    (a, b) => a.first_posted - b.first_posted || counterNumber(a) - counterNumber(b),
+  )) {
     if (release.first_posted - until > PAUSE_SECONDS) {
       if (session.some(({ id }) => id === seed.id)) break;
       session = [];
@@ -39,19 +31,19 @@ function sessionOf(seed: Release, releases: Release[]): Release[] {
  */
 export function findRun(seed: Release, session: Release[]): Release[] | string {
   const total = seed.file_total;
-  const numbers = new Set(session.map(numberOf));
+  const numbers = new Set(session.map(counterNumber));
   if (numbers.size < total)
     return `has ${numbers.size} of its counter's ${total} files nearby; waiting for par2 or a stem`;
   if (session.length === total) return session;
 
-  const start = session.findIndex(({ id }) => id === seed.id) - numberOf(seed) + 1;
+  const start = session.findIndex(({ id }) => id === seed.id) - counterNumber(seed) + 1;
   const run = session.slice(Math.max(0, start), start + total);
   const [previous, next] = [session[start - 1], session[start + total]];
   const isClear =
     run.length === total &&
-    run.every((release, index) => numberOf(release) === index + 1) &&
-    (!previous || (numberOf(previous) === total && previous.last_posted < run[0]!.first_posted)) &&
-    (!next || (numberOf(next) === 1 && run.every(({ last_posted }) => last_posted < next.first_posted)));
+    run.every((release, index) => counterNumber(release) === index + 1) &&
+    (!previous || (counterNumber(previous) === total && previous.last_posted < run[0]!.first_posted)) &&
+    (!next || (counterNumber(next) === 1 && run.every(({ last_posted }) => last_posted < next.first_posted)));
   return isClear ? run : 'counter runs overlap; waiting for par2 or a stem';
 }
 
@@ -92,7 +84,7 @@ export const counterRule: Rule = {
       });
       const session = sessionOf(seed, around.filter(isRunMember));
       const run = findRun(seed, session);
-      const isShort = new Set(session.map(numberOf)).size < total;
+      const isShort = new Set(session.map(counterNumber)).size < total;
       for (const { id } of typeof run !== 'string' ? run : isShort ? session : []) judged.add(id);
       const isRepeat = typeof run === 'string' && session.some(({ id }) => id === leads.at(-1)?.seed);
       if (!isRepeat && session.length > 1) leads.push(leadFor(seed, run));

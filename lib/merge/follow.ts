@@ -1,13 +1,13 @@
+import { inBatch } from '../batch/batch.ts';
 import type { Assessed } from '../catalog/refresh.ts';
+import { loadGroupNames } from '../db/groups.ts';
 import type { MergeRule } from '../db/schema.ts';
 import type { Job, Note } from '../jobs/job.ts';
 import { blame } from '../jobs/troubles.ts';
 import { distinct, sumOf } from '../lists.ts';
-import { inBatch } from '../pending/batch.ts';
 import { postedFrom, postedUntil } from '../releases/family.ts';
 import { byMember, lockFamilies } from '../releases/load.ts';
 import { groupsOf, mainSubject } from '../releases/release.ts';
-import { loadGroupNames } from '../scan/groups.ts';
 import { formatBytes, formatDuration, plural } from '../units.ts';
 import { joinFamilies, respectUnmerges } from './join.ts';
 import type { Lead, Plan, Rule } from './rule.ts';

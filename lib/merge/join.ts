@@ -1,9 +1,9 @@
+import type { Batch } from '../batch/batch.ts';
 import { saveEntries } from '../catalog/entries.ts';
 import { type Assessed, refreshReleases } from '../catalog/refresh.ts';
 import { deleteRows, updateRows } from '../db/bulk.ts';
 import type { MergeRule } from '../db/schema.ts';
 import { queueTask } from '../jobs/tasks.ts';
-import type { Batch } from '../pending/batch.ts';
 import { type Family, postedFrom } from '../releases/family.ts';
 import { queueFolds } from './fold-queue.ts';
 import type { Plan } from './rule.ts';

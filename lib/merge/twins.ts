@@ -1,10 +1,10 @@
 import { sql } from 'kysely';
+import { inBatch } from '../batch/batch.ts';
 import { refreshReleases } from '../catalog/refresh.ts';
 import { among, updateRows } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import type { Job } from '../jobs/job.ts';
 import { distinct, sumOf } from '../lists.ts';
-import { inBatch } from '../pending/batch.ts';
 import type { Family, KnownFile } from '../releases/family.ts';
 import { byMember, lockFamilies } from '../releases/load.ts';
 import { isAboutLargest } from '../releases/naming.ts';

@@ -1,9 +1,9 @@
+import type { Batch } from '../batch/batch.ts';
 import { type Assessed, refreshReleases } from '../catalog/refresh.ts';
 import { among, updateRows } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import { UsageError } from '../errors.ts';
 import { queueTask } from '../jobs/tasks.ts';
-import type { Batch } from '../pending/batch.ts';
 import { loadReleases, lockFamilies } from '../releases/load.ts';
 import { isSidecarFile, type Release } from '../releases/release.ts';
 

@@ -1,8 +1,8 @@
 import { nzbOf, safeFileName } from '../catalog/nzb.ts';
+import { loadGroupNames } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { writeNzb } from '../formats/nzb.ts';
 import { loadFamilies } from '../releases/load.ts';
-import { loadGroupNames } from '../scan/groups.ts';
 import { ApiError, type Reply } from './reply.ts';
 
 export const NZB_TYPE = 'application/x-nzb';

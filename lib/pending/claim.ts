@@ -1,10 +1,10 @@
 import { type RawBuilder, sql } from 'kysely';
+import type { ClassRecord } from '../batch/records.ts';
 import { rowsOf } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import { IS_DUE, type Lease } from '../jobs/lease.ts';
 import { untroubled } from '../jobs/troubles.ts';
 import type { Climb } from './climbs.ts';
-import type { ClassRecord } from './records.ts';
 import { NEIGHBOUR_SECONDS } from './traits.ts';
 
 /** The most of a claim that one class gets by its rank, so that the others keep being explored. */

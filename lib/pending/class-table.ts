@@ -1,6 +1,6 @@
+import { loadClasses } from '../batch/records.ts';
+import { describeClass } from '../db/pending-class.ts';
 import type { Db, Verdict } from '../db/schema.ts';
-import { describeClass } from './classes.ts';
-import { loadClasses } from './records.ts';
 
 export interface ClassSummary {
   klass: number;

@@ -1,10 +1,10 @@
+import type { Batch } from '../batch/batch.ts';
 import { upsertRows } from '../db/bulk.ts';
+import { CLASS_VERSION } from '../db/pending-class.ts';
 import type { ClimbState, Row } from '../db/schema.ts';
 import type { Assessment } from '../releases/assess.ts';
 import { climbOf, type Family } from '../releases/family.ts';
 import type { Release } from '../releases/release.ts';
-import type { Batch } from './batch.ts';
-import { CLASS_VERSION } from './classes.ts';
 import { classOf, crowdOf, signaturesOf } from './traits.ts';
 
 export type Climb = Row<'pending_releases'>;

@@ -1,13 +1,13 @@
 import { sql } from 'kysely';
+import type { Batch } from '../batch/batch.ts';
+import type { Cause } from '../batch/losses.ts';
+import { type ClassRecord, loadSignatures } from '../batch/records.ts';
 import { partition } from '../lists.ts';
 import type { Family } from '../releases/family.ts';
 import { byMember, loadFamilies } from '../releases/load.ts';
-import type { Batch } from './batch.ts';
 import { IS_CLAIMABLE } from './claim.ts';
 import { type Climb, moveTo, saveClimbs } from './climbs.ts';
-import type { Cause } from './losses.ts';
 import { withNeighbour } from './neighbours.ts';
-import { type ClassRecord, loadSignatures } from './records.ts';
 import { isSampled, signaturesOf } from './traits.ts';
 
 interface Condemned {

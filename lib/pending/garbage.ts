@@ -1,12 +1,12 @@
+import type { Batch } from '../batch/batch.ts';
 import { groupBy } from '../lists.ts';
-import { isRunMember } from '../merge/counter.ts';
 import { completenessOf } from '../releases/completeness.ts';
 import { type Family, familyOf } from '../releases/family.ts';
 import type { Release } from '../releases/release.ts';
+import { isRunMember } from '../releases/run-member.ts';
 import type { Span } from '../releases/spans.ts';
 import type { PendingSettings } from '../settings.ts';
 import { withNeighbour } from './neighbours.ts';
-import type { Batch } from './batch.ts';
 import { classOf, crowdOf, isSampled, NEIGHBOUR_SECONDS } from './traits.ts';
 
 /** Releases that the rule set keeps out of the pending store, each with its class. */

@@ -1,8 +1,8 @@
 import { sql } from 'kysely';
+import type { Batch } from '../batch/batch.ts';
 import { among, rowsOf } from '../db/bulk.ts';
 import type { ClimbState, Db } from '../db/schema.ts';
 import { HOUR } from '../units.ts';
-import type { Batch } from './batch.ts';
 import { type Climb, moveTo, saveClimbs } from './climbs.ts';
 
 /** How far from a named lone file the rest of its upload is looked for. Each that joins it looks further. */

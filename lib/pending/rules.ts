@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { sql } from 'kysely';
+import { loadClasses, verdictOn } from '../batch/records.ts';
 import { updateRows } from '../db/bulk.ts';
+import { describeClass } from '../db/pending-class.ts';
 import type { Db } from '../db/schema.ts';
 import { enterSection, transact } from '../db/transaction.ts';
 import type { Stage } from '../jobs/stage.ts';
-import { describeClass } from './classes.ts';
-import { loadClasses, verdictOn } from './records.ts';
 
 /** The classes that the newest rule set keeps out of the pending store. */
 export async function droppedClasses(db: Db): Promise<number[]> {

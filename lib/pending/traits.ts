@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
+import { pendingClass } from '../db/pending-class.ts';
 import { sumOf } from '../lists.ts';
 import { guessTool, TOOLS } from '../names/tool.ts';
 import type { Completeness } from '../releases/completeness.ts';
 import type { Family } from '../releases/family.ts';
 import { groupsOf, mainSubject, type Release, shortHash } from '../releases/release.ts';
 import { MINUTE } from '../units.ts';
-import { pendingClass } from './classes.ts';
 
 /** Files of one poster that are no further apart than this are neighbours: they may be one scattered upload. */
 export const NEIGHBOUR_SECONDS = 10 * MINUTE;

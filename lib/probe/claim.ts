@@ -1,12 +1,12 @@
 import { sql } from 'kysely';
+import type { Batch } from '../batch/batch.ts';
+import { type ClassRecord, verdictOn } from '../batch/records.ts';
 import { deleteRows } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import { IS_DUE, type Lease } from '../jobs/lease.ts';
 import { untroubled } from '../jobs/troubles.ts';
-import type { Batch } from '../pending/batch.ts';
 import { claimClimbs, claimNeighbours } from '../pending/claim.ts';
 import { applyVerdicts } from '../pending/discard.ts';
-import { type ClassRecord, verdictOn } from '../pending/records.ts';
 import { isSampled } from '../pending/traits.ts';
 import { assess } from '../releases/assess.ts';
 import { loadBlocks } from '../releases/blocks.ts';

@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { type Batch, inBatch } from '../batch/batch.ts';
 import { refreshReleases } from '../catalog/refresh.ts';
 import { among } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
@@ -7,7 +8,6 @@ import { IS_DUE, type Lease, withLease } from '../jobs/lease.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { blame, isolate, untroubled } from '../jobs/troubles.ts';
 import { partition, sumOf } from '../lists.ts';
-import { type Batch, inBatch } from '../pending/batch.ts';
 import { withProvider } from '../provider/provider.ts';
 import { insertChunks } from '../releases/chunks.ts';
 import { loadFamilies, loadReleases, lockRoots } from '../releases/load.ts';

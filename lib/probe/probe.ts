@@ -1,12 +1,12 @@
 import pLimit, { type LimitFunction } from 'p-limit';
+import { inBatch } from '../batch/batch.ts';
+import { loadClasses } from '../batch/records.ts';
 import type { Job } from '../jobs/job.ts';
 import { type Lease, withLease } from '../jobs/lease.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { blame, isolate } from '../jobs/troubles.ts';
 import { sumOf } from '../lists.ts';
-import { inBatch } from '../pending/batch.ts';
 import { discardDropped } from '../pending/discard.ts';
-import { loadClasses } from '../pending/records.ts';
 import { type Provider, withProvider } from '../provider/provider.ts';
 import { formatBytes } from '../units.ts';
 import { claimProbes, type Errand } from './claim.ts';

@@ -1,11 +1,11 @@
 import { type Insertable, sql } from 'kysely';
+import type { Batch } from '../batch/batch.ts';
 import { type Assessed, refreshReleases } from '../catalog/refresh.ts';
 import { among, inSeconds, insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db, Schema } from '../db/schema.ts';
 import type { Lease } from '../jobs/lease.ts';
 import { queueTask } from '../jobs/tasks.ts';
 import { randomStemOf } from '../names/files.ts';
-import type { Batch } from '../pending/batch.ts';
 import type { Target } from '../releases/ladder.ts';
 import { lockRoots } from '../releases/load.ts';
 import { groupsOf, MAX_INTEGER } from '../releases/release.ts';

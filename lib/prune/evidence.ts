@@ -1,9 +1,9 @@
 import { sql } from 'kysely';
+import type { Batch } from '../batch/batch.ts';
 import { among, inSeconds, insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import { distinct, groupBy } from '../lists.ts';
 import { isSidecar, roleOf } from '../names/files.ts';
-import type { Batch } from '../pending/batch.ts';
 import { lockRoots } from '../releases/load.ts';
 import { dropSets } from '../releases/sets.ts';
 import { MIN_KEEP_DAYS } from '../settings.ts';

@@ -1,9 +1,9 @@
 import { type RawBuilder, sql } from 'kysely';
+import { type Batch, inBatch } from '../batch/batch.ts';
 import { inSeconds } from '../db/bulk.ts';
 import { today } from '../db/counters.ts';
 import type { Table } from '../db/schema.ts';
 import type { Stage } from '../jobs/stage.ts';
-import { type Batch, inBatch } from '../pending/batch.ts';
 import { Corpus } from '../scan/corpus.ts';
 import { MIN_KEEP_DAYS } from '../settings.ts';
 import { DAY } from '../units.ts';

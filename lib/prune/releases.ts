@@ -1,8 +1,8 @@
 import { sql } from 'kysely';
+import type { Batch } from '../batch/batch.ts';
 import { removeFamilies } from '../catalog/remove.ts';
 import { deleteRows, inSeconds } from '../db/bulk.ts';
 import type { ClimbState } from '../db/schema.ts';
-import type { Batch } from '../pending/batch.ts';
 import { isWaiting } from '../pending/climbs.ts';
 import { climbOf } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';

@@ -1,6 +1,6 @@
-import { sql, type SqlBool } from 'kysely';
 import { table } from '../cli/table.ts';
 import type { Db } from '../db/schema.ts';
+import { IS_HELD_BACK } from '../jobs/troubles.ts';
 import { formatDate, paragraphs } from './layout.ts';
 
 export interface FailedItem {
@@ -14,9 +14,6 @@ export interface FailedItem {
 }
 
 const MAX_SHOWN = 100;
-
-/** Set aside, or waiting for another try. A row whose time has come holds nothing back, and may long have succeeded. */
-export const IS_HELD_BACK = sql<SqlBool>`(retry_at is null or retry_at > now())`;
 
 /** The items that a failure holds back, those set aside first. */
 export function loadFailures(db: Db): Promise<FailedItem[]> {

@@ -4,8 +4,8 @@ import { unpackChunk } from '../releases/chunks.ts';
 import { loadFamilies } from '../releases/load.ts';
 import type { PostedFile } from '../releases/posted-file.ts';
 import { readRelease, type Release } from '../releases/release.ts';
+import { mayContain } from '../releases/sieve.ts';
 import type { Span } from '../releases/spans.ts';
-import { mayContain } from './sieve.ts';
 
 export interface Search {
   query: string;

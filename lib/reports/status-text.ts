@@ -1,7 +1,7 @@
 import chalk from 'chalk';
 import { table } from '../cli/table.ts';
+import { CLASS_COUNT } from '../db/pending-class.ts';
 import { sumOf } from '../lists.ts';
-import { CLASS_COUNT } from '../pending/classes.ts';
 import { formatBytes, formatCount, formatDuration, MINUTE } from '../units.ts';
 import type { Concern } from './concerns.ts';
 import { dotted, labelled, paragraphs, percent } from './layout.ts';

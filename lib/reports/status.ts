@@ -1,11 +1,11 @@
 import { type RawBuilder, sql } from 'kysely';
+import { loadClasses } from '../batch/records.ts';
 import { type DailyCounter, today } from '../db/counters.ts';
 import type { Engine } from '../db/engine.ts';
 import type { Db, Row } from '../db/schema.ts';
 import type { Context } from '../jobs/job.ts';
 import { sumOf } from '../lists.ts';
 import { hostAndPort } from '../nntp/address.ts';
-import { loadClasses } from '../pending/records.ts';
 import { groupProgress, type GroupProgress } from '../scan/subscriptions.ts';
 import { nowSeconds } from '../units.ts';
 

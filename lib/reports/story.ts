@@ -1,9 +1,10 @@
+import { loadClasses } from '../batch/records.ts';
 import { among } from '../db/bulk.ts';
+import { loadGroupNames } from '../db/groups.ts';
+import { describeClass } from '../db/pending-class.ts';
 import type { ClimbState, Db, Hidden, MergeRule, Row, TargetKind, Verdict } from '../db/schema.ts';
 import { distinct, maxBy, sumOf } from '../lists.ts';
 import { loadMerges } from '../merge/unmerge.ts';
-import { describeClass } from '../pending/classes.ts';
-import { loadClasses } from '../pending/records.ts';
 import { assess } from '../releases/assess.ts';
 import { type Block, loadBlocks } from '../releases/blocks.ts';
 import { climbOf, type Family, type KnownFile, postedFrom, postedUntil } from '../releases/family.ts';
@@ -12,7 +13,6 @@ import { isRejected, namesOf, type Naming } from '../releases/naming.ts';
 import type { PostedFile } from '../releases/posted-file.ts';
 import { groupsOf } from '../releases/release.ts';
 import type { Span } from '../releases/spans.ts';
-import { loadGroupNames } from '../scan/groups.ts';
 
 export interface FileFacts {
   name: string | null;

@@ -3,12 +3,12 @@ import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
+import type { Group } from '../db/groups.ts';
 import { isDiskFull } from '../db/outage.ts';
 import { codeOf, Failure, messageOf, UsageError } from '../errors.ts';
 import { sumOf } from '../lists.ts';
 import type { Span } from '../releases/spans.ts';
 import { writeWhole } from '../whole-file.ts';
-import type { Group } from './groups.ts';
 
 /** `numbering-from-to.gz`, with a further suffix while it is being written. */
 const FILE_NAME = /^(\d+)-(\d+)-(\d+)\.gz(\.[\w-]+)?$/;

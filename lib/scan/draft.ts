@@ -1,3 +1,4 @@
+import type { Group } from '../db/groups.ts';
 import { minBy } from '../lists.ts';
 import type { ArticlesByFile } from '../releases/chunks.ts';
 import { FileList } from '../releases/file-list.ts';
@@ -6,7 +7,6 @@ import { mainSubject, type Release, shortHash } from '../releases/release.ts';
 import { joinSpans, type Span, spansOf } from '../releases/spans.ts';
 import { HOUR } from '../units.ts';
 import { MAX_FILES, type Sitting } from './gather.ts';
-import type { Group } from './groups.ts';
 
 /** The same key after a longer gap is a new release. */
 export const REPOST_SECONDS = 48 * HOUR;
@@ -87,7 +87,7 @@ export class Draft {
     if (this.isNew || !release.chunked) ranges[2] = tighten([...ranges[2], ...spansOf(this.numbers)]);
   }
 
-  private hasRoomFor({ list: { files } }: Sitting): boolean {
+  hasRoomFor({ list: { files } }: Sitting): boolean {
     if (files.some((file) => this.list.clashesWith(file))) return false;
     const fresh = files.filter((file) => this.list.positionOf(file) === undefined);
     return this.release.files.length + fresh.length <= MAX_FILES;

@@ -1,7 +1,8 @@
+import type { Group } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import type { Header } from '../formats/overview.ts';
 import type { Span } from '../releases/spans.ts';
-import type { Group, OpenGroup } from './groups.ts';
+import type { OpenGroup } from './groups.ts';
 import { timeAtEnd } from './times.ts';
 
 export const NO_GAP = { crossed: 0, longestStride: Infinity };

@@ -1,4 +1,4 @@
-import type { Db, Row } from '../db/schema.ts';
+import type { Group } from '../db/groups.ts';
 import { Failure } from '../errors.ts';
 import { parseOverview } from '../formats/overview.ts';
 import type { Job } from '../jobs/job.ts';
@@ -7,8 +7,6 @@ import type { Span } from '../releases/spans.ts';
 import { requireServer } from '../settings.ts';
 import { HOUR, nowSeconds } from '../units.ts';
 import { Locator } from './locate.ts';
-
-export type Group = Row<'newsgroups'>;
 
 /** A group as the server has it now. */
 export interface OpenGroup {
@@ -30,14 +28,6 @@ export class UnknownGroup extends Failure {
 
 /** Two servers get the same articles in a slightly different order, so a stretch found by time is widened by this. */
 export const REORDER_SECONDS = HOUR;
-
-export function loadGroups(db: Db): Promise<Group[]> {
-  return db.selectFrom('newsgroups').selectAll().orderBy('name').execute();
-}
-
-export async function loadGroupNames(db: Db): Promise<Map<number, string>> {
-  return new Map((await loadGroups(db)).map(({ id, name }) => [id, name]));
-}
 
 function serverOf({ settings }: Job): string {
   const { host, port } = requireServer(settings);

@@ -1,11 +1,12 @@
 import { sql } from 'kysely';
+import type { Batch } from '../batch/batch.ts';
 import { refreshReleases } from '../catalog/refresh.ts';
 import { amongBytes, insertRows, rowsOf } from '../db/bulk.ts';
+import type { Group } from '../db/groups.ts';
 import type { Db, Row } from '../db/schema.ts';
 import { enterSection } from '../db/transaction.ts';
 import { groupBy, partition } from '../lists.ts';
 import { unfoldGrown } from '../merge/unmerge.ts';
-import type { Batch } from '../pending/batch.ts';
 import { garbageInBatch } from '../pending/garbage.ts';
 import { droppedClasses } from '../pending/rules.ts';
 import { blocksRelease, loadBlocks } from '../releases/blocks.ts';
@@ -15,7 +16,6 @@ import { hashKey, insertReleases, newRelease, type Release, saveReleases } from 
 import type { Span } from '../releases/spans.ts';
 import { Draft, REPOST_SECONDS } from './draft.ts';
 import type { Sitting } from './gather.ts';
-import type { Group } from './groups.ts';
 
 export interface Ingested {
   releases: number;

@@ -1,10 +1,11 @@
 import pLimit from 'p-limit';
+import type { Group } from '../db/groups.ts';
 import { type Header, parseOverview } from '../formats/overview.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Provider } from '../provider/provider.ts';
 import type { Span } from '../releases/spans.ts';
 import { Corpus } from './corpus.ts';
-import { type Group, openGroup, type OpenGroup, REORDER_SECONDS } from './groups.ts';
+import { openGroup, type OpenGroup, REORDER_SECONDS } from './groups.ts';
 import { repairTimes } from './times.ts';
 
 /** Article numbers asked for in one request, and so stored in one transaction. */

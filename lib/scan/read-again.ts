@@ -1,3 +1,4 @@
+import { type Group, loadGroups } from '../db/groups.ts';
 import type { Job } from '../jobs/job.ts';
 import { groupBy } from '../lists.ts';
 import { type ArticlesByFile, type Chunk, packChunk } from '../releases/chunks.ts';
@@ -6,7 +7,7 @@ import { markSeen, type PostedFile } from '../releases/posted-file.ts';
 import { keyText, type Release } from '../releases/release.ts';
 import { covers, joinSpans, type Span } from '../releases/spans.ts';
 import { gather, type Sitting } from './gather.ts';
-import { type Group, loadGroups, UnknownGroup } from './groups.ts';
+import { UnknownGroup } from './groups.ts';
 import { type Overviews, piecesOf, readHeaders } from './overviews.ts';
 import { readAhead } from './read-ahead.ts';
 

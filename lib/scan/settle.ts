@@ -1,23 +1,23 @@
 import { sql } from 'kysely';
+import { type Batch, inBatch } from '../batch/batch.ts';
 import { refresh } from '../catalog/refresh.ts';
 import { removeFamilies } from '../catalog/remove.ts';
 import { among, deleteRows, updateRows } from '../db/bulk.ts';
+import { type Group, loadGroups } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { queueTask } from '../jobs/tasks.ts';
 import { isolate, untroubled } from '../jobs/troubles.ts';
 import { partition } from '../lists.ts';
-import { isRunMember } from '../merge/counter.ts';
 import { queueFolds } from '../merge/fold-queue.ts';
-import { type Batch, inBatch } from '../pending/batch.ts';
 import { garbageAtSettling } from '../pending/garbage.ts';
 import { droppedClasses } from '../pending/rules.ts';
 import { NEIGHBOUR_SECONDS } from '../pending/traits.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { groupsOf, type Release } from '../releases/release.ts';
+import { isRunMember } from '../releases/run-member.ts';
 import { HOUR, MINUTE } from '../units.ts';
-import { type Group, loadGroups } from './groups.ts';
 
 const QUIET_SECONDS = 10 * MINUTE;
 /** A lone file waits for what its poster posts within this time, so that a scattered upload settles as one. */

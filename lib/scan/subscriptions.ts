@@ -1,11 +1,11 @@
 import { sql } from 'kysely';
+import { loadGroups } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { BusyError, UsageError } from '../errors.ts';
 import { type Context, Job } from '../jobs/job.ts';
 import type { NewsClient } from '../nntp/client.ts';
 import { ReplyError, ServerFailure } from '../nntp/errors.ts';
 import { withProvider } from '../provider/provider.ts';
-import { loadGroups } from './groups.ts';
 
 /** RFC 3977 §4.1: anything printable but what patterns use. */
 const GROUP_NAME = /^[^\s\p{C}!*,?[\\\]]{1,400}$/u;

@@ -1,12 +1,13 @@
 import { sql } from 'kysely';
+import { inBatch } from '../batch/batch.ts';
+import { loadClasses, loadSignatures } from '../batch/records.ts';
 import { upsertRows } from '../db/bulk.ts';
+import { type Group, loadGroups } from '../db/groups.ts';
 import type { Db, Row } from '../db/schema.ts';
 import { UsageError } from '../errors.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { ReplyError } from '../nntp/errors.ts';
-import { inBatch } from '../pending/batch.ts';
-import { loadClasses, loadSignatures } from '../pending/records.ts';
 import { droppedClasses } from '../pending/rules.ts';
 import { withProvider } from '../provider/provider.ts';
 import { loadBlocks } from '../releases/blocks.ts';
@@ -14,7 +15,7 @@ import type { Span } from '../releases/spans.ts';
 import { nowSeconds } from '../units.ts';
 import { hasDiskRoom } from './disk.ts';
 import { gather } from './gather.ts';
-import { type Group, loadGroups, UnknownGroup } from './groups.ts';
+import { UnknownGroup } from './groups.ts';
 import { ingest } from './ingest.ts';
 import { BATCH_ARTICLES, lengthOf, Overviews, readHeaders } from './overviews.ts';
 

@@ -4,7 +4,7 @@ import { among } from '../db/bulk.ts';
 import type { Row } from '../db/schema.ts';
 import type { Context } from '../jobs/job.ts';
 import type { Block } from '../releases/blocks.ts';
-import { mayContain } from '../reports/sieve.ts';
+import { mayContain } from '../releases/sieve.ts';
 
 /** Each page is one transaction, which holds its releases' locks. */
 const PAGE_SIZE = 500;

@@ -1,3 +1,4 @@
+import { inBatch } from '../batch/batch.ts';
 import { refreshReleases } from '../catalog/refresh.ts';
 import { insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
@@ -5,7 +6,6 @@ import { UsageError } from '../errors.ts';
 import { cleanText } from '../formats/text.ts';
 import type { Context } from '../jobs/job.ts';
 import { partition } from '../lists.ts';
-import { inBatch } from '../pending/batch.ts';
 import { type Block, blocksRelease, loadBlocks } from '../releases/blocks.ts';
 import type { Family } from '../releases/family.ts';
 import { loadFamilies, rootIds } from '../releases/load.ts';

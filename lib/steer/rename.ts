@@ -1,9 +1,9 @@
+import type { Batch } from '../batch/batch.ts';
 import { refreshReleases } from '../catalog/refresh.ts';
 import { updateRows } from '../db/bulk.ts';
 import type { Hidden } from '../db/schema.ts';
 import { UsageError } from '../errors.ts';
 import { cleanText } from '../formats/text.ts';
-import type { Batch } from '../pending/batch.ts';
 import { assess } from '../releases/assess.ts';
 import type { Family } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';

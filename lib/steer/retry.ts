@@ -1,5 +1,5 @@
-import type { Batch } from '../pending/batch.ts';
-import { IS_HELD_BACK } from '../reports/failures.ts';
+import type { Batch } from '../batch/batch.ts';
+import { IS_HELD_BACK } from '../jobs/troubles.ts';
 
 /** Failed items stay in their queues, so forgetting the failures is all it takes. Returns how many there were. */
 export async function retryFailures({ trx }: Batch): Promise<number> {

@@ -1,6 +1,6 @@
+import { CLASS_VERSION, pendingClass } from '../../lib/db/pending-class.ts';
 import { post } from '../../lib/demo/posting.ts';
 import type { Hook } from '../../lib/demo/server.ts';
-import { CLASS_VERSION, pendingClass } from '../../lib/pending/classes.ts';
 import { at, file, hex } from '../support/uploads.ts';
 import type { Rig } from './rig.ts';
 

@@ -1,10 +1,11 @@
 import { hash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { findRun, isRunMember } from '../../lib/merge/counter.ts';
+import { findRun } from '../../lib/merge/counter.ts';
 import { planFold } from '../../lib/merge/fold.ts';
 import { planPar2 } from '../../lib/merge/par2-plan.ts';
 import { planStem } from '../../lib/merge/stem.ts';
 import type { Family } from '../../lib/releases/family.ts';
+import { isRunMember } from '../../lib/releases/run-member.ts';
 import { hex, randomStem } from '../support/uploads.ts';
 import { family, ids, known, type Sketch } from './families.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { CLASS_COUNT, describeClass, pendingClass } from '../../lib/pending/classes.ts';
-import { verdictOn } from '../../lib/pending/records.ts';
+import { verdictOn } from '../../lib/batch/records.ts';
+import { CLASS_COUNT, describeClass, pendingClass } from '../../lib/db/pending-class.ts';
 import { isSampled } from '../../lib/pending/traits.ts';
 import { loadSettings } from '../../lib/settings.ts';
 import { GB, MB } from '../../lib/units.ts';

@@ -1,7 +1,7 @@
+import { inBatch } from '../../lib/batch/batch.ts';
 import { refreshReleases } from '../../lib/catalog/refresh.ts';
 import { updateRows } from '../../lib/db/bulk.ts';
 import { post } from '../../lib/demo/posting.ts';
-import { inBatch } from '../../lib/pending/batch.ts';
 import { loadSettings } from '../../lib/settings.ts';
 import { type Indexer, setUp } from '../support/indexer.ts';
 import { at, file } from '../support/uploads.ts';

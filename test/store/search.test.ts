@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
+import { inBatch } from '../../lib/batch/batch.ts';
 import { categoryName, categoryOf } from '../../lib/catalog/categories.ts';
 import { removeFamilies } from '../../lib/catalog/remove.ts';
 import { post } from '../../lib/demo/posting.ts';
-import { inBatch } from '../../lib/pending/batch.ts';
 import { lockFamilies } from '../../lib/releases/load.ts';
 import { loadSettings } from '../../lib/settings.ts';
 import { type Indexer, setUp } from '../support/indexer.ts';

@@ -1,11 +1,11 @@
 import { sql } from 'kysely';
+import { inBatch } from '../batch/batch.ts';
 import { refreshReleases } from '../catalog/refresh.ts';
 import { among } from '../db/bulk.ts';
+import { CLASS_VERSION } from '../db/pending-class.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { walk } from '../jobs/walk.ts';
-import { inBatch } from './batch.ts';
-import { CLASS_VERSION } from './classes.ts';
 
 /** A refresh classes a climb and counts it, taking back whatever it had counted before. */
 async function classAgain(job: Job, ids: number[]): Promise<void> {

@@ -1,11 +1,11 @@
+import { inBatch } from '../batch/batch.ts';
+import { refresh } from '../catalog/refresh.ts';
 import { updateRows } from '../db/bulk.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { walk } from '../jobs/walk.ts';
-import { inBatch } from '../pending/batch.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { mainSubject } from '../releases/release.ts';
-import { refresh } from './refresh.ts';
 
 async function judgeAgain(job: Job, ids: number[]): Promise<void> {
   const changed = await inBatch(job, async (batch) => {

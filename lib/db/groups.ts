@@ -1,0 +1,11 @@
+import type { Db, Row } from './schema.ts';
+
+export type Group = Row<'newsgroups'>;
+
+export function loadGroups(db: Db): Promise<Group[]> {
+  return db.selectFrom('newsgroups').selectAll().orderBy('name').execute();
+}
+
+export async function loadGroupNames(db: Db): Promise<Map<number, string>> {
+  return new Map((await loadGroups(db)).map(({ id, name }) => [id, name]));
+}

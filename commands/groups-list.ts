@@ -2,6 +2,7 @@ import { Option } from 'commander';
 import { withStore } from '../lib/cli/context.ts';
 import { table } from '../lib/cli/table.ts';
 import { defineVerb, type Report } from '../lib/cli/verb.ts';
+import { NO_GROUPS } from '../lib/db/groups.ts';
 import type { Context } from '../lib/jobs/job.ts';
 import { askServer, groupProgress } from '../lib/scan/subscriptions.ts';
 import { formatCount, formatTime } from '../lib/units.ts';
@@ -30,7 +31,7 @@ async function scanned({ db }: Context): Promise<Report> {
   const headings = ['GROUP', 'SINCE', 'SCANNED UNTIL (UTC)', '>NEW LEFT', '>BACKFILL LEFT'];
   return {
     json: { groups },
-    text: rows.length > 0 ? table(headings, rows) : 'No group is being scanned. Add one: indexer groups:add GROUP',
+    text: rows.length > 0 ? table(headings, rows) : NO_GROUPS,
   };
 }
 

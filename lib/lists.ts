@@ -36,3 +36,28 @@ export function partition<T>(items: Iterable<T>, holds: (item: T) => boolean): [
   for (const item of items) sides[holds(item) ? 0 : 1].push(item);
   return sides;
 }
+
+export const idOf = ({ id }: { id: number }): number => id;
+
+export const releaseIdOf = (row: { release_id: number }): number => row.release_id;
+
+/** The first of the largest. */
+export function largestOf<T extends { size: number }>(items: Iterable<T>): T | undefined {
+  return maxBy(items, ({ size }) => size);
+}
+
+/** The first of the smallest. */
+export function smallestOf<T extends { size: number }>(items: Iterable<T>): T | undefined {
+  return minBy(items, ({ size }) => size);
+}
+
+/** The value under `key`, which is set to `fresh` where there was none. */
+export function getOrSet<K, V>(map: Map<K, V>, key: K, fresh: V): V {
+  if (!map.has(key)) map.set(key, fresh);
+  return map.get(key)!;
+}
+
+/** A map's values in the order of their keys: the order in which to write rows that others write too. */
+export function inKeyOrder<V>(map: Map<string, V>): V[] {
+  return [...map.keys()].sort().map((key) => map.get(key)!);
+}

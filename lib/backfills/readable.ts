@@ -4,6 +4,7 @@ import { updateRows } from '../db/bulk.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { walk } from '../jobs/walk.ts';
+import { idOf } from '../lists.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { mainSubject } from '../releases/release.ts';
 
@@ -48,7 +49,7 @@ export const readable: Stage = {
           .orderBy('id')
           .limit(size)
           .execute();
-        return rows.map(({ id }) => id);
+        return rows.map(idOf);
       },
       visit: (ids) => judgeAgain(job, ids),
     }),

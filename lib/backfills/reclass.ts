@@ -6,6 +6,7 @@ import { CLASS_VERSION } from '../db/pending-class.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { walk } from '../jobs/walk.ts';
+import { releaseIdOf } from '../lists.ts';
 
 /** A refresh classes a climb and counts it, taking back whatever it had counted before. */
 async function classAgain(job: Job, ids: number[]): Promise<void> {
@@ -18,13 +19,7 @@ async function classAgain(job: Job, ids: number[]): Promise<void> {
       or fetched and counted = 0 and state in ('named', 'unnamed'))`,
     )
     .execute();
-  if (outdated.length > 0)
-    await inBatch(job, (batch) =>
-      refreshReleases(
-        batch,
-        outdated.map(({ release_id }) => release_id),
-      ),
-    );
+  if (outdated.length > 0) await inBatch(job, (batch) => refreshReleases(batch, outdated.map(releaseIdOf)));
   job.count('classed', outdated.length);
 }
 
@@ -37,7 +32,7 @@ export const reclass: Stage = {
       batchSize: 2000,
       async page(after, size) {
         const query = job.db.selectFrom('pending_releases').select('release_id').where('release_id', '>', after);
-        return (await query.orderBy('release_id').limit(size).execute()).map(({ release_id }) => release_id);
+        return (await query.orderBy('release_id').limit(size).execute()).map(releaseIdOf);
       },
       visit: (ids) => classAgain(job, ids),
     }),

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { insertRows } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
+import { inKeyOrder } from '../lists.ts';
 import type { Release } from '../releases/release.ts';
 
 /** What a release was lost to. */
@@ -36,7 +37,6 @@ export class Losses {
   }
 
   write(trx: Db): Promise<void> {
-    const rows = [...this.marks.keys()].sort().map((key) => this.marks.get(key)!);
     const widen = sql`
       on conflict (cause, group_id, numbering, stretch) do update set
         first_article = least(old.first_article, excluded.first_article),
@@ -44,6 +44,6 @@ export class Losses {
         first_posted = least(old.first_posted, excluded.first_posted),
         last_posted = greatest(old.last_posted, excluded.last_posted),
         version = old.version + 1, marked_at = now()`;
-    return insertRows(trx, 'lost_ranges', rows, widen);
+    return insertRows(trx, 'lost_ranges', inKeyOrder(this.marks), widen);
   }
 }

@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import { among, upsertRows } from '../db/bulk.ts';
 import type { Db, Row, Verdict } from '../db/schema.ts';
 import { enterSection } from '../db/transaction.ts';
+import { getOrSet } from '../lists.ts';
 import type { PendingSettings } from '../settings.ts';
 
 export type ClassRecord = Row<'pending_classes'>;
@@ -42,6 +43,11 @@ export function loadClasses(db: Db): Promise<ClassRecord[]> {
   return db.selectFrom('pending_classes').selectAll().orderBy('klass').execute();
 }
 
+/** The classes whose own record drops them, published or not. */
+export function droppedAmong(classes: Pick<ClassRecord, 'klass' | 'verdict'>[]): number[] {
+  return classes.filter(({ verdict }) => verdict === 'dropped').map(({ klass }) => klass);
+}
+
 export function loadSignatures(db: Db, signatures: string[]): Promise<Row<'pending_signatures'>[]> {
   const wanted = sql<string>`(select json_array_elements_text(${JSON.stringify(signatures)}::text::json))`;
   return db.selectFrom('pending_signatures').selectAll().where('signature', 'in', wanted).execute();
@@ -54,7 +60,7 @@ export class Records {
 
   addToClass(klass: number | null, change: Partial<ClassChange>): void {
     if (klass === null) return;
-    const sum = this.classes.get(klass) ?? this.classes.set(klass, { ...NO_CLASS_CHANGE }).get(klass)!;
+    const sum = getOrSet(this.classes, klass, { ...NO_CLASS_CHANGE });
     for (const [name, amount] of Object.entries(change)) sum[name as keyof ClassChange] += amount;
   }
 

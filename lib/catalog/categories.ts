@@ -1,3 +1,4 @@
+import { idOf } from '../lists.ts';
 import { AUDIO, extensionOf, VIDEO } from '../names/extensions.ts';
 import { type TitleFacts, titleFacts } from './title-facts.ts';
 
@@ -35,7 +36,7 @@ export function categoryName(id: number): string {
 
 /** Those of our categories that are among these, or under one of them. */
 export function categoriesWithin(ids: number[]): number[] {
-  return CATEGORIES.map(({ id }) => id).filter((id) => ids.includes(id) || ids.includes(parentOf(id)));
+  return CATEGORIES.map(idOf).filter((id) => ids.includes(id) || ids.includes(parentOf(id)));
 }
 
 /** Words in a name, or a file's extension, that tell what is not video. The first match counts. */

@@ -1,9 +1,9 @@
 import type { Batch } from '../batch/batch.ts';
 import { deleteRows, upsertRows } from '../db/bulk.ts';
 import type { Row } from '../db/schema.ts';
-import { maxBy, sumOf } from '../lists.ts';
+import { largestOf } from '../lists.ts';
 import type { Assessment } from '../releases/assess.ts';
-import { type Family, postedFrom } from '../releases/family.ts';
+import { type Family, postedBytes, postedFrom } from '../releases/family.ts';
 import { categoryOf } from './categories.ts';
 import { updateSearchIndex } from './search-index.ts';
 
@@ -29,12 +29,12 @@ export function entryFor(family: Family, assessment: Assessment): Entry | undefi
   return {
     release_id: family.id,
     name,
-    category: categoryOf(name ?? '', maxBy(family.payload, ({ size }) => size)?.name ?? ''),
+    category: categoryOf(name ?? '', largestOf(family.payload)?.name ?? ''),
     name_source: names[0]?.source ?? null,
     inner_name: names.find(({ source }) => source !== 'operator' && source !== 'subject')?.name ?? null,
     source: old?.source ?? sourceOf(family, assessment),
     posted_at: postedFrom(family),
-    bytes: sumOf(family.files, ({ posted }) => posted.bytes),
+    bytes: postedBytes(family),
     payload_bytes: Math.min(completeness.payloadBytes, Number.MAX_SAFE_INTEGER),
     files: family.files.length,
     completeness: completeness.parts / completeness.expected,
@@ -51,16 +51,15 @@ export async function saveEntries({ trx, counters }: Batch, changes: EntryChange
     if (before) counters.total(`catalog:${before.hidden ?? 'listed'}`, -1);
     if (after) counters.total(`catalog:${after.hidden ?? 'listed'}`, 1);
   }
-  await deleteRows(
-    trx,
-    'catalog',
-    changes.flatMap(({ before, after }) => (before && !after ? [before.release_id] : [])),
-  );
-  await upsertRows(
-    trx,
-    'catalog',
-    ['release_id'],
-    changes.flatMap(({ after }) => after ?? []),
-  );
+  const gone = changes.flatMap(({ before, after }) => (before && !after ? [before.release_id] : []));
+  const kept = changes.flatMap(({ after }) => after ?? []);
+  await deleteRows(trx, 'catalog', gone);
+  await upsertRows(trx, 'catalog', ['release_id'], kept);
   await updateSearchIndex(trx, changes);
+}
+
+/** Takes these families out of the catalog, where they are in it. */
+export function removeEntries(batch: Batch, families: Family[]): Promise<void> {
+  const changes = families.flatMap(({ entry }) => (entry ? [{ before: entry, after: undefined }] : []));
+  return saveEntries(batch, changes);
 }

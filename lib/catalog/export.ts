@@ -5,10 +5,12 @@ import type { Db } from '../db/schema.ts';
 import { UsageError } from '../errors.ts';
 import { writeNzb } from '../formats/nzb.ts';
 import type { Context } from '../jobs/job.ts';
-import type { Family } from '../releases/family.ts';
-import { byMember, loadFamilies } from '../releases/load.ts';
+import { releaseIdOf } from '../lists.ts';
+import { type Family, hasArticles } from '../releases/family.ts';
+import { byMember, loadFamilies, noSuchRelease } from '../releases/load.ts';
 import { writeWhole } from '../whole-file.ts';
 import { nzbOf, safeFileName } from './nzb.ts';
+import { catalogPages } from './pages.ts';
 
 export interface Selection {
   /** These releases, listed or not. None means the whole catalog. */
@@ -19,25 +21,19 @@ export interface Selection {
 
 const PAGE_SIZE = 100;
 
-const hasArticles = ({ members }: Family): boolean => members.some(({ chunked }) => chunked);
-
 async function* selected(db: Db, { ids, hidden }: Selection): AsyncGenerator<Family> {
   if (ids.length > 0) {
     const families = byMember(await loadFamilies(db, ids));
     for (const id of ids) {
       const family = families.get(id);
-      if (!family) throw new UsageError(`There is no release ${id}: find its id with \`indexer search\``);
+      if (!family) throw noSuchRelease(id);
       if (!hasArticles(family))
         throw new UsageError(`Release ${id} is not in the catalog yet: \`indexer show ${id}\` says why`);
     }
     return yield* new Set(families.values());
   }
-  for (let after = 0; ;) {
-    const query = db.selectFrom('catalog').select(['release_id', 'hidden']).where('release_id', '>', after);
-    const page = await query.orderBy('release_id').limit(PAGE_SIZE).execute();
-    if (page.length === 0) return;
-    after = page.at(-1)!.release_id;
-    const wanted = page.filter((entry) => hidden || entry.hidden === null).map(({ release_id }) => release_id);
+  for await (const page of catalogPages(db, PAGE_SIZE)) {
+    const wanted = page.filter((entry) => hidden || entry.hidden === null).map(releaseIdOf);
     yield* (await loadFamilies(db, wanted)).filter(hasArticles);
   }
 }

@@ -1,5 +1,6 @@
 import type { Db } from '../db/schema.ts';
 import type { Nzb, NzbFile } from '../formats/nzb.ts';
+import { idOf } from '../lists.ts';
 import { findPartCounter } from '../names/subject.ts';
 import { loadArticles } from '../releases/chunks.ts';
 import type { Family, KnownFile } from '../releases/family.ts';
@@ -23,10 +24,7 @@ function withoutTrailingSize(subject: string): string {
 
 /** A family's NZB, with the articles that its chunks hold. `groupNames` is from `loadGroupNames`. */
 export async function nzbOf(db: Db, family: Family, groupNames: Map<number, string>): Promise<Nzb> {
-  const articles = await loadArticles(
-    db,
-    family.members.map(({ id }) => id),
-  );
+  const articles = await loadArticles(db, family.members.map(idOf));
   const files = family.files.toSorted(inPostingOrder).flatMap(({ release, position, posted }): NzbFile[] => {
     const segments = articles.get(release.id)?.get(position);
     if (!segments) return [];

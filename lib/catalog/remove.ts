@@ -1,10 +1,11 @@
 import type { Batch } from '../batch/batch.ts';
 import { among, deleteRows } from '../db/bulk.ts';
 import type { Table } from '../db/schema.ts';
+import { idOf } from '../lists.ts';
 import { isWaiting } from '../pending/climbs.ts';
 import type { Family } from '../releases/family.ts';
 import { dropSets } from '../releases/sets.ts';
-import { saveEntries } from './entries.ts';
+import { removeEntries } from './entries.ts';
 
 const CHILD_TABLES: Table[] = [
   'chunks',
@@ -21,15 +22,12 @@ const CHILD_TABLES: Table[] = [
 export async function removeFamilies(batch: Batch, families: Family[]): Promise<void> {
   if (families.length === 0) return;
   const { trx, records, counters } = batch;
-  const ids = families.flatMap(({ members }) => members.map(({ id }) => id));
+  const ids = families.flatMap(({ members }) => members.map(idOf));
   for (const { klass } of families.flatMap(({ climbs }) => climbs.filter(({ state }) => isWaiting(state)))) {
     records.addToClass(klass, { waiting: -1 });
     counters.daily('pending', -1);
   }
-  await saveEntries(
-    batch,
-    families.flatMap(({ entry }) => (entry ? [{ before: entry, after: undefined }] : [])),
-  );
+  await removeEntries(batch, families);
   for (const table of CHILD_TABLES) await deleteRows(trx, table, ids);
   await dropSets(trx, among('release_id', ids));
 

@@ -1,6 +1,6 @@
 import { type RawBuilder, sql } from 'kysely';
 import type { Db } from '../db/schema.ts';
-import { sumOf } from '../lists.ts';
+import { idOf, sumOf } from '../lists.ts';
 import { CATEGORIES } from './categories.ts';
 import type { Entry } from './entries.ts';
 import { categoryTerm, episodeTerm, hiddenTerm, withPairs } from './search-terms.ts';
@@ -49,7 +49,7 @@ function conditionsOf({ text, season, episode, categories, hidden }: Search): Co
   const conditions = withPairs([...queryWords(text), ...numbering]).map((term) => [term]);
   // Every release is in one category, so all of them together are the whole feed.
   if (categories || conditions.length === 0) {
-    conditions.push((categories ?? CATEGORIES.map(({ id }) => id)).map(categoryTerm));
+    conditions.push((categories ?? CATEGORIES.map(idOf)).map(categoryTerm));
   }
   return hidden ? conditions.map((terms) => [...terms, ...terms.map(hiddenTerm)]) : conditions;
 }

@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { inKeyOrder, sumOf } from '../lists.ts';
 import { DAY, nowSeconds } from '../units.ts';
 import { insertRows } from './bulk.ts';
 import type { Db, Hidden, Row } from './schema.ts';
@@ -34,13 +35,9 @@ export class Counters {
   }
 
   write(trx: Db): Promise<void> {
-    const rows = [...this.changes.keys()].sort().map((key) => this.changes.get(key)!);
-    return insertRows(
-      trx,
-      'counters',
-      rows.filter((row) => row.value !== 0),
-      sql`on conflict (day, name, group_id) do update set value = old.value + excluded.value`,
-    );
+    const rows = inKeyOrder(this.changes).filter((row) => row.value !== 0);
+    const add = sql`on conflict (day, name, group_id) do update set value = old.value + excluded.value`;
+    return insertRows(trx, 'counters', rows, add);
   }
 
   private add(row: Row<'counters'>): void {
@@ -57,5 +54,5 @@ export async function countOn(db: Db, day: number, name: DailyCounter): Promise<
     .where('day', '=', day)
     .where('name', '=', name)
     .execute();
-  return rows.reduce((sum, row) => sum + row.value, 0);
+  return sumOf(rows, (row) => row.value);
 }

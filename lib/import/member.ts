@@ -1,7 +1,7 @@
 import type { NzbFile } from '../formats/nzb.ts';
 import type { Subject } from '../names/subject.ts';
 import type { ArticlesByFile } from '../releases/chunks.ts';
-import { addArticles, newFile } from '../releases/posted-file.ts';
+import { addArticles, inPartOrder, newFile } from '../releases/posted-file.ts';
 import { mainSubject, type Release } from '../releases/release.ts';
 
 /** An NZB's file with what its subject says. Its segments are in order, each of another part. */
@@ -29,10 +29,7 @@ export class Member {
     file.parts = Math.max(file.parts, segments.at(-1)!.part);
     addArticles(file, sightings);
     const added = [...(this.added.get(position) ?? []), ...segments];
-    this.added.set(
-      position,
-      added.sort((a, b) => a.part - b.part),
-    );
+    this.added.set(position, added.sort(inPartOrder));
     for (const group of groups) this.groups.add(group);
     release.first_posted = Math.min(release.first_posted, time);
     release.last_posted = Math.max(release.last_posted, time);

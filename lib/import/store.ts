@@ -7,9 +7,9 @@ import { loadGroups } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { enterSection } from '../db/transaction.ts';
 import type { Context } from '../jobs/job.ts';
-import { distinct } from '../lists.ts';
+import { distinct, idOf } from '../lists.ts';
 import { type ArticlesByFile, type Chunk, insertChunks, loadArticles, packChunk } from '../releases/chunks.ts';
-import type { Family } from '../releases/family.ts';
+import { type Family, hasArticles } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { groupsOf, insertReleases, saveReleases } from '../releases/release.ts';
 import { REPOST_SECONDS } from '../scan/draft.ts';
@@ -34,15 +34,12 @@ async function lockNearby(trx: Db, uploads: Upload[]): Promise<Family[]> {
     from (select distinct key, first_posted, last_posted from ${rowsOf('releases', sought)}) as sought
     join releases on releases.key = sought.key
       and releases.first_posted <= sought.last_posted and releases.last_posted >= sought.first_posted`.execute(trx);
-  return lockFamilies(
-    trx,
-    rows.map(({ id }) => id),
-  );
+  return lockFamilies(trx, rows.map(idOf));
 }
 
 /** The pending families that the uploads make needless. Left to climb, they would be listed a second time. */
 function superseded(families: Family[], uploads: Upload[]): Family[] {
-  const pending = families.filter(({ members }) => members.every(({ chunked }) => !chunked));
+  const pending = families.filter((family) => !hasArticles(family));
   if (pending.length === 0) return [];
   const ids = new Set(uploads.flatMap(({ messageIds }) => messageIds));
   return pending.filter(({ files }) =>
@@ -108,10 +105,7 @@ async function apply(batch: Batch, { families, completed }: Plan): Promise<void>
   );
   await updateRows(trx, 'releases', 'id', ties);
   await insertChunks(trx, members.flatMap(chunksOf));
-  await refreshReleases(
-    batch,
-    releases.map(({ id }) => id),
-  );
+  await refreshReleases(batch, releases.map(idOf));
 }
 
 /** Adds uploads to the catalog in one transaction, and says what became of each. A dry run only says so. */
@@ -121,10 +115,7 @@ export function storeUploads(context: Context, uploads: Upload[]): Promise<Verdi
     await enterSection(batch.trx, 'ingest');
     const nearby = await lockNearby(batch.trx, uploads);
     const stored = nearby.flatMap(({ members }) => members);
-    const articles = await loadArticles(
-      batch.trx,
-      stored.map(({ id }) => id),
-    );
+    const articles = await loadArticles(batch.trx, stored.map(idOf));
     const plan = new Plan();
     for (const release of stored) plan.hold(release, articles.get(release.id)!);
     const verdicts = uploads.map((upload) => plan.add(upload));

@@ -5,6 +5,7 @@ import { cleanText } from '../formats/text.ts';
 import { groupBy, minBy, sumOf } from '../lists.ts';
 import { isReadable } from '../names/readable.ts';
 import { readSubject } from '../names/subject.ts';
+import { inPartOrder } from '../releases/posted-file.ts';
 import { hashKey, keyText, MAX_INTEGER } from '../releases/release.ts';
 import { EARLIEST } from '../scan/times.ts';
 import { DAY, nowSeconds } from '../units.ts';
@@ -50,7 +51,7 @@ function numbered(segments: NzbSegment[]): NzbSegment[] {
   const seen = new Set<string>();
   let last = 0;
   return segments
-    .toSorted((a, b) => a.part - b.part)
+    .toSorted(inPartOrder)
     .filter(({ messageId }) => !seen.has(messageId) && seen.add(messageId))
     .map(({ part, bytes, messageId }) => {
       last = Math.max(last + 1, part > MAX_PART ? 0 : part);

@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { idOf } from '../lists.ts';
 import { loadReleases } from '../releases/load.ts';
 import type { Release } from '../releases/release.ts';
 import { counterNumber, isRunMember } from '../releases/run-member.ts';
@@ -49,7 +50,7 @@ export function findRun(seed: Release, session: Release[]): Release[] | string {
 
 function leadFor(seed: Release, run: Release[] | string): Lead {
   if (typeof run === 'string') return { seed: seed.id, ids: [], plan: () => leaveApart(seed.id, run) };
-  const ids = run.map(({ id }) => id);
+  const ids = run.map(idOf);
   return {
     seed: seed.id,
     ids,

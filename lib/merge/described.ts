@@ -1,5 +1,6 @@
 import type { Row } from '../db/schema.ts';
-import { minBy } from '../lists.ts';
+import { getOrSet, minBy } from '../lists.ts';
+import { isPar2 } from '../names/files.ts';
 import { type Family, isAboutSize, type KnownFile } from '../releases/family.ts';
 
 export type Described = Row<'par2_files'>;
@@ -19,9 +20,8 @@ export class DescribedFiles {
 
   constructor(files: Described[]) {
     for (const file of files) {
-      const [print, name] = [fingerprint(file.hash, file.size), baseName(file.name)];
-      this.byHash.set(print, [...(this.byHash.get(print) ?? []), file]);
-      this.byName.set(name, [...(this.byName.get(name) ?? []), file]);
+      getOrSet(this.byHash, fingerprint(file.hash, file.size), []).push(file);
+      getOrSet(this.byName, baseName(file.name), []).push(file);
       this.free.set(file.size, (this.free.get(file.size) ?? 0) + 1);
     }
     this.all = new Map(this.free);
@@ -65,7 +65,7 @@ export class DescribedFiles {
   }
 
   private sizesLike(file: KnownFile): number[] {
-    if (file.start?.hash || file.role.startsWith('par2')) return [];
+    if (file.start?.hash || isPar2(file.role)) return [];
     return [...this.all.keys()].filter((size) => isAboutSize(file, size));
   }
 }

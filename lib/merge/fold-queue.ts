@@ -1,8 +1,7 @@
 import { sql } from 'kysely';
 import { upsertRows } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
-import { sumOf } from '../lists.ts';
-import { type Family, postedFrom, postedUntil } from '../releases/family.ts';
+import { type Family, postedBytes, postedFrom, postedUntil } from '../releases/family.ts';
 import { MB, MINUTE } from '../units.ts';
 
 /** A sidecar is posted within this time of its upload. */
@@ -13,8 +12,8 @@ const MAX_BYTES = 10 * MB;
 /** No upload has more sidecars than this around it. */
 const MAX_WOKEN = 50;
 
-export function isFoldable({ files, payload }: Family): boolean {
-  return payload.length === 0 && files.length <= MAX_FILES && sumOf(files, ({ posted }) => posted.bytes) <= MAX_BYTES;
+export function isFoldable(family: Family): boolean {
+  return family.payload.length === 0 && family.files.length <= MAX_FILES && postedBytes(family) <= MAX_BYTES;
 }
 
 /** Queues those of these families that are small and all sidecars, and wakes the sidecars that wait near the others. */

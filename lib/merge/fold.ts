@@ -3,10 +3,10 @@ import { rowsOf } from '../db/bulk.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { isolate, untroubled } from '../jobs/troubles.ts';
-import { maxBy, sumOf } from '../lists.ts';
+import { idOf, maxBy, releaseIdOf } from '../lists.ts';
 import { episodeIn } from '../names/tags.ts';
 import { significantWords } from '../names/words.ts';
-import type { Family } from '../releases/family.ts';
+import { type Family, postedBytes } from '../releases/family.ts';
 import { loadReleases } from '../releases/load.ts';
 import { mainSubject } from '../releases/release.ts';
 import { FOLD_SECONDS, isFoldable } from './fold-queue.ts';
@@ -17,8 +17,6 @@ import { familiesOf, type Lead, leaveApart, NO_PLAN, type Plan, type Rule, WINDO
 const BATCH_SIZE = 200;
 /** Of a poster's releases around a sidecar, this many on each side are looked at. */
 const MAX_NEARBY = 200;
-
-const bytesOf = ({ files }: Family): number => sumOf(files, ({ posted }) => posted.bytes);
 
 /** What a family is called, by its subjects and by its name. */
 function titlesOf({ members, entry }: Family): { keys: string[]; words: Set<string>; episode: string | undefined } {
@@ -58,7 +56,7 @@ function match(sidecar: Family, upload: Family): { upload: Family; score: number
 
 export function planFold(sidecar: Family | undefined, around: Family[]): Plan {
   if (!sidecar || !isFoldable(sidecar)) return NO_PLAN;
-  const uploads = around.filter((other) => other.payload.length > 0 && bytesOf(other) > bytesOf(sidecar));
+  const uploads = around.filter((other) => other.payload.length > 0 && postedBytes(other) > postedBytes(sidecar));
   const matches = uploads.flatMap((upload) => match(sidecar, upload));
   const best = maxBy(matches, ({ score }) => score);
   if (!best) return NO_PLAN;
@@ -74,9 +72,7 @@ const sidecarRule: Rule = {
     for (const seed of await loadReleases(db, seeds)) {
       const after = seed.last_posted - seed.first_posted + FOLD_SECONDS;
       const where = sql`id <> ${seed.id} and last_posted >= ${seed.first_posted - FOLD_SECONDS}`;
-      const ids = (await nearby(db, seed, { before: WINDOW_SECONDS, after, limit: MAX_NEARBY, where })).map(
-        ({ id }) => id,
-      );
+      const ids = (await nearby(db, seed, { before: WINDOW_SECONDS, after, limit: MAX_NEARBY, where })).map(idOf);
       if (ids.length === 0) continue;
       leads.push({
         seed: seed.id,
@@ -98,26 +94,16 @@ async function foldBatch(job: Job, size: number): Promise<number> {
     .orderBy('release_id')
     .limit(size)
     .execute();
-  await isolate(
-    job,
-    'sidecar',
-    due,
-    ({ release_id }) => release_id,
-    async (some) => {
-      const unfinished = await followLeads(
-        job,
-        sidecarRule,
-        some.map(({ release_id }) => release_id),
-      );
-      const done = rowsOf(
-        'fold_candidates',
-        some.filter(({ release_id }) => !unfinished.has(release_id)),
-      );
-      await sql`
+  await isolate(job, 'sidecar', due, releaseIdOf, async (some) => {
+    const unfinished = await followLeads(job, sidecarRule, some.map(releaseIdOf));
+    const done = rowsOf(
+      'fold_candidates',
+      some.filter(({ release_id }) => !unfinished.has(release_id)),
+    );
+    await sql`
       update fold_candidates set due = false from ${done} as done
       where (fold_candidates.release_id, fold_candidates.version) = (done.release_id, done.version)`.execute(job.db);
-    },
-  );
+  });
   return due.length;
 }
 

@@ -4,8 +4,8 @@ import { loadGroupNames } from '../db/groups.ts';
 import type { MergeRule } from '../db/schema.ts';
 import type { Job, Note } from '../jobs/job.ts';
 import { blame } from '../jobs/troubles.ts';
-import { distinct, sumOf } from '../lists.ts';
-import { postedFrom, postedUntil } from '../releases/family.ts';
+import { distinct, idOf } from '../lists.ts';
+import { postedBytes, postedFrom, postedUntil } from '../releases/family.ts';
 import { byMember, lockFamilies } from '../releases/load.ts';
 import { groupsOf, mainSubject } from '../releases/release.ts';
 import { formatBytes, formatDuration, plural } from '../units.ts';
@@ -19,7 +19,7 @@ function describeMerge(
   groupNames: Map<number, string>,
 ): Note {
   const name = assessment.names[0]?.name ?? null;
-  const bytes = sumOf(family.files, ({ posted }) => posted.bytes);
+  const bytes = postedBytes(family);
   const groups = distinct(family.members.flatMap(groupsOf)).map((id) => groupNames.get(id));
   const posters = plural(distinct(family.members.map(({ poster }) => poster)).length, 'poster');
   const title = name ?? `(unnamed) ${mainSubject(family.root).key.slice(0, 12)}…`;
@@ -28,7 +28,7 @@ function describeMerge(
     `${groups.join(', ')} · ${posters} · posted within ${formatDuration(postedUntil(family) - postedFrom(family))}`,
     evidence,
   ];
-  const releases = join.map(({ id }) => id).sort((a, b) => a - b);
+  const releases = join.map(idOf).sort((a, b) => a - b);
   return { text: lines.join('\n         '), via, into: family.id, releases, name, evidence };
 }
 

@@ -1,9 +1,10 @@
 import type { Batch } from '../batch/batch.ts';
-import { saveEntries } from '../catalog/entries.ts';
+import { removeEntries } from '../catalog/entries.ts';
 import { type Assessed, refreshReleases } from '../catalog/refresh.ts';
 import { deleteRows, updateRows } from '../db/bulk.ts';
 import type { MergeRule } from '../db/schema.ts';
 import { queueTask } from '../jobs/tasks.ts';
+import { idOf } from '../lists.ts';
 import { type Family, postedFrom } from '../releases/family.ts';
 import { queueFolds } from './fold-queue.ts';
 import type { Plan } from './rule.ts';
@@ -33,27 +34,16 @@ export async function joinFamilies(batch: Batch, via: MergeRule, { join, into, e
     members.map(({ id, merged_via }) => ({ id, merged_into: target.id, merged_via: id === root ? via : merged_via })),
   );
   await updateRows(trx, 'releases', 'id', moved);
-  await saveEntries(
-    batch,
-    others.flatMap(({ entry }) => (entry ? [{ before: entry, after: undefined }] : [])),
-  );
-  await deleteRows(
-    trx,
-    'probe_candidates',
-    others.map(({ id }) => id),
-  );
-  await deleteRows(
-    trx,
-    'fold_candidates',
-    others.map(({ id }) => id),
-  );
+  await removeEntries(batch, others);
+  await deleteRows(trx, 'probe_candidates', others.map(idOf));
+  await deleteRows(trx, 'fold_candidates', others.map(idOf));
   // A pending family is pruned by its root's age, and what has just joined it may be days younger.
   await trx.updateTable('pending_releases').set({ since: new Date() }).where('release_id', '=', target.id).execute();
   const record = {
     target_id: target.id,
     via,
     evidence,
-    moved: JSON.stringify(others.map(({ members }) => members.map(({ id }) => id))),
+    moved: JSON.stringify(others.map(({ members }) => members.map(idOf))),
   };
   await trx.insertInto('release_merges').values(record).execute();
 

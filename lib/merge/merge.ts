@@ -3,6 +3,7 @@ import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { finishTasks, nextTasks } from '../jobs/tasks.ts';
 import { isolate } from '../jobs/troubles.ts';
+import { releaseIdOf } from '../lists.ts';
 import { counterRule } from './counter.ts';
 import { followLeads } from './follow.ts';
 import { par2Rule } from './par2.ts';
@@ -26,22 +27,13 @@ async function round(job: Job): Promise<boolean> {
     const size = job.room(BATCH_SIZE);
     if (size === 0) return false;
     const tasks = await nextTasks(job.db, task, size);
-    await isolate(
-      job,
-      task,
-      tasks,
-      ({ release_id }) => release_id,
-      async (some) => {
-        const unfinished = await step(
-          job,
-          some.map(({ release_id }) => release_id),
-        );
-        await finishTasks(
-          job.db,
-          some.filter(({ release_id }) => !unfinished.has(release_id)),
-        );
-      },
-    );
+    await isolate(job, task, tasks, releaseIdOf, async (some) => {
+      const unfinished = await step(job, some.map(releaseIdOf));
+      await finishTasks(
+        job.db,
+        some.filter(({ release_id }) => !unfinished.has(release_id)),
+      );
+    });
     job.advance(tasks.length);
   }
   return job.outcome.done > before;

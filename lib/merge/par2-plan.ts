@@ -1,4 +1,4 @@
-import { distinct, maxBy, sumOf } from '../lists.ts';
+import { distinct, idOf, maxBy, sumOf } from '../lists.ts';
 import { type Family, postedFrom, postedUntil } from '../releases/family.ts';
 import type { Par2Set } from '../releases/sets.ts';
 import { MINUTE } from '../units.ts';
@@ -55,10 +55,7 @@ export function planPar2(evidence: Par2Evidence, families: Map<number, Family>):
   const apart = matches
     .filter((ids) => ids.length > 1)
     .map(([id]) => ({ id: id!, reason: `a file of ${label} matches more than one release` }));
-  const holding = familiesOf(
-    holders.map(({ id }) => id),
-    families,
-  );
+  const holding = familiesOf(holders.map(idOf), families);
   // A holder's payload need not be hashed, but then only one holder's is taken on trust.
   const trusted = maxBy(
     holding.filter(({ payload }) => payload.length > 0),

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { among } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
-import { distinct } from '../lists.ts';
+import { distinct, idOf } from '../lists.ts';
 import { loadSets } from '../releases/sets.ts';
 import { type Par2Evidence, planPar2 } from './par2-plan.ts';
 import { type Lead, type Rule, WINDOW_SECONDS } from './rule.ts';
@@ -70,7 +70,7 @@ export const par2Rule: Rule = {
     const leads = new Map<string, Lead>();
     for (const { seed, anchor, set_id, holders, matches } of found) {
       const setId = set_id.toString('hex');
-      const ids = distinct([...holders.map(({ id }) => id), ...matches.flat()]).sort((a, b) => a - b);
+      const ids = distinct([...holders.map(idOf), ...matches.flat()]).sort((a, b) => a - b);
       const evidence = { setId, set: sets.get(setId)!, anchor, holders, matches };
       leads.set(`${setId} ${ids.join()}`, { seed, ids, plan: (families) => planPar2(evidence, families) });
     }

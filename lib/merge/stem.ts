@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { among } from '../db/bulk.ts';
-import { distinct, sumOf } from '../lists.ts';
+import { distinct, idOf, sumOf } from '../lists.ts';
 import type { Family } from '../releases/family.ts';
 import { type Release, shareGroup } from '../releases/release.ts';
 import { familiesOf, type Lead, leaveApart, NO_PLAN, type Plan, type Rule, WINDOW_SECONDS } from './rule.ts';
@@ -17,10 +17,7 @@ export function planStem(stem: string, seedId: number, ids: number[], families: 
   const [seed] = releaseOf(seedId);
   if (!seed) return NO_PLAN;
   const members = ids.flatMap(releaseOf).filter((other) => other.poster === seed.poster && shareGroup(other, seed));
-  const join = familiesOf(
-    members.map(({ id }) => id),
-    families,
-  );
+  const join = familiesOf(members.map(idOf), families);
   if (join.length < 2) return NO_PLAN;
 
   const total = seed.file_total;

@@ -4,7 +4,7 @@ import { refreshReleases } from '../catalog/refresh.ts';
 import { among, updateRows } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import type { Job } from '../jobs/job.ts';
-import { distinct, sumOf } from '../lists.ts';
+import { distinct, idOf, sumOf } from '../lists.ts';
 import type { Family, KnownFile } from '../releases/family.ts';
 import { byMember, lockFamilies } from '../releases/load.ts';
 import { isAboutLargest } from '../releases/naming.ts';
@@ -94,10 +94,7 @@ async function lend(job: Job, sharing: Sharing): Promise<void> {
     const families = byMember(await lockFamilies(batch.trx, ids));
     const changed = ids.flatMap((id) => changedLoan(sharing, families.get(id), id));
     await updateRows(batch.trx, 'releases', 'id', changed);
-    await refreshReleases(
-      batch,
-      changed.map(({ id }) => id),
-    );
+    await refreshReleases(batch, changed.map(idOf));
     return changed;
   });
   for (const { id, twin_name: name } of changes) {

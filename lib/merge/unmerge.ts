@@ -2,9 +2,8 @@ import type { Batch } from '../batch/batch.ts';
 import { type Assessed, refreshReleases } from '../catalog/refresh.ts';
 import { among, updateRows } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
-import { UsageError } from '../errors.ts';
 import { queueTask } from '../jobs/tasks.ts';
-import { loadReleases, lockFamilies } from '../releases/load.ts';
+import { loadReleases, lockFamilies, noSuchRelease } from '../releases/load.ts';
 import { isSidecarFile, type Release } from '../releases/release.ts';
 
 export interface Merge extends Omit<Row<'release_merges'>, 'moved'> {
@@ -51,7 +50,7 @@ export async function unmerge(
   last = Infinity,
 ): Promise<{ undone: Merge[]; parts: Assessed[] }> {
   const [family] = await lockFamilies(batch.trx, [id]);
-  if (!family) throw new UsageError(`There is no release ${id}: find its id with \`indexer search\``);
+  if (!family) throw noSuchRelease(id);
   const ids = family.members.map((member) => member.id);
   const standing = (await loadMerges(batch.trx, ids)).filter(({ undone_at }) => !undone_at);
   const wanted =

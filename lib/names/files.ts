@@ -110,10 +110,12 @@ export function roleOf(fileName: string | null): FileRole {
   return PAYLOADS.has(extension) ? 'payload' : 'unknown';
 }
 
+export const isPar2 = (role: FileRole): boolean => role === 'par2-index' || role === 'par2-volume';
+
 /** Whether a file only accompanies a payload. */
 export function isSidecar(fileName: string | null, bytes: number): boolean {
   const role = roleOf(fileName);
-  return role === 'image' ? bytes <= MAX_COVER_BYTES : role === 'sidecar' || role.startsWith('par2');
+  return role === 'image' ? bytes <= MAX_COVER_BYTES : role === 'sidecar' || isPar2(role);
 }
 
 /** pesto's "full-shared" mode names each file `<the upload's prefix>-<8 to 22 random characters>`. */

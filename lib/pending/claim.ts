@@ -14,6 +14,9 @@ const PRIOR = { climbs: 4, names: 1 };
 
 export const IS_CLAIMABLE = sql`${IS_DUE} and ${untroubled('probe', 'pending_releases.release_id')}`;
 
+export const classArray = (classes: number[]): RawBuilder<unknown> =>
+  sql`${`{${classes.join(',')}}`}::text::smallint[]`;
+
 const promiseOf = ({ recent_climbs, recent_names }: ClassRecord): number =>
   (recent_names + PRIOR.names) / (recent_climbs + PRIOR.climbs);
 
@@ -45,7 +48,7 @@ async function takeRanked(
     .map(({ klass }) => klass);
   if (ranked.length === 0) return [];
   const picked = sql`
-    select release_id from unnest(${`{${ranked.join(',')}}`}::text::smallint[]) as best, lateral (
+    select release_id from unnest(${classArray(ranked)}) as best, lateral (
       select release_id from pending_releases where state = 'waiting' and klass = best and ${IS_CLAIMABLE}
       order by target_bytes, release_id limit ${quota} for update skip locked) as cheapest`;
   return (await take(trx, lease, limit, picked)).sort(

@@ -1,11 +1,11 @@
 import { sql } from 'kysely';
 import type { Batch } from '../batch/batch.ts';
 import type { Cause } from '../batch/losses.ts';
-import { type ClassRecord, loadSignatures } from '../batch/records.ts';
-import { partition } from '../lists.ts';
+import { type ClassRecord, droppedAmong, loadSignatures } from '../batch/records.ts';
+import { partition, releaseIdOf } from '../lists.ts';
 import type { Family } from '../releases/family.ts';
 import { byMember, loadFamilies } from '../releases/load.ts';
-import { IS_CLAIMABLE } from './claim.ts';
+import { classArray, IS_CLAIMABLE } from './claim.ts';
 import { type Climb, moveTo, saveClimbs } from './climbs.ts';
 import { withNeighbour } from './neighbours.ts';
 import { isSampled, signaturesOf } from './traits.ts';
@@ -81,18 +81,13 @@ export async function discardDropped(
   classes: ClassRecord[],
   limit: number,
 ): ReturnType<typeof applyVerdicts> {
-  const dropped = classes.filter(({ verdict }) => verdict === 'dropped').map(({ klass }) => klass);
+  const dropped = droppedAmong(classes);
   if (dropped.length === 0) return { discarded: new Set(), spared: new Set() };
   const { rows } = await sql<Climb>`
-    select found.* from unnest(${`{${dropped.join(',')}}`}::text::smallint[]) as dropped, lateral (
+    select found.* from unnest(${classArray(dropped)}) as dropped, lateral (
       select * from pending_releases where state = 'waiting' and klass = dropped and ${IS_CLAIMABLE}
       order by target_bytes, release_id limit ${limit} for update skip locked) as found
     limit ${limit}`.execute(batch.trx);
-  const families = byMember(
-    await loadFamilies(
-      batch.trx,
-      rows.map(({ release_id }) => release_id),
-    ),
-  );
+  const families = byMember(await loadFamilies(batch.trx, rows.map(releaseIdOf)));
   return applyVerdicts(batch, rows, families, classes);
 }

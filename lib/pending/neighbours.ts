@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import type { Batch } from '../batch/batch.ts';
 import { among, rowsOf } from '../db/bulk.ts';
 import type { ClimbState, Db } from '../db/schema.ts';
+import { releaseIdOf } from '../lists.ts';
 import { HOUR } from '../units.ts';
 import { type Climb, moveTo, saveClimbs } from './climbs.ts';
 
@@ -59,5 +60,5 @@ export async function withNeighbour(
     select release_id from ${placesOf(crowded)} as file where exists (
       select from pending_releases where crowd = file.crowd and state = ${state}::climb_state and not ${among('klass', notIn)}
         and posted_at between file.posted_at - ${REACH_SECONDS} and file.posted_at + ${REACH_SECONDS})`.execute(db);
-  return new Set(rows.map(({ release_id }) => release_id));
+  return new Set(rows.map(releaseIdOf));
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { sql } from 'kysely';
-import { loadClasses, verdictOn } from '../batch/records.ts';
+import { droppedAmong, loadClasses, verdictOn } from '../batch/records.ts';
 import { updateRows } from '../db/bulk.ts';
 import { describeClass } from '../db/pending-class.ts';
 import type { Db } from '../db/schema.ts';
@@ -38,7 +38,7 @@ export const publishRules: Stage = {
         judged.filter(({ verdict }, index) => verdict !== stored[index]!.verdict),
       );
 
-      const dropped = judged.filter(({ verdict }) => verdict === 'dropped').map(({ klass }) => klass);
+      const dropped = droppedAmong(judged);
       const published = await droppedClasses(trx);
       if (isDeepStrictEqual(dropped, published)) return;
       await sql`

@@ -1,9 +1,8 @@
 import { hash } from 'node:crypto';
 import { pendingClass } from '../db/pending-class.ts';
-import { sumOf } from '../lists.ts';
 import { guessTool, TOOLS } from '../names/tool.ts';
 import type { Completeness } from '../releases/completeness.ts';
-import type { Family } from '../releases/family.ts';
+import { type Family, postedBytes } from '../releases/family.ts';
 import { groupsOf, mainSubject, type Release, shortHash } from '../releases/release.ts';
 import { MINUTE } from '../units.ts';
 
@@ -14,7 +13,7 @@ const SAMPLE_STRETCH_SECONDS = 10 * MINUTE;
 
 /** `crowded` is whether its poster has other releases among its neighbours. */
 export function classOf(family: Family, { parts, expected }: Completeness, crowded: boolean): number {
-  const bytes = sumOf(family.files, ({ posted }) => posted.bytes);
+  const bytes = postedBytes(family);
   const partial = parts < expected || (crowded && family.files.length === 1);
   return pendingClass(bytes, mainSubject(family.root).key, partial);
 }

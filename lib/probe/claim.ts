@@ -5,6 +5,7 @@ import { deleteRows } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import { IS_DUE, type Lease } from '../jobs/lease.ts';
 import { untroubled } from '../jobs/troubles.ts';
+import { idOf, releaseIdOf } from '../lists.ts';
 import { claimClimbs, claimNeighbours } from '../pending/claim.ts';
 import { applyVerdicts } from '../pending/discard.ts';
 import { isSampled } from '../pending/traits.ts';
@@ -43,9 +44,7 @@ async function claimCandidates(trx: Db, { columns }: Lease, limit: number): Prom
       select release_id from probe_candidates where ${IS_DUE} and ${untroubled('probe', 'probe_candidates.release_id')}
       order by readable, release_id limit ${limit} for update skip locked))
     returning release_id, readable`.execute(trx);
-  return rows
-    .sort((a, b) => +a.readable - +b.readable || a.release_id - b.release_id)
-    .map(({ release_id }) => release_id);
+  return rows.sort((a, b) => +a.readable - +b.readable || a.release_id - b.release_id).map(releaseIdOf);
 }
 
 /**
@@ -83,12 +82,7 @@ export async function claimProbes(
   ];
   if (claimed.length === 0) return { errands: [], discarded: 0, passed: 0 };
 
-  const families = byMember(
-    await loadFamilies(
-      trx,
-      claimed.map(({ id }) => id),
-    ),
-  );
+  const families = byMember(await loadFamilies(trx, claimed.map(idOf)));
   const { discarded, spared } = await applyVerdicts(batch, climbs, families, classes);
   const blocks = await loadBlocks(trx);
   const waived: number[] = [];

@@ -7,7 +7,7 @@ import type { Job } from '../jobs/job.ts';
 import { IS_DUE, type Lease, withLease } from '../jobs/lease.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { blame, isolate, untroubled } from '../jobs/troubles.ts';
-import { partition, sumOf } from '../lists.ts';
+import { idOf, partition, releaseIdOf, sumOf } from '../lists.ts';
 import { withProvider } from '../provider/provider.ts';
 import { insertChunks } from '../releases/chunks.ts';
 import { loadFamilies, loadReleases, lockRoots } from '../releases/load.ts';
@@ -30,7 +30,7 @@ async function claim(db: Db, { columns }: Lease, limit: number): Promise<number[
       select release_id from tasks where task = 'name' and ${IS_DUE} and ${untroubled('name', 'tasks.release_id')}
       order by release_id limit ${limit} for update skip locked))
     returning release_id`.execute(db);
-  return rows.map(({ release_id }) => release_id);
+  return rows.map(releaseIdOf);
 }
 
 async function finish(db: Db, ids: number[]): Promise<void> {
@@ -96,7 +96,7 @@ async function describe(job: Job, ids: number[]): Promise<void> {
 /** Returns how many of the claimed releases it has dealt with. */
 async function nameClaimed(job: Job, overviews: Overviews, ids: number[]): Promise<number> {
   const waiting = (await loadReleases(job.db, ids)).filter(({ chunked }) => !chunked);
-  const wanted = new Set(waiting.map(({ id }) => id));
+  const wanted = new Set(waiting.map(idOf));
   if (wanted.size < ids.length)
     await finish(
       job.db,
@@ -106,13 +106,7 @@ async function nameClaimed(job: Job, overviews: Overviews, ids: number[]): Promi
     let articles = 0;
     const count = waiting.findIndex((release) => (articles += articlesOf(release)) > BATCH_ARTICLES);
     const some = waiting.splice(0, count < 0 ? waiting.length : Math.max(1, count));
-    await isolate(
-      job,
-      'name',
-      some,
-      ({ id }) => id,
-      (releases) => nameReleases(job, overviews, releases),
-    );
+    await isolate(job, 'name', some, idOf, (releases) => nameReleases(job, overviews, releases));
   }
   return job.outcome.stopped === 'paused' ? 0 : ids.length - waiting.length;
 }

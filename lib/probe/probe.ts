@@ -5,7 +5,7 @@ import type { Job } from '../jobs/job.ts';
 import { type Lease, withLease } from '../jobs/lease.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { blame, isolate } from '../jobs/troubles.ts';
-import { sumOf } from '../lists.ts';
+import { idOf, sumOf } from '../lists.ts';
 import { discardDropped } from '../pending/discard.ts';
 import { type Provider, withProvider } from '../provider/provider.ts';
 import { formatBytes } from '../units.ts';
@@ -111,13 +111,7 @@ class Prober {
 
     // What was fetched before an outage is kept.
     const results = fetched.flatMap((each) => (each.status === 'fulfilled' && each.value ? [each.value] : []));
-    await isolate(
-      job,
-      'probe',
-      results,
-      ({ id }) => id,
-      (some) => this.record(some),
-    );
+    await isolate(job, 'probe', results, idOf, (some) => this.record(some));
     for (const [index, each] of fetched.entries()) {
       if (each.status === 'rejected') await blame(job, 'probe', afforded[index]!.id, each.reason);
     }
@@ -133,7 +127,7 @@ class Prober {
   private async record(results: Result[]): Promise<void> {
     const { job } = this;
     const assessed = await inBatch(job, (batch) => recordResults(batch, this.lease, results));
-    const nameless = new Set(results.filter(({ need }) => need === 'name').map(({ id }) => id));
+    const nameless = new Set(results.filter(({ need }) => need === 'name').map(idOf));
     job.count(
       'named',
       assessed.filter(({ family, assessment }) => nameless.has(family.id) && assessment.names.length > 0).length,

@@ -5,6 +5,7 @@ import { among, inSeconds, insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db, Schema } from '../db/schema.ts';
 import type { Lease } from '../jobs/lease.ts';
 import { queueTask } from '../jobs/tasks.ts';
+import { idOf, releaseIdOf } from '../lists.ts';
 import { randomStemOf } from '../names/files.ts';
 import type { Target } from '../releases/ladder.ts';
 import { lockRoots } from '../releases/load.ts';
@@ -39,15 +40,12 @@ async function handBack(trx: Db, lease: Lease, results: Result[]): Promise<Resul
     const ofQueue = results.filter((result) => result.queue === queue);
     if (ofQueue.length === 0) continue;
     const where = (holds: (result: Result) => boolean): ReturnType<typeof among> =>
-      among(
-        'release_id',
-        ofQueue.filter(holds).map(({ id }) => id),
-      );
+      among('release_id', ofQueue.filter(holds).map(idOf));
     const { rows } = await sql<{ release_id: number }>`
       update ${sql.table(queue)} set lease = null, due_at = case when ${where(isTooEarly)} then ${inSeconds(RETRY_SECONDS)} end
         ${queue === 'pending_releases' ? sql`, fetched = fetched or ${where(({ finding }) => finding?.outcome === 'read')}` : sql``}
       where ${where(() => true)} and lease = ${lease.id} returning release_id`.execute(trx);
-    const held = new Set(rows.map(({ release_id }) => release_id));
+    const held = new Set(rows.map(releaseIdOf));
     own.push(...ofQueue.filter(({ id }) => held.has(id)));
   }
   return own;
@@ -131,10 +129,7 @@ function tally({ records, counters }: Batch, { queue, need, klass, finding }: Pr
 /** Stores what probes found, with the merge work that it calls for, and refreshes their releases. */
 export async function recordResults(batch: Batch, lease: Lease, results: Result[]): Promise<Assessed[]> {
   const { trx } = batch;
-  await lockRoots(
-    trx,
-    results.map(({ id }) => id),
-  );
+  await lockRoots(trx, results.map(idOf));
   const own = await handBack(trx, lease, results);
   const probed = own.filter((result): result is Probed => result.finding !== null && !isTooEarly(result));
   for (const result of probed) tally(batch, result);
@@ -147,16 +142,9 @@ export async function recordResults(batch: Batch, lease: Lease, results: Result[
   );
   await insertRows(trx, 'file_hashes', hashes, KEEP_EXISTING);
 
-  const withEvidence = inspections.filter(({ hash, set_id }) => hash ?? set_id).map(({ release_id }) => release_id);
+  const withEvidence = inspections.filter(({ hash, set_id }) => hash ?? set_id).map(releaseIdOf);
   await queueTask(trx, 'par2', withEvidence);
-  await queueTask(
-    trx,
-    'stem',
-    inspections.filter(({ stem }) => stem).map(({ release_id }) => release_id),
-  );
+  await queueTask(trx, 'stem', inspections.filter(({ stem }) => stem).map(releaseIdOf));
   await queueTask(trx, 'twin', withEvidence);
-  return refreshReleases(
-    batch,
-    own.map(({ id }) => id),
-  );
+  return refreshReleases(batch, own.map(idOf));
 }

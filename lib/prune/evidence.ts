@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import type { Batch } from '../batch/batch.ts';
 import { among, inSeconds, insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
-import { distinct, groupBy } from '../lists.ts';
+import { distinct, groupBy, releaseIdOf } from '../lists.ts';
 import { isSidecar, roleOf } from '../names/files.ts';
 import { lockRoots } from '../releases/load.ts';
 import { dropSets } from '../releases/sets.ts';
@@ -67,7 +67,7 @@ async function expiring(trx: Db, table: 'par2_sets' | 'file_hashes', limit: numb
     .orderBy('stored_at')
     .limit(limit)
     .execute();
-  const ids = distinct(rows.map(({ release_id }) => release_id));
+  const ids = distinct(rows.map(releaseIdOf));
   if (ids.length > 0) await keepOneHash(trx, await lockRoots(trx, ids));
   return ids;
 }

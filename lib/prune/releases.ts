@@ -3,6 +3,7 @@ import type { Batch } from '../batch/batch.ts';
 import { removeFamilies } from '../catalog/remove.ts';
 import { deleteRows, inSeconds } from '../db/bulk.ts';
 import type { ClimbState } from '../db/schema.ts';
+import { releaseIdOf } from '../lists.ts';
 import { isWaiting } from '../pending/climbs.ts';
 import { climbOf } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
@@ -32,11 +33,7 @@ export async function prunePending(batch: Batch, limit: number): Promise<number>
   );
   const gone = families.filter((family) => !family.entry && expired.has(climbOf(family)!));
   await removeFamilies(batch, gone);
-  await deleteRows(
-    trx,
-    'pending_releases',
-    [...expired].map(({ release_id }) => release_id),
-  );
+  await deleteRows(trx, 'pending_releases', [...expired].map(releaseIdOf));
   return expired.size;
 }
 
@@ -51,7 +48,7 @@ export async function pruneCatalog(batch: Batch, limit: number): Promise<number>
     .orderBy('stored_at')
     .limit(limit)
     .execute();
-  const ids = new Set(rows.map(({ release_id }) => release_id));
+  const ids = new Set(rows.map(releaseIdOf));
   await removeFamilies(
     batch,
     (await lockFamilies(trx, [...ids])).filter(({ id }) => ids.has(id)),

@@ -1,4 +1,4 @@
-import { distinct, maxBy, sumOf } from '../lists.ts';
+import { distinct, largestOf, maxBy, sumOf } from '../lists.ts';
 import { stemOf, volumeNumber } from '../names/files.ts';
 import { type Family, type KnownFile, SIZE_TOLERANCE, YENC_OVERHEAD } from './family.ts';
 import { sizeOf } from './spans.ts';
@@ -32,7 +32,7 @@ function absentByCounter({ files }: Family): number {
 function absentVolumes({ payload }: Family): number {
   const [only] = payload;
   if (payload.length === 1 && only!.start?.listing?.volume) return 1;
-  const largest = maxBy(payload, ({ size }) => size);
+  const largest = largestOf(payload);
   const stem = largest?.name ? stemOf(largest.name) : null;
   const numbers = distinct(payload.map(({ name }) => (name && stemOf(name) === stem ? volumeNumber(name) : null)));
   // Plain numbers are no guide: a set can start at `.10`.
@@ -54,7 +54,7 @@ export function completenessOf(family: Family): Completeness {
   const { files, payload, inspections } = family;
   const present = sumOf(payload, ({ size }) => size);
   const payloadBytes = Math.max(present, promisedBytes(family, present));
-  const largest = maxBy(payload.length > 0 ? payload : files, ({ size }) => size)!;
+  const largest = largestOf(payload.length > 0 ? payload : files)!;
   const bytesPerPart = Math.max(1 / YENC_OVERHEAD, largest.size / partsOf(largest));
 
   // Where a par2 set vouches for the payload, whatever the counter misses must be sidecars.

@@ -1,7 +1,7 @@
 import type { Row } from '../db/schema.ts';
 import type { ListedFile } from '../formats/listing.ts';
-import { groupBy } from '../lists.ts';
-import { type FileRole, isSidecar, roleOf } from '../names/files.ts';
+import { groupBy, sumOf } from '../lists.ts';
+import { type FileRole, isPar2, isSidecar, roleOf } from '../names/files.ts';
 import { MB } from '../units.ts';
 import type { PostedFile } from './posted-file.ts';
 import type { Release } from './release.ts';
@@ -72,7 +72,7 @@ const MIN_GALLERY = 4;
 
 /** Names lie, so the contents have the last word. */
 function roleByContents(named: FileRole, size: number, start: Inspection | undefined): FileRole {
-  const isNamedPar2 = named.startsWith('par2');
+  const isNamedPar2 = isPar2(named);
   if (start?.kind === 'par2') return isNamedPar2 ? named : 'par2-index';
   if (start?.kind && start.kind !== 'other') return start.listing?.volume === 'later' ? 'volume' : 'archive';
   const isDisguised = isNamedPar2 ? start?.kind === 'other' : named === 'sidecar' && size > MAX_SIDECAR_BYTES;
@@ -89,7 +89,7 @@ function knownFile(release: Release, position: number, inspections: Inspection[]
   const seen = sizeOf(posted.seen);
   const size = Math.round(((posted.bytes / Math.max(1, seen)) * Math.max(seen, posted.parts)) / YENC_OVERHEAD);
   const role = roleByContents(roleOf(name), size, start);
-  const sidecar = role === 'image' ? isSidecar(name, size) : role === 'sidecar' || role.startsWith('par2');
+  const sidecar = role === 'image' ? isSidecar(name, size) : role === 'sidecar' || isPar2(role);
   return { release, position, posted, inspections, start, name, role, sidecar, size };
 }
 
@@ -129,4 +129,14 @@ export function postedFrom({ members }: Family): number {
 
 export function postedUntil({ members }: Family): number {
   return members.reduce((time, { last_posted }) => Math.max(time, last_posted), 0);
+}
+
+/** The size of the articles seen, as posted. */
+export function postedBytes({ files }: Family): number {
+  return sumOf(files, ({ posted }) => posted.bytes);
+}
+
+/** Whether any member has chunks, and so whether an NZB can be made of it. */
+export function hasArticles({ members }: Family): boolean {
+  return members.some(({ chunked }) => chunked);
 }

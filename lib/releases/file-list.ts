@@ -1,3 +1,4 @@
+import { getOrSet } from '../lists.ts';
 import type { Subject } from '../names/subject.ts';
 
 interface NamedFile {
@@ -44,7 +45,7 @@ export class FileList<T extends NamedFile> {
 
   private index(file: NamedFile, position: number): void {
     const { fileName, fileIndex } = file.about;
-    (this.byName.get(fileName) ?? this.byName.set(fileName, []).get(fileName)!).push(position);
+    getOrSet(this.byName, fileName, []).push(position);
     if (isNumbered(file)) this.numbers.add(fileIndex);
   }
 }

@@ -1,6 +1,6 @@
 import type { TargetKind } from '../db/schema.ts';
-import { maxBy, minBy } from '../lists.ts';
-import { roleOf, volumeNumber } from '../names/files.ts';
+import { largestOf, maxBy, minBy, smallestOf } from '../lists.ts';
+import { isPar2, roleOf, volumeNumber } from '../names/files.ts';
 import { exactSize, type Family, type KnownFile } from './family.ts';
 import type { Article } from './posted-file.ts';
 
@@ -37,31 +37,18 @@ function* par2Pieces(family: Family, file: KnownFile | undefined): Iterable<Targ
 }
 
 /** Of several indexes, the largest describes the most. */
-const par2Index: Rung = (family) =>
-  par2Pieces(
-    family,
-    maxBy(withRole(family, 'par2-index'), ({ size }) => size),
-  );
+const par2Index: Rung = (family) => par2Pieces(family, largestOf(withRole(family, 'par2-index')));
 
 /** A second, small index may be there only to give the files their real names. */
-const renamingIndex: Rung = (family) =>
-  startOf(
-    'par2',
-    minBy(withRole(family, 'par2-index'), ({ size }) => size),
-  );
+const renamingIndex: Rung = (family) => startOf('par2', smallestOf(withRole(family, 'par2-index')));
 
 const par2Volume: Rung = (family) =>
-  hasWholeSet(family)
-    ? []
-    : par2Pieces(
-        family,
-        minBy(withRole(family, 'par2-volume'), ({ size }) => size),
-      );
+  hasWholeSet(family) ? [] : par2Pieces(family, smallestOf(withRole(family, 'par2-volume')));
 
 /** Where names tell nothing, the smallest file stands for the par2, or the next if the smallest is an nfo or the like. */
 function* par2Guess(family: Family): Iterable<Target> {
   if (family.files.length < 2 || hasWholeSet(family)) return;
-  if (family.files.some(({ role }) => role.startsWith('par2'))) return;
+  if (family.files.some(({ role }) => isPar2(role))) return;
   const [smallest, next] = family.files
     .filter(({ posted }) => roleOf(posted.about.fileName) === 'unknown')
     .sort(bySize);
@@ -71,7 +58,7 @@ function* par2Guess(family: Family): Iterable<Target> {
 
 /** Where names tell nothing, file 1 stands for the archive: the first that is not much smaller than most. */
 function firstVolume(family: Family): KnownFile | undefined {
-  const named = maxBy(withRole(family, 'archive'), ({ size }) => size);
+  const named = largestOf(withRole(family, 'archive'));
   if (named || family.payload.length < 2) return named;
   const median = family.payload.toSorted(bySize)[family.payload.length >> 1]!.size;
   const unknown = family.payload.filter(({ role, size }) => role === 'unknown' && size >= median / 2);
@@ -91,11 +78,7 @@ function* archive(family: Family): Iterable<Target> {
   );
 }
 
-const largestStart: Rung = ({ payload }) =>
-  startOf(
-    'lone',
-    maxBy(payload, ({ size }) => size),
-  );
+const largestStart: Rung = ({ payload }) => startOf('lone', largestOf(payload));
 
 /** Once any start of the payload is read, another would tell nothing new. */
 const lone: Rung = (family) =>
@@ -147,10 +130,7 @@ function* sevenZipTail(family: Family): Iterable<Target> {
 function* encryption(family: Family): Iterable<Target> {
   if (family.payload.some(({ start }) => start && start.kind !== 'other')) return;
   const archives = withRole(family, 'archive').filter(({ name }) => /\.(?:rar|zip)$/i.test(name ?? ''));
-  yield* startOf(
-    'archive',
-    maxBy(archives, ({ size }) => size),
-  );
+  yield* startOf('archive', largestOf(archives));
 }
 
 /** Without a par2 index, the largest file's start gives a hash for twins. A lone recovery volume gives its set. */

@@ -1,7 +1,8 @@
 import { sql } from 'kysely';
 import { among } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
-import { distinct, groupBy } from '../lists.ts';
+import { UsageError } from '../errors.ts';
+import { distinct, groupBy, idOf } from '../lists.ts';
 import { type Family, familyOf, type Listing } from './family.ts';
 import { readRelease, type Release } from './release.ts';
 
@@ -39,7 +40,7 @@ async function readFamilies(db: Db, roots: number[], { lock }: { lock: boolean }
     merged.map(readRelease).sort((a, b) => a.id - b.id),
     (member) => member.merged_into,
   );
-  const ids = [...roots, ...merged.map(({ id }) => id)];
+  const ids = [...roots, ...merged.map(idOf)];
 
   type Child = 'inspections' | 'unsettled' | 'pending_releases' | 'probe_candidates' | 'catalog';
   async function children<T extends Child>(table: T, locked = false): Promise<(release: Release) => Row<T>[]> {
@@ -82,4 +83,8 @@ export async function lockFamilies(trx: Db, ids: number[]): Promise<Family[]> {
 /** Each family under the id of every one of its members. */
 export function byMember(families: Family[]): Map<number, Family> {
   return new Map(families.flatMap((family) => family.members.map(({ id }): [number, Family] => [id, family])));
+}
+
+export function noSuchRelease(id: number | string): UsageError {
+  return new UsageError(`There is no release ${id}: find its id with \`indexer search\``);
 }

@@ -1,5 +1,6 @@
 import type { NameSource } from '../db/schema.ts';
-import { distinct, maxBy, sumOf } from '../lists.ts';
+import { distinct, largestOf, sumOf } from '../lists.ts';
+import { isPar2 } from '../names/files.ts';
 import { sharedStem, usableName } from '../names/usable.ts';
 import { exactSize, type Family, type Inspection, type KnownFile } from './family.ts';
 
@@ -23,10 +24,10 @@ export function isAboutLargest({ payload }: Family, file: KnownFile): boolean {
 /** What only came along, such as an nfo or a sample under a subject of its own, never names the rest. */
 function subjectNames(family: Family): string[] {
   if (family.members.length === 1) return family.root.subject_name ? [family.root.subject_name] : [];
-  const threshold = ABOUT_LARGEST * (maxBy(family.payload, ({ size }) => size)?.size ?? 0);
+  const threshold = ABOUT_LARGEST * (largestOf(family.payload)?.size ?? 0);
   const speaking = family.files.filter(
     ({ release, sidecar, role, size }) =>
-      release.merged_via !== 'sidecar' && (sidecar ? role.startsWith('par2') : size >= threshold),
+      release.merged_via !== 'sidecar' && (sidecar ? isPar2(role) : size >= threshold),
   );
   const namesOf = (files: KnownFile[]): string[] =>
     distinct(files.flatMap(({ release }) => release.subject_name ?? []));

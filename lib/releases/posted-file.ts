@@ -1,5 +1,5 @@
 import { readSubject, type Subject } from '../names/subject.ts';
-import { roleOf } from '../names/files.ts';
+import { isPar2, roleOf } from '../names/files.ts';
 import { covers, joinSpans, type Span, spansOf } from './spans.ts';
 
 export interface Article {
@@ -7,6 +7,8 @@ export interface Article {
   bytes: number;
   messageId: string;
 }
+
+export const inPartOrder = (a: Article, b: Article): number => a.part - b.part;
 
 /** An article with what its header says beyond that. */
 export interface Sighting extends Article {
@@ -39,7 +41,7 @@ export function newFile({ subject, about, time }: Sighting, parts: number): Post
 
 function endMatters({ fileName }: Subject): boolean {
   const role = roleOf(fileName);
-  return role === 'unknown' || role.startsWith('par2') || /\.(?:7z|\d+)$/i.test(fileName ?? '');
+  return role === 'unknown' || isPar2(role) || /\.(?:7z|\d+)$/i.test(fileName ?? '');
 }
 
 /**
@@ -60,7 +62,7 @@ export function markSeen<T extends Sighting>(
   }
   file.postedAt = postedAt;
   file.seen = joinSpans([...file.seen, ...spansOf(kept.map(({ part }) => part))]);
-  return kept.sort((a, b) => a.part - b.part);
+  return kept.sort(inPartOrder);
 }
 
 /** As `markSeen`, and takes the file's subject and samples from the articles that are kept. */
@@ -74,7 +76,7 @@ export function addArticles<T extends Sighting>(file: PostedFile, articles: T[])
   const byPart = new Map(
     [...file.samples, lowest, ...kept.slice(-TAIL_ARTICLES)].map((article) => [article.part, article]),
   );
-  const [first, ...later] = [...byPart.values()].sort((a, b) => a.part - b.part);
+  const [first, ...later] = [...byPart.values()].sort(inPartOrder);
   file.samples = [first!, ...(later.length > 0 && endMatters(file.about) ? later.slice(-TAIL_ARTICLES) : [])];
   return kept;
 }

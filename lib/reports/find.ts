@@ -1,5 +1,6 @@
 import type { Db } from '../db/schema.ts';
 import type { Context } from '../jobs/job.ts';
+import { idOf } from '../lists.ts';
 import { unpackChunk } from '../releases/chunks.ts';
 import { loadFamilies } from '../releases/load.ts';
 import type { PostedFile } from '../releases/posted-file.ts';
@@ -28,7 +29,7 @@ const mentions = ({ subject }: PostedFile, text: string): boolean => subject.toL
 
 async function nextPage(db: Db, below: number): Promise<number[]> {
   const query = db.selectFrom('releases').select('id').where('id', '<', below);
-  return (await query.orderBy('id', 'desc').limit(PAGE_SIZE).execute()).map(({ id }) => id);
+  return (await query.orderBy('id', 'desc').limit(PAGE_SIZE).execute()).map(idOf);
 }
 
 async function sifted(db: Db, [from, to]: Span, text: string): Promise<Release[]> {
@@ -90,7 +91,7 @@ export async function findReleases(context: Context, query: string, seconds: num
     const bySubject = (await sifted(db, span, query)).filter(({ files }) =>
       files.some((file) => mentions(file, query)),
     );
-    await addMatches(db, search, holder === undefined ? bySubject.map(({ id }) => id) : [holder]);
+    await addMatches(db, search, holder === undefined ? bySubject.map(idOf) : [holder]);
     if (holder !== undefined || search.matches.length === MAX_MATCHES) return { ...search, stopped: 'enough' };
   }
   return search;

@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from 'kysely';
-import { loadClasses } from '../batch/records.ts';
+import { droppedAmong, loadClasses } from '../batch/records.ts';
 import { type DailyCounter, today } from '../db/counters.ts';
 import type { Engine } from '../db/engine.ts';
 import type { Db, Row } from '../db/schema.ts';
@@ -138,7 +138,7 @@ export async function loadStatus({ db, engine, settings }: Context): Promise<Sta
     pending: {
       waiting: sumOf(classes, ({ waiting }) => waiting),
       oldestSeconds,
-      droppedClasses: classes.filter(({ verdict }) => verdict === 'dropped').length,
+      droppedClasses: droppedAmong(classes).length,
     },
     days: Array.from({ length: HISTORY_DAYS }, (_, index) => dayOf(counters, firstDay + index)),
     setAside,

@@ -3,11 +3,19 @@ import { among } from '../db/bulk.ts';
 import { loadGroupNames } from '../db/groups.ts';
 import { describeClass } from '../db/pending-class.ts';
 import type { ClimbState, Db, Hidden, MergeRule, Row, TargetKind, Verdict } from '../db/schema.ts';
-import { distinct, maxBy, sumOf } from '../lists.ts';
+import { distinct, idOf, largestOf } from '../lists.ts';
 import { loadMerges } from '../merge/unmerge.ts';
 import { assess } from '../releases/assess.ts';
 import { type Block, loadBlocks } from '../releases/blocks.ts';
-import { climbOf, type Family, type KnownFile, postedFrom, postedUntil } from '../releases/family.ts';
+import {
+  climbOf,
+  type Family,
+  hasArticles,
+  type KnownFile,
+  postedBytes,
+  postedFrom,
+  postedUntil,
+} from '../releases/family.ts';
 import { loadFamilies } from '../releases/load.ts';
 import { isRejected, namesOf, type Naming } from '../releases/naming.ts';
 import type { PostedFile } from '../releases/posted-file.ts';
@@ -104,7 +112,7 @@ async function climbFacts(db: Db, family: Family): Promise<ClimbFacts | null> {
 }
 
 async function historyOf(db: Db, family: Family): Promise<Pick<Story, 'probes' | 'merges' | 'failures'>> {
-  const ids = family.members.map(({ id }) => id);
+  const ids = family.members.map(idOf);
   const troubles = await db.selectFrom('troubles').selectAll().where(among('release_id', ids)).execute();
   return {
     probes: family.files.flatMap(probesOf),
@@ -127,13 +135,13 @@ export async function loadStory(db: Db, id: number): Promise<Story | null> {
   return {
     id: family.id,
     name: names[0]?.name ?? null,
-    subject: maxBy(files, ({ size }) => size)!.posted.subject,
+    subject: largestOf(files)!.posted.subject,
     hidden,
     listedAt: family.entry?.listed_at ?? null,
     block: block ?? null,
-    hasArticles: members.some(({ chunked }) => chunked),
+    hasArticles: hasArticles(family),
     encrypted,
-    bytes: sumOf(files, ({ posted }) => posted.bytes),
+    bytes: postedBytes(family),
     parts: completeness.parts,
     expectedParts: completeness.expected,
     postedFrom: postedFrom(family),

@@ -2,7 +2,7 @@ import type { Group } from '../db/groups.ts';
 import { minBy } from '../lists.ts';
 import type { ArticlesByFile } from '../releases/chunks.ts';
 import { FileList } from '../releases/file-list.ts';
-import { addArticles, newFile, type PostedFile } from '../releases/posted-file.ts';
+import { addArticles, inPartOrder, newFile, type PostedFile } from '../releases/posted-file.ts';
 import { mainSubject, type Release, shortHash } from '../releases/release.ts';
 import { joinSpans, type Span, spansOf } from '../releases/spans.ts';
 import { HOUR } from '../units.ts';
@@ -69,7 +69,7 @@ export class Draft {
       const kept = addArticles(release.files[position]!, posts);
       if (kept.length === 0) continue;
       const earlier = this.added.get(position);
-      this.added.set(position, earlier ? [...earlier, ...kept].sort((a, b) => a.part - b.part) : kept);
+      this.added.set(position, earlier ? [...earlier, ...kept].sort(inPartOrder) : kept);
       for (const { number } of kept) this.numbers.push(number);
       this.isChanged = true;
     }

@@ -5,7 +5,7 @@ import { amongBytes, insertRows, rowsOf } from '../db/bulk.ts';
 import type { Group } from '../db/groups.ts';
 import type { Db, Row } from '../db/schema.ts';
 import { enterSection } from '../db/transaction.ts';
-import { groupBy, partition } from '../lists.ts';
+import { groupBy, idOf, partition, releaseIdOf } from '../lists.ts';
 import { unfoldGrown } from '../merge/unmerge.ts';
 import { garbageInBatch } from '../pending/garbage.ts';
 import { droppedClasses } from '../pending/rules.ts';
@@ -32,7 +32,7 @@ async function lockKnown(trx: Db, keys: Buffer[], [from, until]: Span): Promise<
     .where('first_posted', '<=', until + REPOST_SECONDS)
     .where('last_posted', '>=', from - REPOST_SECONDS)
     .execute();
-  const ids = rows.map(({ id }) => id);
+  const ids = rows.map(idOf);
   if (ids.length > 0) await lockRoots(trx, ids);
   return loadReleases(trx, ids);
 }
@@ -90,7 +90,7 @@ async function moveQuietTimes(trx: Db, rows: Row<'unsettled'>[]): Promise<Set<nu
     update unsettled set first_posted = fresh.first_posted, last_posted = fresh.last_posted
     from ${rowsOf('unsettled', rows)} as fresh where unsettled.release_id = fresh.release_id
     returning unsettled.release_id`.execute(trx);
-  return new Set(moved.rows.map(({ release_id }) => release_id));
+  return new Set(moved.rows.map(releaseIdOf));
 }
 
 /**
@@ -144,7 +144,7 @@ export async function ingest(
   const touched = revive ? known.map(({ release }) => release) : changed;
   await refreshReleases(
     batch,
-    touched.map(({ id }) => id).filter((id) => !unsettled.has(id)),
+    touched.map(idOf).filter((id) => !unsettled.has(id)),
     { revive },
   );
   return ingested;

@@ -3,7 +3,7 @@ import type { Job } from '../jobs/job.ts';
 import { groupBy } from '../lists.ts';
 import { type ArticlesByFile, type Chunk, packChunk } from '../releases/chunks.ts';
 import { FileList } from '../releases/file-list.ts';
-import { markSeen, type PostedFile } from '../releases/posted-file.ts';
+import { inPartOrder, markSeen, type PostedFile } from '../releases/posted-file.ts';
 import { keyText, type Release } from '../releases/release.ts';
 import { covers, joinSpans, type Span } from '../releases/spans.ts';
 import { gather, type Sitting } from './gather.ts';
@@ -42,11 +42,7 @@ function collect({ reading, list, spans }: Wanted, sitting: Sitting): void {
       reading.found[position]!,
       [...file.posts.values()].filter(({ number }) => covers(spans, number)),
     );
-    if (kept.length > 0)
-      files.set(
-        position,
-        [...(files.get(position) ?? []), ...kept].sort((a, b) => a.part - b.part),
-      );
+    if (kept.length > 0) files.set(position, [...(files.get(position) ?? []), ...kept].sort(inPartOrder));
   }
   if (files.size > 0) reading.chunks.push({ releaseId: reading.release.id, data: packChunk(files) });
 }

@@ -1,5 +1,5 @@
 import { inBatch } from '../batch/batch.ts';
-import { type Group, loadGroups } from '../db/groups.ts';
+import { type Group, loadGroups, NO_GROUPS } from '../db/groups.ts';
 import { isOutage } from '../db/outage.ts';
 import { BusyError, Failure, messageOf } from '../errors.ts';
 import type { Job } from '../jobs/job.ts';
@@ -153,7 +153,7 @@ export const scan: Stage = {
   plansDryRun: true,
   async work(job) {
     const active = (await loadGroups(job.db)).filter((group) => group.active);
-    if (active.length === 0) return job.note({ text: 'No group is being scanned. Add one: indexer groups:add GROUP' });
+    if (active.length === 0) return job.note({ text: NO_GROUPS });
     const locks = new Map<number, () => Promise<void>>();
     try {
       for (const { id } of active) {

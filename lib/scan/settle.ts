@@ -9,7 +9,7 @@ import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { queueTask } from '../jobs/tasks.ts';
 import { isolate, untroubled } from '../jobs/troubles.ts';
-import { partition } from '../lists.ts';
+import { idOf, partition, releaseIdOf } from '../lists.ts';
 import { queueFolds } from '../merge/fold-queue.ts';
 import { garbageAtSettling } from '../pending/garbage.ts';
 import { droppedClasses } from '../pending/rules.ts';
@@ -52,7 +52,7 @@ async function quietReleases(db: Db, groups: QuietTimes[], limit: number): Promi
                  and ${untroubled('settle', 'unsettled.release_id')}
                order by last_posted limit ${limit}) as found
     limit ${limit}`.execute(db);
-  return rows.map(({ release_id }) => release_id);
+  return rows.map(releaseIdOf);
 }
 
 /** Of these lone files, those with a neighbour, each with the time of the last post that it should wait for. */
@@ -104,12 +104,9 @@ async function settleBatch(
   const wanted = new Set(ids);
   const locked = await lockFamilies(trx, ids);
   const releases = locked.flatMap(({ members }) => members.filter(({ id }) => wanted.has(id)));
-  const waitsFor = await findCrowded(
-    trx,
-    releases.filter(({ files }) => files.length === 1).map(({ id }) => id),
-  );
+  const waitsFor = await findCrowded(trx, releases.filter(({ files }) => files.length === 1).map(idOf));
   const quiet = await keepQuiet(trx, releases, groups, waitsFor);
-  const quietIds = new Set(quiet.map(({ id }) => id));
+  const quietIds = new Set(quiet.map(idOf));
   await deleteRows(trx, 'unsettled', [...quietIds]);
 
   const crowded = new Set(waitsFor.keys());
@@ -122,11 +119,7 @@ async function settleBatch(
   const [dropped, kept] = partition(families, ({ root }) => garbage.has(root));
   await removeFamilies(batch, dropped);
   await refresh(batch, kept, { crowded });
-  await queueTask(
-    trx,
-    'counter',
-    kept.filter(({ id, root }) => crowded.has(id) && isRunMember(root)).map(({ id }) => id),
-  );
+  await queueTask(trx, 'counter', kept.filter(({ id, root }) => crowded.has(id) && isRunMember(root)).map(idOf));
   await queueFolds(trx, kept);
   return { settled: kept.length, garbage: dropped.length };
 }

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { loadGroups } from '../db/groups.ts';
+import { loadGroups, notScanned } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { BusyError, UsageError } from '../errors.ts';
 import { type Context, Job } from '../jobs/job.ts';
@@ -57,8 +57,7 @@ export async function addGroups(context: Context, names: string[], since: number
 export async function removeGroups({ db, dryRun }: Context, names: string[]): Promise<void> {
   const known = new Set((await loadGroups(db)).map(({ name }) => name));
   const unknown = names.filter((name) => !known.has(name));
-  if (unknown.length > 0)
-    throw new UsageError(`${unknown.join(', ')} is not being scanned: see \`indexer groups:list\``);
+  if (unknown.length > 0) throw notScanned(unknown.join(', '));
   if (!dryRun) await db.updateTable('newsgroups').set({ active: false }).where('name', 'in', names).execute();
 }
 

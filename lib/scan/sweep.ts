@@ -1,12 +1,12 @@
 import { sql } from 'kysely';
 import { inBatch } from '../batch/batch.ts';
-import { loadClasses, loadSignatures } from '../batch/records.ts';
+import { droppedAmong, loadClasses, loadSignatures } from '../batch/records.ts';
 import { upsertRows } from '../db/bulk.ts';
-import { type Group, loadGroups } from '../db/groups.ts';
+import { type Group, loadGroups, notScanned } from '../db/groups.ts';
 import type { Db, Row } from '../db/schema.ts';
-import { UsageError } from '../errors.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
+import { idOf } from '../lists.ts';
 import { ReplyError } from '../nntp/errors.ts';
 import { droppedClasses } from '../pending/rules.ts';
 import { withProvider } from '../provider/provider.ts';
@@ -42,7 +42,7 @@ async function liftedCauses(db: Db): Promise<string[]> {
   );
   const standing = new Set([
     ...(await droppedClasses(db)).map((klass) => `class ${klass}`),
-    ...(await loadClasses(db)).filter(({ verdict }) => verdict === 'dropped').map(({ klass }) => `class ${klass}`),
+    ...droppedAmong(await loadClasses(db)).map((klass) => `class ${klass}`),
     ...signatures.filter(({ verdict }) => verdict === 'dropped').map(({ signature }) => `signature ${signature}`),
     ...(await loadBlocks(db)).map(({ id }) => `block ${id}`),
   ]);
@@ -56,11 +56,7 @@ async function dueRanges(db: Db, groups: Group[], limit: number): Promise<LostRa
     .selectFrom('lost_ranges')
     .selectAll()
     .where('cause', 'in', causes)
-    .where(
-      'group_id',
-      'in',
-      groups.map(({ id }) => id),
-    )
+    .where('group_id', 'in', groups.map(idOf))
     .limit(limit)
     .execute();
 }
@@ -143,7 +139,7 @@ export interface SweepRequest {
 
 async function requestedRange(db: Db, { group: name, since }: SweepRequest): Promise<LostRange> {
   const group = (await loadGroups(db)).find((known) => known.name === name && known.active);
-  if (!group) throw new UsageError(`${name} is not being scanned: see \`indexer groups:list\``);
+  if (!group) throw notScanned(name);
   const times = {
     first_posted: Math.max(since, group.low_time ?? since),
     last_posted: group.high_time ?? nowSeconds(),

@@ -1,25 +1,21 @@
 // The releases that adding or removing a block may change, as pages of ids.
 import { sql } from 'kysely';
+import { catalogPages } from '../catalog/pages.ts';
 import { among } from '../db/bulk.ts';
-import type { Row } from '../db/schema.ts';
 import type { Context } from '../jobs/job.ts';
+import { idOf, releaseIdOf } from '../lists.ts';
 import type { Block } from '../releases/blocks.ts';
 import { mayContain } from '../releases/sieve.ts';
 
 /** Each page is one transaction, which holds its releases' locks. */
 const PAGE_SIZE = 500;
 
-async function* catalogPages({
-  db,
-  progress,
-}: Context): AsyncGenerator<Pick<Row<'catalog'>, 'release_id' | 'hidden'>[]> {
-  for (let after = 0, read = 0; ;) {
-    const query = db.selectFrom('catalog').select(['release_id', 'hidden']).where('release_id', '>', after);
-    const page = await query.orderBy('release_id').limit(PAGE_SIZE).execute();
-    if (page.length === 0) return;
+async function* countedPages({ db, progress }: Context): ReturnType<typeof catalogPages> {
+  let read = 0;
+  for await (const page of catalogPages(db, PAGE_SIZE)) {
     yield page;
-    after = page.at(-1)!.release_id;
-    progress('rules:block: releases', (read += page.length), null);
+    read += page.length;
+    progress('rules:block: releases', read, null);
   }
 }
 
@@ -27,19 +23,19 @@ async function* catalogPages({
 export async function* suspects(context: Context, { kind, pattern }: Omit<Block, 'id'>): AsyncGenerator<number[]> {
   if (kind === 'release') return yield [Number(pattern)];
   const sieve = mayContain(kind === 'poster' ? 'poster' : 'files', pattern);
-  for await (const page of catalogPages(context)) {
-    const ids = page.map(({ release_id }) => release_id);
+  for await (const page of countedPages(context)) {
+    const ids = page.map(releaseIdOf);
     const { rows } = await sql<{ id: number }>`
       select id from releases where ${among('id', ids)} and ${sieve}
       union select merged_into from releases where ${among('merged_into', ids)} and ${sieve}`.execute(context.db);
-    yield rows.map(({ id }) => id);
+    yield rows.map(idOf);
   }
 }
 
 /** The releases that are stored as blocked, in the catalog and then among the pending. */
 export async function* blockedReleases(context: Context): AsyncGenerator<number[]> {
-  for await (const page of catalogPages(context)) {
-    yield page.filter(({ hidden }) => hidden === 'blocked').map(({ release_id }) => release_id);
+  for await (const page of countedPages(context)) {
+    yield page.filter(({ hidden }) => hidden === 'blocked').map(releaseIdOf);
   }
   // The time travels as text, since a Date would lose its microseconds.
   for (let after = { time: '-infinity', id: 0 }; ;) {
@@ -49,7 +45,7 @@ export async function* blockedReleases(context: Context): AsyncGenerator<number[
       where state = 'blocked' and since >= ${time} and (since > ${time} or release_id > ${after.id})
       order by since, release_id limit ${PAGE_SIZE}`.execute(context.db);
     if (rows.length === 0) return;
-    yield rows.map(({ id }) => id);
+    yield rows.map(idOf);
     after = rows.at(-1)!;
   }
 }

@@ -5,10 +5,10 @@ import type { Db } from '../db/schema.ts';
 import { UsageError } from '../errors.ts';
 import { cleanText } from '../formats/text.ts';
 import type { Context } from '../jobs/job.ts';
-import { partition } from '../lists.ts';
+import { idOf, partition } from '../lists.ts';
 import { type Block, blocksRelease, loadBlocks } from '../releases/blocks.ts';
 import type { Family } from '../releases/family.ts';
-import { loadFamilies, rootIds } from '../releases/load.ts';
+import { loadFamilies, noSuchRelease, rootIds } from '../releases/load.ts';
 import { blockedReleases, suspects } from './block-pages.ts';
 
 export type Rule = Omit<Block, 'id'>;
@@ -31,8 +31,7 @@ async function checkedRule(db: Db, { kind, pattern: typed }: Rule): Promise<Rule
   const pattern = cleanText(typed);
   if (pattern.replace(BOILERPLATE, '') === '')
     throw new UsageError(`${JSON.stringify(pattern)} would block nearly everything: give a word or an address`);
-  if (kind === 'release' && (await rootIds(db, [Number(pattern)])).length === 0)
-    throw new UsageError(`There is no release ${pattern}: find its id with \`indexer search\``);
+  if (kind === 'release' && (await rootIds(db, [Number(pattern)])).length === 0) throw noSuchRelease(pattern);
   return { kind, pattern };
 }
 
@@ -46,7 +45,7 @@ async function refreshAffected(
   for await (const page of pages) {
     context.signal.throwIfAborted();
     const affected = (await loadFamilies(context.db, page)).filter(isAffected);
-    const ids = affected.map(({ id }) => id);
+    const ids = affected.map(idOf);
     if (ids.length > 0 && !context.dryRun) await inBatch(context, (batch) => refreshReleases(batch, ids));
     effect.releases += ids.length;
     for (const { id, entry, root } of affected.slice(0, MAX_EXAMPLES - effect.examples.length)) {

@@ -6,7 +6,7 @@ import { UsageError } from '../errors.ts';
 import { cleanText } from '../formats/text.ts';
 import { assess } from '../releases/assess.ts';
 import type { Family } from '../releases/family.ts';
-import { lockFamilies } from '../releases/load.ts';
+import { lockFamilies, noSuchRelease } from '../releases/load.ts';
 import type { Naming } from '../releases/naming.ts';
 import type { Release } from '../releases/release.ts';
 
@@ -46,7 +46,7 @@ function opinionsFor({ root, members }: Family, inUse: Naming | null, wish: Wish
 /** Records what the operator says of a release's name. It is a fact like any other, so every later refresh obeys it. */
 export async function rename(batch: Batch, id: number, wish: Wish): Promise<Renaming> {
   const [family] = await lockFamilies(batch.trx, [id]);
-  if (!family) throw new UsageError(`There is no release ${id}: find its id with \`indexer search\``);
+  if (!family) throw noSuchRelease(id);
   const before = assess(family, []).names[0] ?? null;
   await updateRows(batch.trx, 'releases', 'id', opinionsFor(family, before, wish));
   const { names, hidden } = (await refreshReleases(batch, [family.id]))[0]!.assessment;

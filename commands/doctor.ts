@@ -1,10 +1,10 @@
 import { defineVerb } from '../lib/cli/verb.ts';
 import { describeChecks } from '../lib/reports/check.ts';
-import { examine } from '../lib/reports/doctor.ts';
+import { diagnose } from '../lib/reports/doctor.ts';
 
 export default defineVerb({
   async run(call) {
-    const { checks, exitCode } = await examine(call);
+    const { checks, exitCode } = await diagnose(call);
     return { json: { checks }, text: describeChecks(checks), exitCode };
   },
 });

@@ -1,6 +1,6 @@
 import { idOf } from '../lists.ts';
 import { AUDIO, extensionOf, VIDEO } from '../names/extensions.ts';
-import { type TitleFacts, titleFacts } from './title-facts.ts';
+import { titleFacts, type TitleFacts, UHD_HEIGHT } from './title-facts.ts';
 
 /** The standard Newznab categories that releases are put in. Prowlarr knows them by these very names. */
 const IDS = {
@@ -53,7 +53,7 @@ const ADULT = /\bXXX\b/;
 const FANSUB = /^\[[^\]]+\].* - \d{1,4}(?:v\d)?\b/;
 /** The scene gives standard definition no resolution, so a name without one is that. */
 const QUALITIES = [
-  { quality: 'UHD', from: 2160 },
+  { quality: 'UHD', from: UHD_HEIGHT },
   { quality: 'HD', from: 720 },
 ] as const;
 

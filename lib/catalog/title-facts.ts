@@ -18,7 +18,7 @@ export interface TitleFacts {
 export const MAX_NAME_LENGTH = 300;
 /** A longer run, such as `E01-720`, is not one of episodes. */
 const MAX_EPISODES = 30;
-const UHD_HEIGHT = 2160;
+export const UHD_HEIGHT = 2160;
 
 const AIR_DATE = /\b((?:19|20)\d\d)[. -](0[1-9]|1[0-2])[. -](0[1-9]|[12]\d|3[01])\b/;
 /** `S01E01E02`, `S01E01-E03` and `S01E01-03`, of which the parser sees only the first. */
@@ -49,6 +49,8 @@ function numbering(title: string, parsed: DefaultParserResult): Pick<TitleFacts,
   return year ? { season: Number(year), episodes: [`${month}/${day}`] } : { season: undefined, episodes: [] };
 }
 
+const heightOf = (resolution: string): number => (resolution === '4k' ? UHD_HEIGHT : parseInt(resolution));
+
 export function titleFacts(name: string): TitleFacts {
   // The parser takes an underscore for a letter, and 1920x1080 for season 20.
   const title = name.slice(0, MAX_NAME_LENGTH).replaceAll('_', '.').replace(DIMENSIONS, '$1p');
@@ -57,7 +59,7 @@ export function titleFacts(name: string): TitleFacts {
   return {
     ...numbering(title, parsed),
     year,
-    height: resolution === undefined ? undefined : resolution === '4k' ? UHD_HEIGHT : parseInt(resolution),
+    height: resolution === undefined ? undefined : heightOf(resolution),
     isVideo: (resolution ?? codec ?? source) !== undefined,
   };
 }

@@ -1,4 +1,5 @@
 import { type Expression, type Insertable, type RawBuilder, sql, type SqlBool, type Updateable } from 'kysely';
+import { DAY } from '../units.ts';
 import type { Db, Schema, Table } from './schema.ts';
 
 type Column<T extends Table> = keyof Schema[T] & string;
@@ -78,3 +79,5 @@ export async function deleteRows(db: Db, table: Table, releaseIds: readonly numb
 export function inSeconds(seconds: number): RawBuilder<Date> {
   return sql`now() + make_interval(secs => ${seconds}::float8)`;
 }
+
+export const daysAgo = (days: number): RawBuilder<Date> => inSeconds(-days * DAY);

@@ -40,7 +40,9 @@ export async function rehearse<T>(db: Db, work: (trx: Db) => Promise<T>): Promis
   }
 }
 
+type Section = 'allowance' | 'ingest' | 'records' | 'slots';
+
 /** Waits until no other transaction is in the section of this name, and keeps them out until this one ends. */
-export async function enterSection(trx: Db, name: string): Promise<void> {
+export async function enterSection(trx: Db, name: Section): Promise<void> {
   await sql`select pg_advisory_xact_lock(hashtext(${`indexer ${name}`}), 2)`.execute(trx);
 }

@@ -1,14 +1,14 @@
 import { hash } from 'node:crypto';
 import { cleanText } from '../formats/text.ts';
 import type { Context } from '../jobs/job.ts';
-import { Plan, type Verdict } from './plan.ts';
+import { Plan, type Fate } from './plan.ts';
 import { readSources, type Refusal } from './sources.ts';
 import type { Upload } from './upload.ts';
 
-export type Tally = Record<Verdict, number> & { refused: Refusal[] };
+export type Tally = Record<Fate, number> & { refused: Refusal[] };
 
 /** Takes a batch of uploads, and says what became of each. */
-export type Destination = (uploads: Upload[]) => Promise<Verdict[]>;
+export type Destination = (uploads: Upload[]) => Promise<Fate[]>;
 
 /** A transaction ends at either of these, so that memory is bounded and a scan never waits long. */
 const BATCH_UPLOADS = 500;
@@ -35,7 +35,7 @@ export async function importNzbs(
   let [articles, files] = [0, 0];
 
   async function flush(): Promise<void> {
-    for (const verdict of await destination(batch)) tally[verdict]++;
+    for (const fate of await destination(batch)) tally[fate]++;
     [batch, articles] = [[], 0];
   }
 

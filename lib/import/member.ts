@@ -5,7 +5,7 @@ import { addArticles, inPartOrder, newFile } from '../releases/posted-file.ts';
 import { mainSubject, type Release } from '../releases/release.ts';
 
 /** An NZB's file with what its subject says. Its segments are in order, each of another part. */
-export interface ListedFile extends NzbFile {
+export interface ImportedFile extends NzbFile {
   about: Subject;
 }
 
@@ -21,7 +21,7 @@ export class Member {
   }
 
   /** Adds segments to the release's file at `position`, or as a new file. Returns where they went. */
-  take({ subject, about, date: time, groups, segments }: ListedFile, position = this.release.files.length): number {
+  take({ subject, about, date: time, groups, segments }: ImportedFile, position = this.release.files.length): number {
     const { release } = this;
     const sightings = segments.map(({ part, bytes, messageId }) => ({ part, bytes, messageId, time, subject, about }));
     const file = (release.files[position] ??= newFile(sightings[0]!, about.parts ?? 1));

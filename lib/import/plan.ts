@@ -3,11 +3,11 @@ import { familyOf } from '../releases/family.ts';
 import { namesOf } from '../releases/naming.ts';
 import { newRelease, type Release } from '../releases/release.ts';
 import { covers } from '../releases/spans.ts';
-import { type ListedFile, Member } from './member.ts';
+import { type ImportedFile, Member } from './member.ts';
 import type { Piece, Upload } from './upload.ts';
 
-/** `completed`: the catalog had the upload, but not all of its articles. */
-export type Verdict = 'imported' | 'completed' | 'duplicate';
+/** What became of an upload. `completed`: the catalog had the upload, but not all of its articles. */
+export type Fate = 'imported' | 'completed' | 'duplicate';
 
 /** Where an article is held. */
 interface Place {
@@ -43,7 +43,7 @@ export class Plan {
     }
   }
 
-  add(upload: Upload): Verdict {
+  add(upload: Upload): Fate {
     if (upload.messageIds.every((id) => this.places.has(id))) return 'duplicate';
     const homes = upload.pieces.map((piece) => this.homeOf(piece));
     if (homes.every((home) => home !== undefined)) {
@@ -74,7 +74,7 @@ export class Plan {
     member.finish();
   }
 
-  private put(member: Member, file: ListedFile, position?: number): void {
+  private put(member: Member, file: ImportedFile, position?: number): void {
     const place = { member, position: member.take(file, position) };
     for (const { messageId } of file.segments) this.places.set(messageId, place);
   }
@@ -95,12 +95,12 @@ export class Plan {
     return fits ? home : undefined;
   }
 
-  private placeOf({ segments }: ListedFile): Place | undefined {
+  private placeOf({ segments }: ImportedFile): Place | undefined {
     const held = segments.find(({ messageId }) => this.places.has(messageId));
     return held && this.places.get(held.messageId);
   }
 
-  private lacking(file: ListedFile): ListedFile {
+  private lacking(file: ImportedFile): ImportedFile {
     return { ...file, segments: file.segments.filter(({ messageId }) => !this.places.has(messageId)) };
   }
 }

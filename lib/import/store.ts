@@ -14,7 +14,7 @@ import { lockFamilies } from '../releases/load.ts';
 import { groupsOf, insertReleases, saveReleases } from '../releases/release.ts';
 import { REPOST_SECONDS } from '../scan/draft.ts';
 import type { Member } from './member.ts';
-import { Plan, type Verdict } from './plan.ts';
+import { Plan, type Fate } from './plan.ts';
 import type { Upload } from './upload.ts';
 
 /** A chunk is packed, read and dumped whole, so a large upload gets several. */
@@ -109,7 +109,7 @@ async function apply(batch: Batch, { families, completed }: Plan): Promise<void>
 }
 
 /** Adds uploads to the catalog in one transaction, and says what became of each. A dry run only says so. */
-export function storeUploads(context: Context, uploads: Upload[]): Promise<Verdict[]> {
+export function storeUploads(context: Context, uploads: Upload[]): Promise<Fate[]> {
   return inBatch(context, async (batch) => {
     // A scan or another import could otherwise be storing the same upload.
     await enterSection(batch.trx, 'ingest');
@@ -118,11 +118,11 @@ export function storeUploads(context: Context, uploads: Upload[]): Promise<Verdi
     const articles = await loadArticles(batch.trx, stored.map(idOf));
     const plan = new Plan();
     for (const release of stored) plan.hold(release, articles.get(release.id)!);
-    const verdicts = uploads.map((upload) => plan.add(upload));
+    const fates = uploads.map((upload) => plan.add(upload));
     if (!context.dryRun) {
       await removeFamilies(batch, superseded(nearby, uploads));
       await apply(batch, plan);
     }
-    return verdicts;
+    return fates;
   });
 }

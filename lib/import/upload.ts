@@ -9,12 +9,12 @@ import { inPartOrder } from '../releases/posted-file.ts';
 import { hashKey, keyText, MAX_INTEGER } from '../releases/release.ts';
 import { EARLIEST } from '../scan/times.ts';
 import { DAY, nowSeconds } from '../units.ts';
-import type { ListedFile } from './member.ts';
+import type { ImportedFile } from './member.ts';
 
 /** The files of an NZB that a scan would put under one key, earliest first. */
 export interface Piece {
   key: Buffer;
-  files: ListedFile[];
+  files: ImportedFile[];
 }
 
 /** An NZB, made fit for the store. */
@@ -60,7 +60,7 @@ function numbered(segments: NzbSegment[]): NzbSegment[] {
 }
 
 /** A date that cannot be true gives way to the NZB's first that can: not to the clock, which differs next time. */
-function listedFiles({ files }: Nzb): ListedFile[] {
+function importedFiles({ files }: Nzb): ImportedFile[] {
   const latest = nowSeconds() + DAY;
   const isPossible = (date: number): boolean => date >= EARLIEST && date <= latest;
   const fallback = minBy(files.map(({ date }) => date).filter(isPossible), (date) => date) ?? EARLIEST;
@@ -75,7 +75,7 @@ function listedFiles({ files }: Nzb): ListedFile[] {
 }
 
 export function uploadOf(nzb: Nzb, path: string): Upload {
-  const files = listedFiles(nzb).sort((a, b) => a.date - b.date);
+  const files = importedFiles(nzb).sort((a, b) => a.date - b.date);
   const pieces = [...groupBy(files, ({ about, poster }) => keyText(about, poster))]
     .map(([text, underKey]) => ({
       key: hashKey(text),

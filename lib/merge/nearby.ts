@@ -5,7 +5,7 @@ import { readRelease, type Release, shareGroup } from '../releases/release.ts';
 /** However busy a poster, no more of their releases than this are looked at on each side. */
 const MAX_LOOKED_AT = 10_000;
 
-export interface Surroundings {
+export interface Reach {
   /** How far back and ahead a release may start, from the start of the given one. */
   before: number;
   after: number;
@@ -15,11 +15,7 @@ export interface Surroundings {
 }
 
 /** The nearest releases of the same poster in the same group, in order of time. It is among them if it meets `where`. */
-export async function nearby(
-  db: Db,
-  release: Release,
-  { before, after, limit, where }: Surroundings,
-): Promise<Release[]> {
+export async function nearby(db: Db, release: Release, { before, after, limit, where }: Reach): Promise<Release[]> {
   const start = release.first_posted;
   const side = (from: number, to: number, order: RawBuilder<unknown>): RawBuilder<unknown> => sql`(
     select * from (

@@ -1,12 +1,12 @@
 import { distinct, idOf, maxBy, sumOf } from '../lists.ts';
 import { type Family, postedFrom, postedUntil } from '../releases/family.ts';
-import type { Par2Set } from '../releases/sets.ts';
+import { type Par2Set, shortSetId } from '../releases/sets.ts';
 import { MINUTE } from '../units.ts';
 import { DescribedFiles } from './described.ts';
 import { familiesOf, leaveApart, type Plan } from './rule.ts';
 
 /** More holders than this, and the set is a fixture that a tool posts with everything. */
-export const MAX_HOLDERS = 4;
+const MAX_HOLDERS = 4;
 /** An upload has its set's files, recovery volumes and a few sidecars. More than this is several uploads. */
 const maxFiles = (described: number): number => 3 * described + 10;
 /** Where the files are posted twice, a par2 is taken for this posting's only if it came this close, from its poster. */
@@ -45,7 +45,7 @@ function cameWith(par2: Family, payload: Family): boolean {
 
 export function planPar2(evidence: Par2Evidence, families: Map<number, Family>): Plan {
   const { set, anchor, holders, matches } = evidence;
-  const label = `set ${evidence.setId.slice(0, 8)}`;
+  const label = `set ${shortSetId(evidence.setId)}`;
   const described = Math.max(set.fileCount ?? 0, set.files.length);
   const holderCount = countHolders(evidence, families);
   if (holderCount > MAX_HOLDERS)

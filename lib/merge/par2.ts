@@ -4,14 +4,14 @@ import type { Db } from '../db/schema.ts';
 import { distinct, idOf } from '../lists.ts';
 import { loadSets } from '../releases/sets.ts';
 import { type Par2Evidence, planPar2 } from './par2-plan.ts';
-import { type Lead, type Rule, WINDOW_SECONDS } from './rule.ts';
+import { type Lead, type Rule, SAME_LEAD_SECONDS, WINDOW_SECONDS } from './rule.ts';
 
 /** A file that more sets than this describe, such as a group's nfo, leads to the first few only. */
 const SETS_PER_HASH = 8;
 /** Far above the limit on holders, since each lone recovery volume is a row. */
 const MAX_HOLDER_ROWS = 300;
 
-interface Surroundings {
+interface SetSighting {
   seed: number;
   anchor: number;
   set_id: Buffer;
@@ -23,15 +23,15 @@ interface Surroundings {
  * For each set that a seed holds or is described by: its holders and matches in that group and window, unless they
  * are all one release already. Matches stop at two, since one hash can match 190,000 files.
  */
-async function surroundings(db: Db, seeds: number[]): Promise<Surroundings[]> {
+async function sightingsOf(db: Db, seeds: number[]): Promise<SetSighting[]> {
   const near = (time: string): ReturnType<typeof sql> =>
     sql`posted_at between ${sql.ref(time)} - ${WINDOW_SECONDS} and ${sql.ref(time)} + ${WINDOW_SECONDS}`;
   const matching = sql`
     select release_id from file_hashes
     where hash = described.hash and size = described.size and group_id = anchors.group_id and ${near('anchors.posted_at')}`;
-  const { rows } = await sql<Surroundings>`
+  const { rows } = await sql<SetSighting>`
     with anchors as (
-      select distinct on (set_id, group_id, posted_at / ${WINDOW_SECONDS / 48}) * from (
+      select distinct on (set_id, group_id, posted_at / ${SAME_LEAD_SECONDS}) * from (
         select release_id as seed, release_id as anchor, set_id, group_id, posted_at from par2_sets where ${among('release_id', seeds)}
         union all
         select hashed.release_id, holder.* from file_hashes as hashed,
@@ -62,7 +62,7 @@ async function surroundings(db: Db, seeds: number[]): Promise<Surroundings[]> {
 export const par2Rule: Rule = {
   via: 'par2',
   async leads(db, seeds) {
-    const found = await surroundings(db, seeds);
+    const found = await sightingsOf(db, seeds);
     const sets = await loadSets(
       db,
       found.map(({ set_id }) => set_id),

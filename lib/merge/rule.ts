@@ -5,6 +5,9 @@ import { HOUR } from '../units.ts';
 /** The par2 and stem rules join only what was posted within this time. */
 export const WINDOW_SECONDS = 48 * HOUR;
 
+/** Seeds that are alike and posted within the same stretch lead to the same releases, so only one is followed. */
+export const SAME_LEAD_SECONDS = HOUR;
+
 /** What a rule makes of a lead. */
 export interface Plan {
   /** The families to become one. Fewer than two is no merge. */

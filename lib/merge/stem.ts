@@ -3,7 +3,16 @@ import { among } from '../db/bulk.ts';
 import { distinct, idOf, sumOf } from '../lists.ts';
 import type { Family } from '../releases/family.ts';
 import { type Release, shareGroup } from '../releases/release.ts';
-import { familiesOf, type Lead, leaveApart, NO_PLAN, type Plan, type Rule, WINDOW_SECONDS } from './rule.ts';
+import {
+  familiesOf,
+  type Lead,
+  leaveApart,
+  NO_PLAN,
+  type Plan,
+  type Rule,
+  SAME_LEAD_SECONDS,
+  WINDOW_SECONDS,
+} from './rule.ts';
 
 /** Sidecars and reposted files may come on top of the counter's total. */
 const EXTRA_FILES = 10;
@@ -42,7 +51,7 @@ export const stemRule: Rule = {
   async leads(db, seeds) {
     const { rows } = await sql<{ seed: number; stem: string; ids: number[] }>`
       with seeds as (
-        select distinct on (stem, poster_hash, file_total, ranges::json #>> '{0,0}', first_posted / ${WINDOW_SECONDS / 48})
+        select distinct on (stem, poster_hash, file_total, ranges::json #>> '{0,0}', first_posted / ${SAME_LEAD_SECONDS})
           id, stem, poster_hash, file_total, first_posted
         from inspections join releases on id = release_id where ${among('release_id', seeds)} and stem is not null)
       select id as seed, stem, ids from seeds, lateral (

@@ -22,7 +22,10 @@ export interface Circumstances {
   revive?: boolean;
 }
 
-const [UNCOUNTED, CLIMB, NAME] = [0, 1, 2];
+/** The column `counted`: what a climb has added to the records. Nothing, a climb, or a climb and a name. */
+const UNCOUNTED = 0;
+const CLIMB = 1;
+const NAME = 2;
 
 export const isWaiting = (state: ClimbState | undefined): boolean => state === 'waiting' || state === 'spared';
 

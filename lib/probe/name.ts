@@ -19,7 +19,7 @@ import { formatCount } from '../units.ts';
 
 const CLAIM_SIZE = 500;
 /** A transaction takes releases until their ranges have this many articles. */
-const BATCH_ARTICLES = 300_000;
+const TRANSACTION_ARTICLES = 300_000;
 
 const articlesOf = ({ ranges }: Release): number => sumOf(ranges, ([, , spans]) => sizeOf(spans));
 
@@ -104,7 +104,7 @@ async function nameClaimed(job: Job, overviews: Overviews, ids: number[]): Promi
     );
   while (waiting.length > 0 && job.room(1) > 0) {
     let articles = 0;
-    const count = waiting.findIndex((release) => (articles += articlesOf(release)) > BATCH_ARTICLES);
+    const count = waiting.findIndex((release) => (articles += articlesOf(release)) > TRANSACTION_ARTICLES);
     const some = waiting.splice(0, count < 0 ? waiting.length : Math.max(1, count));
     await isolate(job, 'name', some, idOf, (releases) => nameReleases(job, overviews, releases));
   }

@@ -26,5 +26,6 @@ export function rememberRefusal(db: Db, address: ServerAddress, { message }: Log
 export async function requireNotRefused(db: Db, address: ServerAddress): Promise<void> {
   const refusal = await recall<Refusal>(db, REFUSAL_MEMO);
   if (refusal?.login !== loginMark(address) || nowSeconds() - refusal.at > REST_SECONDS) return;
-  throw new LoginRefused(`${refusal.message} (not tried again for 15 minutes, except by \`indexer doctor\`)`);
+  const minutes = REST_SECONDS / MINUTE;
+  throw new LoginRefused(`${refusal.message} (not tried again for ${minutes} minutes, except by \`indexer doctor\`)`);
 }

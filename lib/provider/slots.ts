@@ -9,7 +9,10 @@ import { newLeaseId } from '../jobs/lease.ts';
 import { sumOf } from '../lists.ts';
 import type { NewsClient } from '../nntp/client.ts';
 
+/** A job that joins gets its part once the others have looked, so they look often. */
 const REVIEW_SECONDS = 0.4;
+/** One that waits for its first slot looks twice as often. */
+const WAITING_MS = (REVIEW_SECONDS * 1000) / 2;
 
 /**
  * One job's part of NNTP_CONNECTIONS. All jobs that use the server get equal parts: when one joins, the others give
@@ -35,7 +38,7 @@ export class Slots {
     while ((await this.review()) === 0) {
       if (job.elapsed > giveUpAt)
         throw new BusyError('Other jobs hold all of NNTP_CONNECTIONS: try later, or raise it');
-      await sleep(REVIEW_SECONDS * 500);
+      await sleep(WAITING_MS);
       job.signal.throwIfAborted();
     }
     this.stopReviews = everySeconds(REVIEW_SECONDS, () => this.review());

@@ -1,15 +1,14 @@
 import { sql } from 'kysely';
 import type { Batch } from '../batch/batch.ts';
-import { among, inSeconds, insertRows, KEEP_EXISTING } from '../db/bulk.ts';
+import { among, daysAgo, insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import { distinct, groupBy, releaseIdOf } from '../lists.ts';
 import { isSidecar, roleOf } from '../names/files.ts';
 import { lockRoots } from '../releases/load.ts';
 import { dropSets } from '../releases/sets.ts';
 import { MIN_KEEP_DAYS } from '../settings.ts';
-import { DAY } from '../units.ts';
 
-const EXPIRY = inSeconds(-MIN_KEEP_DAYS * DAY);
+const EXPIRY = daysAgo(MIN_KEEP_DAYS);
 
 interface Print {
   root: number;

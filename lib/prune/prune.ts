@@ -1,12 +1,11 @@
 import { type RawBuilder, sql } from 'kysely';
 import { type Batch, inBatch } from '../batch/batch.ts';
-import { inSeconds } from '../db/bulk.ts';
+import { daysAgo } from '../db/bulk.ts';
 import { today } from '../db/counters.ts';
 import type { Table } from '../db/schema.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { Corpus } from '../scan/corpus.ts';
 import { MIN_KEEP_DAYS } from '../settings.ts';
-import { DAY } from '../units.ts';
 import { pruneHashes, pruneSets } from './evidence.ts';
 import { pruneCatalog, prunePending } from './releases.ts';
 
@@ -18,8 +17,6 @@ const SIGNATURE_DAYS = 30;
 /** A verdict that is lifted later than this does not bring its losses back. */
 const LOSS_DAYS = 90;
 const COUNTER_DAYS = 400;
-
-const daysAgo = (days: number): RawBuilder<Date> => inSeconds(-days * DAY);
 
 function rowsWhere(table: Table, expired: () => RawBuilder<unknown>): Step {
   return async ({ trx }, limit) => {

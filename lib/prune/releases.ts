@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { Batch } from '../batch/batch.ts';
 import { removeFamilies } from '../catalog/remove.ts';
-import { deleteRows, inSeconds } from '../db/bulk.ts';
+import { daysAgo, deleteRows } from '../db/bulk.ts';
 import type { ClimbState } from '../db/schema.ts';
 import { releaseIdOf } from '../lists.ts';
 import { isWaiting } from '../pending/climbs.ts';
@@ -40,7 +40,7 @@ export async function prunePending(batch: Batch, limit: number): Promise<number>
 export async function pruneCatalog(batch: Batch, limit: number): Promise<number> {
   const { trx, settings } = batch;
   if (settings.catalogDays === null) return 0;
-  const expiry = inSeconds(-settings.catalogDays * DAY);
+  const expiry = daysAgo(settings.catalogDays);
   const rows = await trx
     .selectFrom('catalog')
     .select('release_id')

@@ -13,6 +13,9 @@ export const MAX_SET_FILES = 5000;
 /** Enough holders to find one that has read the Main packet. */
 const HOLDERS_ASKED = 20;
 
+/** As much of a set's id, in hex, as people are shown. */
+export const shortSetId = (setId: string): string => setId.slice(0, 8);
+
 /** What is known of these sets from all their holders, by set id in hex. */
 export async function loadSets(db: Db, setIds: Buffer[]): Promise<Map<string, Par2Set>> {
   const sets = new Map(setIds.map((id): [string, Par2Set] => [id.toString('hex'), { fileCount: null, files: [] }]));

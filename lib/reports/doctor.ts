@@ -52,7 +52,7 @@ function checkDecoder(): Check {
 }
 
 /** Checks all that a job needs, as far as each fault allows, and creates nothing. */
-export async function examine(call: Call): Promise<{ checks: Check[]; exitCode: number }> {
+export async function diagnose(call: Call): Promise<{ checks: Check[]; exitCode: number }> {
   let settings: Settings;
   try {
     settings = loadSettings(call.environment);

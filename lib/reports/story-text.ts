@@ -2,6 +2,7 @@ import chalk from 'chalk';
 import type { Hidden } from '../db/schema.ts';
 import { partition, sumOf } from '../lists.ts';
 import { MIN_COMPLETENESS } from '../releases/assess.ts';
+import { shortSetId } from '../releases/sets.ts';
 import type { Span } from '../releases/spans.ts';
 import { formatBytes, formatCount, formatDuration, formatTime, plural } from '../units.ts';
 import { columns, dotted, formatDate, labelled, paragraphs, percent } from './layout.ts';
@@ -9,8 +10,6 @@ import type { ClimbFacts, FileFacts, ProbeFacts, Story } from './story.ts';
 
 /** Without --all, a list is cut here, so that a report fits on a screen or two. */
 const SHORT_LIST = 8;
-/** As much of a par2 set's id as `merge` prints. */
-const SET_ID_DIGITS = 8;
 
 function shortened(lines: string[], limit: number): string[] {
   if (lines.length <= limit + 1) return lines;
@@ -93,7 +92,7 @@ function fileLines(files: FileFacts[], limit: number): string[] {
 function probeText({ target, file, part, bytes, outcome, kind, encrypted, setId, largestListed }: ProbeFacts): string {
   const found = dotted(
     outcome === 'read' ? formatBytes(bytes) : outcome,
-    setId ? `par2 set ${setId.slice(0, SET_ID_DIGITS)}` : kind !== 'other' && kind,
+    setId ? `par2 set ${shortSetId(setId)}` : kind !== 'other' && kind,
     largestListed && `lists ${largestListed}`,
     encrypted !== null && encrypted !== 'none' && `encrypted ${encrypted}`,
   );

@@ -19,6 +19,7 @@ import { groupsOf, type Release } from '../releases/release.ts';
 import { isRunMember } from '../releases/run-member.ts';
 import { HOUR, MINUTE } from '../units.ts';
 
+/** A release settles once its groups are scanned this far past it: an upload seldom pauses for longer. */
 const QUIET_SECONDS = 10 * MINUTE;
 /** A lone file waits for what its poster posts within this time, so that a scattered upload settles as one. */
 const UPLOAD_SECONDS = 2 * HOUR;

@@ -27,6 +27,10 @@ const REQUEST = 'request';
 const BY_TIME = 0;
 const RANGES_A_ROUND = 100;
 
+function saveRanges(db: Db, ranges: LostRange[]): Promise<void> {
+  return upsertRows(db, 'lost_ranges', ['cause', 'group_id', 'numbering', 'stretch'], ranges);
+}
+
 /** The causes that have marked ranges and no longer hold. */
 async function liftedCauses(db: Db): Promise<string[]> {
   const { rows } = await sql<{ cause: string }>`
@@ -79,12 +83,7 @@ async function shorten(trx: Db, range: LostRange, numbering: number, [from, to]:
   if (gone.length === 0 || from > to) return;
   // Under a new numbering it takes a stretch number that no real stretch has.
   const stretch = numbering === range.numbering ? range.stretch : -1 - Math.abs(range.stretch);
-  await upsertRows(
-    trx,
-    'lost_ranges',
-    ['cause', 'group_id', 'numbering', 'stretch'],
-    [{ ...range, numbering, stretch, first_article: from, last_article: to }],
-  );
+  await saveRanges(trx, [{ ...range, numbering, stretch, first_article: from, last_article: to }]);
 }
 
 /** Reads the first piece of a range again. */
@@ -167,7 +166,7 @@ export function sweep(request?: SweepRequest): Stage {
     async work(job) {
       const requested = request ? [await requestedRange(job.db, request)] : [];
       if (!job.dryRun) {
-        await upsertRows(job.db, 'lost_ranges', ['cause', 'group_id', 'numbering', 'stretch'], requested);
+        await saveRanges(job.db, requested);
         return withProvider(job, 'header-bytes', (provider) => sweepDue(job, new Overviews(job, provider)));
       }
       const groups = (await loadGroups(job.db)).filter(({ active }) => active);

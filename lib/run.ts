@@ -61,9 +61,11 @@ class Run {
   /** Goes round until every stage has had a turn since the last one that did anything. */
   async all(): Promise<void> {
     const { job } = this;
-    for (let index = 0, quiet = 0; quiet < TURNS.length && !(job.dryRun && index === TURNS.length); index++) {
-      if (job.room(1) === 0) break;
-      quiet = (await this.turn(TURNS[index % TURNS.length]!, TURNS.slice((index % TURNS.length) + 1))) ? 0 : quiet + 1;
+    const maxTurns = job.dryRun ? TURNS.length : Infinity;
+    let quiet = 0;
+    for (let turns = 0; turns < maxTurns && quiet < TURNS.length && job.room(1) > 0; turns++) {
+      const [turn, ...later] = TURNS.slice(turns % TURNS.length);
+      quiet = (await this.turn(turn!, later)) ? 0 : quiet + 1;
     }
     job.outcome.stages = [...this.totals.values()];
     if (job.outcome.stopped === 'idle') Object.assign(job.outcome, whyUnfinished(job.outcome.stages));
@@ -81,7 +83,9 @@ class Run {
     });
     if (!outcome) return false;
     // New posts never stop coming, so scanning is over once it has caught up.
-    if (outcome.stopped === 'idle' ? stage === scan : outcome.stopped !== 'time') this.over.add(stage);
+    const hasCaughtUp = stage === scan && outcome.stopped === 'idle';
+    const isBarred = outcome.stopped !== 'idle' && outcome.stopped !== 'time';
+    if (hasCaughtUp || isBarred) this.over.add(stage);
     this.add(outcome);
     return outcome.done > 0 || Object.keys(outcome.counts).length > 0 || outcome.stopped === 'time';
   }

@@ -38,7 +38,8 @@ async function* allPages({ db, signal, progress }: Context, tables: TableShape[]
   for (const table of tables) {
     for await (const page of pagesOf(db, table)) {
       signal.throwIfAborted();
-      progress('db:dump', (done += page.rows), total);
+      done += page.rows;
+      progress('db:dump', done, total);
       yield page;
     }
   }

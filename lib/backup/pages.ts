@@ -48,7 +48,9 @@ function dumped({ name }: Column, { columns }: TableShape): RawBuilder<unknown> 
 export async function* pagesOf(db: Db, table: TableShape): AsyncGenerator<Page> {
   if (table.key.length === 0) throw new Error(`Table ${table.name} has no primary key to page by`);
   let after: Key | null = null;
-  for (let last; (last = await endOfPage(db, table, after)); after = last) {
+  for (;;) {
+    const last = await endOfPage(db, table, after);
+    if (!last) return;
     const { rows } = await sql<{ count: number; json: string }>`
       select count(*), '[' || string_agg(row_to_json(page)::text, ',') || ']' as json
       from (
@@ -56,6 +58,7 @@ export async function* pagesOf(db: Db, table: TableShape): AsyncGenerator<Page> 
         where ${compare(table, '>', after)} and ${compare(table, '<=', last)} order by ${columnList(table.key)}
       ) as page`.execute(db);
     yield { table: table.name, rows: rows[0]!.count, json: Buffer.from(rows[0]!.json) };
+    after = last;
   }
 }
 

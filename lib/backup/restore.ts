@@ -59,7 +59,8 @@ async function load({ db: trx, engine, signal, progress }: Context, path: string
     const table = tables.find(({ name }) => name === page.table);
     if (!table) throw new Error(`the store has no table ${page.table}`);
     if ((await insertPage(trx, table, page)) !== page.rows) throw new Error(`a page of ${page.table} is miscounted`);
-    progress('db:restore', (done += page.rows), totalRows(checked));
+    done += page.rows;
+    progress('db:restore', done, totalRows(checked));
     unflushed += page.json.length;
     if (engine.kind === 'embedded' && unflushed > CHECKPOINT_BYTES) {
       await sql`checkpoint`.execute(trx);

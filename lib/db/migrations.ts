@@ -10,6 +10,7 @@ import { noStore, type Store } from './store.ts';
 const FOLDER = join(PACKAGE_ROOT, 'sql');
 /** A migration that starts with this line is one statement, such as `create index concurrently`, and can be run twice. */
 const NO_TRANSACTION = '-- no transaction';
+const LOCK_POLL_MS = 200;
 
 /** The files of `sql/`, in order. A store's version is how many of them it has had. */
 export function migrationFiles(folder = FOLDER): string[] {
@@ -40,14 +41,21 @@ export async function requireCurrent(store: Store): Promise<void> {
   if (due.length > 0) throw new Failure('The store is older than this indexer: run `indexer migrate`');
 }
 
+async function waitForLock({ engine }: Store): Promise<() => Promise<void>> {
+  for (;;) {
+    const unlock = await engine.tryLock('migrate');
+    if (unlock) return unlock;
+    await sleep(LOCK_POLL_MS);
+  }
+}
+
 /**
  * Brings the store up to date, or up to an earlier `version`, waiting for any other process that is doing so. Returns
  * the files it applied.
  */
 export async function migrate(store: Store, folder = FOLDER, version = Infinity): Promise<string[]> {
   const { engine } = store;
-  let unlock;
-  while (!(unlock = await engine.tryLock('migrate'))) await sleep(200);
+  const unlock = await waitForLock(store);
   try {
     const wanted = migrationFiles(folder).slice(0, version);
     const due = (await migrationsDue(store, folder)).filter((file) => wanted.includes(file));

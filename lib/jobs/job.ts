@@ -63,8 +63,13 @@ export class Job {
   private readonly started = performance.now();
 
   constructor(context: Context, { verb, unit }: Pick<Outcome, 'verb' | 'unit'>, budget: Budget) {
-    ({ engine: this.engine, db: this.db, settings: this.settings, dryRun: this.dryRun } = context);
-    ({ signal: this.signal, warn: this.warn, progress: this.progress } = context);
+    this.engine = context.engine;
+    this.db = context.db;
+    this.settings = context.settings;
+    this.dryRun = context.dryRun;
+    this.signal = context.signal;
+    this.warn = context.warn;
+    this.progress = context.progress;
     this.budget = budget;
     this.outcome = { verb, unit, done: 0, stopped: 'idle', reason: null, seconds: 0, counts: {}, notes: [] };
   }
@@ -86,7 +91,8 @@ export class Job {
     const left = this.budget.limit - this.outcome.done - underWay;
     if (this.outcome.stopped === 'paused') return 0;
     // What was under way may have come to fewer items than it could, so a limit that was reached can open again.
-    this.outcome.stopped = left <= 0 ? 'limit' : this.secondsLeft <= 0 ? 'time' : 'idle';
+    if (left <= 0) this.outcome.stopped = 'limit';
+    else this.outcome.stopped = this.secondsLeft <= 0 ? 'time' : 'idle';
     return this.outcome.stopped === 'idle' ? Math.min(wanted, left) : 0;
   }
 
@@ -97,7 +103,7 @@ export class Job {
 
   /** Calls `step` until it finds nothing to do or the budget is spent. It returns how many items it dealt with. */
   async drain(batchSize: number, step: (size: number) => Promise<number>): Promise<void> {
-    for (let size; (size = this.room(batchSize)) > 0;) {
+    for (let size = this.room(batchSize); size > 0; size = this.room(batchSize)) {
       const items = await step(size);
       if (items === 0) return;
       this.advance(items);

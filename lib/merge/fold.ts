@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import { rowsOf } from '../db/bulk.ts';
+import type { Db } from '../db/schema.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { isolate, untroubled } from '../jobs/troubles.ts';
@@ -84,6 +85,13 @@ const sidecarRule: Rule = {
   },
 };
 
+/** One that was woken again since it was read has another version, and stays due. */
+async function putToSleep(db: Db, done: { release_id: number; version: number }[]): Promise<void> {
+  await sql`
+    update fold_candidates set due = false from ${rowsOf('fold_candidates', done)} as done
+    where (fold_candidates.release_id, fold_candidates.version) = (done.release_id, done.version)`.execute(db);
+}
+
 /** A sidecar that finds no upload stays queued, and is woken if one turns up. */
 async function foldBatch(job: Job, size: number): Promise<number> {
   const due = await job.db
@@ -96,13 +104,8 @@ async function foldBatch(job: Job, size: number): Promise<number> {
     .execute();
   await isolate(job, 'sidecar', due, releaseIdOf, async (some) => {
     const unfinished = await followLeads(job, sidecarRule, some.map(releaseIdOf));
-    const done = rowsOf(
-      'fold_candidates',
-      some.filter(({ release_id }) => !unfinished.has(release_id)),
-    );
-    await sql`
-      update fold_candidates set due = false from ${done} as done
-      where (fold_candidates.release_id, fold_candidates.version) = (done.release_id, done.version)`.execute(job.db);
+    const done = some.filter(({ release_id }) => !unfinished.has(release_id));
+    await putToSleep(job.db, done);
   });
   return due.length;
 }

@@ -29,10 +29,8 @@ async function round(job: Job): Promise<boolean> {
     const tasks = await nextTasks(job.db, task, size);
     await isolate(job, task, tasks, releaseIdOf, async (some) => {
       const unfinished = await step(job, some.map(releaseIdOf));
-      await finishTasks(
-        job.db,
-        some.filter(({ release_id }) => !unfinished.has(release_id)),
-      );
+      const done = some.filter(({ release_id }) => !unfinished.has(release_id));
+      await finishTasks(job.db, done);
     });
     job.advance(tasks.length);
   }
@@ -44,6 +42,7 @@ export const merge: Stage = {
   verb: 'merge',
   unit: 'clues',
   async work(job) {
-    while (await round(job));
+    let hasWorked = true;
+    while (hasWorked) hasWorked = await round(job);
   },
 };

@@ -23,6 +23,16 @@ const TRANSACTION_ARTICLES = 300_000;
 
 const articlesOf = ({ ranges }: Release): number => sumOf(ranges, ([, , spans]) => sizeOf(spans));
 
+/** How many of these releases the next transaction takes: at least one. */
+function howManyFit(releases: Release[]): number {
+  let articles = 0;
+  for (const [index, release] of releases.entries()) {
+    articles += articlesOf(release);
+    if (articles > TRANSACTION_ARTICLES) return Math.max(1, index);
+  }
+  return releases.length;
+}
+
 async function claim(db: Db, { columns }: Lease, limit: number): Promise<number[]> {
   const { rows } = await sql<{ release_id: number }>`
     update tasks set lease = ${columns.lease}, due_at = ${columns.due_at}
@@ -97,15 +107,10 @@ async function describe(job: Job, ids: number[]): Promise<void> {
 async function nameClaimed(job: Job, overviews: Overviews, ids: number[]): Promise<number> {
   const waiting = (await loadReleases(job.db, ids)).filter(({ chunked }) => !chunked);
   const wanted = new Set(waiting.map(idOf));
-  if (wanted.size < ids.length)
-    await finish(
-      job.db,
-      ids.filter((id) => !wanted.has(id)),
-    );
+  const needless = ids.filter((id) => !wanted.has(id));
+  if (needless.length > 0) await finish(job.db, needless);
   while (waiting.length > 0 && job.room(1) > 0) {
-    let articles = 0;
-    const count = waiting.findIndex((release) => (articles += articlesOf(release)) > TRANSACTION_ARTICLES);
-    const some = waiting.splice(0, count < 0 ? waiting.length : Math.max(1, count));
+    const some = waiting.splice(0, howManyFit(waiting));
     await isolate(job, 'name', some, idOf, (releases) => nameReleases(job, overviews, releases));
   }
   return job.outcome.stopped === 'paused' ? 0 : ids.length - waiting.length;

@@ -21,6 +21,16 @@ const PIPELINE_DEPTH = 10;
 
 const bytesOf = ({ target }: Errand): number => target?.article.bytes ?? 0;
 
+/** The first errands, as many as these bytes cover. */
+function firstWithin(bytes: number, errands: Errand[]): Errand[] {
+  let left = bytes;
+  for (const [index, errand] of errands.entries()) {
+    left -= bytesOf(errand);
+    if (left < 0) return errands.slice(0, index);
+  }
+  return errands;
+}
+
 class Prober {
   private readonly job: Job;
   private readonly provider: Provider;
@@ -104,8 +114,7 @@ class Prober {
     const wanted = sumOf(errands, bytesOf);
     const granted = wanted && (await allowance.book(wanted));
     if (granted < wanted) allowance.runOut();
-    let left = granted;
-    const afforded = errands.filter((errand) => (left -= bytesOf(errand)) >= 0);
+    const afforded = firstWithin(granted, errands);
     const fetched = await Promise.allSettled(afforded.map((errand) => this.inPipeline(() => this.fetch(errand))));
     allowance.arrived(granted);
 
@@ -128,16 +137,12 @@ class Prober {
     const { job } = this;
     const assessed = await inBatch(job, (batch) => recordResults(batch, this.lease, results));
     const nameless = new Set(results.filter(({ need }) => need === 'name').map(idOf));
-    job.count(
-      'named',
-      assessed.filter(({ family, assessment }) => nameless.has(family.id) && assessment.names.length > 0).length,
-    );
+    const named = assessed.filter(({ family, assessment }) => nameless.has(family.id) && assessment.names.length > 0);
+    job.count('named', named.length);
     const findings = results.flatMap(({ finding }) => finding ?? []);
     for (const { outcome } of findings) if (outcome !== 'read') job.count(outcome);
-    job.count(
-      'bytes',
-      sumOf(findings, ({ bytes }) => bytes),
-    );
+    const fetched = sumOf(findings, ({ bytes }) => bytes);
+    job.count('bytes', fetched);
     job.advance(findings.length);
   }
 }

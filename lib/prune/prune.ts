@@ -48,12 +48,14 @@ export const prune: Stage = {
   unit: 'rows',
   async work(job) {
     const turns = Object.entries(STEPS);
-    for (let turn, size; (turn = turns.shift()) && (size = job.room(BATCH_SIZE)) > 0;) {
-      const [[what, step], limit] = [turn, size];
+    while (turns.length > 0) {
+      const limit = job.room(BATCH_SIZE);
+      if (limit === 0) break;
+      const [what, step] = turns.shift()!;
       const rows = await inBatch(job, (batch) => step(batch, limit));
       job.count(what, rows);
       job.advance(rows);
-      if (rows > 0) turns.push(turn);
+      if (rows > 0) turns.push([what, step]);
     }
     const { corpusDir, corpusBytes } = job.settings;
     if (!corpusDir) return;

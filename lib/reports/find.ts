@@ -80,12 +80,15 @@ export async function findReleases(context: Context, query: string, seconds: num
   const messageId = bracketed ?? bare ?? null;
   const search: Search = { query, messageId, matches: [], looked: 0, lowestId: null, stopped: 'end' };
 
-  for (let page; (page = await nextPage(db, search.lowestId ?? Number.MAX_SAFE_INTEGER)).length > 0;) {
+  for (;;) {
+    const page = await nextPage(db, search.lowestId ?? Number.MAX_SAFE_INTEGER);
+    if (page.length === 0) return search;
     context.signal.throwIfAborted();
     if (search.looked > 0 && performance.now() > deadline) return { ...search, stopped: 'time' };
     const span: Span = [page.at(-1)!, page[0]!];
     search.lowestId = span[0];
-    context.progress('show: releases', (search.looked += page.length), null);
+    search.looked += page.length;
+    context.progress('show: releases', search.looked, null);
 
     const holder = messageId === null ? undefined : await holderOfArticle(db, span, messageId);
     const bySubject = (await sifted(db, span, query)).filter(({ files }) =>
@@ -94,5 +97,4 @@ export async function findReleases(context: Context, query: string, seconds: num
     await addMatches(db, search, holder === undefined ? bySubject.map(idOf) : [holder]);
     if (holder !== undefined || search.matches.length === MAX_MATCHES) return { ...search, stopped: 'enough' };
   }
-  return search;
 }

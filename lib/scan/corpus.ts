@@ -28,6 +28,16 @@ function namesIn(folder: string): Promise<string[]> {
   });
 }
 
+/** The whole files of one numbering, in order of their spans. */
+async function filesIn(folder: string, wanted: number): Promise<CorpusFile[]> {
+  const files = (await namesIn(folder)).flatMap((name): CorpusFile[] => {
+    const [, numbering, from, to, draft] = FILE_NAME.exec(name) ?? [];
+    const isWanted = Number(numbering) === wanted && !draft;
+    return isWanted ? [{ path: join(folder, name), span: [Number(from), Number(to)] }] : [];
+  });
+  return files.sort((a, b) => a.span[0] - b.span[0]);
+}
+
 function pathsCovering(files: CorpusFile[], [from, to]: Span): string[] | null {
   const paths: string[] = [];
   let next = from;
@@ -74,13 +84,9 @@ export class Corpus {
   /** Overview lines that include the whole span; null if any of it is not on disk, or is damaged. */
   async read(group: Group, span: Span): Promise<Buffer | null> {
     const paths = pathsCovering(await this.list(group), span);
-    return (
-      paths &&
-      Promise.all(paths.map((path) => this.load(path))).then(
-        (pieces) => Buffer.concat(pieces),
-        () => null,
-      )
-    );
+    if (!paths) return null;
+    const pieces = await Promise.all(paths.map((path) => this.load(path))).catch(() => null);
+    return pieces && Buffer.concat(pieces);
   }
 
   /** The oldest files, as many as must go for the rest to fit in `maxBytes`. Only our own are looked at. */
@@ -94,9 +100,13 @@ export class Corpus {
       }
     }
     let excess = sumOf(files, ({ size }) => size) - maxBytes;
-    return files
-      .sort((a, b) => a.mtimeMs - b.mtimeMs)
-      .flatMap(({ path, size }) => ((excess -= size) + size > 0 ? [path] : []));
+    const paths: string[] = [];
+    for (const { path, size } of files.sort((a, b) => a.mtimeMs - b.mtimeMs)) {
+      if (excess <= 0) break;
+      paths.push(path);
+      excess -= size;
+    }
+    return paths;
   }
 
   /** Returns how many files it deleted. */
@@ -120,17 +130,7 @@ export class Corpus {
   private list(group: Group): Promise<CorpusFile[]> {
     const folder = this.folderOf(group);
     const key = `${folder} ${group.numbering}`;
-    const listing =
-      this.listings.get(key) ??
-      namesIn(folder).then((names) =>
-        names
-          .flatMap((name): CorpusFile[] => {
-            const [, numbering, from, to, draft] = FILE_NAME.exec(name) ?? [];
-            const isWanted = Number(numbering) === group.numbering && !draft;
-            return isWanted ? [{ path: join(folder, name), span: [Number(from), Number(to)] }] : [];
-          })
-          .sort((a, b) => a.span[0] - b.span[0]),
-      );
+    const listing = this.listings.get(key) ?? filesIn(folder, group.numbering);
     this.listings.set(key, listing);
     return listing;
   }

@@ -38,16 +38,6 @@ export class Draft {
     this.list = new FileList(release.files);
   }
 
-  /** The one of `drafts`, all under the sitting's key, that the sitting belongs to: the nearest that it fits. */
-  static homeOf(sitting: Sitting, drafts: Draft[]): Draft | undefined {
-    const gap = ({ release }: Draft): number =>
-      Math.max(0, sitting.from - release.last_posted, release.first_posted - sitting.until);
-    return minBy(
-      drafts.filter((draft) => gap(draft) <= REPOST_SECONDS && draft.hasRoomFor(sitting)),
-      gap,
-    );
-  }
-
   take(sitting: Sitting): void {
     const { release, list } = this;
     this.isSeen = true;
@@ -81,7 +71,10 @@ export class Draft {
     let ranges = release.ranges.find(([group, under]) => group === id && (under === numbering || release.chunked));
     this.isChanged ||= !ranges;
     if (!this.isChanged) return;
-    if (!ranges) release.ranges.push((ranges = [id, numbering, []]));
+    if (!ranges) {
+      ranges = [id, numbering, []];
+      release.ranges.push(ranges);
+    }
     release.subject_name = mainSubject(release).name;
     release.chunked ||= this.isNew && release.subject_name !== null;
     if (this.isNew || !release.chunked) ranges[2] = tighten([...ranges[2], ...spansOf(this.numbers)]);
@@ -92,4 +85,12 @@ export class Draft {
     const fresh = files.filter((file) => this.list.positionOf(file) === undefined);
     return this.release.files.length + fresh.length <= MAX_FILES;
   }
+}
+
+/** The one of `drafts`, all under the sitting's key, that the sitting belongs to: the nearest that it fits. */
+export function homeOf(sitting: Sitting, drafts: Draft[]): Draft | undefined {
+  const gap = ({ release }: Draft): number =>
+    Math.max(0, sitting.from - release.last_posted, release.first_posted - sitting.until);
+  const fitting = drafts.filter((draft) => gap(draft) <= REPOST_SECONDS && draft.hasRoomFor(sitting));
+  return minBy(fitting, gap);
 }

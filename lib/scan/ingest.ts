@@ -14,7 +14,7 @@ import { insertChunks, packChunk } from '../releases/chunks.ts';
 import { loadReleases, lockRoots } from '../releases/load.ts';
 import { hashKey, insertReleases, newRelease, type Release, saveReleases } from '../releases/release.ts';
 import type { Span } from '../releases/spans.ts';
-import { Draft, REPOST_SECONDS } from './draft.ts';
+import { Draft, homeOf, REPOST_SECONDS } from './draft.ts';
 import type { Sitting } from './gather.ts';
 
 export interface Ingested {
@@ -22,6 +22,8 @@ export interface Ingested {
   garbage: number;
   blocked: number;
 }
+
+const releasesOf = (drafts: Draft[]): Release[] => drafts.map(({ release }) => release);
 
 /** The stored releases under these keys that are near enough in time, locked. */
 async function lockKnown(trx: Db, keys: Buffer[], [from, until]: Span): Promise<Release[]> {
@@ -39,22 +41,15 @@ async function lockKnown(trx: Db, keys: Buffer[], [from, until]: Span): Promise<
 
 async function draftReleases(trx: Db, group: Group, sittings: Sitting[], times: Span): Promise<Draft[]> {
   const keyed = [...groupBy(sittings, ({ key }) => key)].map(([text, underKey]) => ({ key: hashKey(text), underKey }));
-  const known = groupBy(
-    await lockKnown(
-      trx,
-      keyed.map(({ key }) => key),
-      times,
-    ),
-    ({ key }) => key.toString('hex'),
-  );
+  const keys = keyed.map(({ key }) => key);
+  const known = groupBy(await lockKnown(trx, keys, times), ({ key }) => key.toString('hex'));
   const seen = keyed.flatMap(({ key, underKey }) => {
     const drafts = known.get(key.toString('hex'))?.map((release) => new Draft(release)) ?? [];
     for (const sitting of underKey) {
-      let draft = Draft.homeOf(sitting, drafts);
-      if (!draft)
-        drafts.push(
-          (draft = new Draft(newRelease(key, sitting.poster, sitting.from, sitting.list.files[0]!.about.fileTotal))),
-        );
+      const home = homeOf(sitting, drafts);
+      const draft =
+        home ?? new Draft(newRelease(key, sitting.poster, sitting.from, sitting.list.files[0]!.about.fileTotal));
+      if (!home) drafts.push(draft);
       draft.take(sitting);
     }
     return drafts.filter(({ isSeen }) => isSeen);
@@ -72,12 +67,7 @@ async function admit(batch: Batch, fresh: Draft[], times: Span): Promise<[Draft[
     return !block;
   });
   const dropped = await droppedClasses(batch.trx);
-  const garbage = garbageInBatch(
-    allowed.map(({ release }) => release),
-    times,
-    dropped,
-    batch.settings.pending,
-  );
+  const garbage = garbageInBatch(releasesOf(allowed), times, dropped, batch.settings.pending);
   for (const [release, klass] of garbage) batch.losses.add(`class ${klass}`, release);
   const admitted = allowed.filter(({ release }) => !garbage.has(release));
   return [admitted, { releases: admitted.length, garbage: garbage.size, blocked: fresh.length - allowed.length }];
@@ -113,12 +103,9 @@ export async function ingest(
   await enterSection(trx, 'ingest');
   const [fresh, known] = partition(await draftReleases(trx, group, sittings, times), ({ isNew }) => isNew);
   const [admitted, ingested] = await admit(batch, fresh, times);
-  const changed = known.filter(({ isChanged }) => isChanged).map(({ release }) => release);
+  const changed = releasesOf(known.filter(({ isChanged }) => isChanged));
 
-  await insertReleases(
-    trx,
-    admitted.map(({ release }) => release),
-  );
+  await insertReleases(trx, releasesOf(admitted));
   await saveReleases(trx, changed);
   const chunked = [...admitted, ...known].filter(({ release, added }) => release.chunked && added.size > 0);
   await insertChunks(
@@ -132,20 +119,13 @@ export async function ingest(
     first_posted,
     last_posted,
   });
-  await insertRows(
-    trx,
-    'unsettled',
-    admitted.map(({ release }) => quietTimes(release)),
-  );
+  await insertRows(trx, 'unsettled', releasesOf(admitted).map(quietTimes));
   const unsettled = await moveQuietTimes(trx, changed.map(quietTimes));
 
   await unfoldGrown(batch, changed);
   // What has settled is ready for its new candidates at once.
-  const touched = revive ? known.map(({ release }) => release) : changed;
-  await refreshReleases(
-    batch,
-    touched.map(idOf).filter((id) => !unsettled.has(id)),
-    { revive },
-  );
+  const touched = revive ? releasesOf(known) : changed;
+  const settled = touched.map(idOf).filter((id) => !unsettled.has(id));
+  await refreshReleases(batch, settled, { revive });
   return ingested;
 }

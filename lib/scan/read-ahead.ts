@@ -10,7 +10,9 @@ export async function readAhead<Item, Fetched>(
 ): Promise<void> {
   const queue: { item: Item; fetched: Promise<Fetched> }[] = [];
   for (;;) {
-    for (let item; queue.length < depth && (item = await next()) !== null;) {
+    while (queue.length < depth) {
+      const item = await next();
+      if (item === null) break;
       const fetched = fetch(item);
       // Its failure is met when its turn comes, unless an earlier one has ended the work by then.
       fetched.catch(() => {});

@@ -117,7 +117,9 @@ async function sweepPiece(
 
 async function sweepDue(job: Job, overviews: Overviews): Promise<void> {
   const groups = new Map((await loadGroups(job.db)).filter(({ active }) => active).map((group) => [group.id, group]));
-  for (let ranges; (ranges = await dueRanges(job.db, [...groups.values()], RANGES_A_ROUND)).length > 0;) {
+  for (;;) {
+    const ranges = await dueRanges(job.db, [...groups.values()], RANGES_A_ROUND);
+    if (ranges.length === 0) return;
     for (const range of ranges) {
       const [group, size] = [groups.get(range.group_id), job.room(BATCH_ARTICLES)];
       if (size === 0 || !hasDiskRoom(job)) return;

@@ -17,7 +17,8 @@ export default defineVerb<{ all?: boolean; hidden?: boolean; out: string }>({
   run(call) {
     const { all = false, hidden = false, out, dryRun = false } = call.options;
     const ids = call.args.map(releaseId);
-    if (all === ids.length > 0) throw new UsageError('Give either release ids or --all');
+    const hasIds = ids.length > 0;
+    if (all === hasIds) throw new UsageError('Give either release ids or --all');
     return withStore(call, 'current', async (context) => {
       let exported = 0;
       const files: string[] = [];

@@ -18,7 +18,8 @@ function describe({ imported, completed, duplicate, refused }: Tally, dryRun: bo
     duplicate > 0 && `${formatCount(duplicate)} already in the catalog`,
     refused.length > 0 && `${formatCount(refused.length)} refused`,
   ];
-  const ending = dryRun ? ' Nothing changed.' : imported > 0 ? ' Next: indexer search' : '';
+  const next = imported > 0 ? ' Next: indexer search' : '';
+  const ending = dryRun ? ' Nothing changed.' : next;
   return `${tallies.filter(Boolean).join(' · ')}.${ending}`;
 }
 

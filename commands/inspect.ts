@@ -42,8 +42,8 @@ export default defineVerb<{ subjects?: boolean }>({
   arguments: '[file...]',
   options: [new Option('--subjects', 'read subjects from standard input, one to a line')],
   async run(call) {
-    if ((call.options.subjects ?? false) === call.args.length > 0)
-      throw new UsageError('Give either files or --subjects');
+    const hasFiles = call.args.length > 0;
+    if (hasFiles === Boolean(call.options.subjects)) throw new UsageError('Give either files or --subjects');
     await (call.options.subjects ? subjects(call) : files(call));
     return null;
   },

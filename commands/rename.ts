@@ -30,7 +30,8 @@ export default defineVerb<{ reject?: boolean; reset?: boolean }>({
     const [id, name] = [releaseId(call.args[0]!), call.args[1]];
     if ([name, reject, reset].filter((given) => given !== undefined).length !== 1)
       throw new UsageError('Give one of a name, --reject and --reset');
-    const wish = name === undefined ? (reject ? 'reject' : 'reset') : { give: name };
+    const flag = reject ? 'reject' : 'reset';
+    const wish = name === undefined ? flag : { give: name };
     return withStore(call, 'current', async (context) => {
       const renaming = await change(context, (batch) => rename(batch, id, wish));
       return { json: { ...renaming, dryRun }, text: describe(renaming, dryRun) };

@@ -26,7 +26,8 @@ async function errors({ db }: Context): Promise<Report> {
 }
 
 async function retry(context: Context): Promise<Report> {
-  const [retried, { dryRun }] = [await change(context, retryFailures), context];
+  const { dryRun } = context;
+  const retried = await change(context, retryFailures);
   const items = plural(retried, 'item');
   return {
     json: { retried, dryRun },

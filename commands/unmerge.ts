@@ -13,7 +13,8 @@ export default defineVerb<{ last?: number }>({
   ],
   run: (call) =>
     withStore(call, 'current', async (context) => {
-      const [id, { dryRun }] = [releaseId(call.args[0]!), context];
+      const { dryRun } = context;
+      const id = releaseId(call.args[0]!);
       const { undone, parts } = await change(context, (batch) => unmerge(batch, id, call.options.last));
       const merges = undone.map(({ id: merge, via, evidence, moved }) => ({
         merge,

@@ -18,18 +18,15 @@ async function judgeAgain(job: Job, ids: number[]): Promise<void> {
         return before === after ? [] : [{ id: release.id, before, after }];
       }),
     );
-    await updateRows(
-      batch.trx,
-      'releases',
-      'id',
-      changes.map(({ id, after }) => ({ id, subject_name: after })),
-    );
+    const rows = changes.map(({ id, after }) => ({ id, subject_name: after }));
+    await updateRows(batch.trx, 'releases', 'id', rows);
     // Inner names are judged whenever a release is refreshed.
     await refresh(batch, families);
     return changes;
   });
   for (const { id, before, after } of changed) {
-    job.count(after === null ? 'now unreadable' : before === null ? 'now readable' : 'renamed');
+    if (after === null) job.count('now unreadable');
+    else job.count(before === null ? 'now readable' : 'renamed');
     job.note({ text: `${id}  ${before ?? '(unreadable)'} → ${after ?? '(unreadable)'}`, release: id, before, after });
   }
 }

@@ -25,10 +25,8 @@ export function verdictOn(tries: number, hits: number, { dropClimbs, dropYield }
 }
 
 function updated(record: TrackRecord, change: Change, settings: PendingSettings): TrackRecord {
-  const [climbs, names] = [
-    Math.max(0, record.recent_climbs + change.climbs),
-    Math.max(0, record.recent_names + change.names),
-  ];
+  const climbs = Math.max(0, record.recent_climbs + change.climbs);
+  const names = Math.max(0, record.recent_names + change.names);
   const fade = Math.min(1, (MEMORY * settings.dropClimbs) / climbs);
   return {
     climbs: Math.max(0, record.climbs + change.climbs),

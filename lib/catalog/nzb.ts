@@ -9,7 +9,7 @@ import { groupsOf } from '../releases/release.ts';
 /** Most file systems allow 255 bytes, and the id and the extension need some. */
 const MAX_NAME_BYTES = 200;
 
-const order = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+const order = (a: string, b: string): number => Number(a > b) - Number(a < b);
 
 /** The same order however the files were scanned. */
 function inPostingOrder({ posted: a }: KnownFile, { posted: b }: KnownFile): number {

@@ -22,12 +22,8 @@ async function queueReading({ trx }: Batch, assessed: Assessed[]): Promise<void>
   const unread = assessed.flatMap(({ family, assessment }) =>
     assessment.hidden === 'unread' ? family.members.filter(({ chunked }) => !chunked) : [],
   );
-  await insertRows(
-    trx,
-    'tasks',
-    unread.map(({ id }) => ({ task: 'name' as const, release_id: id })),
-    KEEP_EXISTING,
-  );
+  const tasks = unread.map(({ id }) => ({ task: 'name' as const, release_id: id }));
+  await insertRows(trx, 'tasks', tasks, KEEP_EXISTING);
 }
 
 async function updateEntries(batch: Batch, assessed: Assessed[]): Promise<void> {

@@ -27,9 +27,9 @@ export async function insertRows<T extends Table>(
   if (!rows[0]) return;
   const columns = columnList(Object.keys(rows[0]));
   const source = rowsOf(table, rows as Updateable<Schema[T]>[]);
-  await sql`insert into ${sql.table(table)} as old (${columns}) select ${columns} from ${source} ${onConflict}`.execute(
-    db,
-  );
+  await sql`
+    insert into ${sql.table(table)} as old (${columns})
+    select ${columns} from ${source} ${onConflict}`.execute(db);
 }
 
 export const KEEP_EXISTING = sql`on conflict do nothing`;

@@ -7,7 +7,7 @@ import { loadGroups } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { enterSection } from '../db/transaction.ts';
 import type { Context } from '../jobs/job.ts';
-import { distinct, idOf } from '../lists.ts';
+import { distinct, idOf, partition } from '../lists.ts';
 import { type ArticlesByFile, type Chunk, insertChunks, loadArticles, packChunk } from '../releases/chunks.ts';
 import { type Family, hasArticles } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
@@ -89,14 +89,9 @@ async function apply(batch: Batch, { families, completed }: Plan): Promise<void>
   const members = distinct([...families.flat(), ...completed]);
   const releases = members.map(({ release }) => release);
   await recordGroups(trx, members);
-  await saveReleases(
-    trx,
-    releases.filter(({ id }) => id !== 0),
-  );
-  await insertReleases(
-    trx,
-    releases.filter(({ id }) => id === 0),
-  );
+  const [fresh, stored] = partition(releases, ({ id }) => id === 0);
+  await saveReleases(trx, stored);
+  await insertReleases(trx, fresh);
   const ties = families.flatMap((family) =>
     family.flatMap(({ release: { id, given_name } }, index) => {
       const merged_into = index === 0 ? null : family[0]!.release.id;

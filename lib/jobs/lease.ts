@@ -22,11 +22,8 @@ export interface Lease {
 /** A row that is locked is being dealt with, and waiting for it could close a circle of locks. */
 async function setHeld(db: Db, table: LeasedTable, id: number, change: RawBuilder<unknown>): Promise<void> {
   const rows = sql.table(table);
-  await sql`
-    update ${rows} set ${change}
-    where lease = ${id} and ctid = any(array(select ctid from ${rows} where lease = ${id} for update skip locked))`.execute(
-    db,
-  );
+  const unlocked = sql`select ctid from ${rows} where lease = ${id} for update skip locked`;
+  await sql`update ${rows} set ${change} where lease = ${id} and ctid = any(array(${unlocked}))`.execute(db);
 }
 
 /** Runs `work` with a lease that is renewed meanwhile. What it still holds at the end goes back to the queue. */

@@ -12,7 +12,8 @@ const PAUSE_SECONDS = 10 * MINUTE;
 
 /** The releases around `seed` that no pause parts from it, in the order of their posting. */
 function sessionOf(seed: Release, releases: Release[]): Release[] {
-  let [session, until] = [[] as Release[], -Infinity];
+  let session: Release[] = [];
+  let until = -Infinity;
   for (const release of releases.toSorted(
     (a, b) => a.first_posted - b.first_posted || counterNumber(a) - counterNumber(b),
   )) {
@@ -86,7 +87,9 @@ export const counterRule: Rule = {
       const session = sessionOf(seed, around.filter(isRunMember));
       const run = findRun(seed, session);
       const isShort = new Set(session.map(counterNumber)).size < total;
-      for (const { id } of typeof run !== 'string' ? run : isShort ? session : []) judged.add(id);
+      // A run, or a session that is short of one, would come out the same from any of its members.
+      if (typeof run !== 'string') for (const { id } of run) judged.add(id);
+      else if (isShort) for (const { id } of session) judged.add(id);
       const isRepeat = typeof run === 'string' && session.some(({ id }) => id === leads.at(-1)?.seed);
       if (!isRepeat && session.length > 1) leads.push(leadFor(seed, run));
     }

@@ -40,7 +40,8 @@ export class DescribedFiles {
     for (const { file, exact } of identified) {
       const match = exact?.find((described) => !this.taken.has(described) && !own.has(described));
       if (exact && !match && exact.some((described) => this.taken.has(described))) return null;
-      const sizes = exact ? (match ? [match.size] : []) : this.sizesLike(file);
+      if (exact && !match) continue;
+      const sizes = match ? [match.size] : this.sizesLike(file);
       const size = minBy(
         sizes.filter((each) => free.get(each)! > 0),
         (each) => Math.abs(each - file.size),

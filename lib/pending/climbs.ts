@@ -103,20 +103,15 @@ export function planClimbs(family: Family, assessment: Assessment, { crowded, re
   });
 }
 
-/** Enters a change in its class's record. Taking back what the row had added makes counting twice impossible. */
-export function account({ records, counters }: Batch, before: Climb | undefined, after: Climb | undefined): void {
-  for (const [climb, sign] of [
-    [before, -1],
-    [after, 1],
-  ] as const) {
-    if (!climb) continue;
-    const [climbs, names] = [climb.counted >= CLIMB ? sign : 0, climb.counted === NAME ? sign : 0];
-    const waiting = isWaiting(climb.state) ? sign : 0;
-    records.addToClass(climb.klass, { climbs, names, waiting });
-    counters.daily('climbs', climbs);
-    counters.daily('names', names);
-    counters.daily('pending', waiting);
-  }
+/** Enters a climb in its class's record, or with -1 takes it back out. */
+function account({ records, counters }: Batch, { counted, state, klass }: Climb, sign: 1 | -1): void {
+  const climbs = counted >= CLIMB ? sign : 0;
+  const names = counted === NAME ? sign : 0;
+  const waiting = isWaiting(state) ? sign : 0;
+  records.addToClass(klass, { climbs, names, waiting });
+  counters.daily('climbs', climbs);
+  counters.daily('names', names);
+  counters.daily('pending', waiting);
 }
 
 export function accountSignatures({ records }: Batch, release: Release, { before, after }: ClimbChange): void {
@@ -131,13 +126,13 @@ export function accountSignatures({ records }: Batch, release: Release, { before
 
 /** The caller holds the locks on the rows that exist. */
 export function saveClimbs(batch: Batch, changes: ClimbChange[]): Promise<void> {
-  for (const { before, after } of changes) account(batch, before, after);
-  return upsertRows(
-    batch.trx,
-    'pending_releases',
-    ['release_id'],
-    changes.map(({ after }) => after),
-  );
+  for (const { before, after } of changes) {
+    // Taking back what the row had added makes counting twice impossible.
+    if (before) account(batch, before, -1);
+    account(batch, after, 1);
+  }
+  const rows = changes.map(({ after }) => after);
+  return upsertRows(batch.trx, 'pending_releases', ['release_id'], rows);
 }
 
 export function moveTo(state: ClimbState, climbs: Climb[]): ClimbChange[] {

@@ -16,6 +16,8 @@ interface Condemned {
   cause: Cause;
 }
 
+const climbsOf = (condemned: Condemned[]): Climb[] => condemned.map(({ climb }) => climb);
+
 /** The climbs that a verdict has dropped. A signature's drop spares the classes that are still unexplored. */
 async function condemn(
   { trx }: Batch,
@@ -51,27 +53,14 @@ export async function applyVerdicts(
   classes: ClassRecord[],
 ): Promise<{ discarded: Set<number>; spared: Set<number> }> {
   const condemned = await condemn(batch, climbs, families, classes);
-  const nearNamed = await withNeighbour(
-    batch.trx,
-    condemned.map(({ climb }) => climb),
-    'named',
-  );
+  const nearNamed = await withNeighbour(batch.trx, climbsOf(condemned), 'named');
   const [spared, discarded] = partition(
     condemned,
     ({ family }) => nearNamed.has(family.id) || isSampled(family.root, batch.settings.pending.sample),
   );
   for (const { family, cause } of discarded) for (const member of family.members) batch.losses.add(cause, member);
-  await saveClimbs(batch, [
-    ...moveTo(
-      'spared',
-      spared.map(({ climb }) => climb),
-    ),
-    ...moveTo(
-      'discarded',
-      discarded.map(({ climb }) => climb),
-    ),
-  ]);
-  const idsOf = (some: Condemned[]): Set<number> => new Set(some.map(({ climb }) => climb.release_id));
+  await saveClimbs(batch, [...moveTo('spared', climbsOf(spared)), ...moveTo('discarded', climbsOf(discarded))]);
+  const idsOf = (some: Condemned[]): Set<number> => new Set(climbsOf(some).map(releaseIdOf));
   return { discarded: idsOf(discarded), spared: idsOf(spared) };
 }
 

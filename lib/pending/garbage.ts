@@ -89,10 +89,8 @@ export async function garbageAtSettling(
     crowd: crowdOf(release),
     posted_at: release.first_posted,
   }));
-  const [named, waiting] = [
-    await withNeighbour(trx, places, 'named'),
-    await withNeighbour(trx, places, 'waiting', dropped),
-  ];
+  const named = await withNeighbour(trx, places, 'named');
+  const waiting = await withNeighbour(trx, places, 'waiting', dropped);
   for (const release of lone) {
     const hasHope = hopeful.has(crowdOf(release)) || named.has(release.id) || waiting.has(release.id);
     if (hasHope || isRunMember(release)) garbage.delete(release);

@@ -21,11 +21,8 @@ const placesOf = (climbs: Place[]): ReturnType<typeof rowsOf> =>
 
 /** A scattered file names nothing alone. So once one is named, its neighbours are probed whatever their verdicts. */
 export async function spareNeighbours(batch: Batch, named: Climb[]): Promise<void> {
-  const callers = [
-    ...new Map(
-      named.flatMap((climb) => (climb.crowd === null ? [] : [[`${climb.crowd} ${climb.posted_at}`, climb]])),
-    ).values(),
-  ];
+  const lone = named.filter(({ crowd }) => crowd !== null);
+  const callers = [...new Map(lone.map((climb) => [`${climb.crowd} ${climb.posted_at}`, climb])).values()];
   if (callers.length === 0) return;
   const { rows } = await sql<Climb>`
     select * from pending_releases where state in ('waiting', 'discarded') and release_id = any(array(
@@ -38,13 +35,8 @@ export async function spareNeighbours(batch: Batch, named: Climb[]): Promise<voi
            and posted_at between caller.posted_at - ${REACH_SECONDS} and caller.posted_at order by posted_at desc limit ${MAX_SPARED})
       ) as near))
     for update skip locked`.execute(batch.trx);
-  await saveClimbs(
-    batch,
-    moveTo(
-      'spared',
-      rows.filter(({ lease }) => lease === null),
-    ),
-  );
+  const unclaimed = rows.filter(({ lease }) => lease === null);
+  await saveClimbs(batch, moveTo('spared', unclaimed));
 }
 
 /** Those of these lone files that have a neighbour in the given state, and in none of the given classes. */

@@ -43,9 +43,8 @@ export const publishRules: Stage = {
       if (isDeepStrictEqual(dropped, published)) return;
       await sql`
         insert into rule_sets (version, rules)
-        select coalesce(max(version), 0) + 1, ${JSON.stringify({ droppedClasses: dropped })}::text::jsonb from rule_sets`.execute(
-        trx,
-      );
+        select coalesce(max(version), 0) + 1, ${JSON.stringify({ droppedClasses: dropped })}::text::jsonb from rule_sets
+      `.execute(trx);
       const changes = [
         ...dropped.filter((klass) => !published.includes(klass)).map((klass) => ({ klass, change: 'drop' })),
         ...published.filter((klass) => !dropped.includes(klass)).map((klass) => ({ klass, change: 'lift' })),

@@ -19,12 +19,19 @@ function gist(files: ListedFile[], complete: boolean): Listing {
 }
 
 /** A par2 set's list can come in pieces, so this takes all that is known of it. */
-export function setListing({ files, fileCount }: Par2Set): Listing {
+function setListing({ files, fileCount }: Par2Set): Listing {
   const listing = gist(files, fileCount !== null && files.length >= fileCount);
   const shared = listing.largest.length > 1 ? sharedStem(files.map(({ name }) => name)) : null;
   return shared ? { ...listing, shared } : listing;
 }
 
-export function archiveListing({ files, complete, continues, laterVolume, archiveSize }: Contents): Listing {
-  return { ...gist(files, complete), volume: laterVolume ? 'later' : continues ? 'first' : undefined, archiveSize };
+function archiveListing({ files, complete, continues, laterVolume, archiveSize }: Contents): Listing {
+  const ifFirst = continues ? 'first' : undefined;
+  return { ...gist(files, complete), volume: laterVolume ? 'later' : ifFirst, archiveSize };
+}
+
+/** What a probe's contents list, if they are a par2's or an archive's. `sets` has the set of any par2 among them. */
+export function listingOf(contents: Contents | undefined, sets: Map<string, Par2Set>): Listing | null {
+  if (contents?.par2) return setListing(sets.get(contents.par2.setId.toString('hex'))!);
+  return contents && contents.kind !== 'other' && contents.kind !== 'par2' ? archiveListing(contents) : null;
 }

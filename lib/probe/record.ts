@@ -1,4 +1,4 @@
-import { type Insertable, sql } from 'kysely';
+import { type Expression, type Insertable, sql, type SqlBool } from 'kysely';
 import type { Batch } from '../batch/batch.ts';
 import { type Assessed, refreshReleases } from '../catalog/refresh.ts';
 import { among, inSeconds, insertRows, KEEP_EXISTING } from '../db/bulk.ts';
@@ -14,7 +14,7 @@ import { loadSets, MAX_SET_FILES, type Par2Set } from '../releases/sets.ts';
 import { HOUR, MINUTE, nowSeconds } from '../units.ts';
 import type { Errand } from './claim.ts';
 import type { Finding } from './examine.ts';
-import { archiveListing, setListing } from './listing.ts';
+import { listingOf } from './listing.ts';
 
 export interface Result extends Errand {
   finding: Finding | null;
@@ -33,18 +33,21 @@ function isTooEarly({ target, finding }: Result): boolean {
   return finding?.outcome === 'missing' && nowSeconds() - target!.file.posted.postedAt < ARRIVAL_SECONDS;
 }
 
+const wasRead = ({ finding }: Result): boolean => finding?.outcome === 'read';
+
 /** Gives the claims back, and returns the results of those that were still this job's own. */
 async function handBack(trx: Db, lease: Lease, results: Result[]): Promise<Result[]> {
   const own: Result[] = [];
   for (const queue of ['pending_releases', 'probe_candidates'] as const) {
     const ofQueue = results.filter((result) => result.queue === queue);
     if (ofQueue.length === 0) continue;
-    const where = (holds: (result: Result) => boolean): ReturnType<typeof among> =>
+    const where = (holds: (result: Result) => boolean): Expression<SqlBool> =>
       among('release_id', ofQueue.filter(holds).map(idOf));
+    const changes = [sql`lease = null, due_at = case when ${where(isTooEarly)} then ${inSeconds(RETRY_SECONDS)} end`];
+    if (queue === 'pending_releases') changes.push(sql`fetched = fetched or ${where(wasRead)}`);
     const { rows } = await sql<{ release_id: number }>`
-      update ${sql.table(queue)} set lease = null, due_at = case when ${where(isTooEarly)} then ${inSeconds(RETRY_SECONDS)} end
-        ${queue === 'pending_releases' ? sql`, fetched = fetched or ${where(({ finding }) => finding?.outcome === 'read')}` : sql``}
-      where ${where(() => true)} and lease = ${lease.id} returning release_id`.execute(trx);
+      update ${sql.table(queue)} set ${sql.join(changes)}
+      where ${among('release_id', ofQueue.map(idOf))} and lease = ${lease.id} returning release_id`.execute(trx);
     const held = new Set(rows.map(releaseIdOf));
     own.push(...ofQueue.filter(({ id }) => held.has(id)));
   }
@@ -69,13 +72,9 @@ async function storeSets(trx: Db, probed: Probed[]): Promise<Map<string, Par2Set
     })),
   );
   const once = new Map(holders.map((row) => [`${row.release_id} ${row.group_id} ${row.set_id.toString('hex')}`, row]));
-  await insertRows(
-    trx,
-    'par2_sets',
-    [...once.values()],
-    sql`
-    on conflict (release_id, set_id, group_id) do update set file_count = coalesce(old.file_count, excluded.file_count)`,
-  );
+  const keepCount = sql`
+    on conflict (release_id, set_id, group_id) do update set file_count = coalesce(old.file_count, excluded.file_count)`;
+  await insertRows(trx, 'par2_sets', [...once.values()], keepCount);
   const described = held
     .flatMap(({ set }) =>
       set.files
@@ -84,21 +83,14 @@ async function storeSets(trx: Db, probed: Probed[]): Promise<Map<string, Par2Set
     )
     .sort((a, b) => a.set_id.compare(b.set_id) || a.file_id.compare(b.file_id));
   await insertRows(trx, 'par2_files', described, KEEP_EXISTING);
-  return loadSets(
-    trx,
-    held.map(({ set }) => set.setId),
-  );
+  const setIds = held.map(({ set }) => set.setId);
+  return loadSets(trx, setIds);
 }
 
 function inspectionOf({ target, finding }: Probed, sets: Map<string, Par2Set>): Insertable<Schema['inspections']> {
   const { file, article, kind } = target;
   const { outcome, bytes, yenc, hash, contents } = finding;
-  const isArchive = contents && contents.kind !== 'other' && contents.kind !== 'par2';
-  const listing = contents?.par2
-    ? setListing(sets.get(contents.par2.setId.toString('hex'))!)
-    : isArchive
-      ? archiveListing(contents)
-      : null;
+  const listing = listingOf(contents, sets);
   return {
     release_id: file.release.id,
     file: file.position,

@@ -43,9 +43,8 @@ async function keepOneHash(trx: Db, roots: number[]): Promise<void> {
       join inspections as seen on (seen.release_id, seen.file, seen.hash) = (id, hashed.file, hashed.hash)
     where kind is distinct from 'par2'
     union all
-    select root, id, -1, hash, size, name from wanting join par2_sets on release_id = id join par2_files using (set_id)`.execute(
-    trx,
-  );
+    select root, id, -1, hash, size, name from wanting join par2_sets on release_id = id join par2_files using (set_id)
+  `.execute(trx);
   const kept = [...groupBy(rows, ({ root }) => root).values()].flatMap((prints) => bestPrint(prints) ?? []);
   // In no group, it is out of the par2 rule's sight.
   const place = { group_id: 0, posted_at: 0, stored_at: null };

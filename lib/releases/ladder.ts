@@ -72,10 +72,8 @@ function* archive(family: Family): Iterable<Target> {
   // Every rar volume names the file that it continues.
   if (!first || !isLost(first)) return;
   const later = withRole(family, 'volume').filter(({ name }) => /\.(?:rar|r\d\d)$/i.test(name ?? ''));
-  yield* startOf(
-    'archive',
-    minBy(later, ({ name }) => volumeNumber(name!) ?? Infinity),
-  );
+  const earliest = minBy(later, ({ name }) => volumeNumber(name!) ?? Infinity);
+  yield* startOf('archive', earliest);
 }
 
 const largestStart: Rung = ({ payload }) => startOf('lone', largestOf(payload));
@@ -94,17 +92,12 @@ function lastVolumes({ payload }: Family, first: KnownFile): (KnownFile | undefi
     (name && /\.7z(?:\.\d+)?$|\.\d{3}$/i.test(name) ? volumeNumber(name) : null) ?? 0;
   const lastSeen = numberOf(maxBy(payload, numberOf)!) || payload.length;
   const count = volumeSize > 0 && archiveSize > 0 ? Math.ceil(archiveSize / volumeSize) : lastSeen;
-  const volume = (number: number): KnownFile | undefined =>
-    number === 1
-      ? first
-      : (payload.find((file) => numberOf(file) === number) ??
-        payload.find(
-          (file) =>
-            numberOf(file) === 0 &&
-            file !== first &&
-            indexOf(file) === indexOf(first) + number - 1 &&
-            indexOf(file) < Infinity,
-        ));
+  const isCountedAs = (number: number, file: KnownFile): boolean =>
+    numberOf(file) === 0 && file !== first && indexOf(file) < Infinity && indexOf(file) === indexOf(first) + number - 1;
+  const volume = (number: number): KnownFile | undefined => {
+    if (number === 1) return first;
+    return payload.find((file) => numberOf(file) === number) ?? payload.find((file) => isCountedAs(number, file));
+  };
   const rest = archiveSize - (count - 1) * volumeSize;
   return [volume(count) ?? payload.find((file) => file !== first && file.start?.yenc_size === rest), volume(count - 1)];
 }

@@ -19,9 +19,9 @@ export async function rootIds(db: Db, ids: number[]): Promise<number[]> {
 export async function lockRoots(trx: Db, ids: number[]): Promise<number[]> {
   let roots = await rootIds(trx, ids);
   for (;;) {
-    await sql`select count(*) from (select from releases where ${among('id', roots)} order by id for update) locked`.execute(
-      trx,
-    );
+    await sql`
+      select count(*) from (select from releases where ${among('id', roots)} order by id for update) locked
+    `.execute(trx);
     // A merge or an unmerge may have got there first.
     const locked = new Set(roots);
     roots = await rootIds(trx, ids);

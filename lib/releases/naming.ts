@@ -1,5 +1,5 @@
 import type { NameSource } from '../db/schema.ts';
-import { distinct, largestOf, sumOf } from '../lists.ts';
+import { distinct, largestOf, partition, sumOf } from '../lists.ts';
 import { isPar2 } from '../names/files.ts';
 import { sharedStem, usableName } from '../names/usable.ts';
 import { exactSize, type Family, type Inspection, type KnownFile } from './family.ts';
@@ -63,17 +63,12 @@ function yencNames(family: Family): string[] {
 /** Every name that a family has, strongest first, rejected ones included. */
 export function namesOf(family: Family): Naming[] {
   const { members, inspections } = family;
+  const [ofPar2, ofArchives] = partition(inspections, ({ kind }) => kind === 'par2');
   const found: Record<NameSource, string[]> = {
     operator: members.flatMap(({ given_name }) => given_name ?? []),
     subject: subjectNames(family),
-    par2: listedNames(
-      family,
-      inspections.filter(({ kind }) => kind === 'par2'),
-    ),
-    listing: listedNames(
-      family,
-      inspections.filter(({ kind }) => kind !== 'par2'),
-    ),
+    par2: listedNames(family, ofPar2),
+    listing: listedNames(family, ofArchives),
     yenc: inspections.length > 0 ? yencNames(family) : [],
     twin: members.flatMap((member) =>
       member.twin_hash && holdsLargest(family, member.id) ? (member.twin_name ?? []) : [],

@@ -90,9 +90,8 @@ function headerColumns(release: Release): Omit<Insertable<Schema['releases']>, '
 export async function insertReleases(trx: Db, releases: Release[]): Promise<void> {
   if (releases.length === 0) return;
   const { rows } = await sql<{ ids: string }>`
-    select json_agg(nextval('releases_id_seq'))::text as ids from generate_series(1, ${releases.length}::int)`.execute(
-    trx,
-  );
+    select json_agg(nextval('releases_id_seq'))::text as ids from generate_series(1, ${releases.length}::int)
+  `.execute(trx);
   (JSON.parse(rows[0]!.ids) as number[]).forEach((id, index) => (releases[index]!.id = id));
   const fresh = releases.map((release) => ({
     ...headerColumns(release),

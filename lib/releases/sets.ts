@@ -34,14 +34,10 @@ export async function loadSets(db: Db, setIds: Buffer[]): Promise<Map<string, Pa
 export async function dropSets(trx: Db, which: Expression<SqlBool>): Promise<number> {
   const gone = await trx.deleteFrom('par2_sets').where(which).returning('set_id').execute();
   if (gone.length === 0) return 0;
+  const setIds = gone.map(({ set_id }) => set_id);
   await trx
     .deleteFrom('par2_files')
-    .where(
-      amongBytes(
-        'set_id',
-        gone.map(({ set_id }) => set_id),
-      ),
-    )
+    .where(amongBytes('set_id', setIds))
     .where(sql<SqlBool>`not exists (select from par2_sets where par2_sets.set_id = par2_files.set_id)`)
     .execute();
   return gone.length;

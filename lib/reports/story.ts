@@ -103,11 +103,8 @@ async function climbFacts(db: Db, family: Family): Promise<ClimbFacts | null> {
   if (!climb) return null;
   const { state, klass: id } = climb;
   if (id === null) return { state, klass: null };
-  const {
-    verdict = 'unexplored',
-    climbs = 0,
-    names = 0,
-  } = (await loadClasses(db)).find(({ klass }) => klass === id) ?? {};
+  const record = (await loadClasses(db)).find(({ klass }) => klass === id);
+  const { verdict = 'unexplored', climbs = 0, names = 0 } = record ?? {};
   return { state, klass: { id, description: describeClass(id), verdict, climbs, names } };
 }
 

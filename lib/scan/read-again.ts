@@ -38,10 +38,8 @@ function collect({ reading, list, spans }: Wanted, sitting: Sitting): void {
   for (const file of sitting.list.files) {
     const position = list.positionOf(file);
     if (position === undefined) continue;
-    const kept = markSeen(
-      reading.found[position]!,
-      [...file.posts.values()].filter(({ number }) => covers(spans, number)),
-    );
+    const own = [...file.posts.values()].filter(({ number }) => covers(spans, number));
+    const kept = markSeen(reading.found[position]!, own);
     if (kept.length > 0) files.set(position, [...(files.get(position) ?? []), ...kept].sort(inPartOrder));
   }
   if (files.size > 0) reading.chunks.push({ releaseId: reading.release.id, data: packChunk(files) });
@@ -72,15 +70,12 @@ export async function readAgain(job: Job, overviews: Overviews, releases: Releas
     found: release.files.map(() => ({ seen: [], bytes: 0, postedAt: Infinity })),
     chunks: [],
   }));
-  const requests = [
-    ...groupBy(await locate(job, overviews, readings), ({ group }) => `${group.id} ${group.numbering}`).values(),
-  ].flatMap((inGroup) => {
+  const byGroup = groupBy(await locate(job, overviews, readings), ({ group }) => `${group.id} ${group.numbering}`);
+  const requests = [...byGroup.values()].flatMap((inGroup) => {
     // The key is made afresh, so that releases stored under older name rules are still found.
     const byKey = groupBy(inGroup, ({ reading: { release } }) => keyText(release.files[0]!.about, release.poster));
-    const pieces = joinSpans(
-      inGroup.flatMap(({ spans }) => spans),
-      NEIGHBOUR_GAP,
-    ).flatMap((span) => [...piecesOf(span)]);
+    const wanted = inGroup.flatMap(({ spans }) => spans);
+    const pieces = joinSpans(wanted, NEIGHBOUR_GAP).flatMap((span) => [...piecesOf(span)]);
     return pieces.map((span) => ({ group: inGroup[0]!.group, span, byKey }));
   });
 

@@ -128,18 +128,13 @@ async function settleBatch(
 async function settleRound(job: Job, size: number): Promise<number> {
   const groups = (await loadGroups(job.db)).map(quietTimes);
   const ids = await quietReleases(job.db, groups, size);
-  await isolate(
-    job,
-    'settle',
-    ids,
-    (id) => id,
-    async (some) => {
-      const { settled, garbage } = await inBatch(job, (batch) => settleBatch(batch, some, groups));
-      job.count('settled', settled);
-      job.count('garbage', garbage);
-      job.count('put off', some.length - settled - garbage);
-    },
-  );
+  const settleSome = async (some: number[]): Promise<void> => {
+    const { settled, garbage } = await inBatch(job, (batch) => settleBatch(batch, some, groups));
+    job.count('settled', settled);
+    job.count('garbage', garbage);
+    job.count('put off', some.length - settled - garbage);
+  };
+  await isolate(job, 'settle', ids, (id) => id, settleSome);
   return ids.length;
 }
 

@@ -12,15 +12,14 @@ const GROUP_NAME = /^[^\s\p{C}!*,?[\\\]]{1,400}$/u;
 const QUESTION_SECONDS = 20;
 
 /** Puts a short question to the server, within the limits that the jobs share. */
-export function askServer<T>(context: Context, question: (client: NewsClient) => Promise<T>): Promise<T> {
+export async function askServer<T>(context: Context, question: (client: NewsClient) => Promise<T>): Promise<T> {
   const job = new Job(context, { verb: 'ask', unit: 'questions' }, { limit: Infinity, seconds: QUESTION_SECONDS });
-  return withProvider(job, 'header-bytes', async (provider) => question(await provider.client())).catch(
-    (error: unknown) => {
-      throw error instanceof ReplyError
-        ? new ServerFailure(`${error.message}: try again later, or ask the provider`)
-        : error;
-    },
-  );
+  try {
+    return await withProvider(job, 'header-bytes', async (provider) => question(await provider.client()));
+  } catch (error) {
+    if (error instanceof ReplyError) throw new ServerFailure(`${error.message}: try again later, or ask the provider`);
+    throw error;
+  }
 }
 
 /** A typing mistake is caught now if the server can be asked, and by the first scan if not. */

@@ -2,7 +2,7 @@ import { Option } from 'commander';
 import { withStore } from '../lib/cli/context.ts';
 import { since } from '../lib/cli/values.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
-import { addGroups } from '../lib/scan/subscriptions.ts';
+import { addGroups } from '../lib/steer/groups.ts';
 import { formatTime } from '../lib/units.ts';
 
 export default defineVerb<{ since: number }>({

@@ -2,9 +2,9 @@ import { Option } from 'commander';
 import { withStore } from '../lib/cli/context.ts';
 import { table } from '../lib/cli/table.ts';
 import { defineVerb, type Report } from '../lib/cli/verb.ts';
-import { NO_GROUPS } from '../lib/db/groups.ts';
+import { groupProgress, NO_GROUPS } from '../lib/db/groups.ts';
 import type { Context } from '../lib/jobs/job.ts';
-import { askServer, groupProgress } from '../lib/scan/subscriptions.ts';
+import { askServer } from '../lib/provider/ask.ts';
 import { formatCount, formatTime } from '../lib/units.ts';
 
 async function remote(context: Context, pattern: string): Promise<Report> {

@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { UsageError } from '../errors.ts';
 import type { Db, Row } from './schema.ts';
 
@@ -15,4 +16,27 @@ export const NO_GROUPS = 'No group is being scanned. Add one: indexer groups:add
 
 export function notScanned(name: string): UsageError {
   return new UsageError(`${name} is not being scanned: see \`indexer groups:list\``);
+}
+
+/** How far a group is scanned. The counts are of article numbers, as the server last gave them. */
+export interface GroupProgress {
+  id: number;
+  name: string;
+  since: number;
+  /** The post time up to which it is scanned; null before its first scan. */
+  scannedUntil: number | null;
+  newLeft: number;
+  backfillLeft: number;
+}
+
+export function groupProgress(db: Db): Promise<GroupProgress[]> {
+  return db
+    .selectFrom('newsgroups')
+    .select(['id', 'name', 'since'])
+    .select(sql<number | null>`greatest(high_time, caught_up_at)`.as('scannedUntil'))
+    .select(sql<number>`greatest(0, server_high - high)`.as('newLeft'))
+    .select(sql<number>`greatest(0, low - floor)`.as('backfillLeft'))
+    .where('active', '=', true)
+    .orderBy('name')
+    .execute();
 }

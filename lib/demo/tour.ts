@@ -6,7 +6,7 @@ import { assess } from '../releases/assess.ts';
 import type { Family } from '../releases/family.ts';
 import { loadFamilies } from '../releases/load.ts';
 import { run } from '../run.ts';
-import { addGroups } from '../scan/subscriptions.ts';
+import { addGroups } from '../steer/groups.ts';
 import type { SampleUpload } from './feed.ts';
 import { SAMPLE_GROUP } from './posting.ts';
 

@@ -1,5 +1,5 @@
 import { table } from '../cli/table.ts';
-import type { GroupProgress } from '../scan/subscriptions.ts';
+import type { GroupProgress } from '../db/groups.ts';
 import { formatCount, formatTime, plural } from '../units.ts';
 import type { Search } from './find.ts';
 import type { Gaps } from './gaps.ts';

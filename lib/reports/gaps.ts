@@ -1,7 +1,7 @@
+import { groupProgress, type GroupProgress } from '../db/groups.ts';
 import type { Context } from '../jobs/job.ts';
 import { droppedClasses } from '../pending/rules.ts';
 import { type Block, loadBlocks } from '../releases/blocks.ts';
-import { groupProgress, type GroupProgress } from '../scan/subscriptions.ts';
 
 /** The ways in which an upload can be on the server and not in the store. */
 export interface Gaps {

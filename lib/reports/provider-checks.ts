@@ -1,10 +1,11 @@
+import { groupProgress } from '../db/groups.ts';
 import { forget } from '../db/memos.ts';
 import type { Context } from '../jobs/job.ts';
 import { hostAndPort, type ServerAddress } from '../nntp/address.ts';
 import { NewsClient } from '../nntp/client.ts';
+import { askServer } from '../provider/ask.ts';
 import { REFUSAL_MEMO } from '../provider/login.ts';
 import { UnknownGroup } from '../scan/groups.ts';
-import { askServer, groupProgress } from '../scan/subscriptions.ts';
 import { requireServer, type Settings } from '../settings.ts';
 import { plural } from '../units.ts';
 import { type Check, failedBy, ok, warning } from './check.ts';

@@ -2,11 +2,11 @@ import { type RawBuilder, sql } from 'kysely';
 import { droppedAmong, loadClasses } from '../batch/records.ts';
 import { type DailyCounter, today } from '../db/counters.ts';
 import type { Engine } from '../db/engine.ts';
+import { groupProgress, type GroupProgress } from '../db/groups.ts';
 import type { Db, Row } from '../db/schema.ts';
 import type { Context } from '../jobs/job.ts';
 import { sumOf } from '../lists.ts';
 import { hostAndPort } from '../nntp/address.ts';
-import { groupProgress, type GroupProgress } from '../scan/subscriptions.ts';
 import { nowSeconds } from '../units.ts';
 
 /** Counting is reading, so a queue is counted only this far. */

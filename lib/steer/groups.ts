@@ -1,26 +1,11 @@
-import { sql } from 'kysely';
 import { loadGroups, notScanned } from '../db/groups.ts';
-import type { Db } from '../db/schema.ts';
 import { BusyError, UsageError } from '../errors.ts';
-import { type Context, Job } from '../jobs/job.ts';
-import type { NewsClient } from '../nntp/client.ts';
-import { ReplyError, ServerFailure } from '../nntp/errors.ts';
-import { withProvider } from '../provider/provider.ts';
+import type { Context } from '../jobs/job.ts';
+import { ServerFailure } from '../nntp/errors.ts';
+import { askServer } from '../provider/ask.ts';
 
 /** RFC 3977 §4.1: anything printable but what patterns use. */
 const GROUP_NAME = /^[^\s\p{C}!*,?[\\\]]{1,400}$/u;
-const QUESTION_SECONDS = 20;
-
-/** Puts a short question to the server, within the limits that the jobs share. */
-export async function askServer<T>(context: Context, question: (client: NewsClient) => Promise<T>): Promise<T> {
-  const job = new Job(context, { verb: 'ask', unit: 'questions' }, { limit: Infinity, seconds: QUESTION_SECONDS });
-  try {
-    return await withProvider(job, 'header-bytes', async (provider) => question(await provider.client()));
-  } catch (error) {
-    if (error instanceof ReplyError) throw new ServerFailure(`${error.message}: try again later, or ask the provider`);
-    throw error;
-  }
-}
 
 /** A typing mistake is caught now if the server can be asked, and by the first scan if not. */
 async function requireOnServer(context: Context, names: string[]): Promise<void> {
@@ -58,27 +43,4 @@ export async function removeGroups({ db, dryRun }: Context, names: string[]): Pr
   const unknown = names.filter((name) => !known.has(name));
   if (unknown.length > 0) throw notScanned(unknown.join(', '));
   if (!dryRun) await db.updateTable('newsgroups').set({ active: false }).where('name', 'in', names).execute();
-}
-
-/** How far a group is scanned. The counts are of article numbers, as the server last gave them. */
-export interface GroupProgress {
-  id: number;
-  name: string;
-  since: number;
-  /** The post time up to which it is scanned; null before its first scan. */
-  scannedUntil: number | null;
-  newLeft: number;
-  backfillLeft: number;
-}
-
-export function groupProgress(db: Db): Promise<GroupProgress[]> {
-  return db
-    .selectFrom('newsgroups')
-    .select(['id', 'name', 'since'])
-    .select(sql<number | null>`greatest(high_time, caught_up_at)`.as('scannedUntil'))
-    .select(sql<number>`greatest(0, server_high - high)`.as('newLeft'))
-    .select(sql<number>`greatest(0, low - floor)`.as('backfillLeft'))
-    .where('active', '=', true)
-    .orderBy('name')
-    .execute();
 }

@@ -4,6 +4,8 @@ export const DAY = 24 * HOUR;
 
 export const MB = 1e6;
 export const GB = 1e9;
+export const KIB = 1024;
+export const MIB = 1024 * KIB;
 
 /** The clock in the unit of post times. */
 export const nowSeconds = (): number => Math.floor(Date.now() / 1000);

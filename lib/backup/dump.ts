@@ -9,13 +9,14 @@ import type { Db } from '../db/schema.ts';
 import { noStore } from '../db/store.ts';
 import { BusyError, UsageError } from '../errors.ts';
 import type { Context } from '../jobs/job.ts';
+import { MIB } from '../units.ts';
 import { encodeDump, FORMAT, FORMAT_VERSION, type Manifest, type Page, totalRows } from './format.ts';
 import { pagesOf } from './pages.ts';
 import { verifyDump } from './reader.ts';
 import { describeTables, readSequences, type TableShape } from './tables.ts';
 
 /** Most of a store is random message-ids, on which higher levels spend much time for little. */
-const GZIP = { level: 1, chunkSize: 2 ** 20 };
+const GZIP = { level: 1, chunkSize: MIB };
 const OWNER_ONLY = 0o600;
 
 export interface Dumped {

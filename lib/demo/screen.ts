@@ -14,7 +14,7 @@ const FOUND: Record<NameSource, string> = {
   twin: 'same hash and size',
 };
 
-function verdict({ name, source, pieces, joinedBy, encrypted, hidden }: Result): string {
+function describeResult({ name, source, pieces, joinedBy, encrypted, hidden }: Result): string {
   if (hidden || !source) return chalk.yellow(`not listed: ${encrypted ? 'needs a password' : 'nothing tells a name'}`);
   const how = pieces > 1 ? `${pieces} joined via ${joinedBy.join(', ')}` : FOUND[source];
   return `${chalk.green.bold(name)}  ${chalk.dim(how)}`;
@@ -27,7 +27,7 @@ export function describeTour({ uploads, articles, postedBytes, probes, probeByte
     '',
     ...uploads.flatMap((result) => [
       `${chalk.bold(result.trick.padEnd(TRICK_WIDTH))}${chalk.dim(result.subject)}`,
-      `${'→ '.padStart(TRICK_WIDTH)}${verdict(result)}`,
+      `${'→ '.padStart(TRICK_WIDTH)}${describeResult(result)}`,
     ]),
     '',
     `Fetched ${plural(probes, 'article')}, ${formatBytes(probeBytes)}. Wrote ${plural(nzbs.length, 'NZB')} to ${folder}`,

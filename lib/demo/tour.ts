@@ -1,7 +1,7 @@
 import { exportNzbs } from '../catalog/export.ts';
 import type { Db, Hidden, MergeRule, NameSource } from '../db/schema.ts';
 import type { Context } from '../jobs/job.ts';
-import { distinct, sumOf } from '../lists.ts';
+import { distinct, idOf, sumOf } from '../lists.ts';
 import { assess } from '../releases/assess.ts';
 import type { Family } from '../releases/family.ts';
 import { loadFamilies } from '../releases/load.ts';
@@ -35,10 +35,7 @@ export interface Tour {
 
 async function allFamilies(db: Db): Promise<Family[]> {
   const rows = await db.selectFrom('releases').select('id').execute();
-  return loadFamilies(
-    db,
-    rows.map(({ id }) => id),
-  );
+  return loadFamilies(db, rows.map(idOf));
 }
 
 function resultOf({ trick, articles }: SampleUpload, families: Family[]): Result {

@@ -1,7 +1,6 @@
 // Every count and length in a posted file is a stranger's claim. These caps bound the time and memory it can cost.
 
-const KIB = 1024;
-const MIB = 1024 * KIB;
+import { KIB, MIB } from '../units.ts';
 
 /** Entries read from one archive or par2 set. */
 export const MAX_ENTRIES = 100_000;

@@ -3,6 +3,7 @@ import { BadNzb } from '../formats/nzb-reader.ts';
 import type { Nzb, NzbSegment } from '../formats/nzb.ts';
 import { cleanText } from '../formats/text.ts';
 import { groupBy, minBy, sumOf } from '../lists.ts';
+import { MAX_FILE_NAME_LENGTH } from '../names/limits.ts';
 import { isReadable } from '../names/readable.ts';
 import { readSubject } from '../names/subject.ts';
 import { inPartOrder } from '../releases/posted-file.ts';
@@ -31,15 +32,14 @@ export interface Upload {
 const STORABLE_ID = /^[ -~\xa0-\xff]{1,1000}$/;
 /** Nine digits, as in a subject's counter. */
 const MAX_PART = 999_999_999;
-/** No file system allows a longer file name, and no server a longer group name. */
-const MAX_NAME_LENGTH = 255;
+
 /** Downloaders read this as the upload's password. */
 const PASSWORD = /\{\{.*\}\}/;
 /** `export` puts the release's id before the extension. A year is more likely the title's. */
 const FILE_ENDING = /(?:\.(?!(?:19|20)\d\d\.)\d+(?=\.nzb))?(?:\.nzb|\.xml)?(?:\.gz)?$/i;
 
 function readableTitle(text: string): string | null {
-  if (text.length > MAX_NAME_LENGTH) return null;
+  if (text.length > MAX_FILE_NAME_LENGTH) return null;
   const title = text.replace(PASSWORD, '').trim();
   return isReadable(title) ? title : null;
 }
@@ -69,7 +69,7 @@ function importedFiles({ files }: Nzb): ImportedFile[] {
     date: isPossible(date) ? date : fallback,
     subject,
     about: readSubject(subject),
-    groups: groups.filter(({ length }) => length <= MAX_NAME_LENGTH),
+    groups: groups.filter(({ length }) => length <= MAX_FILE_NAME_LENGTH),
     segments: numbered(segments),
   }));
 }

@@ -11,6 +11,8 @@ import { isAboutLargest } from '../releases/naming.ts';
 
 /** A hash that more files than this share is a test pattern or a common header, and says nothing. */
 const MAX_SHARING = 50;
+/** Likewise for the holders of sets that describe it, where an upload has a row for each recovery volume and group. */
+const MAX_DESCRIBING = 10 * MAX_SHARING;
 /** A release takes a name only if it has this much of what the name stands for: one volume is not the upload. */
 const SAME_PAYLOAD = 0.75;
 
@@ -55,11 +57,11 @@ async function sharedHashes(db: Db, seeds: number[]): Promise<Sharing[]> {
       select hash, size, probed_ids, array(
         select holder.release_id from par2_files as described,
           lateral (select release_id from par2_sets where set_id = described.set_id limit ${MAX_SHARING}) as holder
-        where described.hash = probed.hash and described.size = probed.size limit ${10 * MAX_SHARING}) as describing_ids
+        where described.hash = probed.hash and described.size = probed.size limit ${MAX_DESCRIBING}) as describing_ids
       from probed where probed_ids <> '{}'
     ), named as materialized (
       select hash, size, probed_ids,
-        cardinality(probed_ids) > ${MAX_SHARING} or cardinality(describing_ids) >= ${10 * MAX_SHARING} as "isCommon",
+        cardinality(probed_ids) > ${MAX_SHARING} or cardinality(describing_ids) >= ${MAX_DESCRIBING} as "isCommon",
         (select coalesce(jsonb_agg(distinct jsonb_build_object('id', release_id, 'name', name, 'bytes', payload_bytes)), '[]')
          from releases join catalog on release_id = coalesce(merged_into, id)
          where id = any(probed_ids || describing_ids) and name_source <> 'twin') as holders,

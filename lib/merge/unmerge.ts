@@ -65,12 +65,8 @@ export async function unmerge(
   for (const merge of undone) await undo(batch.trx, merge);
   if (undone[0]) await keepApart(batch.trx, family.members, undone[0].id);
   const parts = await refreshReleases(batch, ids);
-  if (undone.length > 0)
-    await queueTask(
-      batch.trx,
-      'twin',
-      parts.map((part) => part.family.id),
-    );
+  const freed = parts.map((part) => part.family.id);
+  if (undone.length > 0) await queueTask(batch.trx, 'twin', freed);
   return { undone, parts };
 }
 

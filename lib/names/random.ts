@@ -1,8 +1,7 @@
+import { MAX_FILE_NAME_LENGTH } from './limits.ts';
 import { isTag } from './tags.ts';
 import { bitsPerCharacter, wordlikeness } from './wordlike.ts';
 
-/** A name is judged by its start; no file system allows a longer one. */
-const MAX_JUDGED_LENGTH = 255;
 /** Below this length letter statistics say little, and abbreviations abound. */
 const LONG_RUN = 8;
 /** Dates and catalogue numbers have up to eight digits. */
@@ -31,7 +30,7 @@ const CHURN = /[a-z]\d+[a-z]+\d|\d[a-z]+\d+[a-z]/i;
 /** What base64 and its kin are made of. Their dashes and underscores do not separate words. */
 const ONE_TOKEN = /^[\w+/=-]+$/;
 
-type Verdict = 'word' | 'doubtful' | 'noise' | 'number';
+type Look = 'word' | 'doubtful' | 'noise' | 'number';
 
 function barFor(run: string): number {
   const isMixed = /[a-z]/.test(run) && /[A-Z]/.test(run) && !/^[A-Z][a-z]+\d*$/.test(run);
@@ -40,7 +39,7 @@ function barFor(run: string): number {
   return Math.min((run.length - FREE_CHARACTERS) * perCharacter, HIGHEST_BAR) + surcharge;
 }
 
-function judge(run: string): Verdict {
+function judge(run: string): Look {
   if (DIGITS.test(run)) return run.length >= LONG_NUMBER ? 'noise' : 'number';
   if (run.length >= LONG_RUN && HEX.test(run)) return 'noise';
   if (NOT_ASCII.test(run) || isTag(run) || ACRONYM.test(run)) return 'word';
@@ -56,7 +55,7 @@ function judge(run: string): Verdict {
 
 /** The runs of letters and digits in `name`. A UUID is one. */
 export function runsOf(name: string): string[] {
-  const judged = name.slice(0, MAX_JUDGED_LENGTH);
+  const judged = name.slice(0, MAX_FILE_NAME_LENGTH);
   return (judged.includes('-') ? judged.replace(UUID, (uuid) => uuid.replaceAll('-', '')) : judged).match(RUNS) ?? [];
 }
 
@@ -82,9 +81,9 @@ export function isRandom(name: string): boolean {
 }
 
 function entropyOf(run: string): number {
-  const verdict = judge(run);
+  const look = judge(run);
   // A doubtful run of plain letters may be words run together.
-  const isNoise = verdict === 'noise' || (verdict === 'doubtful' && !/^(?:[A-Z]?[a-z]+|[A-Z]+)$/.test(run));
+  const isNoise = look === 'noise' || (look === 'doubtful' && !/^(?:[A-Z]?[a-z]+|[A-Z]+)$/.test(run));
   return isNoise ? run.length * bitsPerCharacter(run) : 0;
 }
 

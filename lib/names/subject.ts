@@ -4,6 +4,7 @@ import { findBareName, findQuotedName } from './file-name.ts';
 import { hasExtension, titleOf, volumeNumber } from './files.ts';
 import { identify, type Identity } from './identity.ts';
 import { labelFields } from './label.ts';
+import { MAX_SUBJECT_LENGTH } from './limits.ts';
 
 export { findPartCounter, type PartCounter } from './counters.ts';
 
@@ -19,8 +20,6 @@ export interface Subject extends Identity {
   binary: boolean;
 }
 
-/** Real subjects stay well below this. Of a longer one, both ends are read. */
-const MAX_LENGTH = 600;
 const HAS_YENC = /(?<![a-z])yenc(?![a-z])/i;
 
 // Each step cuts what it found out of the text, and leaves one of these marks for the next.
@@ -30,11 +29,11 @@ const NAME_MARK = '\t';
 const cut = (text: string, { start, end }: { start: number; end: number }, mark: string): string =>
   text.slice(0, start) + mark + text.slice(end);
 
-/** `text` at a bounded length, free of our marks, with its quotes as quotes. */
+/** `text` free of our marks, with its quotes as quotes. Of one that is too long, both ends are kept. */
 function prepare(text: string): string {
   const bounded =
-    text.length > MAX_LENGTH
-      ? `${text.slice(0, MAX_LENGTH / 2)} ${text.slice(-MAX_LENGTH / 2)}`.replace(/\p{Surrogate}/gu, '')
+    text.length > MAX_SUBJECT_LENGTH
+      ? `${text.slice(0, MAX_SUBJECT_LENGTH / 2)} ${text.slice(-MAX_SUBJECT_LENGTH / 2)}`.replace(/\p{Surrogate}/gu, '')
       : text;
   return bounded.replace(/&?#34;|&quot;|[\t\n]/g, (found) => (found.length > 1 ? '"' : ' '));
 }

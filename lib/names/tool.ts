@@ -4,7 +4,7 @@ interface Signature {
   sample: string;
 }
 
-/** Append only: a tool's position is stored. */
+/** The first that matches counts. A tool's name is stored in its signatures' records, so it must not change. */
 export const SIGNATURES: readonly Signature[] = [
   { tool: 'nyuu', messageId: /@nyuu$/, sample: 'QwErTyUiOpAsDfGhJkLzXcVb-1700000000000@nyuu' },
   { tool: 'ngpost', messageId: /@ngPost$/i, sample: '7c1e09ab44d2f6e8a35b90cd7c1e09ab@ngPost' },

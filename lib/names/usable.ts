@@ -1,4 +1,5 @@
 import { hasExtension, roleOf, stemOf, titleOf } from './files.ts';
+import { MAX_FILE_NAME_LENGTH } from './limits.ts';
 import { isReadable } from './readable.ts';
 import { hasVideoMark } from './tags.ts';
 import { tidy } from './tidy.ts';
@@ -9,14 +10,12 @@ const GENERIC_FOLDER =
   /^(?:(?:extras?|bonus|featurettes?|specials?|subtitles|season|series|staffel|downloads|movies|films|videos|music|tv|shows|home|users?|mnt|documents|desktop|uploads|usenet|incoming|completed|folder|new)[ ._-]*|\d[ ._-]*)+$/i;
 /** A shorter common start is a coincidence: `The`, `01 -`. */
 const MIN_SHARED_LENGTH = 4;
-/** No file system allows a longer file or folder name. */
-const MAX_NAME_LENGTH = 255;
 
 const foldersAndName = (path: string): string[] =>
   path
     .split(/[/\\]/)
     .filter((piece) => piece !== '' && piece !== '.')
-    .map((piece) => piece.slice(-MAX_NAME_LENGTH));
+    .map((piece) => piece.slice(-MAX_FILE_NAME_LENGTH));
 const baseName = (path: string): string => foldersAndName(path).at(-1) ?? '';
 const isCompanion = (name: string): boolean => ['par2-index', 'par2-volume', 'sidecar'].includes(roleOf(name));
 

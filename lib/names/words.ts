@@ -1,11 +1,10 @@
 import { withoutAdverts } from './adverts.ts';
 import { EXTENSIONS } from './extensions.ts';
 import { SIZE } from './label.ts';
+import { MAX_SUBJECT_LENGTH } from './limits.ts';
 import { isPlaceholder } from './readable.ts';
 import { isTag } from './tags.ts';
 
-/** Real subjects stay well below this. */
-const MAX_LENGTH = 600;
 const WORDS = /[\p{L}\p{M}\p{N}]{4,}/gu;
 /** Counters, recovery volumes' numbers, and the file's size behind "yEnc". */
 const COUNTS = /\d{1,9}(?:\/| of )\d{1,9}|\.vol\d{1,6}[+-]\d{1,6}|yenc[ \d()/]*/gi;
@@ -22,6 +21,6 @@ const isSignificant = (word: string): boolean =>
 
 /** The words of four or more letters or digits that could tie a subject to another, in lower case. */
 export function significantWords(subject: string): Set<string> {
-  const text = withoutAdverts(subject.slice(0, MAX_LENGTH)).replace(SIZE, ' ').replace(COUNTS, ' ');
+  const text = withoutAdverts(subject.slice(0, MAX_SUBJECT_LENGTH)).replace(SIZE, ' ').replace(COUNTS, ' ');
   return new Set(text.toLowerCase().match(WORDS)?.filter(isSignificant));
 }

@@ -1,3 +1,4 @@
+import { MIB } from '../units.ts';
 import { hostAndPort } from './address.ts';
 import { CODE } from './codes.ts';
 import { asBytes, type Connection } from './connection.ts';
@@ -98,7 +99,7 @@ export async function listActive(connection: Connection, pattern: string): Promi
 function blockOf(connection: Connection, request: string, reply: Reply, expectedCode: number): Buffer {
   if (reply.code !== expectedCode) throw unexpected(connection, request, reply);
   if (reply.block) return reply.block;
-  const mebibytes = MAX_BLOCK_BYTES[expectedCode]! / 2 ** 20;
+  const mebibytes = MAX_BLOCK_BYTES[expectedCode]! / MIB;
   throw new ReplyError(`The news server answered ${request} with more than ${mebibytes} MiB`);
 }
 

@@ -1,4 +1,5 @@
 import { crc32, createInflateRaw } from 'node:zlib';
+import { MIB } from '../units.ts';
 import { ServerFailure, Setback } from './errors.ts';
 import type { Inbox } from './inbox.ts';
 
@@ -83,6 +84,6 @@ export function damaged(): Setback {
 
 function tooLarge(maxBytes: number): ServerFailure {
   return new ServerFailure(
-    `The news server sent a compressed reply of more than ${maxBytes / 2 ** 20} MiB: check NNTP_URL, or try again later`,
+    `The news server sent a compressed reply of more than ${maxBytes / MIB} MiB: check NNTP_URL, or try again later`,
   );
 }

@@ -1,3 +1,4 @@
+import { MIB } from '../units.ts';
 import { CODE } from './codes.ts';
 import { readCompressedBlock } from './compressed-block.ts';
 import { ServerFailure, Setback } from './errors.ts';
@@ -10,8 +11,6 @@ export interface Reply {
   /** The lines of a multi-line reply, still dot-stuffed; empty for other replies, null if over the size cap. */
   block: Buffer | null;
 }
-
-const MIB = 2 ** 20;
 
 /** RFC 3977 §3.1 allows 512 bytes; greetings in the wild run longer. */
 const MAX_STATUS_BYTES = 4096;

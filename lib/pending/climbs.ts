@@ -83,16 +83,14 @@ export function planClimbs(family: Family, assessment: Assessment, { crowded, re
     const klass = keepsClass ? climb.klass : classOf(family, completeness, climb.crowd !== null);
     const memberState = names.length > 0 ? 'named' : 'merged';
     const state = isRoot ? rootState(assessment, stored, klass === climb.klass && !revive) : memberState;
+    const isFirstTarget = isRoot && target && !catalogued && (!climb.fetched || climb.target_bytes === 0);
     const after: Climb = {
       ...climb,
       state,
       klass,
       class_version: CLASS_VERSION,
       since: state === climb.state ? climb.since : new Date(),
-      target_bytes:
-        isRoot && target && !catalogued && (!climb.fetched || climb.target_bytes === 0)
-          ? target.article.bytes
-          : climb.target_bytes,
+      target_bytes: isFirstTarget ? target.article.bytes : climb.target_bytes,
       counted: countFor(climb, state, names.length === 0 && !assessment.block && !target),
       // A named file goes on calling to its neighbours only while its upload lacks something.
       crowd: state === 'named' && isWhole ? null : climb.crowd,

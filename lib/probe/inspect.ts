@@ -4,6 +4,7 @@ import { decodeHeader } from '../formats/text.ts';
 import { decodeYenc, type YencPart } from '../formats/yenc.ts';
 import { readSubject, type Subject } from '../names/subject.ts';
 import { usableName } from '../names/usable.ts';
+import { MIB } from '../units.ts';
 
 export interface FileReport extends Pick<Contents, 'kind' | 'encrypted'> {
   path: string;
@@ -17,7 +18,7 @@ export type SubjectReport = Pick<Subject, 'fileName' | 'fileIndex' | 'fileTotal'
 };
 
 /** Of a larger file, this much of each end is read. */
-const MAX_BYTES = 64 * 2 ** 20;
+const MAX_BYTES = 64 * MIB;
 
 async function readEnds(path: string): Promise<{ head: Buffer; tail: Buffer }> {
   const file = await open(path);

@@ -66,14 +66,10 @@ async function catalogue(batch: Batch, readings: Reading[]): Promise<number> {
     }));
     return [{ chunks, release: { ...release, files, chunked: true } }];
   });
-  await insertChunks(
-    trx,
-    done.flatMap(({ chunks }) => chunks),
-  );
-  await saveReleases(
-    trx,
-    done.map(({ release }) => release),
-  );
+  const chunks = done.flatMap((each) => each.chunks);
+  const releases = done.map(({ release }) => release);
+  await insertChunks(trx, chunks);
+  await saveReleases(trx, releases);
   await finish(trx, ids);
   await refreshReleases(batch, ids);
   return done.length;

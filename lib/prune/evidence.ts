@@ -73,7 +73,8 @@ async function expiring(trx: Db, table: 'par2_sets' | 'file_hashes', limit: numb
 /** Sets go whether or not they ever led to a merge: most describe readable uploads whose files are never hashed. */
 export async function pruneSets({ trx }: Batch, limit: number): Promise<number> {
   const ids = await expiring(trx, 'par2_sets', limit);
-  return ids.length && dropSets(trx, sql`${among('release_id', ids)} and stored_at < ${EXPIRY}`);
+  if (ids.length === 0) return 0;
+  return dropSets(trx, sql`${among('release_id', ids)} and stored_at < ${EXPIRY}`);
 }
 
 export async function pruneHashes({ trx }: Batch, limit: number): Promise<number> {

@@ -49,9 +49,7 @@ export async function pruneCatalog(batch: Batch, limit: number): Promise<number>
     .limit(limit)
     .execute();
   const ids = new Set(rows.map(releaseIdOf));
-  await removeFamilies(
-    batch,
-    (await lockFamilies(trx, [...ids])).filter(({ id }) => ids.has(id)),
-  );
+  const expired = (await lockFamilies(trx, [...ids])).filter(({ id }) => ids.has(id));
+  await removeFamilies(batch, expired);
   return ids.size;
 }

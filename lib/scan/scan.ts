@@ -160,7 +160,10 @@ export const scan: Stage = {
         const unlock = await job.engine.tryLock(`scan ${id}`);
         if (unlock) locks.set(id, unlock);
       }
-      if (locks.size === 0) return void (job.outcome.stopped = 'busy');
+      if (locks.size === 0) {
+        job.outcome.stopped = 'busy';
+        return;
+      }
       // The cursors are read again, now that nobody else can move them.
       const groups = (await loadGroups(job.db)).filter(({ id }) => locks.has(id));
       await withProvider(job, 'header-bytes', async (provider) => {

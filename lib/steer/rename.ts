@@ -4,6 +4,7 @@ import { updateRows } from '../db/bulk.ts';
 import type { Hidden } from '../db/schema.ts';
 import { UsageError } from '../errors.ts';
 import { cleanText } from '../formats/text.ts';
+import { MAX_FILE_NAME_LENGTH } from '../names/limits.ts';
 import { assess } from '../releases/assess.ts';
 import type { Family } from '../releases/family.ts';
 import { lockFamilies, noSuchRelease } from '../releases/load.ts';
@@ -21,13 +22,11 @@ export interface Renaming {
 
 type Opinion = Pick<Release, 'id'> & Partial<Pick<Release, 'given_name' | 'rejected_names'>>;
 
-/** A name ends up as a file's, and no common file system takes a longer one. */
-const MAX_NAME_LENGTH = 255;
-
+/** A name ends up as a file's. */
 function checkedName(text: string): string {
   const name = cleanText(text).trim();
-  if (name === '' || name.length > MAX_NAME_LENGTH)
-    throw new UsageError(`Give a name of 1 to ${MAX_NAME_LENGTH} characters`);
+  if (name === '' || name.length > MAX_FILE_NAME_LENGTH)
+    throw new UsageError(`Give a name of 1 to ${MAX_FILE_NAME_LENGTH} characters`);
   return name;
 }
 

@@ -1,8 +1,9 @@
-import { sql } from 'kysely';
+import { type RawBuilder, sql, type SqlBool } from 'kysely';
 import { droppedAmong, loadClasses, loadSignatures } from '../batch/records.ts';
-import { upsertRows } from '../db/bulk.ts';
+import { insertRows, upsertRows } from '../db/bulk.ts';
 import { type Group, loadGroups, notScanned } from '../db/groups.ts';
 import type { Db, Row } from '../db/schema.ts';
+import { transact } from '../db/transaction.ts';
 import { idOf } from '../lists.ts';
 import { droppedClasses } from '../pending/rules.ts';
 import { loadBlocks } from '../releases/blocks.ts';
@@ -15,10 +16,6 @@ export type LostRange = Row<'lost_ranges'>;
 export const REQUEST = 'request';
 /** No range is stored under this numbering, so one that is gets found by its times. */
 const BY_TIME = 0;
-
-export function saveRanges(db: Db, ranges: LostRange[]): Promise<void> {
-  return upsertRows(db, 'lost_ranges', ['cause', 'group_id', 'numbering', 'stretch'], ranges);
-}
 
 /** The causes that have marked ranges and no longer hold. */
 async function liftedCauses(db: Db): Promise<string[]> {
@@ -72,14 +69,18 @@ export async function shorten(trx: Db, range: LostRange, numbering: number, [fro
   if (gone.length === 0 || from > to) return;
   // Under a new numbering it takes a stretch number that no real stretch has.
   const stretch = numbering === range.numbering ? range.stretch : -1 - Math.abs(range.stretch);
-  await saveRanges(trx, [{ ...range, numbering, stretch, first_article: from, last_article: to }]);
+  const rest = { ...range, numbering, stretch, first_article: from, last_article: to };
+  await upsertRows(trx, 'lost_ranges', ['cause', 'group_id', 'numbering', 'stretch'], [rest]);
 }
+
+const isRequestIn = (groupId: number): RawBuilder<SqlBool> => sql`cause = ${REQUEST} and group_id = ${groupId}`;
 
 export interface SweepRequest {
   group: string;
   since: number;
 }
 
+/** The range for a request. Where an unfinished one reaches as far back, it is the rest of that, up to today's end. */
 export async function requestedRange(db: Db, { group: name, since }: SweepRequest): Promise<LostRange> {
   const group = (await loadGroups(db)).find((known) => known.name === name && known.active);
   if (!group) throw notScanned(name);
@@ -88,6 +89,9 @@ export async function requestedRange(db: Db, { group: name, since }: SweepReques
     last_posted: group.high_time ?? nowSeconds(),
   };
   const articles = { first_article: group.low ?? 1, last_article: group.high ?? 0 };
+  const unfinished = await db.selectFrom('lost_ranges').selectAll().where(isRequestIn(group.id)).execute();
+  const wider = unfinished.find(({ first_posted }) => first_posted <= times.first_posted);
+  if (wider) return { ...wider, last_article: articles.last_article, last_posted: times.last_posted };
   const numbering = since > (group.low_time ?? 0) ? BY_TIME : group.numbering;
   return {
     cause: REQUEST,
@@ -99,4 +103,12 @@ export async function requestedRange(db: Db, { group: name, since }: SweepReques
     version: 1,
     marked_at: new Date(),
   };
+}
+
+/** A group has one request at a time, since the rests of two would be stored under the same key. */
+export function saveRequest(db: Db, range: LostRange): Promise<void> {
+  return transact(db, async (trx) => {
+    await trx.deleteFrom('lost_ranges').where(isRequestIn(range.group_id)).execute();
+    await insertRows(trx, 'lost_ranges', [range]);
+  });
 }

@@ -14,7 +14,7 @@ import {
   type LostRange,
   REQUEST,
   requestedRange,
-  saveRanges,
+  saveRequest,
   shorten,
   type SweepRequest,
 } from './lost-ranges.ts';
@@ -69,6 +69,18 @@ async function sweepDue(job: Job, overviews: Overviews): Promise<void> {
   }
 }
 
+async function describe(job: Job, requested: LostRange | undefined): Promise<void> {
+  const groups = (await loadGroups(job.db)).filter(({ active }) => active);
+  const due = await dueRanges(job.db, groups, RANGES_A_ROUND);
+  const kept = due.filter(({ cause, group_id }) => cause !== REQUEST || group_id !== requested?.group_id);
+  for (const { cause, group_id, first_article: from, last_article: to } of requested ? [requested, ...kept] : kept) {
+    const group = groups.find(({ id }) => id === group_id)!.name;
+    const text = `${group}  within ${from}–${to}  ${cause === REQUEST ? 'on request' : `lost to ${cause}`}`;
+    job.note({ text, group, from, to, cause });
+    job.advance(lengthOf([from, to]));
+  }
+}
+
 /** Reads again the ranges that lost releases to a verdict or block that is now lifted, and any that is requested. */
 export function sweep(request?: SweepRequest): Stage {
   return {
@@ -76,24 +88,10 @@ export function sweep(request?: SweepRequest): Stage {
     unit: 'headers',
     plansDryRun: true,
     async work(job) {
-      const requested = request ? [await requestedRange(job.db, request)] : [];
-      if (!job.dryRun) {
-        await saveRanges(job.db, requested);
-        return withProvider(job, 'header-bytes', (provider) => sweepDue(job, new Overviews(job, provider)));
-      }
-      const groups = (await loadGroups(job.db)).filter(({ active }) => active);
-      for (const range of [...requested, ...(await dueRanges(job.db, groups, RANGES_A_ROUND))]) {
-        const { cause, group_id, first_article: from, last_article: to } = range;
-        const group = groups.find(({ id }) => id === group_id)!.name;
-        job.note({
-          text: `${group}  within ${from}–${to}  ${cause === REQUEST ? 'on request' : `lost to ${cause}`}`,
-          group,
-          from,
-          to,
-          cause,
-        });
-        job.advance(lengthOf([from, to]));
-      }
+      const requested = request && (await requestedRange(job.db, request));
+      if (job.dryRun) return describe(job, requested);
+      if (requested) await saveRequest(job.db, requested);
+      await withProvider(job, 'header-bytes', (provider) => sweepDue(job, new Overviews(job, provider)));
     },
   };
 }

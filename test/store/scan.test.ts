@@ -61,6 +61,36 @@ describe('live equals backfill', () => {
   });
 });
 
+describe('a sweep on request that is cut short', () => {
+  const postings = [0, 300, 600, 900].map((minutes) =>
+    post(plainFiles(`Birch.Lane.${minutes}.1080p-OWL`), { at: at(minutes) }),
+  );
+
+  test.each([
+    ['a shorter one', 300, 900],
+    ['a longer one', 900, 300],
+  ])('loses nothing to %s', async (_, first, second) => {
+    const { indexer } = await setUp(postings.flat());
+    await indexer.work('scan');
+    const request = (minutes: number) =>
+      indexer.json('sweep', SAMPLE_GROUP, '--since', at(minutes).toISOString(), '--limit', 1);
+    await request(first);
+    await request(second);
+    const { done } = await indexer.json('sweep');
+    expect(done + 2).toBeGreaterThanOrEqual(postings.slice(1).flat().length);
+    expect(await indexer.count('lost_ranges')).toBe(0);
+  });
+
+  test('goes on when it is asked for again', async () => {
+    const { indexer } = await setUp(postings.flat());
+    await indexer.work('scan');
+    await indexer.json('sweep', SAMPLE_GROUP, '--since', 'all', '--limit', 3);
+    expect(await indexer.json('sweep', SAMPLE_GROUP, '--since', 'all')).toMatchObject({
+      done: postings.flat().length - 3,
+    });
+  });
+});
+
 describe('scan', () => {
   test('the same key after more than 48 hours is a new release', async () => {
     const name = 'Birch.Lane.2019.1080p-OWL';

@@ -2,7 +2,7 @@ import { Option } from 'commander';
 import { withStore } from '../lib/cli/context.ts';
 import { since } from '../lib/cli/values.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
-import { addGroups } from '../lib/steer/groups.ts';
+import { addGroups, checkGroupNames } from '../lib/steer/groups.ts';
 import { formatTime } from '../lib/units.ts';
 
 export default defineVerb<{ since: number }>({
@@ -14,6 +14,7 @@ export default defineVerb<{ since: number }>({
   async run(call) {
     const { args: groups, options } = call;
     const { dryRun = false } = options;
+    checkGroupNames(groups);
     if (!dryRun) await withStore(call, 'create', (context) => addGroups(context, groups, options.since));
     const start = options.since === 0 ? 'the first article' : `${formatTime(options.since)} UTC`;
     return {

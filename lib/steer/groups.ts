@@ -24,11 +24,14 @@ async function requireOnServer(context: Context, names: string[]): Promise<void>
   }
 }
 
-/** Starts scanning groups from `since`. For a group that is known, that moves how far back it is scanned. */
-export async function addGroups(context: Context, names: string[], since: number): Promise<void> {
+export function checkGroupNames(names: string[]): void {
   const odd = names.find((name) => !GROUP_NAME.test(name));
   if (odd !== undefined)
     throw new UsageError(`${JSON.stringify(odd)} is not a group name: give each in full, such as alt.binaries.example`);
+}
+
+/** Starts scanning groups from `since`. For a group that is known, that moves how far back it is scanned. */
+export async function addGroups(context: Context, names: string[], since: number): Promise<void> {
   await requireOnServer(context, names);
   await context.db
     .insertInto('newsgroups')

@@ -142,6 +142,7 @@ describe('bad input gets one line that says what to change', () => {
     const { indexer } = await setUp([], { groups: ['alt.binaries.gone', SAMPLE_GROUP] });
     expect(await indexer.attempt('groups:add', 'alt.binaries.typo')).toEqual(failure(2, 'no group alt.binaries.typo'));
     expect(await indexer.attempt('groups:add', 'alt.*')).toEqual(failure(2, 'not a group name'));
+    expect(await indexer.attempt('groups:add', 'alt.*', '--dry-run')).toEqual(failure(2, 'not a group name'));
     const [server, uploads] = [await startServer(), episodes(1)];
     server.add(articlesOf(uploads));
     indexer.environment.NNTP_URL = server.url;

@@ -26,7 +26,7 @@ async function scanned({ db }: Context): Promise<Report> {
     since === 0 ? 'all' : formatTime(since),
     scannedUntil === null ? 'not yet' : formatTime(scannedUntil),
     formatCount(newLeft),
-    formatCount(backfillLeft),
+    backfillLeft === null ? '?' : formatCount(backfillLeft),
   ]);
   const headings = ['GROUP', 'SINCE', 'SCANNED UNTIL (UTC)', '>NEW LEFT', '>BACKFILL LEFT'];
   return {

@@ -21,6 +21,8 @@ export interface Settings {
   apiKey: string | null;
   publicUrl: string | null;
   pending: PendingSettings;
+  /** Names in `indexer.env` that mean nothing there. */
+  unknownNames: string[];
 }
 
 export interface PendingSettings {
@@ -75,7 +77,11 @@ export function loadSettings(environment: Environment = process.env): Settings {
   const dataFolder = environment.XDG_DATA_HOME || join(userHome, '.local', 'share');
   const home = resolve(withoutTilde(environment.INDEXER_HOME || join(dataFolder, 'indexer')));
   const file = readSettingsFile(join(home, 'indexer.env'));
-  const text = (name: string): string | null => (environment[name] ?? file[name]) || null;
+  const unread = new Set(Object.keys(file));
+  const text = (name: string): string | null => {
+    unread.delete(name);
+    return (environment[name] ?? file[name]) || null;
+  };
 
   const checked =
     (wanted: string, isValid: (value: number) => boolean, parse: (text: string) => number = Number) =>
@@ -94,11 +100,11 @@ export function loadSettings(environment: Environment = process.env): Settings {
   );
   const size = checked('a size such as 50GB', (value) => value >= 0, parseSize);
 
-  const [serverUrl, corpusDir] = [text('NNTP_URL'), text('CORPUS_DIR')];
+  const [serverUrl, password, corpusDir] = [text('NNTP_URL'), text('NNTP_PASSWORD'), text('CORPUS_DIR')];
   return {
     home,
     databaseUrl: text('DATABASE_URL'),
-    server: serverUrl ? parseServerUrl(serverUrl, text('NNTP_PASSWORD') ?? undefined) : null,
+    server: serverUrl ? parseServerUrl(serverUrl, password ?? undefined) : null,
     connections: count('NNTP_CONNECTIONS', 8),
     dailyBytes: size('NNTP_DAILY_BYTES', 50 * GB),
     corpusDir: corpusDir && resolve(home, withoutTilde(corpusDir)),
@@ -116,6 +122,7 @@ export function loadSettings(environment: Environment = process.env): Settings {
       waitingDays: days('PENDING_WAITING_DAYS', 30),
       finishedDays: days('PENDING_FINISHED_DAYS', MIN_KEEP_DAYS),
     },
+    unknownNames: [...unread],
   };
 }
 

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Batch } from '../batch/batch.ts';
 import { deleteRows, insertRows, KEEP_EXISTING, upsertRows } from '../db/bulk.ts';
+import { isToday } from '../db/counters.ts';
 import type { Row } from '../db/schema.ts';
 import { queueTask } from '../jobs/tasks.ts';
 import { accountSignatures, type Circumstances, type ClimbChange, planClimbs, saveClimbs } from '../pending/climbs.ts';
@@ -33,7 +34,8 @@ async function updateEntries(batch: Batch, assessed: Assessed[]): Promise<void> 
     const [before, after] = [family.entry, entryFor(family, assessment)];
     if (isDeepStrictEqual(before && { ...before }, after)) continue;
     changes.push({ before, after });
-    if (after?.listed_at && !before?.listed_at) batch.counters.daily('listed', 1, groupsOf(family.root)[0]);
+    const listed = Number(isToday(after?.listed_at)) - Number(isToday(before?.listed_at));
+    batch.counters.daily('listed', listed, groupsOf(family.root)[0]);
     if (before?.name !== after?.name && family.inspections.length > 0) renamed.push(family.id);
   }
   await saveEntries(batch, changes);

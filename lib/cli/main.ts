@@ -82,7 +82,9 @@ export async function main(menu: Menu, argv: string[], surroundings: Surrounding
     await program.parseAsync(words, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    return error.exitCode === 0 ? 0 : 2;
+    if (error.exitCode === 0) return 0;
+    if (argv.includes('--json')) terminal.out(JSON.stringify({ error: error.message, exitCode: 2 }));
+    return 2;
   }
   return exitCode;
 }

@@ -18,7 +18,7 @@ function sections(notes: Note[]): string[] {
     .sort(([a], [b]) => Number(a !== undefined) - Number(b !== undefined))
     .map(([section, lines]) => {
       const texts = lines.map(({ text }) => text);
-      if (section) return [chalk.bold(section), ...texts.map((text) => `  ${text}`)].join('\n');
+      if (section) return [chalk.bold(section), ...texts.map((text) => text.replace(/^/gm, '  '))].join('\n');
       return texts.join(texts.some((text) => text.includes('\n')) ? '\n\n' : '\n');
     });
 }

@@ -19,6 +19,7 @@ const UNSAFE = /\x1b(?!\[\d{1,2}m)|[\x00-\x09\x0b-\x1a\x1c-\x1f\x7f-\x9f\u202a-\
 /** The process's own streams, with a progress bar where stderr is a terminal. */
 export function processTerminal(): Terminal {
   let bar: SingleBar | undefined;
+  let shownLabel = '';
   const clear = (): void => {
     bar?.stop();
     bar = undefined;
@@ -34,13 +35,15 @@ export function processTerminal(): Terminal {
     progress(label, done, total) {
       if (!process.stderr.isTTY) return;
       const text = `${formatCount(done)}${total ? ` of ${formatCount(total)}` : ''}`;
+      if (label !== shownLabel) clear();
+      shownLabel = label;
       if (!bar) {
         const { SingleBar, Presets } = createRequire(import.meta.url)('cli-progress') as typeof import('cli-progress');
         bar = new SingleBar(
           { format: `${total ? '{bar} ' : ''}{label} {text}`, clearOnComplete: true, barsize: 24 },
           Presets.shades_classic,
         );
-        bar.start(total ?? 0, 0, { label, text });
+        bar.start(total ?? 0, done, { label, text });
       }
       bar.update(done, { label, text });
     },

@@ -23,6 +23,7 @@ export function since(text: string): number {
   if (unit) return Math.max(0, Math.round(nowSeconds() - Number(amount) * AGE_UNITS[unit.toLowerCase()]!));
   const [, day = '', time = '00:00', zone = 'Z'] = DATE.exec(text) ?? [];
   const moment = Date.parse(`${day}T${time}${zone}`);
+  if (moment > Date.now()) throw new InvalidArgumentError('That date lies in the future.');
   if (moment >= 0 && new Date(day).toISOString().startsWith(day)) return Math.floor(moment / 1000);
   throw new InvalidArgumentError('Give "all", an age such as 12h or 7d, or a date such as 2026-03-14.');
 }

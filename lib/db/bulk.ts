@@ -57,17 +57,25 @@ export async function updateRows<T extends Table>(
   await sql`
     update ${sql.table(table)} as old
     set ${sql.join(columns.map((column) => sql`${sql.ref(column)} = fresh.${sql.ref(column)}`))}
-    from ${rowsOf(table, rows)} as fresh where old.${sql.ref(key)} = fresh.${sql.ref(key)}`.execute(db);
+    from ${rowsOf(table, rows)} as fresh where ${joinedOn(key, rows)}`.execute(db);
+}
+
+/**
+ * Joins a table, as `old`, to `rows`, as `fresh`. It lists the keys as well, because statistics that were taken while
+ * a queue was empty would otherwise have the planner read all of it.
+ */
+export function joinedOn(key: string, rows: object[]): RawBuilder<unknown> {
+  const keys = rows.map((row) => (row as Record<string, number>)[key]!);
+  return sql`old.${sql.ref(key)} = fresh.${sql.ref(key)} and ${among(`old.${key}`, keys)}`;
 }
 
 /** `column in (…)` as one parameter, so that the statement's text, and its plan, stay the same for any list. */
 export function among(column: string, ids: readonly number[]): Expression<SqlBool> {
-  return sql`${sql.ref(column)} = any(${`{${ids.join(',')}}`}::text::bigint[])`;
+  return sql`${sql.ref(column)} = any(${ids}::bigint[])`;
 }
 
 export function amongBytes(column: string, values: readonly Buffer[]): Expression<SqlBool> {
-  const literal = `{${values.map((value) => `\\\\x${value.toString('hex')}`).join(',')}}`;
-  return sql`${sql.ref(column)} = any(${literal}::text::bytea[])`;
+  return sql`${sql.ref(column)} = any(${values}::bytea[])`;
 }
 
 /** Deletes the rows that belong to these releases. */

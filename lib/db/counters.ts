@@ -22,6 +22,8 @@ export type TotalCounter = `catalog:${Hidden | 'listed'}`;
 
 export const today = (): number => Math.floor(nowSeconds() / DAY);
 
+export const isToday = (time: Date | null | undefined): boolean => !!time && +time >= today() * DAY * 1000;
+
 /** Changes to the counters, gathered during a transaction and written once at its end, in a fixed order. */
 export class Counters {
   private readonly changes = new Map<string, Row<'counters'>>();

@@ -26,7 +26,8 @@ export interface GroupProgress {
   /** The post time up to which it is scanned; null before its first scan. */
   scannedUntil: number | null;
   newLeft: number;
-  backfillLeft: number;
+  /** Null until a scan has found where the backfill ends. */
+  backfillLeft: number | null;
 }
 
 export function groupProgress(db: Db): Promise<GroupProgress[]> {
@@ -35,7 +36,7 @@ export function groupProgress(db: Db): Promise<GroupProgress[]> {
     .select(['id', 'name', 'since'])
     .select(sql<number | null>`greatest(high_time, caught_up_at)`.as('scannedUntil'))
     .select(sql<number>`greatest(0, server_high - high)`.as('newLeft'))
-    .select(sql<number>`greatest(0, low - floor)`.as('backfillLeft'))
+    .select(sql<number | null>`case when floor is not null then greatest(0, low - floor) end`.as('backfillLeft'))
     .where('active', '=', true)
     .orderBy('name')
     .execute();

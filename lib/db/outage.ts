@@ -23,7 +23,11 @@ export function explainOutage(error: unknown): Failure | null {
   if (!isOutage(error)) return null;
   const [code, message] = [codeOf(error), messageOf(error) || codeOf(error)];
   if (isDiskFull(error)) return new Failure(`The disk is full (${message}): free some space and run again`);
-  if (error instanceof Error && 'path' in error) return new Failure(`${message}: check that path and its permissions`);
+  if (error instanceof Error && 'path' in error) {
+    return new UsageError(
+      `Cannot use ${String(error.path)} (${message.split(', ')[0]}): check that path and its permissions`,
+    );
+  }
   if (WRONG_SETTING.test(code)) return new UsageError(`The database refused us (${message}): check DATABASE_URL`);
   return new Failure(`The database is not available (${message}): check that it is running, and DATABASE_URL`);
 }

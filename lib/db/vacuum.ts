@@ -3,6 +3,8 @@ import type { PGlite } from '@electric-sql/pglite';
 const CHECKPOINT_BYTES = 128 * 2 ** 20;
 const VACUUM_AFTER_ROWS = 5000;
 const VACUUM_AFTER_SHARE = 0.1;
+/** A table's rows are estimated from its size. */
+const ROW_BYTES = 300;
 
 /**
  * What PostgreSQL's background workers do and PGlite, having none, does not: checkpoints that bound the write-ahead
@@ -19,10 +21,17 @@ export async function keepHouse(database: PGlite): Promise<void> {
       where relnamespace = 'public'::regnamespace and relkind = 'r' and pg_stat_get_dead_tuples(oid) > 0
       on conflict (relation) do update set dead = churn.dead + excluded.dead;
     delete from embedded.churn using pg_class
-      where oid = relation and dead > ${VACUUM_AFTER_ROWS} + ${VACUUM_AFTER_SHARE} * reltuples
+      where oid = relation and dead > ${VACUUM_AFTER_ROWS} + ${VACUUM_AFTER_SHARE} * pg_relation_size(oid) / ${ROW_BYTES}
       returning oid::regclass::text as name;
     select pg_stat_reset();`);
-  for (const { name } of due!.rows as { name: string }[]) await database.exec(`vacuum (analyze) ${name}`);
+  for (const { name } of due!.rows as { name: string }[]) {
+    await database.exec(`vacuum ${name}`);
+    // The count that a vacuum leaves would stand until the next: a drained queue would pass for empty however it grew.
+    // Without one, the planner goes by the size on disk.
+    await database.exec(`
+      update pg_class set reltuples = -1, relpages = 0
+      where oid = '${name}'::regclass or oid in (select indexrelid from pg_index where indrelid = '${name}'::regclass)`);
+  }
 
   const { rows } = await database.query<{ due: boolean }>(
     `select pg_current_wal_lsn() - redo_lsn > ${CHECKPOINT_BYTES} as due from pg_control_checkpoint()`,

@@ -3,7 +3,7 @@ import { crc32 } from 'node:zlib';
 import { hasAt } from './bytes.ts';
 import { MAX_YENC_LINE_BYTES } from './limits.ts';
 import { cleanText, decodeText } from './text.ts';
-import { decodeLines, nativeDecoder } from './yenc-decoder.ts';
+import { decodeLines } from './yenc-decoder.ts';
 
 export interface YencPart {
   name: string;
@@ -31,8 +31,6 @@ interface KeywordLine {
   start: number;
   next: number;
 }
-
-export const hasNativeDecoder = (): boolean => nativeDecoder() !== null;
 
 /**
  * The first yEnc part in an article, or null if there is none. A status line, headers and the terminator may

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { insertRows, rowsOf } from '../db/bulk.ts';
+import { insertRows, joinedOn, rowsOf } from '../db/bulk.ts';
 import type { Db, Row, Task } from '../db/schema.ts';
 import { distinct } from '../lists.ts';
 import { untroubled } from './troubles.ts';
@@ -24,9 +24,10 @@ export function nextTasks(db: Db, task: Task, limit: number): Promise<QueuedTask
     .execute();
 }
 
-/** Takes tasks off the queue, but for those that were queued again since they were read. */
+/** Takes tasks of one kind off the queue, but for those that were queued again since they were read. */
 export async function finishTasks(db: Db, tasks: QueuedTask[]): Promise<void> {
+  if (!tasks[0]) return;
   await sql`
-    delete from tasks using ${rowsOf('tasks', tasks)} as done
-    where (tasks.task, tasks.release_id, tasks.version) = (done.task, done.release_id, done.version)`.execute(db);
+    delete from tasks as old using ${rowsOf('tasks', tasks)} as fresh
+    where old.task = ${tasks[0].task} and ${joinedOn('release_id', tasks)} and old.version = fresh.version`.execute(db);
 }

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { upsertRows } from '../db/bulk.ts';
+import { insertRows } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import { type Family, postedBytes, postedFrom, postedUntil } from '../releases/family.ts';
 import { MB, MINUTE } from '../units.ts';
@@ -22,9 +22,9 @@ export async function queueFolds(trx: Db, families: Family[]): Promise<void> {
     release_id: root.id,
     poster_hash: root.poster_hash,
     posted_at: root.first_posted,
-    due: true,
   }));
-  await upsertRows(trx, 'fold_candidates', ['release_id'], sidecars);
+  const wake = sql`on conflict (release_id) do update set due = true, version = old.version + 1`;
+  await insertRows(trx, 'fold_candidates', sidecars, wake);
   const uploads = families
     .filter(({ payload }) => payload.length > 0)
     .map((family) => [family.root.poster_hash, postedFrom(family) - FOLD_SECONDS, postedUntil(family) + FOLD_SECONDS]);

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { rowsOf } from '../db/bulk.ts';
+import { joinedOn, rowsOf } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
@@ -88,8 +88,8 @@ const sidecarRule: Rule = {
 /** One that was woken again since it was read has another version, and stays due. */
 async function putToSleep(db: Db, done: { release_id: number; version: number }[]): Promise<void> {
   await sql`
-    update fold_candidates set due = false from ${rowsOf('fold_candidates', done)} as done
-    where (fold_candidates.release_id, fold_candidates.version) = (done.release_id, done.version)`.execute(db);
+    update fold_candidates as old set due = false from ${rowsOf('fold_candidates', done)} as fresh
+    where ${joinedOn('release_id', done)} and old.version = fresh.version`.execute(db);
 }
 
 /** A sidecar that finds no upload stays queued, and is woken if one turns up. */

@@ -92,5 +92,7 @@ export function planPar2(evidence: Par2Evidence, families: Map<number, Family>):
       `${total} files are too many for ${label} of ${described} (limit ${maxFiles(described)})`,
     );
   }
-  return { join, evidence: `${label}: ${unique.length} of ${described} files match by hash and size`, apart };
+  const found =
+    unique.length > 0 ? `${unique.length} of ${described} files match by hash and size` : 'they all hold it';
+  return { join, evidence: `${label}: ${found}`, apart };
 }

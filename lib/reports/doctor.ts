@@ -1,5 +1,5 @@
-import { existsSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { withStore } from '../cli/context.ts';
 import type { Call } from '../cli/verb.ts';
 import { nativeDecoder } from '../formats/yenc-decoder.ts';
@@ -20,6 +20,23 @@ function checkSettingsFile({ home }: Settings): Check {
   if (statSync(path).mode & READABLE_BY_OTHERS && process.platform !== 'win32')
     return warning('Settings', `Other users can read the passwords in ${path}: chmod 600 it`);
   return ok('Settings', path);
+}
+
+/** A misspelt name would otherwise go unnoticed, and its default be used. */
+function checkNames({ unknownNames }: Settings): Check[] {
+  return unknownNames.map((name) => warning('Settings', `${name} in indexer.env is no setting: check its spelling`));
+}
+
+function checkCorpus({ corpusDir }: Settings): Check[] {
+  if (!corpusDir) return [];
+  let folder = corpusDir;
+  while (!existsSync(folder)) folder = dirname(folder);
+  try {
+    accessSync(`${folder}/.`, constants.W_OK);
+    return [ok('Corpus', corpusDir)];
+  } catch {
+    return [failed('Corpus', `Cannot write to ${folder}: mend that, or change CORPUS_DIR`)];
+  }
 }
 
 /** Asks as a scan does before each batch, so that the two cannot disagree. */
@@ -47,7 +64,7 @@ function checkDecoder(): Check {
   if (nativeDecoder()) return ok('yEnc', 'the yencode addon is built');
   return warning(
     'yEnc',
-    'The yencode addon is not built, so a slower decoder is used: install python3, make and g++, then reinstall',
+    "The yencode addon is not built for this Node, so a slower decoder is used: install python3, make, g++ and Node's headers, then reinstall",
   );
 }
 
@@ -59,6 +76,12 @@ export async function diagnose(call: Call): Promise<{ checks: Check[]; exitCode:
   } catch (error) {
     return { checks: [failedBy('Settings', error), checkDecoder()], exitCode: 2 };
   }
-  const checks = [checkSettingsFile(settings), ...(await checkStoreAndProvider(call, settings)), checkDecoder()];
+  const checks = [
+    checkSettingsFile(settings),
+    ...checkNames(settings),
+    ...checkCorpus(settings),
+    ...(await checkStoreAndProvider(call, settings)),
+    checkDecoder(),
+  ];
   return { checks, exitCode: checks.some(({ result }) => result === 'failed') ? 1 : 0 };
 }

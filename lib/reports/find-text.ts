@@ -28,7 +28,7 @@ export function describeMatches(search: Search): string {
 
 function coverage({ name, since, scannedUntil, newLeft, backfillLeft }: GroupProgress): string {
   if (scannedUntil === null) return `${name} has not been scanned yet`;
-  const left = newLeft + backfillLeft;
+  const left = newLeft + (backfillLeft ?? 0);
   const stretch = `from ${since === 0 ? 'its start' : formatTime(since)} to ${formatTime(scannedUntil)} UTC`;
   return `${name} is scanned ${stretch}${left > 0 ? `, but for ${plural(left, 'article')}` : ''}`;
 }

@@ -45,9 +45,12 @@ function groupTable({ groups }: Status): string[] {
   const rows = groups.map((group) => [
     group.name,
     behind(group),
-    ...[group.backfillLeft, group.headersToday, group.listedToday].map(formatCount),
+    group.backfillLeft === null ? '?' : formatCount(group.backfillLeft),
+    ...[group.headersToday, group.garbageToday, group.listedToday].map(formatCount),
   ]);
-  return rows.length > 0 ? [table(['GROUP', 'BEHIND', '>BACKFILL LEFT', '>HEADERS TODAY', '>LISTED TODAY'], rows)] : [];
+  return rows.length > 0
+    ? [table(['GROUP', 'BEHIND', '>BACKFILL LEFT', '>HEADERS TODAY', '>GARBAGE', '>LISTED'], rows)]
+    : [];
 }
 
 function jobTable({ jobs }: Status): string[] {

@@ -18,6 +18,10 @@ export type Queue = 'settle' | 'probe' | 'merge' | 'fold' | 'name';
 export interface GroupStatus extends GroupProgress {
   behindSeconds: number | null;
   headersToday: number;
+  /** Posts that are no binaries, or could not be read. */
+  skippedToday: number;
+  /** Releases of dropped classes. */
+  garbageToday: number;
   listedToday: number;
 }
 
@@ -130,6 +134,8 @@ export async function loadStatus({ db, engine, settings }: Context): Promise<Sta
       ...group,
       behindSeconds: group.scannedUntil === null ? null : Math.max(0, nowSeconds() - group.scannedUntil),
       headersToday: total(counters, day, 'headers', group.id),
+      skippedToday: total(counters, day, 'skipped', group.id),
+      garbageToday: total(counters, day, 'garbage', group.id),
       listedToday: total(counters, day, 'listed', group.id),
     })),
     jobs: await loadJobs(db),

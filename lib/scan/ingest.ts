@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { Batch } from '../batch/batch.ts';
 import { refreshReleases } from '../catalog/refresh.ts';
-import { amongBytes, insertRows, rowsOf } from '../db/bulk.ts';
+import { amongBytes, insertRows, joinedOn, rowsOf } from '../db/bulk.ts';
 import type { Group } from '../db/groups.ts';
 import type { Db, Row } from '../db/schema.ts';
 import { enterSection } from '../db/transaction.ts';
@@ -27,13 +27,10 @@ const releasesOf = (drafts: Draft[]): Release[] => drafts.map(({ release }) => r
 
 /** The stored releases under these keys that are near enough in time, locked. */
 async function lockKnown(trx: Db, keys: Buffer[], [from, until]: Span): Promise<Release[]> {
-  const rows = await trx
-    .selectFrom('releases')
-    .select('id')
-    .where(amongBytes('key', keys))
-    .where('first_posted', '<=', until + REPOST_SECONDS)
-    .where('last_posted', '>=', from - REPOST_SECONDS)
-    .execute();
+  // `offset 0` keeps the times from the planner, which could otherwise go by them through another index.
+  const { rows } = await sql<{ id: number }>`
+    select id from (select id, first_posted, last_posted from releases where ${amongBytes('key', keys)} offset 0) as known
+    where first_posted <= ${until + REPOST_SECONDS} and last_posted >= ${from - REPOST_SECONDS}`.execute(trx);
   const ids = rows.map(idOf);
   if (ids.length > 0) await lockRoots(trx, ids);
   return loadReleases(trx, ids);
@@ -77,9 +74,9 @@ async function admit(batch: Batch, fresh: Draft[], times: Span): Promise<[Draft[
 async function moveQuietTimes(trx: Db, rows: Row<'unsettled'>[]): Promise<Set<number>> {
   if (rows.length === 0) return new Set();
   const moved = await sql<{ release_id: number }>`
-    update unsettled set first_posted = fresh.first_posted, last_posted = fresh.last_posted
-    from ${rowsOf('unsettled', rows)} as fresh where unsettled.release_id = fresh.release_id
-    returning unsettled.release_id`.execute(trx);
+    update unsettled as old set first_posted = fresh.first_posted, last_posted = fresh.last_posted
+    from ${rowsOf('unsettled', rows)} as fresh where ${joinedOn('release_id', rows)}
+    returning fresh.release_id`.execute(trx);
   return new Set(moved.rows.map(releaseIdOf));
 }
 

@@ -1,8 +1,9 @@
-import { loadGroups, notScanned } from '../db/groups.ts';
+import { type Group, loadGroups, notScanned } from '../db/groups.ts';
 import { BusyError, UsageError } from '../errors.ts';
 import type { Context } from '../jobs/job.ts';
 import { ServerFailure } from '../nntp/errors.ts';
 import { askServer } from '../provider/ask.ts';
+import { DAY, nowSeconds } from '../units.ts';
 
 /** RFC 3977 §4.1: anything printable but what patterns use. */
 const GROUP_NAME = /^[^\s\p{C}!*,?[\\\]]{1,400}$/u;
@@ -30,13 +31,32 @@ export function checkGroupNames(names: string[]): void {
     throw new UsageError(`${JSON.stringify(odd)} is not a group name: give each in full, such as alt.binaries.example`);
 }
 
-/** Starts scanning groups from `since`. For a group that is known, that moves how far back it is scanned. */
-export async function addGroups(context: Context, names: string[], since: number): Promise<void> {
+/** How far back a new group is scanned, unless the operator says. */
+export const defaultSince = (): number => nowSeconds() - DAY;
+
+/** Starts scanning groups. For one that is scanned already, only a `since` that is given moves how far back. */
+export async function addGroups(
+  context: Context,
+  names: string[],
+  since?: number,
+): Promise<Pick<Group, 'name' | 'since'>[]> {
   await requireOnServer(context, names);
+  const start = { since: since ?? defaultSince(), active: true, floor: null };
   await context.db
     .insertInto('newsgroups')
-    .values([...new Set(names)].map((name) => ({ name, since, active: true })))
-    .onConflict((conflict) => conflict.column('name').doUpdateSet({ since, active: true, floor: null }))
+    .values([...new Set(names)].map((name) => ({ name, ...start })))
+    .onConflict((conflict) =>
+      conflict
+        .column('name')
+        .doUpdateSet(start)
+        .where('newsgroups.active', 'in', since === undefined ? [false] : [false, true]),
+    )
+    .execute();
+  return context.db
+    .selectFrom('newsgroups')
+    .select(['name', 'since'])
+    .where('name', 'in', names)
+    .orderBy('name')
     .execute();
 }
 

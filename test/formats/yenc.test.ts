@@ -1,8 +1,8 @@
 import { crc32 } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeLines, portableDecoder } from '../../lib/formats/yenc-decoder.ts';
-import { decodeYenc, hasNativeDecoder } from '../../lib/formats/yenc.ts';
+import { decodeLines, nativeDecoder, portableDecoder } from '../../lib/formats/yenc-decoder.ts';
+import { decodeYenc } from '../../lib/formats/yenc.ts';
 import { fuzzing } from '../support/fuzz.ts';
 import { article, yencLines } from './writers.ts';
 
@@ -84,7 +84,7 @@ test('a stray escape at the end decodes to nothing, wherever it falls', () => {
   }
 });
 
-test.runIf(hasNativeDecoder())('the portable decoder equals the addon, also on damaged lines', () => {
+test.runIf(nativeDecoder() !== null)('the portable decoder equals the addon, also on damaged lines', () => {
   const piece = fc.oneof(fc.constantFrom('\r\n', '\r\n.', '\r', '\n', '.', '=', '=y'), fc.string({ unit: 'binary' }));
   fc.assert(
     fc.property(fc.array(piece, { maxLength: 200, size: 'max' }), fc.boolean(), (pieces, stuffed) => {

@@ -26,6 +26,14 @@ test('with nothing set up, it says what to do and creates nothing', async () => 
   expect(readdirSync(home)).toEqual([]);
 });
 
+test('a misspelt setting and a corpus folder that cannot be made are pointed out', async () => {
+  const home = scratch();
+  writeFileSync(join(home, 'indexer.env'), 'NNTP_CONECTIONS=4\nNNTP_PASSWORD=x\nCORPUS_DIR=indexer.env/corpus');
+  const { out } = await new Indexer({ INDEXER_HOME: home }).attempt('doctor');
+  expect(out.match(/\w+(?= in indexer.env is no setting)/g)).toEqual(['NNTP_CONECTIONS']);
+  expect(out).toMatch(/✗ Corpus .*CORPUS_DIR/);
+});
+
 test('a wrong setting is reported, without the password', async () => {
   const { code, out } = await new Indexer({ INDEXER_HOME: scratch(), NNTP_URL: `http://me:${PASSWORD}@` }).attempt(
     'doctor',

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { rehearse } from '../db/transaction.ts';
-import { BusyError, messageOf, UsageError } from '../errors.ts';
+import { BusyError, messageOf } from '../errors.ts';
 import { type Budget, type Context, Job, type Outcome } from './job.ts';
 
 /** A job as cron or `run` starts it. */
@@ -47,9 +47,7 @@ export async function runStage(context: Context, stage: Stage, budget: Budget): 
   } catch (error) {
     // The store may be what failed, and then the first error is the one to tell.
     const ending = { seconds: 0, done: 0, stopped: 'failed', reason: messageOf(error) };
-    // A typing mistake or a busy server is no failure of the job.
-    if (!(error instanceof BusyError) && !(error instanceof UsageError))
-      await recordRun(context, stage.verb, ending).catch(() => {});
+    if (!(error instanceof BusyError)) await recordRun(context, stage.verb, ending).catch(() => {});
     throw error;
   } finally {
     await unlock?.().catch(() => {});

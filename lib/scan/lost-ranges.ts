@@ -1,7 +1,7 @@
 import { type RawBuilder, sql, type SqlBool } from 'kysely';
 import { droppedAmong, loadClasses, loadSignatures } from '../batch/records.ts';
 import { insertRows, upsertRows } from '../db/bulk.ts';
-import { type Group, loadGroups, notScanned } from '../db/groups.ts';
+import type { Group } from '../db/groups.ts';
 import type { Db, Row } from '../db/schema.ts';
 import { transact } from '../db/transaction.ts';
 import { idOf } from '../lists.ts';
@@ -76,14 +76,12 @@ export async function shorten(trx: Db, range: LostRange, numbering: number, [fro
 const isRequestIn = (groupId: number): RawBuilder<SqlBool> => sql`cause = ${REQUEST} and group_id = ${groupId}`;
 
 export interface SweepRequest {
-  group: string;
+  group: Group;
   since: number;
 }
 
 /** The range for a request. Where an unfinished one reaches as far back, it is the rest of that, up to today's end. */
-export async function requestedRange(db: Db, { group: name, since }: SweepRequest): Promise<LostRange> {
-  const group = (await loadGroups(db)).find((known) => known.name === name && known.active);
-  if (!group) throw notScanned(name);
+export async function requestedRange(db: Db, { group, since }: SweepRequest): Promise<LostRange> {
   const times = {
     first_posted: Math.max(since, group.low_time ?? since),
     last_posted: group.high_time ?? nowSeconds(),

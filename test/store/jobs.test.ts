@@ -179,7 +179,7 @@ describe('bad input gets one line that says what to change', () => {
     writeFileSync(dirname(folder), '');
     const { indexer } = await setUp(chatter(1), { settings: { CORPUS_DIR: folder } });
     expect(await indexer.attempt('scan')).toEqual(failure(2, 'CORPUS_DIR'));
-    expect(await indexer.attempt('export', '--all', '--out', folder)).toEqual(failure(1, folder));
+    expect(await indexer.attempt('export', '--all', '--out', folder)).toEqual(failure(2, folder));
     expect(await new Indexer({ INDEXER_HOME: folder }).attempt('migrate')).toEqual(failure(2, 'INDEXER_HOME'));
   });
 

@@ -24,7 +24,7 @@ test('a healthy indexer shows its figures, and its check is silent', async () =>
   const { indexer } = await healthy();
   const text = await indexer.text('status');
   expect(text).toMatch(/^Nothing needs you/);
-  expect(text).toMatch(new RegExp(`alt.binaries.sample +live +0 +${FEED.length} +2`));
+  expect(text).toMatch(new RegExp(`alt.binaries.sample +live +0 +${FEED.length} +0 +2`));
   expect(text).toMatch(/Catalog +2 listed\nPending +0 waiting/);
   expect(text).toMatch(/50% named in 14 d █ · \d+ kB a name/);
   expect(await indexer.attempt('status', '--check', '--quiet')).toEqual({ code: 0, out: '', err: '' });

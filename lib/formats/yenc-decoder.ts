@@ -1,7 +1,7 @@
 // Turns the data lines of a yEnc article into bytes (yEnc 1.3, "Encoding Principle").
 import { createRequire } from 'node:module';
 
-/** Writes to `output`, which is as long as `lines`, and returns how many bytes it wrote. */
+/** Writes to `output`, which may be `lines` itself, and returns how many bytes it wrote. */
 type Decoder = (lines: Buffer, output: Buffer, stuffed: boolean) => number;
 
 const LF = 0x0a;
@@ -13,6 +13,7 @@ const ESCAPE_SHIFT = 64;
 
 let native: Decoder | null | undefined;
 
+/** Decodes in place, since fresh memory for every article costs more than the decoding. `lines` is spent. */
 export function decodeLines(
   lines: Buffer,
   stuffed: boolean,
@@ -20,8 +21,7 @@ export function decodeLines(
 ): Buffer {
   // What the addon makes of a stray escape before the last line end depends on the buffer's alignment.
   const trimmed = lines.subarray(0, lines.findLastIndex((byte) => byte !== CR && byte !== LF) + 1);
-  const output = Buffer.allocUnsafe(trimmed.length);
-  return output.subarray(0, decode(trimmed, output, stuffed));
+  return trimmed.subarray(0, decode(trimmed, trimmed, stuffed));
 }
 
 /** The yencode addon's decoder. It is compiled on install, so it can be missing or built for another Node. */

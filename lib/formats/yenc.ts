@@ -34,7 +34,8 @@ interface KeywordLine {
 
 /**
  * The first yEnc part in an article, or null if there is none. A status line, headers and the terminator may
- * surround it. `stuffed` says that a dot at the start of a line is still doubled, as on the wire.
+ * surround it. `stuffed` says that a dot at the start of a line is still doubled, as on the wire. The data is
+ * decoded where it lies, so `article` is spent.
  */
 export function decodeYenc(article: Buffer, stuffed = true): YencPart | null {
   const begin = findBeginLine(article);
@@ -65,9 +66,13 @@ function findBeginLine(article: Buffer): KeywordLine | null {
 }
 
 function findLine(article: Buffer, keyword: Buffer, from: number): KeywordLine | null {
-  let start = article.indexOf(keyword, from);
-  while (start > 0 && article[start - 1] !== LF) start = article.indexOf(keyword, start + keyword.length);
-  return start < 0 ? null : lineAt(article, start);
+  // Every escape starts with "=" too, so the search is quicker for the rest of the keyword.
+  const word = keyword.subarray(1);
+  for (let at = article.indexOf(word, from + 1); at > 0; at = article.indexOf(word, at + word.length)) {
+    const start = at - 1;
+    if (article[start] === keyword[0] && (start === 0 || article[start - 1] === LF)) return lineAt(article, start);
+  }
+  return null;
 }
 
 function lineAt(article: Buffer, start: number): KeywordLine {

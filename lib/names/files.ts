@@ -100,7 +100,7 @@ export function volumeNumber(fileName: string): number | null {
 
 /** What a file is, going by its name alone. */
 export function roleOf(fileName: string | null): FileRole {
-  if (fileName === null) return 'unknown';
+  if (!fileName?.includes('.')) return 'unknown';
   const extension = extensionOf(fileName);
   if (extension === 'par2') return PAR2_VOLUME.test(fileName) ? 'par2-volume' : 'par2-index';
   if (SIDECARS.has(extension)) return 'sidecar';

@@ -36,7 +36,7 @@ async function readEnds(path: string): Promise<{ head: Buffer; tail: Buffer }> {
 
 /** A saved article may or may not have kept the doubled dots of the wire. Its CRC tells. */
 function readArticle(bytes: Buffer): YencPart | null {
-  const stuffed = decodeYenc(bytes);
+  const stuffed = decodeYenc(Buffer.from(bytes));
   const plain = stuffed && !stuffed.intact ? decodeYenc(bytes, false) : null;
   return plain?.intact ? plain : stuffed;
 }

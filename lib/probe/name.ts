@@ -17,7 +17,7 @@ import { Overviews } from '../scan/overviews.ts';
 import { type Reading, readAgain } from '../scan/read-again.ts';
 import { formatCount } from '../units.ts';
 
-const CLAIM_SIZE = 500;
+const CLAIM_SIZE = 1000;
 /** A transaction takes releases until their ranges have this many articles. */
 const TRANSACTION_ARTICLES = 300_000;
 

@@ -13,7 +13,7 @@ import { claimProbes, type Errand } from './claim.ts';
 import { recordResults, type Result } from './record.ts';
 
 /** Claims are worked on side by side, so that the connections stay full while one is being claimed or stored. */
-const LANES = 3;
+const LANES = 4;
 const CLAIM_SIZE = 100;
 const DISCARD_BATCH = 2000;
 /** Requests handed to the client at once, for each connection. The rest can still be called off when time is up. */
@@ -40,7 +40,8 @@ class Prober {
   private readonly inTurn = pLimit(1);
   private underWay = 0;
   private isDiscarding = false;
-  private hasFailed = false;
+  private readonly lanes: Promise<void>[] = [];
+  private readonly failures: unknown[] = [];
 
   constructor(job: Job, provider: Provider, lease: Lease) {
     this.job = job;
@@ -50,25 +51,27 @@ class Prober {
   }
 
   async run(): Promise<void> {
-    const lanes = await Promise.allSettled(Array.from({ length: this.job.dryRun ? 1 : LANES }, () => this.lane()));
-    for (const lane of lanes) if (lane.status === 'rejected') throw lane.reason;
+    this.lanes.push(this.lane());
+    // The list grows while the first lane runs.
+    for (const lane of this.lanes) await lane;
+    if (this.failures.length > 0) throw this.failures[0];
   }
 
   private async lane(): Promise<void> {
     const { job } = this;
     try {
-      while (!this.hasFailed && job.outcome.stopped !== 'paused' && job.room(1, this.underWay) > 0) {
+      while (this.failures.length === 0 && job.outcome.stopped !== 'paused' && job.room(1, this.underWay) > 0) {
         const hasDiscarded = await this.discard();
         const errands = await this.inTurn(() => this.claim());
         if (!errands && !hasDiscarded) return;
         if (!errands) continue;
+        if (!job.dryRun && this.lanes.length < LANES) this.lanes.push(this.lane());
         if (job.dryRun) this.describe(errands);
         else await this.probe(errands);
         this.underWay -= errands.length;
       }
     } catch (error) {
-      this.hasFailed = true;
-      throw error;
+      this.failures.push(error);
     }
   }
 

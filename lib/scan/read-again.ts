@@ -29,7 +29,7 @@ interface Wanted {
 /** Ranges this close together are fetched as one. */
 const NEIGHBOUR_GAP = 300;
 /** Ranges are mostly short, so it takes many at once to cover the round trips. */
-const READ_AHEAD = 16;
+const READ_AHEAD = 24;
 
 /** Takes a release's own articles out of a sitting under its key. Its ranges tell it from a repost. */
 function collect({ reading, list, spans }: Wanted, sitting: Sitting): void {

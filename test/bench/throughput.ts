@@ -1,7 +1,6 @@
+import { fileURLToPath } from 'node:url';
 import { type Article, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { type Hook, SampleServer } from '../../lib/demo/server.ts';
-import { parseServerUrl } from '../../lib/nntp/address.ts';
-import { NewsClient } from '../../lib/nntp/client.ts';
 import { backlogBodies, fillBacklog } from './backlog.ts';
 import { bigUpload, junk } from './feeds.ts';
 import { ENGINES, node, type Rig, rig, round, timed } from './rig.ts';
@@ -30,21 +29,10 @@ function renderingOnce(): Hook {
   };
 }
 
-/** The least that any indexer must do: read every header, split it and sort it into its file, storing nothing. */
+/** Headers a second at the floor. It has a process of its own, as the indexer has. */
 async function floor(server: SampleServer, count: number) {
-  const client = new NewsClient(parseServerUrl(server.url), { connections: 1 });
-  for (let to = count; to > 0; to -= 20_000) {
-    const files = new Map<string, string[][]>();
-    for (const line of (await client.overview(SAMPLE_GROUP, Math.max(1, to - 19_999), to))
-      .toString('latin1')
-      .split('\r\n')) {
-      const [, subject = '', poster, , id, , bytes] = line.split('\t');
-      const counter = /\((\d+)\/\d+\)$/.exec(subject);
-      const key = poster + subject.slice(0, counter?.index);
-      (files.get(key) ?? files.set(key, []).get(key)!).push([counter?.[1], id, bytes] as string[]);
-    }
-  }
-  await client.close();
+  const script = fileURLToPath(new URL('floor.ts', import.meta.url));
+  return Number((await node(['--import', 'tsx', script, server.url, String(count)])).stdout);
 }
 
 /** Scanning a million headers of large readable uploads, beside the floor. */
@@ -59,7 +47,7 @@ export async function scan() {
       if (latencyMs === 0) {
         await floor(server, articles.length);
         table['floor'] = {
-          'headers/s': round(articles.length / (await timed(() => floor(server, articles.length))).seconds),
+          'headers/s': round(await floor(server, articles.length)),
         };
       }
       for (const engine of ENGINES) {

@@ -89,7 +89,9 @@ test.runIf(nativeDecoder() !== null)('the portable decoder equals the addon, als
   fc.assert(
     fc.property(fc.array(piece, { maxLength: 200, size: 'max' }), fc.boolean(), (pieces, stuffed) => {
       const lines = Buffer.from(pieces.join(''), 'latin1');
-      expect(decodeLines(lines, stuffed, portableDecoder)).toEqual(decodeLines(lines, stuffed));
+      expect(decodeLines(Buffer.from(lines), stuffed, portableDecoder)).toEqual(
+        decodeLines(Buffer.from(lines), stuffed),
+      );
     }),
     fuzzing,
   );

@@ -330,7 +330,7 @@ begin
   foreach queue in array array['unsettled', 'pending_releases', 'probe_candidates', 'tasks', 'fold_candidates'] loop
     execute format(
       'alter table %I set (autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 2000,
-                           autovacuum_vacuum_cost_delay = 0)', queue);
+                           autovacuum_analyze_scale_factor = 0.01, autovacuum_vacuum_cost_delay = 0)', queue);
   end loop;
 end $$;
 alter table releases set (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 5000);

@@ -41,7 +41,10 @@ function twinName({ holders, isCommon }: Sharing, family: Family, file: KnownFil
   return others.some((holder) => bytes >= SAME_PAYLOAD * holder.bytes) ? first.name : null;
 }
 
-/** The hashes of these releases' families, probed or described, that lend a name or could. */
+/**
+ * The hashes of these releases' families, probed or described, that lend a name or could. `offset 0` keeps the planner
+ * from starting at the inspections, which have no index by hash.
+ */
 async function sharedHashes(db: Db, seeds: number[]): Promise<Sharing[]> {
   const { rows } = await sql<Sharing>`
     with members as (
@@ -66,7 +69,7 @@ async function sharedHashes(db: Db, seeds: number[]): Promise<Sharing[]> {
          from releases join catalog on release_id = coalesce(merged_into, id)
          where id = any(probed_ids || describing_ids) and name_source <> 'twin') as holders,
         (select coalesce(jsonb_agg(id), '[]') from releases where twin_hash = held.hash and exists (
-          select from inspections where release_id = id and hash = held.hash and yenc_size = held.size)) as twins
+          select from inspections where release_id = id and hash = held.hash and yenc_size = held.size offset 0)) as twins
       from held)
     select hash, size, to_jsonb(probed_ids) as hashed, holders, twins, "isCommon" from named
     where twins <> '[]' or not "isCommon" and exists (

@@ -80,17 +80,18 @@ describe('login', () => {
 describe('TLS', () => {
   const secure = (url: string): string => url.replace('nntp:', 'nntps:');
 
-  /** Node reads NODE_EXTRA_CA_CERTS only as it starts, so this takes a process of its own, and the built client. */
+  /** Node reads NODE_EXTRA_CA_CERTS only as it starts, so this takes a process of its own. */
   async function describeTrusting(url: string): Promise<string> {
-    const built = new URL('../../dist/lib/nntp', import.meta.url).href;
+    const sources = new URL('../../lib/nntp', import.meta.url).href;
     const script = `
-      import { parseServerUrl } from '${built}/address.js';
-      import { NewsClient } from '${built}/client.js';
+      import { parseServerUrl } from '${sources}/address.ts';
+      import { NewsClient } from '${sources}/client.ts';
       const client = new NewsClient(parseServerUrl('${url}'), { connections: 1 });
       console.log(await client.describe().then(JSON.stringify, String));
       await client.close();`;
     const env = { ...process.env, NODE_EXTRA_CA_CERTS: TEST_CERTIFICATE };
-    return (await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script], { env })).stdout;
+    return (await promisify(execFile)(process.execPath, ['--import=tsx', '--input-type=module', '-e', script], { env }))
+      .stdout;
   }
 
   test('a certificate that does not verify is refused before the login is sent', async () => {

@@ -2,7 +2,7 @@ import { Option } from 'commander';
 import { withStore } from '../lib/cli/context.ts';
 import { since } from '../lib/cli/values.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
-import { addGroups, checkGroupNames, defaultSince } from '../lib/steer/groups.ts';
+import { addGroups, checkGroupNames, defaultSince } from '../lib/operator/groups.ts';
 import { formatTime } from '../lib/units.ts';
 
 const startOf = (time: number): string => (time === 0 ? 'the first article' : `${formatTime(time)} UTC`);

@@ -1,6 +1,6 @@
 import { withStore } from '../lib/cli/context.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
-import { removeGroups } from '../lib/steer/groups.ts';
+import { removeGroups } from '../lib/operator/groups.ts';
 
 export default defineVerb({
   writes: true,

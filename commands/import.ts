@@ -2,8 +2,8 @@ import { withStore } from '../lib/cli/context.ts';
 import { type Call, defineVerb } from '../lib/cli/verb.ts';
 import { storeVersion } from '../lib/db/migrations.ts';
 import { storeMayExist } from '../lib/db/store.ts';
-import { importNzbs, nowhere, type Tally } from '../lib/import/import.ts';
-import { storeUploads } from '../lib/import/store.ts';
+import { importNzbs, nowhere, type Tally } from '../lib/intake/import.ts';
+import { storeUploads } from '../lib/intake/store.ts';
 import { loadSettings } from '../lib/settings.ts';
 import { formatCount, plural } from '../lib/units.ts';
 

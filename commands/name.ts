@@ -1,4 +1,4 @@
 import { defineJob } from '../lib/cli/job-verb.ts';
-import { name } from '../lib/probe/name.ts';
+import { name } from '../lib/pending/name.ts';
 
 export default defineJob(name);

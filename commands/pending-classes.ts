@@ -1,4 +1,4 @@
-import { reclass } from '../lib/backfills/reclass.ts';
+import { reclass } from '../lib/upkeep/reclass.ts';
 import { defineJob } from '../lib/cli/job-verb.ts';
 
 export default defineJob(reclass);

@@ -1,4 +1,4 @@
 import { defineJob } from '../lib/cli/job-verb.ts';
-import { prune } from '../lib/prune/prune.ts';
+import { prune } from '../lib/upkeep/prune.ts';
 
 export default defineJob(prune);

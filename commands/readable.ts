@@ -1,4 +1,4 @@
-import { readable } from '../lib/backfills/readable.ts';
+import { readable } from '../lib/upkeep/readable.ts';
 import { defineJob } from '../lib/cli/job-verb.ts';
 
 export default defineJob(readable);

@@ -4,7 +4,7 @@ import { releaseId } from '../lib/cli/values.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
 import { UsageError } from '../lib/errors.ts';
 import type { Naming } from '../lib/releases/naming.ts';
-import { rename, type Renaming } from '../lib/steer/rename.ts';
+import { rename, type Renaming } from '../lib/operator/rename.ts';
 
 const withSource = (naming: Naming | null): string => (naming ? `${naming.name}  (${naming.source})` : '(unnamed)');
 

@@ -4,8 +4,8 @@ import { wholeNumber } from '../lib/cli/values.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
 import { UsageError } from '../lib/errors.ts';
 import { loadBlocks } from '../lib/releases/blocks.ts';
-import { describeAdding, describeBlocks, describeRemoving } from '../lib/steer/block-text.ts';
-import { addBlock, removeBlock } from '../lib/steer/block.ts';
+import { describeAdding, describeBlocks, describeRemoving } from '../lib/reports/block-text.ts';
+import { addBlock, removeBlock } from '../lib/operator/block.ts';
 
 const ACTIONS = ['poster', 'subject', 'release', 'list', 'remove'] as const;
 

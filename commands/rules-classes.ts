@@ -1,8 +1,8 @@
 import { defineJob } from '../lib/cli/job-verb.ts';
 import { table } from '../lib/cli/table.ts';
 import { runStage } from '../lib/jobs/stage.ts';
-import { summariseClasses } from '../lib/pending/class-table.ts';
-import { publishRules } from '../lib/pending/rules.ts';
+import { summariseClasses } from '../lib/learning/class-table.ts';
+import { publishRules } from '../lib/learning/rules.ts';
 import { formatBytes, formatCount } from '../lib/units.ts';
 
 export default defineJob({

@@ -1,6 +1,6 @@
 import { Option } from 'commander';
-import { categoryName } from '../lib/catalog/categories.ts';
-import type { Entry } from '../lib/catalog/entries.ts';
+import { categoryName } from '../lib/titles/categories.ts';
+import type { Entry } from '../lib/derive/entries.ts';
 import { type Found, MAX_QUERY_LENGTH, search } from '../lib/catalog/search.ts';
 import { withStore } from '../lib/cli/context.ts';
 import { table } from '../lib/cli/table.ts';

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { InvalidArgumentError, Option } from 'commander';
 import { withStore } from '../lib/cli/context.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
-import { accessFrom } from '../lib/newznab/access.ts';
-import { listen } from '../lib/newznab/server.ts';
+import { accessFrom } from '../lib/serve/access.ts';
+import { listen } from '../lib/serve/server.ts';
 import { loadSettings } from '../lib/settings.ts';
 
 const DEFAULT_PORT = 5080;

@@ -7,7 +7,7 @@ import { describeFailures, loadFailures } from '../lib/reports/failures.ts';
 import { prometheusText } from '../lib/reports/prometheus.ts';
 import { describeConcerns, describeStatus } from '../lib/reports/status-text.ts';
 import { loadStatus } from '../lib/reports/status.ts';
-import { retryFailures } from '../lib/steer/retry.ts';
+import { retryFailures } from '../lib/operator/retry.ts';
 import { plural } from '../lib/units.ts';
 
 type Options = Partial<Record<'check' | 'prometheus' | 'errors' | 'retry', boolean>>;

@@ -1,6 +1,8 @@
 /** Trouble that one line explains: it says what is wrong and what to change, and is printed without a stack trace. */
 export class Failure extends Error {
   readonly exitCode: number = 1;
+  /** An earlier run has told of the same outage. */
+  isOldNews = false;
 }
 
 /** A wrong argument or setting. */

@@ -5,12 +5,12 @@ import { sumOf } from './lists.ts';
 import { fold } from './merge/fold.ts';
 import { merge } from './merge/merge.ts';
 import { ServerFailure } from './nntp/errors.ts';
-import { publishRules } from './pending/rules.ts';
-import { name } from './probe/name.ts';
+import { publishRules } from './learning/rules.ts';
+import { name } from './pending/name.ts';
 import { probe } from './probe/probe.ts';
-import { prune } from './prune/prune.ts';
+import { prune } from './upkeep/prune.ts';
 import { scan } from './scan/scan.ts';
-import { settle } from './scan/settle.ts';
+import { settle } from './pending/settle.ts';
 import { sweep } from './scan/sweep.ts';
 
 interface Turn {

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { messageOf, UsageError } from './errors.ts';
-import { type ServerAddress, parseServerUrl } from './nntp/address.ts';
+import { parseServerUrl, type ServerAddress, settingOf } from './nntp/address.ts';
 import { GB } from './units.ts';
 
 export type Environment = Record<string, string | undefined>;
@@ -10,19 +10,30 @@ export type Environment = Record<string, string | undefined>;
 export interface Settings {
   home: string;
   databaseUrl: string | null;
-  server: ServerAddress | null;
-  connections: number;
-  dailyBytes: number;
+  /** The first is scanned, and the others fill in. Empty where NNTP_URL is not set. */
+  providers: ProviderSettings[];
+  timeoutSeconds: number;
+  adultSpots: boolean;
   corpusDir: string | null;
   corpusBytes: number;
   minFreeBytes: number;
   leaseSeconds: number;
   catalogDays: number | null;
   apiKey: string | null;
+  /** API_KEY_ALICE is under `alice`. */
+  personalKeys: Record<string, string>;
   publicUrl: string | null;
   pending: PendingSettings;
   /** Names in `indexer.env` that mean nothing there. */
   unknownNames: string[];
+}
+
+export interface ProviderSettings {
+  /** 1 for NNTP_URL, 2 for NNTP_URL_2, and so on. */
+  number: number;
+  server: ServerAddress;
+  connections: number;
+  dailyBytes: number;
 }
 
 export interface PendingSettings {
@@ -40,6 +51,8 @@ export interface PendingSettings {
 /** Late files and the 48-hour windows need what was stored in the last week. */
 export const MIN_KEEP_DAYS = 7;
 
+const PROVIDER_NUMBERS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
+const SWITCHES: Record<string, number> = { yes: 1, true: 1, on: 1, 1: 1, no: 0, false: 0, off: 0, 0: 0 };
 const ASSIGNMENT =
   /^(?:export\s+)?(\w+)\s*=(?:\s+(?![\s#]))?(?:"(.*?)"|'(.*?)'|(?!\s*["'])(.*?))(?:(?:\s+|(?<=["']))#.*)?$/;
 const SIZE = /^(\d+(?:\.\d+)?(?:e\d+)?)\s*(?:([kmgt])(i?))?b?$/i;
@@ -100,19 +113,40 @@ export function loadSettings(environment: Environment = process.env): Settings {
   );
   const size = checked('a size such as 50GB', (value) => value >= 0, parseSize);
 
-  const [serverUrl, password, corpusDir] = [text('NNTP_URL'), text('NNTP_PASSWORD'), text('CORPUS_DIR')];
+  const isOn = checked(
+    'yes or no',
+    () => true,
+    (word) => SWITCHES[word.toLowerCase()] ?? NaN,
+  );
+  const providers = PROVIDER_NUMBERS.flatMap((number) => {
+    const own = (name: string): string => settingOf(number, name);
+    const [url, password] = [text(own('NNTP_URL')), text(own('NNTP_PASSWORD'))];
+    const limits = {
+      connections: count(own('NNTP_CONNECTIONS'), 8),
+      dailyBytes: size(own('NNTP_DAILY_BYTES'), 50 * GB),
+    };
+    return url ? [{ number, server: parseServerUrl(url, password ?? undefined, number), ...limits }] : [];
+  });
+  if (providers[0] && providers[0].number > 1)
+    throw new UsageError(`NNTP_URL_${providers[0].number} only fills in for NNTP_URL, which is not set`);
+  const personalKeys = Object.keys({ ...file, ...environment }).flatMap((name) => {
+    const [person, key] = name.startsWith('API_KEY_') ? [name.slice('API_KEY_'.length), text(name)] : [];
+    return person && key ? [[person.toLowerCase(), key] as const] : [];
+  });
+  const corpusDir = text('CORPUS_DIR');
   return {
     home,
     databaseUrl: text('DATABASE_URL'),
-    server: serverUrl ? parseServerUrl(serverUrl, password ?? undefined) : null,
-    connections: count('NNTP_CONNECTIONS', 8),
-    dailyBytes: size('NNTP_DAILY_BYTES', 50 * GB),
+    providers,
+    timeoutSeconds: count('NNTP_TIMEOUT_SECONDS', 60),
+    adultSpots: isOn('SPOTNET_ADULT', 0) === 1,
     corpusDir: corpusDir && resolve(home, withoutTilde(corpusDir)),
     corpusBytes: size('CORPUS_MAX_BYTES', 10 * GB),
     minFreeBytes: size('MIN_FREE_BYTES', 1 * GB),
     leaseSeconds: count('LEASE_SECONDS', 120),
     catalogDays: days('CATALOG_DAYS', null),
     apiKey: text('API_KEY'),
+    personalKeys: Object.fromEntries(personalKeys),
     publicUrl: text('PUBLIC_URL'),
     pending: {
       share: share('PENDING_SHARE', 0.5),
@@ -126,7 +160,7 @@ export function loadSettings(environment: Environment = process.env): Settings {
   };
 }
 
-export function requireServer({ server, home }: Settings): ServerAddress {
-  if (server) return server;
+export function firstProvider({ providers: [first], home }: Settings): ProviderSettings {
+  if (first) return first;
   throw new UsageError(`NNTP_URL is not set: put NNTP_URL=nntps://user@host in ${join(home, 'indexer.env')}`);
 }

@@ -1,5 +1,5 @@
 import type { Db } from '../db/schema.ts';
-import type { Entry } from './entries.ts';
+import type { Entry } from '../derive/entries.ts';
 
 /** The whole catalog in order of id, `size` rows at a time. */
 export async function* catalogPages(db: Db, size: number): AsyncGenerator<Pick<Entry, 'release_id' | 'hidden'>[]> {

@@ -1,10 +1,10 @@
 import { type RawBuilder, sql } from 'kysely';
 import type { Db } from '../db/schema.ts';
 import { idOf, sumOf } from '../lists.ts';
-import { CATEGORIES } from './categories.ts';
-import type { Entry } from './entries.ts';
-import { categoryTerm, episodeTerm, hiddenTerm, withPairs } from './search-terms.ts';
-import { queryWords } from './search-words.ts';
+import { CATEGORIES } from '../titles/categories.ts';
+import type { Entry } from '../derive/entries.ts';
+import { categoryTerm, episodeTerm, hiddenTerm, withPairs } from '../titles/search-terms.ts';
+import { queryWords } from '../titles/search-words.ts';
 
 export interface Search {
   /** A name must have every word of it. Blank, any name will do. */

@@ -1,4 +1,4 @@
-import { type Batch, inBatch } from '../batch/batch.ts';
+import { type Batch, inBatch } from '../learning/batch.ts';
 import { migrate, requireCurrent, storeVersion } from '../db/migrations.ts';
 import { connect } from '../db/store.ts';
 import { rehearse } from '../db/transaction.ts';

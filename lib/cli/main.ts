@@ -42,8 +42,8 @@ function wire(command: Command, verb: Verb<never>, surroundings: Surroundings, o
       if (!failure) throw error;
       onExit(failure.exitCode);
       if (options.json) terminal.out(JSON.stringify({ error: failure.message, exitCode: failure.exitCode }));
-      // Cron mails whatever is printed, and finding the last run still going is no trouble.
-      if (!(failure instanceof BusyError && options.quiet))
+      // Cron mails whatever is printed. Finding the last run still going is no trouble, and an outage needs one mail.
+      if (!options.quiet || !(failure instanceof BusyError || failure.isOldNews))
         terminal.err(`indexer ${command.name()}: ${failure.message}`);
     } finally {
       terminal.clear();

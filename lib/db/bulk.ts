@@ -1,8 +1,21 @@
-import { type Expression, type Insertable, type RawBuilder, sql, type SqlBool, type Updateable } from 'kysely';
+import {
+  type AliasedRawBuilder,
+  type Expression,
+  type Insertable,
+  type InsertQueryBuilder,
+  type RawBuilder,
+  sql,
+  type SqlBool,
+  type Updateable,
+} from 'kysely';
+import { idOf } from '../lists.ts';
 import { DAY } from '../units.ts';
-import type { Db, Schema, Table } from './schema.ts';
+import type { ChildTable, Db, Row, Schema, Table } from './schema.ts';
 
 type Column<T extends Table> = keyof Schema[T] & string;
+/** Rows with no field that is not a column of the table. */
+type Exactly<T extends Table, R> = (R & Record<Exclude<keyof R, Column<T>>, never>)[];
+type OnConflict<T extends Table> = Parameters<InsertQueryBuilder<Schema, T, unknown>['onConflict']>[0];
 
 function asJson(row: object): object {
   const copy: Record<string, unknown> = { ...row };
@@ -10,54 +23,72 @@ function asJson(row: object): object {
   return copy;
 }
 
-/** Any number of rows as one parameter, read with `table`'s column types. Select from it under an alias. */
-export function rowsOf<T extends Table>(table: T, rows: Updateable<Schema[T]>[]): RawBuilder<unknown> {
-  return sql`json_populate_recordset(null::${sql.table(table)}, ${JSON.stringify(rows.map(asJson))}::text::json)`;
+const jsonOf = (rows: object[]): RawBuilder<unknown> => sql`${JSON.stringify(rows.map(asJson))}::text::json`;
+
+function populate<R>(table: Table, rows: object[]): RawBuilder<R> {
+  return sql`json_populate_recordset(null::${sql.table(table)}, ${jsonOf(rows)})`;
 }
 
-const columnList = (columns: string[]): RawBuilder<unknown> => sql.join(columns.map((column) => sql.ref(column)));
+/** Any number of rows as one parameter, read with `table`'s column types. Select from it under an alias. */
+export function rowsOf<T extends Table, R extends Updateable<Schema[T]>>(
+  table: T,
+  rows: Exactly<T, R>,
+): RawBuilder<Pick<Row<T>, keyof R & keyof Row<T>>> {
+  return populate(table, rows);
+}
+
+/** Any number of records that are no table's rows as one parameter. `types` has each field's SQL type. */
+export function recordsOf<R extends object, Alias extends string>(
+  alias: Alias,
+  types: Record<keyof R, string>,
+  records: R[],
+): AliasedRawBuilder<R, Alias> {
+  const fields = Object.entries<string>(types).map(([name, type]) => sql`${sql.id(name)} ${sql.raw(type)}`);
+  return sql<R>`json_to_recordset(${jsonOf(records)})`.as<Alias>(sql`${sql.id(alias)} (${sql.join(fields)})`);
+}
 
 /** Inserts rows that all have the same columns, in one statement. */
-export async function insertRows<T extends Table>(
+export async function insertRows<T extends Table, R extends Insertable<Schema[T]>>(
   db: Db,
   table: T,
-  rows: Insertable<Schema[T]>[],
-  onConflict: RawBuilder<unknown> = sql``,
+  rows: Exactly<T, R>,
+  onConflict?: NoInfer<OnConflict<T>>,
 ): Promise<void> {
   if (!rows[0]) return;
-  const columns = columnList(Object.keys(rows[0]));
-  const source = rowsOf(table, rows as Updateable<Schema[T]>[]);
-  await sql`
-    insert into ${sql.table(table)} as old (${columns})
-    select ${columns} from ${source} ${onConflict}`.execute(db);
+  const columns = Object.keys(rows[0]) as Column<T>[];
+  const source = sql`select ${sql.join(columns.map((column) => sql.ref(column)))} from ${populate(table, rows)}`;
+  const insert = db.insertInto(table).columns(columns).expression(source);
+  await (onConflict ? insert.onConflict(onConflict) : insert).execute();
 }
 
-export const KEEP_EXISTING = sql`on conflict do nothing`;
+export const KEEP_EXISTING = <Built>(conflict: { doNothing(): Built }): Built => conflict.doNothing();
 
 /** Inserts rows, or overwrites the given columns of those whose `key` is taken. */
-export function upsertRows<T extends Table>(
+export function upsertRows<T extends Table, R extends Insertable<Schema[T]>>(
   db: Db,
   table: T,
   key: Column<T>[],
-  rows: Insertable<Schema[T]>[],
+  rows: Exactly<T, R>,
 ): Promise<void> {
-  const changes = Object.keys(rows[0] ?? {}).map((column) => sql`${sql.ref(column)} = excluded.${sql.ref(column)}`);
-  return insertRows(db, table, rows, sql`on conflict (${columnList(key)}) do update set ${sql.join(changes)}`);
+  const changes = Object.fromEntries(
+    Object.keys(rows[0] ?? {}).map((column) => [column, sql.ref(`excluded.${column}`)]),
+  );
+  return insertRows(db, table, rows, (conflict) => conflict.columns(key).doUpdateSet(changes as never));
 }
 
 /** Sets the given columns of rows that all have the same ones, finding each by `key`. */
-export async function updateRows<T extends Table>(
+export async function updateRows<T extends Table, R extends Updateable<Schema[T]>>(
   db: Db,
   table: T,
   key: Column<T>,
-  rows: Updateable<Schema[T]>[],
+  rows: Exactly<T, R>,
 ): Promise<void> {
   if (!rows[0]) return;
   const columns = Object.keys(rows[0]).filter((column) => column !== key);
   await sql`
     update ${sql.table(table)} as old
     set ${sql.join(columns.map((column) => sql`${sql.ref(column)} = fresh.${sql.ref(column)}`))}
-    from ${rowsOf(table, rows)} as fresh where ${joinedOn(key, rows)}`.execute(db);
+    from ${populate(table, rows)} as fresh where ${joinedOn(key, rows)}`.execute(db);
 }
 
 /**
@@ -69,7 +100,28 @@ export function joinedOn(key: string, rows: object[]): RawBuilder<unknown> {
   return sql`old.${sql.ref(key)} = fresh.${sql.ref(key)} and ${among(`old.${key}`, keys)}`;
 }
 
-/** `column in (…)` as one parameter, so that the statement's text, and its plan, stay the same for any list. */
+/** For `column = anyOf(…)`: a list as one parameter, so that a statement's text, and its plan, stay the same. */
+export const anyOf = (numbers: readonly number[]): RawBuilder<number> => sql`any(${numbers}::bigint[])`;
+export const anyBytes = (values: readonly Buffer[]): RawBuilder<Buffer> => sql`any(${values}::bytea[])`;
+export const anyText = <Text extends string>(texts: readonly Text[]): RawBuilder<Text> => sql`any(${texts}::text[])`;
+
+/** For `column = anyFrom(…)`: the query runs once, first, and the column's index finds what it returns. */
+export const anyFrom = <Value>(query: Expression<Record<string, Value>>): RawBuilder<Value> => sql`any(array${query})`;
+
+/** The values of an indexed column above `after`, in order: a page of a walk through a whole table. */
+export async function idsAfter<T extends Table>(
+  db: Db,
+  table: T,
+  column: Column<T>,
+  after: number,
+  size: number,
+): Promise<number[]> {
+  const id = sql.ref(column);
+  const page = sql<{
+    id: number;
+  }>`select ${id} as id from ${sql.table(table)} where ${id} > ${after} order by 1 limit ${size}`;
+  return (await page.execute(db)).rows.map(idOf);
+}
 export function among(column: string, ids: readonly number[]): Expression<SqlBool> {
   return sql`${sql.ref(column)} = any(${ids}::bigint[])`;
 }
@@ -79,8 +131,8 @@ export function amongBytes(column: string, values: readonly Buffer[]): Expressio
 }
 
 /** Deletes the rows that belong to these releases. */
-export async function deleteRows(db: Db, table: Table, releaseIds: readonly number[]): Promise<void> {
-  if (releaseIds.length > 0) await db.deleteFrom(table).where(among('release_id', releaseIds)).execute();
+export async function deleteRows(db: Db, table: ChildTable, releaseIds: readonly number[]): Promise<void> {
+  if (releaseIds.length > 0) await db.deleteFrom(table).where('release_id', '=', anyOf(releaseIds)).execute();
 }
 
 /** The database's own time, this many seconds from now: hosts' clocks may disagree. */
@@ -88,4 +140,7 @@ export function inSeconds(seconds: number): RawBuilder<Date> {
   return sql`now() + make_interval(secs => ${seconds}::float8)`;
 }
 
+/** Where a row lies in its table: the quickest way back to it within a statement. */
+export const ROW_PLACE = sql<string>`ctid`;
+export const NOW = sql<Date>`now()`;
 export const daysAgo = (days: number): RawBuilder<Date> => inSeconds(-days * DAY);

@@ -1,8 +1,8 @@
-import { sql } from 'kysely';
-import { inKeyOrder, sumOf } from '../lists.ts';
+import { inKeyOrder } from '../lists.ts';
 import { DAY, nowSeconds } from '../units.ts';
 import { insertRows } from './bulk.ts';
-import type { Db, Hidden, Row } from './schema.ts';
+import type { Db, Row } from './schema.ts';
+import type { Hidden } from './tables/facts.ts';
 
 /** What is counted by the day. */
 export type DailyCounter =
@@ -15,8 +15,12 @@ export type DailyCounter =
   | 'missing'
   | 'climbs'
   | 'names'
-  | 'header-bytes'
-  | 'probe-bytes';
+  | 'plain-articles'
+  | 'hidden-articles'
+  | 'shredded-articles'
+  | 'hopeless-articles'
+  | 'spots-taken'
+  | 'spots-refused';
 /** What is kept as a running total, under day 0. */
 export type TotalCounter = `catalog:${Hidden | 'listed'}`;
 
@@ -38,23 +42,15 @@ export class Counters {
 
   write(trx: Db): Promise<void> {
     const rows = inKeyOrder(this.changes).filter((row) => row.value !== 0);
-    const add = sql`on conflict (day, name, group_id) do update set value = old.value + excluded.value`;
-    return insertRows(trx, 'counters', rows, add);
+    return insertRows(trx, 'counters', rows, (conflict) =>
+      conflict
+        .columns(['day', 'name', 'group_id'])
+        .doUpdateSet((eb) => ({ value: eb('counters.value', '+', eb.ref('excluded.value')) })),
+    );
   }
 
   private add(row: Row<'counters'>): void {
     const key = `${row.day} ${row.name} ${row.group_id}`;
     this.changes.set(key, { ...row, value: row.value + (this.changes.get(key)?.value ?? 0) });
   }
-}
-
-/** A counter's value on one day, over all groups. */
-export async function countOn(db: Db, day: number, name: DailyCounter): Promise<number> {
-  const rows = await db
-    .selectFrom('counters')
-    .select('value')
-    .where('day', '=', day)
-    .where('name', '=', name)
-    .execute();
-  return sumOf(rows, (row) => row.value);
 }

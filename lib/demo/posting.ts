@@ -12,6 +12,8 @@ export interface Article {
   bytes: number;
   /** Lines that end in CRLF, not dot-stuffed. Null: the article is listed, but gone. */
   body: () => Buffer | null;
+  /** Header lines beyond the usual ones. */
+  headers?: string[];
 }
 
 /** A file, and what its articles say in place of the truth or of the upload's defaults. */

@@ -1,11 +1,11 @@
 import chalk from 'chalk';
-import type { NameSource } from '../db/schema.ts';
+import type { NameSource } from '../db/tables/facts.ts';
 import { formatBytes, formatCount, plural } from '../units.ts';
 import type { Result, Tour } from './tour.ts';
 
 const TRICK_WIDTH = 14;
 
-const FOUND: Record<NameSource, string> = {
+const FOUND: Partial<Record<NameSource, string>> = {
   operator: 'given',
   subject: 'from the subject',
   par2: 'from the par2 set',

@@ -100,6 +100,9 @@ export class SampleServer {
         return this.overview(peer, first);
       case 'BODY':
         return this.body(first.slice(1, -1));
+      case 'HEAD':
+      case 'STAT':
+        return this.head(verb.toUpperCase(), first.slice(1, -1));
       case 'QUIT':
         return peer.hangUp(line(CODE.closing, 'bye'));
       default:
@@ -126,6 +129,14 @@ export class SampleServer {
     const [from, to = from] = range.split('-');
     const found = this.spool.overviewLines(group, Number(from), Number(to || Infinity));
     return found.length > 0 ? lines(CODE.overviewFollows, found) : line(CODE.noSuchNumber, 'no articles in that range');
+  }
+
+  private head(verb: string, messageId: string): Answer {
+    const article = this.spool.find(messageId);
+    if (!article?.body()) return line(CODE.noSuchMessageId, 'no such article');
+    if (verb === 'STAT') return line(CODE.articleExists, `0 <${messageId}>`);
+    const { subject, from, date, headers = [] } = article;
+    return lines(CODE.headFollows, [`Subject: ${subject}`, `From: ${from}`, `Date: ${date}`, ...headers]);
   }
 
   private body(messageId: string): Answer {

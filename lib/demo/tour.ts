@@ -1,12 +1,14 @@
 import { exportNzbs } from '../catalog/export.ts';
-import type { Db, Hidden, MergeRule, NameSource } from '../db/schema.ts';
+import type { Db } from '../db/schema.ts';
+import type { Hidden, NameSource } from '../db/tables/facts.ts';
+import type { MergeRule } from '../db/tables/merges.ts';
 import type { Context } from '../jobs/job.ts';
 import { distinct, idOf, sumOf } from '../lists.ts';
+import { addGroups } from '../operator/groups.ts';
 import { assess } from '../releases/assess.ts';
 import type { Family } from '../releases/family.ts';
 import { loadFamilies } from '../releases/load.ts';
 import { run } from '../run.ts';
-import { addGroups } from '../steer/groups.ts';
 import type { SampleUpload } from './feed.ts';
 import { SAMPLE_GROUP } from './posting.ts';
 

@@ -1,8 +1,9 @@
-import { sql } from 'kysely';
-import { insertRows, joinedOn, rowsOf } from '../db/bulk.ts';
-import type { Db, Row, Task } from '../db/schema.ts';
-import { distinct } from '../lists.ts';
-import { untroubled } from './troubles.ts';
+import { expressionBuilder } from 'kysely';
+import { anyOf, insertRows, rowsOf } from '../db/bulk.ts';
+import type { Db, Row, Schema } from '../db/schema.ts';
+import type { Task } from '../db/tables/jobs.ts';
+import { distinct, releaseIdOf } from '../lists.ts';
+import { claim, FREE, isClaimable, type Lease } from './lease.ts';
 
 export type QueuedTask = Pick<Row<'tasks'>, 'task' | 'release_id' | 'version'>;
 
@@ -10,24 +11,44 @@ export function queueTask(trx: Db, task: Task, releaseIds: number[]): Promise<vo
   const rows = distinct(releaseIds)
     .sort((a, b) => a - b)
     .map((id) => ({ task, release_id: id }));
-  return insertRows(trx, 'tasks', rows, sql`on conflict (task, release_id) do update set version = old.version + 1`);
+  return insertRows(trx, 'tasks', rows, (conflict) =>
+    conflict.columns(['task', 'release_id']).doUpdateSet((eb) => ({ version: eb('tasks.version', '+', 1) })),
+  );
 }
 
-export function nextTasks(db: Db, task: Task, limit: number): Promise<QueuedTask[]> {
+function inTurn(db: Db, task: Task, limit: number) {
   return db
     .selectFrom('tasks')
-    .select(['task', 'release_id', 'version'])
     .where('task', '=', task)
-    .where(untroubled(task, 'tasks.release_id'))
+    .where(isClaimable('tasks', task))
     .orderBy('release_id')
-    .limit(limit)
-    .execute();
+    .limit(limit);
 }
 
-/** Takes tasks of one kind off the queue, but for those that were queued again since they were read. */
+/** For a job that runs alone. */
+export function nextTasks(db: Db, task: Task, limit: number): Promise<QueuedTask[]> {
+  return inTurn(db, task, limit).select(['task', 'release_id', 'version']).execute();
+}
+
+/** For a job of which several may run at once. */
+export function claimTasks(db: Db, lease: Lease, task: Task, limit: number): Promise<QueuedTask[]> {
+  const picked = inTurn(db, task, limit).select('release_id').forUpdate().skipLocked();
+  return claim(db, lease, 'tasks', picked, expressionBuilder<Schema, 'tasks'>()('task', '=', task));
+}
+
+/** Takes tasks of one kind off the queue. Those that were queued again since they were read stay, and are free again. */
 export async function finishTasks(db: Db, tasks: QueuedTask[]): Promise<void> {
   if (!tasks[0]) return;
-  await sql`
-    delete from tasks as old using ${rowsOf('tasks', tasks)} as fresh
-    where old.task = ${tasks[0].task} and ${joinedOn('release_id', tasks)} and old.version = fresh.version`.execute(db);
+  const [{ task }, ids] = [tasks[0], anyOf(tasks.map(releaseIdOf))];
+  const versions = tasks.map(({ release_id, version }) => ({ release_id, version }));
+  const { numDeletedRows } = await db
+    .deleteFrom('tasks')
+    .using(rowsOf('tasks', versions).as('done'))
+    .where('tasks.task', '=', task)
+    .where('tasks.release_id', '=', ids)
+    .whereRef('tasks.release_id', '=', 'done.release_id')
+    .whereRef('tasks.version', '=', 'done.version')
+    .executeTakeFirstOrThrow();
+  if (Number(numDeletedRows) === tasks.length) return;
+  await db.updateTable('tasks').set(FREE).where('task', '=', task).where('release_id', '=', ids).execute();
 }

@@ -1,6 +1,6 @@
 import { forget, recall, remember } from '../db/memos.ts';
 import type { Job } from './job.ts';
-import { isolate } from './troubles.ts';
+import { isolate } from './failures.ts';
 
 export interface Walk {
   batchSize: number;

@@ -23,8 +23,9 @@ export async function queueFolds(trx: Db, families: Family[]): Promise<void> {
     poster_hash: root.poster_hash,
     posted_at: root.first_posted,
   }));
-  const wake = sql`on conflict (release_id) do update set due = true, version = old.version + 1`;
-  await insertRows(trx, 'fold_candidates', sidecars, wake);
+  await insertRows(trx, 'fold_candidates', sidecars, (conflict) =>
+    conflict.column('release_id').doUpdateSet((eb) => ({ due: true, version: eb('fold_candidates.version', '+', 1) })),
+  );
   const uploads = families
     .filter(({ payload }) => payload.length > 0)
     .map((family) => [family.root.poster_hash, postedFrom(family) - FOLD_SECONDS, postedUntil(family) + FOLD_SECONDS]);

@@ -1,9 +1,9 @@
 import { sql } from 'kysely';
 import { joinedOn, rowsOf } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
+import { isolate, notHeldBack } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
-import { isolate, untroubled } from '../jobs/troubles.ts';
 import { idOf, maxBy, releaseIdOf } from '../lists.ts';
 import { episodeIn } from '../names/tags.ts';
 import { significantWords } from '../names/words.ts';
@@ -98,7 +98,7 @@ async function foldBatch(job: Job, size: number): Promise<number> {
     .selectFrom('fold_candidates')
     .select(['release_id', 'version'])
     .where(sql<boolean>`due`)
-    .where(untroubled('sidecar', 'fold_candidates.release_id'))
+    .where(notHeldBack('sidecar', 'fold_candidates.release_id'))
     .orderBy('release_id')
     .limit(size)
     .execute();

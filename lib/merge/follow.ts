@@ -1,9 +1,9 @@
-import { inBatch } from '../batch/batch.ts';
-import type { Assessed } from '../catalog/refresh.ts';
 import { loadGroupNames } from '../db/groups.ts';
-import type { MergeRule } from '../db/schema.ts';
+import type { MergeRule } from '../db/tables/merges.ts';
+import type { Assessed } from '../derive/refresh.ts';
+import { blame } from '../jobs/failures.ts';
 import type { Job, Note } from '../jobs/job.ts';
-import { blame } from '../jobs/troubles.ts';
+import { inBatch } from '../learning/batch.ts';
 import { distinct, idOf } from '../lists.ts';
 import { postedBytes, postedFrom, postedUntil } from '../releases/family.ts';
 import { byMember, lockFamilies } from '../releases/load.ts';

@@ -1,9 +1,9 @@
-import type { Batch } from '../batch/batch.ts';
-import { removeEntries } from '../catalog/entries.ts';
-import { type Assessed, refreshReleases } from '../catalog/refresh.ts';
 import { deleteRows, updateRows } from '../db/bulk.ts';
-import type { MergeRule } from '../db/schema.ts';
+import type { MergeRule } from '../db/tables/merges.ts';
+import { removeEntries } from '../derive/entries.ts';
+import { type Assessed, refreshReleases } from '../derive/refresh.ts';
 import { queueTask } from '../jobs/tasks.ts';
+import type { Batch } from '../learning/batch.ts';
 import { idOf } from '../lists.ts';
 import { type Family, postedFrom } from '../releases/family.ts';
 import { queueFolds } from './fold-queue.ts';

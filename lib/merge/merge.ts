@@ -1,8 +1,8 @@
-import type { Task } from '../db/schema.ts';
+import type { Task } from '../db/tables/jobs.ts';
+import { isolate } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { finishTasks, nextTasks } from '../jobs/tasks.ts';
-import { isolate } from '../jobs/troubles.ts';
 import { releaseIdOf } from '../lists.ts';
 import { counterRule } from './counter.ts';
 import { followLeads } from './follow.ts';

@@ -1,4 +1,5 @@
-import type { Db, MergeRule } from '../db/schema.ts';
+import type { Db } from '../db/schema.ts';
+import type { MergeRule } from '../db/tables/merges.ts';
 import type { Family } from '../releases/family.ts';
 import { HOUR } from '../units.ts';
 

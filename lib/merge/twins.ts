@@ -1,10 +1,11 @@
 import { sql } from 'kysely';
-import { inBatch } from '../batch/batch.ts';
-import { refreshReleases } from '../catalog/refresh.ts';
-import { among, updateRows } from '../db/bulk.ts';
-import type { Db, Row } from '../db/schema.ts';
+import { among } from '../db/bulk.ts';
+import type { Db } from '../db/schema.ts';
+import { refreshReleases } from '../derive/refresh.ts';
 import type { Job } from '../jobs/job.ts';
-import { distinct, idOf, sumOf } from '../lists.ts';
+import { inBatch } from '../learning/batch.ts';
+import { distinct, partition, releaseIdOf, sumOf } from '../lists.ts';
+import { type Claim, type ClaimKey, dropClaims, saveClaims } from '../releases/claims.ts';
 import type { Family, KnownFile } from '../releases/family.ts';
 import { byMember, lockFamilies } from '../releases/load.ts';
 import { isAboutLargest } from '../releases/naming.ts';
@@ -68,7 +69,7 @@ async function sharedHashes(db: Db, seeds: number[]): Promise<Sharing[]> {
         (select coalesce(jsonb_agg(distinct jsonb_build_object('id', release_id, 'name', name, 'bytes', payload_bytes)), '[]')
          from releases join catalog on release_id = coalesce(merged_into, id)
          where id = any(probed_ids || describing_ids) and name_source <> 'twin') as holders,
-        (select coalesce(jsonb_agg(id), '[]') from releases where twin_hash = held.hash and exists (
+        (select coalesce(jsonb_agg(id), '[]') from (select release_id as id from claims where evidence = encode(held.hash, 'hex') and evidence <> '') as lent where exists (
           select from inspections where release_id = id and hash = held.hash and yenc_size = held.size offset 0)) as twins
       from held)
     select hash, size, to_jsonb(probed_ids) as hashed, holders, twins, "isCommon" from named
@@ -78,7 +79,7 @@ async function sharedHashes(db: Db, seeds: number[]): Promise<Sharing[]> {
   return rows;
 }
 
-type Loan = Pick<Row<'releases'>, 'id' | 'twin_name' | 'twin_hash'>;
+type Loan = ClaimKey & Pick<Claim, 'name'>;
 
 /** What a hash now lends to one member of a family, if that has changed. */
 function changedLoan(sharing: Sharing, family: Family | undefined, id: number): Loan[] {
@@ -88,9 +89,11 @@ function changedLoan(sharing: Sharing, family: Family | undefined, id: number): 
     ({ release, start }) => release.id === id && start?.hash?.equals(hash) && start.yenc_size === size,
   );
   // A name that another of its files has lent stands or falls with that file's hash.
-  if (!family || !file || file.release.twin_hash?.equals(hash) === false) return [];
+  const evidence = hash.toString('hex');
+  const lent = family?.claims.find(({ release_id, source }) => release_id === id && source === 'twin');
+  if (!family || !file || (lent && lent.evidence !== evidence)) return [];
   const name = twinName(sharing, family, file);
-  return name === file.release.twin_name ? [] : [{ id, twin_name: name, twin_hash: name === null ? null : hash }];
+  return name === (lent?.name ?? null) ? [] : [{ release_id: id, source: 'twin', evidence, name }];
 }
 
 async function lend(job: Job, sharing: Sharing): Promise<void> {
@@ -98,11 +101,13 @@ async function lend(job: Job, sharing: Sharing): Promise<void> {
     const ids = distinct([...sharing.hashed, ...sharing.twins]);
     const families = byMember(await lockFamilies(batch.trx, ids));
     const changed = ids.flatMap((id) => changedLoan(sharing, families.get(id), id));
-    await updateRows(batch.trx, 'releases', 'id', changed);
-    await refreshReleases(batch, changed.map(idOf));
+    const [withdrawn, lent] = partition(changed, ({ name }) => name === null);
+    await dropClaims(batch.trx, withdrawn);
+    await saveClaims(batch.trx, lent);
+    await refreshReleases(batch, changed.map(releaseIdOf));
     return changed;
   });
-  for (const { id, twin_name: name } of changes) {
+  for (const { release_id: id, name } of changes) {
     job.count(name ? 'twins named' : 'twins withdrawn');
     job.note({
       text: `twin     ${id}  ${name ?? 'loses its name: the holders of its hash no longer agree'}`,

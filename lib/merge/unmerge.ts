@@ -1,8 +1,8 @@
-import type { Batch } from '../batch/batch.ts';
-import { type Assessed, refreshReleases } from '../catalog/refresh.ts';
 import { among, updateRows } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
+import { type Assessed, refreshReleases } from '../derive/refresh.ts';
 import { queueTask } from '../jobs/tasks.ts';
+import type { Batch } from '../learning/batch.ts';
 import { loadReleases, lockFamilies, noSuchRelease } from '../releases/load.ts';
 import { isSidecarFile, type Release } from '../releases/release.ts';
 

@@ -1,4 +1,4 @@
-import { UsageError } from '../errors.ts';
+import { messageOf, UsageError } from '../errors.ts';
 
 export interface ServerAddress {
   host: string;
@@ -16,7 +16,23 @@ const ESCAPES = 'percent-encode any of @ : / ? # % in the user or password';
  * Reads NNTP_URL. `password` is NNTP_PASSWORD, which serves when the URL holds none.
  * No message quotes the URL: in a mistyped one, any part may be the password.
  */
-export function parseServerUrl(url: string, password?: string): ServerAddress {
+export function parseServerUrl(url: string, password?: string, provider = 1): ServerAddress {
+  try {
+    return readAddress(url, password);
+  } catch (error) {
+    throw new UsageError(withOwnSettings(provider, messageOf(error)));
+  }
+}
+
+/** A further provider's settings end in its number. */
+export const settingOf = (provider: number, name: string): string => (provider > 1 ? `${name}_${provider}` : name);
+
+/** A message that names the first provider's settings, made to name this one's. */
+export function withOwnSettings(provider: number, message: string): string {
+  return message.replace(/\bNNTP_(?:URL|PASSWORD|CONNECTIONS|DAILY_BYTES)\b/g, (name) => settingOf(provider, name));
+}
+
+function readAddress(url: string, password: string | undefined): ServerAddress {
   if (!URL.canParse(url)) throw new UsageError(`NNTP_URL is not a valid URL: ${FORMS}, and ${ESCAPES}`);
   const parsed = new URL(url);
   const defaultPort = DEFAULT_PORTS[parsed.protocol];

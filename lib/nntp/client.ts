@@ -1,13 +1,14 @@
 import { UsageError } from '../errors.ts';
 import type { ServerAddress } from './address.ts';
 import {
-  fetchBody,
   fetchOverview,
+  type GroupMarks,
   isSafeArgument,
   listActive,
-  selectGroup,
-  type GroupMarks,
   type ListedGroup,
+  type Retrieval,
+  retrieve,
+  selectGroup,
 } from './commands.ts';
 import { asBytes } from './connection.ts';
 import { ReplyError, ServerFailure } from './errors.ts';
@@ -33,7 +34,8 @@ export interface SessionFacts {
 
 const DEFAULT_TIMEOUT_MS = 15_000;
 
-/** What a request adds to a pipeline's load: a pipeline holds eight light requests, or three heavy ones. */
+/** What a request adds to a pipeline's load: a pipeline holds 64 tiny requests, eight light ones, or three heavy ones. */
+const TINY = 1 / 8;
 const LIGHT = 1;
 const HEAVY = 3;
 
@@ -61,6 +63,11 @@ export class NewsClient {
     return this.pool.bytesRead;
   }
 
+  /** What has ended all requests, if anything has. */
+  get stoppedBy(): unknown {
+    return this.pool.stopped?.reason;
+  }
+
   /** Null if the server has no such group. An empty group may have `low` above `high`. */
   async group(name: string): Promise<GroupMarks | null> {
     if (!isSafeArgument(asBytes(name))) return null;
@@ -74,9 +81,23 @@ export class NewsClient {
   }
 
   /** An article's body, still dot-stuffed; null if it cannot be had. The id is latin1, without angle brackets. */
-  async body(messageId: string): Promise<Buffer | null> {
+  body(messageId: string): Promise<Buffer | null> {
+    return this.retrieve('BODY', messageId, LIGHT);
+  }
+
+  /** An article's header lines, likewise. */
+  head(messageId: string): Promise<Buffer | null> {
+    return this.retrieve('HEAD', messageId, LIGHT);
+  }
+
+  /** Whether the server says that it has an article. */
+  async stat(messageId: string): Promise<boolean> {
+    return (await this.retrieve('STAT', messageId, TINY)) !== null;
+  }
+
+  private async retrieve(verb: Retrieval, messageId: string, weight: number): Promise<Buffer | null> {
     if (messageId === '' || !isSafeArgument(`<${messageId}>`)) return null;
-    return this.pool.request(LIGHT, (connection) => fetchBody(connection, messageId));
+    return this.pool.request(weight, (connection) => retrieve(connection, verb, messageId));
   }
 
   /** The groups that match a wildmat (RFC 3977 §4). */

@@ -7,7 +7,9 @@ export const CODE = {
   compressionActive: 206, // RFC 8054 §2.2
   groupSelected: 211, // §6.1.1
   listFollows: 215, // §7.6.1
+  headFollows: 221, // §6.2.2
   bodyFollows: 222, // §6.2.3
+  articleExists: 223, // §6.2.4
   overviewFollows: 224, // §8.3
   loginAccepted: 281, // RFC 4643 §2.3
   featureEnabled: 290, // XFEATURE, which no RFC describes

@@ -78,12 +78,19 @@ async function sendInGroup(connection: Connection, verb: string, { group, from, 
   return reply;
 }
 
-export async function fetchBody(connection: Connection, messageId: string): Promise<Buffer | null> {
-  const reply = await connection.send(`BODY <${messageId}>`, MAX_BODY_TIMEOUTS);
-  if (NO_ARTICLE.includes(reply.code)) return null;
+const FOUND = { BODY: CODE.bodyFollows, HEAD: CODE.headFollows, STAT: CODE.articleExists };
+export type Retrieval = keyof typeof FOUND;
+
+/** Some servers answer STAT with 223 whatever they mean. */
+const DENIAL = /\s(?:no such|not found)\b/i;
+
+/** Null where the server lacks the article. STAT's answer is empty. */
+export async function retrieve(connection: Connection, verb: Retrieval, messageId: string): Promise<Buffer | null> {
+  const reply = await connection.send(`${verb} <${messageId}>`, MAX_BODY_TIMEOUTS);
+  if (NO_ARTICLE.includes(reply.code) || (reply.code === CODE.articleExists && DENIAL.test(reply.status))) return null;
   // This is about the account, such as a spent quota, and must not count against the article.
   if (reply.code === CODE.notPermitted) throw new Setback('broken', `answered ${connection.quote(reply)}`);
-  return blockOf(connection, 'BODY', reply, CODE.bodyFollows);
+  return blockOf(connection, verb, reply, FOUND[verb]);
 }
 
 export async function listActive(connection: Connection, pattern: string): Promise<ListedGroup[]> {

@@ -35,6 +35,7 @@ const FULL_LOAD = 8;
 
 /** Spreads a queue of requests over connections that it opens, replaces and closes as needed. */
 export class Pool {
+  stopped: { reason: unknown } | null = null;
   private readonly address: ServerAddress;
   private readonly options: PoolOptions;
   private readonly patience: Patience;
@@ -46,7 +47,7 @@ export class Pool {
   private readonly retries: Request[] = [];
   private cap: number;
   private dialect: Dialect | null = null;
-  private stopped: { reason: unknown } | null = null;
+
   private pauseTimer: NodeJS.Timeout | undefined;
   private bytesOfClosedLines = 0;
 

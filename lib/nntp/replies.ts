@@ -18,6 +18,7 @@ const MAX_STATUS_BYTES = 4096;
 /** The replies that go on after their status line, and how much of each is kept. */
 export const MAX_BLOCK_BYTES: Partial<Record<number, number>> = {
   [CODE.capabilitiesFollow]: MIB,
+  [CODE.headFollows]: MIB,
   [CODE.bodyFollows]: 16 * MIB,
   [CODE.listFollows]: 64 * MIB,
   [CODE.overviewFollows]: 64 * MIB,

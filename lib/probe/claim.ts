@@ -1,14 +1,14 @@
 import { sql } from 'kysely';
-import type { Batch } from '../batch/batch.ts';
-import { type ClassRecord, verdictOn } from '../batch/records.ts';
+import type { Batch } from '../learning/batch.ts';
+import { type ClassRecord, verdictOn } from '../learning/records.ts';
 import { deleteRows } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import { IS_DUE, type Lease } from '../jobs/lease.ts';
-import { untroubled } from '../jobs/troubles.ts';
+import { notHeldBack } from '../jobs/failures.ts';
 import { idOf, releaseIdOf } from '../lists.ts';
-import { claimClimbs, claimNeighbours } from '../pending/claim.ts';
-import { applyVerdicts } from '../pending/discard.ts';
-import { isSampled } from '../pending/traits.ts';
+import { claimClimbs, claimNeighbours } from '../learning/claim.ts';
+import { applyVerdicts } from '../learning/discard.ts';
+import { isSampled } from '../learning/traits.ts';
 import { assess } from '../releases/assess.ts';
 import { loadBlocks } from '../releases/blocks.ts';
 import { climbOf, type Family } from '../releases/family.ts';
@@ -28,7 +28,7 @@ export interface Errand {
   target: Target | null;
 }
 
-export interface Claim {
+export interface Claimed {
   errands: Errand[];
   /** Claimed rows that needed no probe after all: those that a verdict discarded, and the others. */
   discarded: number;
@@ -41,7 +41,7 @@ async function claimCandidates(trx: Db, { columns }: Lease, limit: number): Prom
   const { rows } = await sql<{ release_id: number; readable: boolean }>`
     update probe_candidates set lease = ${columns.lease}, due_at = ${columns.due_at}
     where release_id = any(array(
-      select release_id from probe_candidates where ${IS_DUE} and ${untroubled('probe', 'probe_candidates.release_id')}
+      select release_id from probe_candidates where ${IS_DUE} and ${notHeldBack('probe', 'probe_candidates.release_id')}
       order by readable, release_id limit ${limit} for update skip locked))
     returning release_id, readable`.execute(trx);
   return rows.sort((a, b) => +a.readable - +b.readable || a.release_id - b.release_id).map(releaseIdOf);
@@ -70,7 +70,7 @@ export async function claimProbes(
   size: number,
   spare: number,
   classes: ClassRecord[],
-): Promise<Claim> {
+): Promise<Claimed> {
   const { trx, settings } = batch;
   const candidates = await claimCandidates(trx, lease, size - Math.ceil(size * settings.pending.share));
   const climbs = await claimClimbs(trx, lease, size - candidates.length, classes);

@@ -1,13 +1,15 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import { inBatch } from '../batch/batch.ts';
-import { loadClasses } from '../batch/records.ts';
+import { blame, isolate } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
 import { type Lease, withLease } from '../jobs/lease.ts';
 import type { Stage } from '../jobs/stage.ts';
-import { blame, isolate } from '../jobs/troubles.ts';
+import { inBatch } from '../learning/batch.ts';
+import { discardDropped } from '../learning/discard.ts';
+import { loadClasses } from '../learning/records.ts';
 import { idOf, sumOf } from '../lists.ts';
-import { discardDropped } from '../pending/discard.ts';
-import { type Provider, withProvider } from '../provider/provider.ts';
+import { OutOfAllowance } from '../provider/allowance.ts';
+import { Providers, withProviders } from '../provider/providers.ts';
+import type { Article } from '../releases/posted-file.ts';
 import { formatBytes } from '../units.ts';
 import { claimProbes, type Errand } from './claim.ts';
 import { recordResults, type Result } from './record.ts';
@@ -19,21 +21,9 @@ const DISCARD_BATCH = 2000;
 /** Requests handed to the client at once, for each connection. The rest can still be called off when time is up. */
 const PIPELINE_DEPTH = 10;
 
-const bytesOf = ({ target }: Errand): number => target?.article.bytes ?? 0;
-
-/** The first errands, as many as these bytes cover. */
-function firstWithin(bytes: number, errands: Errand[]): Errand[] {
-  let left = bytes;
-  for (const [index, errand] of errands.entries()) {
-    left -= bytesOf(errand);
-    if (left < 0) return errands.slice(0, index);
-  }
-  return errands;
-}
-
 class Prober {
   private readonly job: Job;
-  private readonly provider: Provider;
+  private readonly providers: Providers;
   private readonly lease: Lease;
   private readonly inPipeline: LimitFunction;
   /** Claims are made one at a time, so that together they keep to --limit. */
@@ -43,11 +33,11 @@ class Prober {
   private readonly lanes: Promise<void>[] = [];
   private readonly failures: unknown[] = [];
 
-  constructor(job: Job, provider: Provider, lease: Lease) {
+  constructor(job: Job, providers: Providers, lease: Lease) {
     this.job = job;
-    this.provider = provider;
+    this.providers = providers;
     this.lease = lease;
-    this.inPipeline = pLimit(PIPELINE_DEPTH * job.settings.connections);
+    this.inPipeline = pLimit(PIPELINE_DEPTH * (job.settings.providers[0]?.connections ?? 1));
   }
 
   async run(): Promise<void> {
@@ -113,27 +103,25 @@ class Prober {
 
   private async probe(errands: Errand[]): Promise<void> {
     const { job } = this;
-    const { allowance } = this.provider;
-    const wanted = sumOf(errands, bytesOf);
-    const granted = wanted && (await allowance.book(wanted));
-    if (granted < wanted) allowance.runOut();
-    const afforded = firstWithin(granted, errands);
-    const fetched = await Promise.allSettled(afforded.map((errand) => this.inPipeline(() => this.fetch(errand))));
-    allowance.arrived(granted);
+    const fetched = await Promise.allSettled(errands.map((errand) => this.inPipeline(() => this.fetch(errand))));
 
     // What was fetched before an outage is kept.
     const results = fetched.flatMap((each) => (each.status === 'fulfilled' && each.value ? [each.value] : []));
     await isolate(job, 'probe', results, idOf, (some) => this.record(some));
     for (const [index, each] of fetched.entries()) {
-      if (each.status === 'rejected') await blame(job, 'probe', afforded[index]!.id, each.reason);
+      if (each.status !== 'rejected') continue;
+      if (each.reason instanceof OutOfAllowance) job.pause(each.reason.message);
+      else await blame(job, 'probe', errands[index]!.id, each.reason);
     }
   }
 
   /** Null if the job's time ran out first. */
   private async fetch(errand: Errand): Promise<Result | null> {
     if (!errand.target) return { ...errand, finding: null };
-    const [client, { examine }] = await Promise.all([this.provider.client(), import('./examine.ts')]);
-    return this.job.secondsLeft > 0 ? { ...errand, finding: await examine(client, errand.target) } : null;
+    const { examine } = await import('./examine.ts');
+    const fetchBody = (article: Article): Promise<Buffer | null> =>
+      this.providers.body(article, errand.need === 'name' ? 'climbs' : 'finishing');
+    return this.job.secondsLeft > 0 ? { ...errand, finding: await examine(fetchBody, errand.target) } : null;
   }
 
   private async record(results: Result[]): Promise<void> {
@@ -157,6 +145,6 @@ export const probe: Stage = {
   shared: true,
   work: (job) =>
     withLease(job, ['pending_releases', 'probe_candidates'], (lease) =>
-      withProvider(job, 'probe-bytes', (provider) => new Prober(job, provider, lease).run()),
+      withProviders(job, 'articles', (providers) => new Prober(job, providers, lease).run()),
     ),
 };

@@ -1,10 +1,10 @@
 import { type Expression, type Insertable, sql, type SqlBool } from 'kysely';
-import type { Batch } from '../batch/batch.ts';
-import { type Assessed, refreshReleases } from '../catalog/refresh.ts';
 import { among, inSeconds, insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db, Schema } from '../db/schema.ts';
+import { type Assessed, refreshReleases } from '../derive/refresh.ts';
 import type { Lease } from '../jobs/lease.ts';
 import { queueTask } from '../jobs/tasks.ts';
+import type { Batch } from '../learning/batch.ts';
 import { idOf, releaseIdOf } from '../lists.ts';
 import { randomStemOf } from '../names/files.ts';
 import type { Target } from '../releases/ladder.ts';
@@ -72,9 +72,11 @@ async function storeSets(trx: Db, probed: Probed[]): Promise<Map<string, Par2Set
     })),
   );
   const once = new Map(holders.map((row) => [`${row.release_id} ${row.group_id} ${row.set_id.toString('hex')}`, row]));
-  const keepCount = sql`
-    on conflict (release_id, set_id, group_id) do update set file_count = coalesce(old.file_count, excluded.file_count)`;
-  await insertRows(trx, 'par2_sets', [...once.values()], keepCount);
+  await insertRows(trx, 'par2_sets', [...once.values()], (conflict) =>
+    conflict
+      .columns(['release_id', 'set_id', 'group_id'])
+      .doUpdateSet((eb) => ({ file_count: eb.fn.coalesce('par2_sets.file_count', 'excluded.file_count') })),
+  );
   const described = held
     .flatMap(({ set }) =>
       set.files

@@ -1,75 +1,117 @@
-import { Counters, countOn, today } from '../db/counters.ts';
+import pLimit from 'p-limit';
+import { today } from '../db/counters.ts';
 import type { Db } from '../db/schema.ts';
+import type { Purpose } from '../db/tables/jobs.ts';
 import { enterSection, transact } from '../db/transaction.ts';
-import type { Job } from '../jobs/job.ts';
+import { Failure } from '../errors.ts';
+import { getOrSet, partition, sumOf } from '../lists.ts';
+import type { ProviderSettings } from '../settings.ts';
+import { DAY, MB, nowSeconds } from '../units.ts';
+import { bytesLeft } from './shares.ts';
+import { addUsage, loadUsage, type Usage } from './usage.ts';
 
-export type Traffic = 'header-bytes' | 'probe-bytes';
+/** Bytes are booked for many requests at once. */
+const BOOKING_BYTES = 64 * MB;
 
-/** Scanning comes first: probes leave it what it took yesterday, and at least this share of the allowance. */
-const SCAN_RESERVE = 0.1;
+const REASONS: Record<Purpose, string> = {
+  headers: "today's NNTP_DAILY_BYTES are spent; it goes on at midnight UTC",
+  finishing: "what is left of today's NNTP_DAILY_BYTES is kept for new headers",
+  climbs: "unnamed releases have had their share of today's NNTP_DAILY_BYTES; more comes free as the day goes on",
+  backfill: "backfill has had its share of today's NNTP_DAILY_BYTES; more comes free as the day goes on",
+  sample: "the sample has had its share of today's NNTP_DAILY_BYTES",
+};
+
+/** No provider has allowance left for a request. Its message is the reason to pause with. It is no item's fault. */
+export class OutOfAllowance extends Failure {
+  readonly purpose: Purpose;
+
+  constructor(purpose: Purpose) {
+    super(REASONS[purpose]);
+    this.purpose = purpose;
+  }
+}
+
+/** One purpose's bytes that are on the books, though nobody knows yet what they really come to. */
+interface Booking {
+  /** Not yet given to a request. */
+  credit: number;
+  /** Given to requests that have ended. */
+  used: number;
+}
 
 /**
- * One job's use of NNTP_DAILY_BYTES. Bytes are booked before they are fetched, so overlapping jobs cannot spend the
- * same ones, and the estimate is put right at the next booking.
+ * One job's use of one provider's NNTP_DAILY_BYTES. Bytes are booked before they are fetched, so overlapping jobs
+ * cannot spend the same ones, and the estimate is put right at the next booking.
  */
 export class Allowance {
-  private readonly job: Job;
-  private readonly traffic: Traffic;
+  private readonly db: Db;
+  private readonly provider: ProviderSettings;
   private readonly bytesRead: () => number;
-  private expected = 0;
-  private booked = 0;
+  private readonly bookings = new Map<Purpose, Booking>();
+  private readonly inTurn = pLimit(1);
+  private accounted = 0;
 
-  constructor(job: Job, traffic: Traffic, bytesRead: () => number) {
-    this.job = job;
-    this.traffic = traffic;
+  constructor(db: Db, provider: ProviderSettings, bytesRead: () => number) {
+    this.db = db;
+    this.provider = provider;
     this.bytesRead = bytesRead;
   }
 
-  /** Books as much of `wanted` as is left today, and returns that. Call `arrived` with it once the fetch is over. */
-  async book(wanted: number): Promise<number> {
-    let granted = 0;
-    await this.reconcile(async (trx) => {
-      granted = Math.max(0, Math.min(wanted, (await this.left(trx)) - this.unbooked()));
-      this.expected += granted;
+  /**
+   * Grants as many of `wanted` items of `size` bytes each as a `share` of what is left covers, and returns how many.
+   * Call `arrived` with their bytes once the fetch is over.
+   */
+  grant(purpose: Purpose, wanted: number, size: number, share = 1): Promise<number> {
+    return this.inTurn(async () => {
+      const booking = getOrSet(this.bookings, purpose, { credit: 0, used: 0 });
+      if (booking.credit * share < wanted * size)
+        await this.book(purpose, Math.max(BOOKING_BYTES, (wanted * size) / share));
+      const granted = Math.min(wanted, Math.ceil(share * Math.floor(booking.credit / size)));
+      booking.credit -= granted * size;
+      return granted;
     });
-    return granted;
   }
 
-  arrived(granted: number): void {
-    this.expected -= granted;
+  arrived(purpose: Purpose, bytes: number): void {
+    getOrSet(this.bookings, purpose, { credit: 0, used: 0 }).used += bytes;
   }
 
-  /** Pauses the job for want of allowance. */
-  runOut(): void {
-    this.job.pause("today's NNTP_DAILY_BYTES are spent; it goes on at midnight UTC");
+  close(): Promise<void> {
+    return this.inTurn(async () => {
+      if (this.bookings.size > 0 || this.bytesRead() > 0) await this.book('headers', 0);
+    });
   }
 
-  async close(): Promise<void> {
-    this.expected = 0;
-    if (this.unbooked() !== 0) await this.reconcile(() => Promise.resolve());
+  /** Gives back all credit, and puts what the sockets have really read in place of the estimates. */
+  private corrections(): [Purpose, number][] {
+    const [read, used] = [this.bytesRead() - this.accounted, sumOf(this.bookings.values(), (booking) => booking.used)];
+    this.accounted += read;
+    if (this.bookings.size === 0) return [['headers', read]];
+    return [...this.bookings].map(([purpose, booking]) => {
+      const share = used > 0 ? booking.used / used : 1 / this.bookings.size;
+      const change = Math.round(share * read - booking.used - booking.credit);
+      Object.assign(booking, { credit: 0, used: 0 });
+      return [purpose, change];
+    });
   }
 
-  private unbooked(): number {
-    return Math.round(this.bytesRead() + this.expected - this.booked);
-  }
-
-  private reconcile(first: (trx: Db) => Promise<void>): Promise<void> {
-    return transact(this.job.db, async (trx) => {
+  private async book(purpose: Purpose, wanted: number): Promise<void> {
+    const { number, dailyBytes } = this.provider;
+    const day = today();
+    const row = ([own, bytes]: [Purpose, number]): Usage => ({ day, provider: number, purpose: own, bytes });
+    const corrections = this.corrections().map(row);
+    const credit = await transact(this.db, async (trx) => {
       await enterSection(trx, 'allowance');
-      await first(trx);
-      const [counters, change] = [new Counters(), this.unbooked()];
-      counters.daily(this.traffic, change);
-      this.booked += change;
-      await counters.write(trx);
+      await addUsage(trx, corrections);
+      if (wanted === 0) return 0;
+      const usage = (await loadUsage(trx, day - 1)).filter(({ provider }) => provider === number);
+      const [before, since] = partition(usage, (each) => each.day < day);
+      const dayLeft = day + 1 - nowSeconds() / DAY;
+      const left = bytesLeft(purpose, { dailyBytes, dayLeft, today: since, yesterday: before });
+      const bytes = Math.min(Math.ceil(wanted), left);
+      await addUsage(trx, [row([purpose, bytes])]);
+      return bytes;
     });
-  }
-
-  private async left(db: Db): Promise<number> {
-    const { dailyBytes } = this.job.settings;
-    const headers = await countOn(db, today(), 'header-bytes');
-    const probes = await countOn(db, today(), 'probe-bytes');
-    if (this.traffic === 'header-bytes') return dailyBytes - headers - probes;
-    const reserve = Math.max(await countOn(db, today() - 1, 'header-bytes'), SCAN_RESERVE * dailyBytes);
-    return dailyBytes - Math.max(headers, reserve) - probes;
+    if (credit > 0) this.bookings.get(purpose)!.credit = credit;
   }
 }

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { sql } from 'kysely';
-import { inSeconds } from '../db/bulk.ts';
+import { inSeconds, NOW } from '../db/bulk.ts';
 import { enterSection, transact } from '../db/transaction.ts';
 import { BusyError } from '../errors.ts';
 import { everySeconds } from '../jobs/heartbeat.ts';
@@ -8,6 +7,7 @@ import type { Job } from '../jobs/job.ts';
 import { newLeaseId } from '../jobs/lease.ts';
 import { sumOf } from '../lists.ts';
 import type { NewsClient } from '../nntp/client.ts';
+import type { ProviderSettings } from '../settings.ts';
 
 /** A job that joins gets its part once the others have looked, so they look often. */
 const REVIEW_SECONDS = 0.4;
@@ -21,12 +21,14 @@ const WAITING_MS = (REVIEW_SECONDS * 1000) / 2;
 export class Slots {
   private readonly lease = newLeaseId();
   private readonly job: Job;
+  private readonly provider: ProviderSettings;
   private readonly client: NewsClient;
   private held = 0;
   private shrinking: Promise<void> | null = null;
   private stopReviews: (() => Promise<void>) | undefined;
 
-  constructor(job: Job, client: NewsClient) {
+  constructor(job: Job, provider: ProviderSettings, client: NewsClient) {
+    this.provider = provider;
     this.job = job;
     this.client = client;
   }
@@ -53,21 +55,24 @@ export class Slots {
   /** A slot is written down before its socket opens, and struck off only after that has closed. */
   private async review(): Promise<number> {
     const { db, settings } = this.job;
+    const { number: provider, connections } = this.provider;
     const due = await transact(db, async (trx) => {
       await enterSection(trx, 'slots');
-      await trx
-        .deleteFrom('connection_slots')
-        .where('expires_at', '<', sql<Date>`now()`)
+      await trx.deleteFrom('connection_slots').where('expires_at', '<', NOW).execute();
+      const rows = await trx
+        .selectFrom('connection_slots')
+        .selectAll()
+        .where('provider', '=', provider)
+        .orderBy('joined_at')
         .execute();
-      const rows = await trx.selectFrom('connection_slots').selectAll().orderBy('joined_at').execute();
       const others = rows.filter((row) => row.lease !== this.lease);
       const place = rows.findIndex((row) => row.lease === this.lease);
-      const share = Math.ceil((settings.connections - (place < 0 ? others.length : place)) / (others.length + 1));
-      const allowed = Math.max(0, Math.min(share, settings.connections - sumOf(others, (row) => row.held)));
+      const share = Math.ceil((connections - (place < 0 ? others.length : place)) / (others.length + 1));
+      const allowed = Math.max(0, Math.min(share, connections - sumOf(others, (row) => row.held)));
       const row = { held: Math.max(allowed, this.held), expires_at: inSeconds(settings.leaseSeconds) };
       await trx
         .insertInto('connection_slots')
-        .values({ lease: this.lease, ...row })
+        .values({ lease: this.lease, provider, ...row })
         .onConflict((conflict) => conflict.column('lease').doUpdateSet(row))
         .execute();
       return allowed;

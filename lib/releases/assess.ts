@@ -1,5 +1,6 @@
-import type { Hidden } from '../db/schema.ts';
+import type { Hidden } from '../db/tables/facts.ts';
 import { type Block, blocksRelease } from './blocks.ts';
+import { claimed, isWithdrawn } from './claims.ts';
 import { type Completeness, completenessOf } from './completeness.ts';
 import type { Family } from './family.ts';
 import { type Need, nextTarget, type Target } from './ladder.ts';
@@ -8,12 +9,18 @@ import { isRejected, namesOf, type Naming } from './naming.ts';
 /** Par2 recovery data commonly makes up for this much. */
 export const MIN_COMPLETENESS = 0.95;
 
+/** What not even the operator can list: there is no NZB, or no name for it. */
+const BEYOND_A_WORD: Hidden[] = ['unsettled', 'unnamed', 'unread'];
+
 /** All that follows from what is known of a family. */
 export interface Assessment {
   /** Its names that are not rejected, strongest first. */
   names: Naming[];
   completeness: Completeness;
   encrypted: boolean;
+  /** Probes or the files' names show that it needs no password. */
+  isKnownOpen: boolean;
+  password: string | null;
   block: Block | undefined;
   /** It belongs in the catalog, not among the pending. */
   catalogued: boolean;
@@ -25,7 +32,14 @@ export interface Assessment {
 
 function needOf(names: Naming[]): Need {
   if (names.some(({ source }) => source === 'subject')) return 'evidence';
-  return names.length > 0 ? 'check' : 'name';
+  return names.every(({ source }) => source === 'label') ? 'name' : 'check';
+}
+
+function isKnownOpen({ payload, inspections }: Family): boolean {
+  return (
+    payload.every(({ role }) => role === 'payload' || role === 'image') ||
+    inspections.some(({ kind, listing }) => kind !== 'par2' && listing?.largest[0])
+  );
 }
 
 export function assess(family: Family, blocks: Block[]): Assessment {
@@ -34,13 +48,17 @@ export function assess(family: Family, blocks: Block[]): Assessment {
   const encrypted = family.inspections.some((found) => found.encrypted === 'data' || found.encrypted === 'headers');
   const block = blocks.find((rule) => family.members.some((member) => blocksRelease(rule, member)));
   const isRead = family.members.every(({ chunked }) => chunked);
+  const password = claimed(family.claims, 'password');
+  const isWanted = claimed(family.claims, 'listed');
   const reasons: [Hidden, boolean][] = [
+    ['by-hand', isWanted === false],
     ['blocked', block !== undefined],
+    ['withdrawn', family.root.imported && family.claims.length > 0 && family.claims.every(isWithdrawn)],
     ['unsettled', !family.settled],
     ['unnamed', names.length === 0],
     ['unread', !isRead],
     ['no-payload', family.payload.length === 0],
-    ['encrypted', encrypted],
+    ['encrypted', encrypted && password === null],
     ['incomplete', completeness.parts < MIN_COMPLETENESS * completeness.expected],
   ];
   const need = needOf(names);
@@ -48,9 +66,11 @@ export function assess(family: Family, blocks: Block[]): Assessment {
     names,
     completeness,
     encrypted,
+    isKnownOpen: !encrypted && isKnownOpen(family),
+    password,
     block,
     catalogued: names.length > 0 || isRead,
-    hidden: reasons.find(([, applies]) => applies)?.[0] ?? null,
+    hidden: reasons.find(([reason, applies]) => applies && (!isWanted || BEYOND_A_WORD.includes(reason)))?.[0] ?? null,
     need,
     target: block ? null : nextTarget(family, need),
   };

@@ -3,6 +3,7 @@ import type { ListedFile } from '../formats/listing.ts';
 import { groupBy, sumOf } from '../lists.ts';
 import { type FileRole, isPar2, isSidecar, roleOf } from '../names/files.ts';
 import { MB } from '../units.ts';
+import type { Claim } from './claims.ts';
 import type { PostedFile } from './posted-file.ts';
 import type { Release } from './release.ts';
 import { sizeOf } from './spans.ts';
@@ -54,6 +55,9 @@ export interface Family {
   /** The files that are not sidecars. */
   payload: KnownFile[];
   inspections: Inspection[];
+  /** Strongest first. */
+  claims: Claim[];
+  checks: Row<'checks'>[];
   settled: boolean;
   climbs: Row<'pending_releases'>[];
   candidate: Row<'probe_candidates'> | undefined;
@@ -105,7 +109,7 @@ export function familyOf(members: Release[], inspections: Inspection[] = []): Fa
   }
   const root = members[0]!;
   const payload = files.filter(({ sidecar }) => !sidecar);
-  const state = { settled: false, climbs: [], candidate: undefined, entry: undefined };
+  const state = { claims: [], checks: [], settled: false, climbs: [], candidate: undefined, entry: undefined };
   return { id: root.id, root, members, files, payload, inspections, ...state };
 }
 

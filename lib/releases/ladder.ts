@@ -1,4 +1,4 @@
-import type { TargetKind } from '../db/schema.ts';
+import type { TargetKind } from '../db/tables/probes.ts';
 import { largestOf, maxBy, minBy, smallestOf } from '../lists.ts';
 import { isPar2, roleOf, volumeNumber } from '../names/files.ts';
 import { exactSize, type Family, type KnownFile } from './family.ts';

@@ -3,6 +3,7 @@ import { among } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import { UsageError } from '../errors.ts';
 import { distinct, groupBy, idOf } from '../lists.ts';
+import { byRank } from './claims.ts';
 import { type Family, familyOf, type Listing } from './family.ts';
 import { readRelease, type Release } from './release.ts';
 
@@ -42,7 +43,7 @@ async function readFamilies(db: Db, roots: number[], { lock }: { lock: boolean }
   );
   const ids = [...roots, ...merged.map(idOf)];
 
-  type Child = 'inspections' | 'unsettled' | 'pending_releases' | 'probe_candidates' | 'catalog';
+  type Child = 'inspections' | 'unsettled' | 'pending_releases' | 'probe_candidates' | 'catalog' | 'claims' | 'checks';
   async function children<T extends Child>(table: T, locked = false): Promise<(release: Release) => Row<T>[]> {
     const { rows } = await sql<Row<T> & { release_id: number }>`
       select * from ${sql.table(table)} where ${among('release_id', ids)}
@@ -51,6 +52,8 @@ async function readFamilies(db: Db, roots: number[], { lock }: { lock: boolean }
     return ({ id }) => byRelease.get(id) ?? [];
   }
   const inspections = await children('inspections');
+  const claims = await children('claims');
+  const checks = await children('checks');
   const unsettled = await children('unsettled');
   // Claims and discards change these rows without the family's lock.
   const climbs = await children('pending_releases', lock);
@@ -63,6 +66,8 @@ async function readFamilies(db: Db, roots: number[], { lock }: { lock: boolean }
       .flatMap(inspections)
       .map((row) => ({ ...row, listing: JSON.parse(row.listing ?? 'null') as Listing | null }));
     return Object.assign(familyOf(members, found), {
+      claims: members.flatMap(claims).sort(byRank),
+      checks: members.flatMap(checks),
       settled: unsettled(root).length === 0,
       climbs: members.flatMap(climbs),
       candidate: candidates(root)[0],

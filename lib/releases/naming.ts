@@ -1,7 +1,8 @@
-import type { NameSource } from '../db/schema.ts';
+import type { NameSource } from '../db/tables/facts.ts';
 import { distinct, largestOf, partition, sumOf } from '../lists.ts';
 import { isPar2 } from '../names/files.ts';
 import { sharedStem, usableName } from '../names/usable.ts';
+import { isWithdrawn, rankOf } from './claims.ts';
 import { exactSize, type Family, type Inspection, type KnownFile } from './family.ts';
 
 export interface Naming {
@@ -62,21 +63,19 @@ function yencNames(family: Family): string[] {
 
 /** Every name that a family has, strongest first, rejected ones included. */
 export function namesOf(family: Family): Naming[] {
-  const { members, inspections } = family;
+  const { claims, inspections } = family;
   const [ofPar2, ofArchives] = partition(inspections, ({ kind }) => kind === 'par2');
-  const found: Record<NameSource, string[]> = {
-    operator: members.flatMap(({ given_name }) => given_name ?? []),
-    subject: subjectNames(family),
-    par2: listedNames(family, ofPar2),
-    listing: listedNames(family, ofArchives),
-    yenc: inspections.length > 0 ? yencNames(family) : [],
-    twin: members.flatMap((member) =>
-      member.twin_hash && holdsLargest(family, member.id) ? (member.twin_name ?? []) : [],
-    ),
-  };
-  return Object.entries(found).flatMap(([source, names]) =>
-    distinct(names).map((name) => ({ name, source: source as NameSource })),
+  const from = (source: NameSource, names: string[]): Naming[] => distinct(names).map((name) => ({ name, source }));
+  const standing = claims.filter(
+    (claim) => !isWithdrawn(claim) && (claim.source !== 'twin' || holdsLargest(family, claim.release_id)),
   );
+  return [
+    ...standing.flatMap(({ name, source }) => (name === null ? [] : [{ name, source }])),
+    ...from('subject', subjectNames(family)),
+    ...from('par2', listedNames(family, ofPar2)),
+    ...from('listing', listedNames(family, ofArchives)),
+    ...from('yenc', inspections.length > 0 ? yencNames(family) : []),
+  ].sort((a, b) => rankOf(a.source) - rankOf(b.source));
 }
 
 function holdsLargest(family: Family, releaseId: number): boolean {

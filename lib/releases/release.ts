@@ -51,10 +51,7 @@ export function newRelease(key: Buffer, poster: string, time: number, fileTotal:
     merged_into: null,
     merged_via: null,
     kept_apart: null,
-    given_name: null,
     rejected_names: null,
-    twin_name: null,
-    twin_hash: null,
   };
 }
 

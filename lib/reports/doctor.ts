@@ -7,7 +7,7 @@ import { type Context, Job } from '../jobs/job.ts';
 import { hasDiskRoom } from '../scan/disk.ts';
 import { loadSettings, type Settings } from '../settings.ts';
 import { type Check, failed, failedBy, ok, warning } from './check.ts';
-import { checkProvider } from './provider-checks.ts';
+import { checkProviders } from './provider-checks.ts';
 
 const READABLE_BY_OTHERS = 0o044;
 
@@ -52,11 +52,11 @@ async function checkStoreAndProvider(call: Call, settings: Settings): Promise<Ch
     return await withStore(call, 'current', async (context) => [
       ok('Store', `${context.engine.kind}, ${context.engine.location} · up to date`),
       ...checkDisk(context),
-      ...(await checkProvider(settings, call.signal, context)),
+      ...(await checkProviders(settings, call.signal, context)),
     ]);
   } catch (error) {
     call.signal.throwIfAborted();
-    return [failedBy('Store', error), ...(await checkProvider(settings, call.signal, null))];
+    return [failedBy('Store', error), ...(await checkProviders(settings, call.signal, null))];
   }
 }
 

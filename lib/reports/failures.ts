@@ -1,6 +1,6 @@
 import { table } from '../cli/table.ts';
 import type { Db } from '../db/schema.ts';
-import { IS_HELD_BACK } from '../jobs/troubles.ts';
+import { IS_HELD_BACK } from '../jobs/failures.ts';
 import { formatDate, paragraphs } from './layout.ts';
 
 export interface FailedItem {
@@ -18,7 +18,7 @@ const MAX_SHOWN = 100;
 /** The items that a failure holds back, those set aside first. */
 export function loadFailures(db: Db): Promise<FailedItem[]> {
   return db
-    .selectFrom('troubles')
+    .selectFrom('failures')
     .select(['release_id as release', 'task', 'attempts', 'failed_at as failedAt', 'retry_at as retryAt', 'error'])
     .where(IS_HELD_BACK)
     .orderBy('retry_at', 'desc')

@@ -1,12 +1,11 @@
 import { groupProgress } from '../db/groups.ts';
-import { forget } from '../db/memos.ts';
+import { UnknownGroup } from '../headers/open-group.ts';
 import type { Context } from '../jobs/job.ts';
-import { hostAndPort, type ServerAddress } from '../nntp/address.ts';
+import { hostAndPort, type ServerAddress, withOwnSettings } from '../nntp/address.ts';
 import { NewsClient } from '../nntp/client.ts';
 import { askServer } from '../provider/ask.ts';
-import { REFUSAL_MEMO } from '../provider/login.ts';
-import { UnknownGroup } from '../scan/groups.ts';
-import { requireServer, type Settings } from '../settings.ts';
+import { endOutage } from '../provider/outages.ts';
+import { firstProvider, type ProviderSettings, type Settings } from '../settings.ts';
 import { plural } from '../units.ts';
 import { type Check, failedBy, ok, warning } from './check.ts';
 import { dotted } from './layout.ts';
@@ -33,14 +32,15 @@ async function checkGroups(client: NewsClient, names: string[]): Promise<Check[]
 }
 
 /** With a store, the doctor keeps to NNTP_CONNECTIONS like any job. */
-async function askWithStore(context: Context, address: ServerAddress): Promise<Check[]> {
+async function askWithStore(context: Context, provider: ProviderSettings): Promise<Check[]> {
   const names = (await groupProgress(context.db)).map(({ name }) => name);
   // This ends the rest after a refused login. Another refusal starts it again.
-  await forget(context.db, REFUSAL_MEMO);
-  return askServer(context, async (client) => [
-    await checkSession(client, address),
-    ...(await checkGroups(client, names)),
-  ]);
+  await endOutage(context.db, provider);
+  const ask = async (client: NewsClient): Promise<Check[]> => [
+    await checkSession(client, provider.server),
+    ...(provider.number === 1 ? await checkGroups(client, names) : []),
+  ];
+  return askServer(context, ask, provider);
 }
 
 async function askAlone(address: ServerAddress, signal: AbortSignal): Promise<Check[]> {
@@ -52,19 +52,29 @@ async function askAlone(address: ServerAddress, signal: AbortSignal): Promise<Ch
   }
 }
 
-/** Logs in to the news server. `context` is null where the store cannot be used. */
-export async function checkProvider(
+async function checkOne(provider: ProviderSettings, signal: AbortSignal, context: Context | null): Promise<Check[]> {
+  const { server, number } = provider;
+  const isExposed = server.password && !server.tls;
+  const warnings = isExposed ? [warning('Password', 'It is sent without TLS: start NNTP_URL with nntps://')] : [];
+  const checks = await (context ? askWithStore(context, provider) : askAlone(server, signal)).catch(
+    (error: unknown) => {
+      signal.throwIfAborted();
+      return [failedBy('Provider', error)];
+    },
+  );
+  return [...warnings, ...checks].map((check) => ({ ...check, message: withOwnSettings(number, check.message) }));
+}
+
+/** Logs in to each news server. `context` is null where the store cannot be used. */
+export async function checkProviders(
   settings: Settings,
   signal: AbortSignal,
   context: Context | null,
 ): Promise<Check[]> {
-  const isExposed = settings.server?.password && !settings.server.tls;
-  const warnings = isExposed ? [warning('Password', 'It is sent without TLS: start NNTP_URL with nntps://')] : [];
   try {
-    const address = requireServer(settings);
-    return [...warnings, ...(await (context ? askWithStore(context, address) : askAlone(address, signal)))];
+    firstProvider(settings);
   } catch (error) {
-    signal.throwIfAborted();
-    return [...warnings, failedBy('Provider', error)];
+    return [failedBy('Provider', error)];
   }
+  return (await Promise.all(settings.providers.map((provider) => checkOne(provider, signal, context)))).flat();
 }

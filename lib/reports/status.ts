@@ -1,12 +1,13 @@
 import { type RawBuilder, sql } from 'kysely';
-import { droppedAmong, loadClasses } from '../batch/records.ts';
 import { type DailyCounter, today } from '../db/counters.ts';
 import type { Engine } from '../db/engine.ts';
 import { groupProgress, type GroupProgress } from '../db/groups.ts';
 import type { Db, Row } from '../db/schema.ts';
 import type { Context } from '../jobs/job.ts';
-import { sumOf } from '../lists.ts';
+import { droppedAmong, loadClasses } from '../learning/records.ts';
+import { partition, sumOf } from '../lists.ts';
 import { hostAndPort } from '../nntp/address.ts';
+import { loadUsage, type Usage } from '../provider/usage.ts';
 import { nowSeconds } from '../units.ts';
 
 /** Counting is reading, so a queue is counted only this far. */
@@ -64,13 +65,17 @@ function total(counters: Counted, day: number, name: DailyCounter, groupId?: num
   return sumOf(own, (row) => (groupId === undefined || row.group_id === groupId ? row.value : 0));
 }
 
-function dayOf(counters: Counted, day: number): Day {
+function dayOf(counters: Counted, usage: Usage[], day: number): Day {
+  const [headers, probes] = partition(
+    usage.filter((row) => row.day === day),
+    ({ purpose }) => purpose === 'headers' || purpose === 'backfill',
+  );
   const of = (name: DailyCounter): number => total(counters, day, name);
   return {
     headers: of('headers'),
-    headerBytes: of('header-bytes'),
+    headerBytes: sumOf(headers, ({ bytes }) => bytes),
     probes: of('probes'),
-    probeBytes: of('probe-bytes'),
+    probeBytes: sumOf(probes, ({ bytes }) => bytes),
     missing: of('missing'),
     climbs: of('climbs'),
     names: of('names'),
@@ -103,7 +108,7 @@ async function readGauges(db: Db): Promise<Gauges> {
       ${capped(sql`tasks where task in ('counter', 'par2', 'stem', 'twin')`)} as merge,
       ${capped(sql`fold_candidates where due`)} as fold,
       ${capped(sql`tasks where task = 'name'`)} as name,
-      ${capped(sql`troubles where retry_at is null`)} as "setAside",
+      ${capped(sql`failures where retry_at is null`)} as "setAside",
       ${secondsSince(sql`least(
         (select min(since) from pending_releases where state = 'waiting'),
         (select min(since) from pending_releases where state = 'spared'))`)} as "oldestSeconds",
@@ -126,10 +131,12 @@ export async function loadStatus({ db, engine, settings }: Context): Promise<Sta
   const counters = await db.selectFrom('counters').selectAll().where('day', '>=', firstDay).execute();
   const { setAside, oldestSeconds, bytes, ...queues } = await readGauges(db);
   const classes = await loadClasses(db);
+  const usage = await loadUsage(db, firstDay);
+  const [first] = settings.providers;
   return {
     store: { kind: engine.kind, location: engine.location, bytes },
-    provider: settings.server && hostAndPort(settings.server),
-    dailyBytes: settings.dailyBytes,
+    provider: first ? hostAndPort(first.server) : null,
+    dailyBytes: sumOf(settings.providers, ({ dailyBytes }) => dailyBytes),
     groups: (await groupProgress(db)).map((group) => ({
       ...group,
       behindSeconds: group.scannedUntil === null ? null : Math.max(0, nowSeconds() - group.scannedUntil),
@@ -146,7 +153,7 @@ export async function loadStatus({ db, engine, settings }: Context): Promise<Sta
       oldestSeconds,
       droppedClasses: droppedAmong(classes).length,
     },
-    days: Array.from({ length: HISTORY_DAYS }, (_, index) => dayOf(counters, firstDay + index)),
+    days: Array.from({ length: HISTORY_DAYS }, (_, index) => dayOf(counters, usage, firstDay + index)),
     setAside,
   };
 }

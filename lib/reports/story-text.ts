@@ -1,5 +1,5 @@
 import chalk from 'chalk';
-import type { Hidden } from '../db/schema.ts';
+import type { Hidden } from '../db/tables/facts.ts';
 import { partition, sumOf } from '../lists.ts';
 import { MIN_COMPLETENESS } from '../releases/assess.ts';
 import { shortSetId } from '../releases/sets.ts';
@@ -35,7 +35,12 @@ function whyHidden(story: Story, hidden: Hidden): string {
     unnamed: whyUnnamed(story),
     unread: 'it is named, and waits for `name` to read its articles into the catalog',
     'no-payload': 'it has only sidecars, such as par2 or nfo files',
-    encrypted: 'it is encrypted',
+    encrypted: 'it is encrypted, and its password is not known',
+    'by-hand': 'it was hidden by hand',
+    withdrawn: 'its spot was withdrawn',
+    program: "it is a program under a video's name",
+    gone: 'too many of its articles are gone from every provider',
+    unchecked: "it is from a stranger's NZB, and waits for `check`",
     incomplete: `it is less than ${percent(MIN_COMPLETENESS, 1)} complete`,
   }[hidden];
 }

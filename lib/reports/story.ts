@@ -1,8 +1,12 @@
-import { loadClasses } from '../batch/records.ts';
 import { among } from '../db/bulk.ts';
 import { loadGroupNames } from '../db/groups.ts';
 import { describeClass } from '../db/pending-class.ts';
-import type { ClimbState, Db, Hidden, MergeRule, Row, TargetKind, Verdict } from '../db/schema.ts';
+import type { Db, Row } from '../db/schema.ts';
+import type { Hidden } from '../db/tables/facts.ts';
+import type { ClimbState, Verdict } from '../db/tables/learning.ts';
+import type { MergeRule } from '../db/tables/merges.ts';
+import type { TargetKind } from '../db/tables/probes.ts';
+import { loadClasses } from '../learning/records.ts';
 import { distinct, idOf, largestOf } from '../lists.ts';
 import { loadMerges } from '../merge/unmerge.ts';
 import { assess } from '../releases/assess.ts';
@@ -110,13 +114,13 @@ async function climbFacts(db: Db, family: Family): Promise<ClimbFacts | null> {
 
 async function historyOf(db: Db, family: Family): Promise<Pick<Story, 'probes' | 'merges' | 'failures'>> {
   const ids = family.members.map(idOf);
-  const troubles = await db.selectFrom('troubles').selectAll().where(among('release_id', ids)).execute();
+  const failures = await db.selectFrom('failures').selectAll().where(among('release_id', ids)).execute();
   return {
     probes: family.files.flatMap(probesOf),
     merges: (await loadMerges(db, ids)).reverse().map(({ id, merged_at, undone_at, via, evidence, moved }) => {
       return { id, at: merged_at, undoneAt: undone_at, via, evidence, releases: moved.flat() };
     }),
-    failures: troubles.map(({ task, failed_at, attempts, retry_at, error }) => {
+    failures: failures.map(({ task, failed_at, attempts, retry_at, error }) => {
       return { task, at: failed_at, attempts, setAside: retry_at === null, error };
     }),
   };

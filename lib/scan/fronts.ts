@@ -1,9 +1,10 @@
 import type { Group } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
+import type { Purpose } from '../db/tables/jobs.ts';
 import type { Header } from '../formats/overview.ts';
+import type { OpenGroup } from '../headers/open-group.ts';
+import { timeAtEnd } from '../headers/times.ts';
 import type { Span } from '../releases/spans.ts';
-import type { OpenGroup } from './groups.ts';
-import { timeAtEnd } from './times.ts';
 
 export const NO_GAP = { crossed: 0, longestStride: Infinity };
 
@@ -22,6 +23,10 @@ export class Front {
     this.open = open;
     this.direction = direction;
     this.left = left;
+  }
+
+  get purpose(): Purpose {
+    return this.direction === 'new' ? 'headers' : 'backfill';
   }
 
   get size(): number {

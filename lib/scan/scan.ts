@@ -1,20 +1,20 @@
-import { inBatch } from '../batch/batch.ts';
 import { type Group, loadGroups, NO_GROUPS } from '../db/groups.ts';
 import { isOutage } from '../db/outage.ts';
 import { BusyError, Failure, messageOf } from '../errors.ts';
+import { gather } from '../headers/gather.ts';
+import { ingest } from '../headers/ingest.ts';
+import { UnknownGroup } from '../headers/open-group.ts';
+import { BATCH_ARTICLES, lengthOf, Overviews, readHeaders } from '../headers/overviews.ts';
+import { readAhead } from '../headers/read-ahead.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
+import { inBatch } from '../learning/batch.ts';
 import { minBy, sumOf } from '../lists.ts';
-import { withProvider } from '../provider/provider.ts';
+import { withProviders } from '../provider/providers.ts';
 import type { Span } from '../releases/spans.ts';
 import { formatCount } from '../units.ts';
 import { hasDiskRoom } from './disk.ts';
 import { type Front, frontsOf, NO_GAP } from './fronts.ts';
-import { gather } from './gather.ts';
-import { UnknownGroup } from './groups.ts';
-import { ingest } from './ingest.ts';
-import { BATCH_ARTICLES, lengthOf, Overviews, readHeaders } from './overviews.ts';
-import { readAhead } from './read-ahead.ts';
 import { strideOver } from './stride.ts';
 
 const READ_AHEAD = 4;
@@ -64,8 +64,8 @@ class Scan {
     await readAhead(
       READ_AHEAD,
       () => this.next(),
-      async ({ front: { open }, span, afforded, lines }) =>
-        lines ?? this.guarded(open.group, () => overviews.fetch(open.group, span, afforded)),
+      async ({ front: { open, purpose }, span, afforded, lines }) =>
+        lines ?? this.guarded(open.group, () => overviews.fetch(purpose, open.group, span, afforded)),
       (request, lines) => this.use(request, lines),
     );
     await this.trimCorpus();
@@ -104,9 +104,9 @@ class Scan {
     const wanted = front && job.room(Math.min(BATCH_ARTICLES, front.size), this.underWay);
     if (!wanted || !hasDiskRoom(job)) return null;
     this.fronts = [...this.fronts.filter((other) => other !== front), front];
-    const stride = await strideOver(front, (span) => overviews.fetch(front.open.group, span, 0));
+    const stride = await strideOver(front, (span) => overviews.fetch(front.purpose, front.open.group, span, 0));
     if (stride) return { front, afforded: 0, ...stride };
-    const afforded = await overviews.afford(wanted, ALLOWANCE_SHARE);
+    const afforded = await overviews.afford(front.purpose, wanted, ALLOWANCE_SHARE);
     this.underWay += afforded;
     return afforded > 0 ? { front, afforded, span: front.take(afforded) } : null;
   }
@@ -127,12 +127,12 @@ class Scan {
     const { job } = this;
     const { group } = front.open;
     const { headers, unparsable } = readHeaders(lines, span, front.direction === 'new' ? group.high_time : null);
-    const { sittings, skipped } = gather(headers);
+    const { postings, skipped } = gather(headers);
     front.gap = lines.length === 0 ? { ...front.gap, crossed: front.gap.crossed + lengthOf(span) } : NO_GAP;
     this.untrimmedBytes += (await this.overviews.corpus?.save(group, span, lines)) ?? 0;
 
     const ingested = await inBatch(job, async (batch) => {
-      const stored = await ingest(batch, group, sittings);
+      const stored = await ingest(batch, group, postings);
       if (!(await front.pass(batch.trx, span, headers)))
         throw new BusyError(`${group.name} is being found on a new server: run again`);
       batch.counters.daily('headers', headers.length + unparsable, group.id);
@@ -166,8 +166,8 @@ export const scan: Stage = {
       }
       // The cursors are read again, now that nobody else can move them.
       const groups = (await loadGroups(job.db)).filter(({ id }) => locks.has(id));
-      await withProvider(job, 'header-bytes', async (provider) => {
-        const round = new Scan(job, new Overviews(job, provider));
+      await withProviders(job, 'overviews', async (providers) => {
+        const round = new Scan(job, new Overviews(job, providers));
         await round.run(groups);
         if (round.failures.size > 0) throw new Failure([...round.failures.values()].join('\n'));
       });

@@ -1,14 +1,11 @@
-import { inBatch } from '../batch/batch.ts';
 import { type Group, loadGroups } from '../db/groups.ts';
+import { gather } from '../headers/gather.ts';
+import { ingest } from '../headers/ingest.ts';
+import { UnknownGroup } from '../headers/open-group.ts';
+import { BATCH_ARTICLES, lengthOf, Overviews, readHeaders } from '../headers/overviews.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
-import { ReplyError } from '../nntp/errors.ts';
-import { withProvider } from '../provider/provider.ts';
-import type { Span } from '../releases/spans.ts';
-import { hasDiskRoom } from './disk.ts';
-import { gather } from './gather.ts';
-import { UnknownGroup } from './groups.ts';
-import { ingest } from './ingest.ts';
+import { inBatch } from '../learning/batch.ts';
 import {
   dueRanges,
   type LostRange,
@@ -17,8 +14,11 @@ import {
   saveRequest,
   shorten,
   type SweepRequest,
-} from './lost-ranges.ts';
-import { BATCH_ARTICLES, lengthOf, Overviews, readHeaders } from './overviews.ts';
+} from '../learning/lost-ranges.ts';
+import { ReplyError } from '../nntp/errors.ts';
+import { withProviders } from '../provider/providers.ts';
+import type { Span } from '../releases/spans.ts';
+import { hasDiskRoom } from './disk.ts';
 
 const RANGES_A_ROUND = 100;
 
@@ -39,11 +39,11 @@ async function sweepPiece(
   );
   const [from, to] = spans[0] ?? [1, 0];
   const piece: Span = [from, Math.min(to, from + size - 1)];
-  const lines = lengthOf(piece) > 0 ? await overviews.reread(group, piece) : Buffer.alloc(0);
+  const lines = lengthOf(piece) > 0 ? await overviews.reread('backfill', group, piece) : Buffer.alloc(0);
   if (!lines) return;
   const { headers } = readHeaders(lines, piece, null);
   const { releases } = await inBatch(job, async (batch) => {
-    const ingested = await ingest(batch, group, gather(headers).sittings, { revive: true });
+    const ingested = await ingest(batch, group, gather(headers).postings, { revive: true });
     await shorten(batch.trx, range, group.numbering, [piece[1] + 1, to]);
     return ingested;
   });
@@ -91,7 +91,7 @@ export function sweep(request?: SweepRequest): Stage {
       const requested = request && (await requestedRange(job.db, request));
       if (job.dryRun) return describe(job, requested);
       if (requested) await saveRequest(job.db, requested);
-      await withProvider(job, 'header-bytes', (provider) => sweepDue(job, new Overviews(job, provider)));
+      await withProviders(job, 'overviews', (providers) => sweepDue(job, new Overviews(job, providers)));
     },
   };
 }

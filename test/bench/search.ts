@@ -4,8 +4,8 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { categoryOf } from '../../lib/catalog/categories.ts';
-import { termsOf } from '../../lib/catalog/search-terms.ts';
+import { categoryOf } from '../../lib/titles/categories.ts';
+import { termsOf } from '../../lib/titles/search-terms.ts';
 import { PACKAGE_ROOT } from '../../lib/package.ts';
 import { type Rig, rig, round, timed } from './rig.ts';
 

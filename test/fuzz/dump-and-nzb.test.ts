@@ -6,8 +6,8 @@ import { encodeDump, FORMAT, FORMAT_VERSION, type Page } from '../../lib/backup/
 import { BadDump, decodeDump } from '../../lib/backup/reader.ts';
 import { BadNzb, readNzb } from '../../lib/formats/nzb-reader.ts';
 import { writeNzb } from '../../lib/formats/nzb.ts';
-import { Plan } from '../../lib/import/plan.ts';
-import { uploadOf } from '../../lib/import/upload.ts';
+import { Plan } from '../../lib/intake/plan.ts';
+import { uploadOf } from '../../lib/intake/upload.ts';
 import { packChunk, unpackChunk } from '../../lib/releases/chunks.ts';
 import { fuzzing } from '../support/fuzz.ts';
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseOverview } from '../../lib/formats/overview.ts';
-import { gather } from '../../lib/scan/gather.ts';
-import { readHeaders } from '../../lib/scan/overviews.ts';
-import { EARLIEST } from '../../lib/scan/times.ts';
+import { gather } from '../../lib/headers/gather.ts';
+import { readHeaders } from '../../lib/headers/overviews.ts';
+import { EARLIEST } from '../../lib/headers/times.ts';
 import { fuzzing } from '../support/fuzz.ts';
 
 const bytes = fc.uint8Array({ maxLength: 60 }).map((some) => Buffer.from(some).toString('latin1'));
@@ -47,7 +47,7 @@ test('a damaged line is counted or read into values that the store takes, and ha
     for (const each of headers) {
       expect(Number.isSafeInteger(each.number) && each.bytes < 2 ** 31 && each.time >= EARLIEST).toBe(true);
     }
-    for (const { key, poster } of gather(headers).sittings) expect(key + poster).not.toContain('\0');
+    for (const { key, poster } of gather(headers).postings) expect(key + poster).not.toContain('\0');
   });
   fc.assert(property, fuzzing);
 });

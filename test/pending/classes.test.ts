@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { verdictOn } from '../../lib/batch/records.ts';
+import { verdictOn } from '../../lib/learning/records.ts';
 import { CLASS_COUNT, describeClass, pendingClass } from '../../lib/db/pending-class.ts';
-import { isSampled } from '../../lib/pending/traits.ts';
+import { isSampled } from '../../lib/learning/traits.ts';
 import { loadSettings } from '../../lib/settings.ts';
 import { GB, MB } from '../../lib/units.ts';
 import { family } from '../merge/families.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { NewsClient } from '../../lib/nntp/client.ts';
 import type { Span } from '../../lib/releases/spans.ts';
-import { Locator } from '../../lib/scan/locate.ts';
+import { Locator } from '../../lib/headers/locate.ts';
 
 const START = Date.UTC(2024, 2, 14) / 1000;
 const RUN = 50_000;

@@ -114,6 +114,6 @@ test.runIf(ENGINE === 'postgres')('a database that drops its connections mid-job
     code: 1,
     err: expect.stringMatching(/^indexer run: The database is not available.*\n$/),
   });
-  expect(await admin`select from troubles`).toHaveLength(0);
+  expect(await admin`select from failures`).toHaveLength(0);
   await expectRecovery(indexer, uploads);
 });

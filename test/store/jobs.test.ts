@@ -91,7 +91,7 @@ describe('blame', () => {
       await indexer.age(1);
     }
     expect(await indexer.json('settle')).toMatchObject({ done: 0 });
-    expect(await indexer.rows('select attempts, retry_at from troubles')).toEqual([{ attempts: 4, retry_at: null }]);
+    expect(await indexer.rows('select attempts, retry_at from failures')).toEqual([{ attempts: 4, retry_at: null }]);
     expect(await listed(indexer)).toEqual(whole(uploads.slice(1)));
   });
 
@@ -114,7 +114,7 @@ describe('blame', () => {
     const traits = [on(BODY, (exchange, next) => (isDown ? hangUpWith('400 going down')(exchange, next) : next()))];
     const { indexer } = await setUp(articlesOf(uploads), { traits });
     expect(await indexer.attempt('run')).toEqual(failure(1, 'going down'));
-    expect([await indexer.count('troubles'), await indexer.count('inspections')]).toEqual([0, 0]);
+    expect([await indexer.count('failures'), await indexer.count('inspections')]).toEqual([0, 0]);
     isDown = false;
     await indexer.work();
     expect(await listed(indexer)).toEqual(whole(uploads));

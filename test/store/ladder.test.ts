@@ -160,7 +160,9 @@ describe('what names an upload', () => {
     expect(await best()).toEqual({ name: 'From.The.Listing.2019', source: 'listing' });
     await indexer.rows('update inspections set listing = null');
     expect(await best()).toEqual({ name: 'From.The.Article.2019', source: 'yenc' });
-    await indexer.rows(`update releases set given_name = 'From The Operator'`);
+    await indexer.rows(
+      `insert into claims (release_id, source, evidence, name) select id, 'operator', '', 'From The Operator' from releases`,
+    );
     expect(await best()).toEqual({ name: 'From The Operator', source: 'operator' });
   });
 

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { loadClasses } from '../../lib/batch/records.ts';
+import { loadClasses } from '../../lib/learning/records.ts';
 import { inSeconds } from '../../lib/db/bulk.ts';
 import { pendingClass } from '../../lib/db/pending-class.ts';
 import { par2Set } from '../../lib/demo/packing.ts';
 import { type Article, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
-import { claimClimbs, claimNeighbours } from '../../lib/pending/claim.ts';
+import { claimClimbs, claimNeighbours } from '../../lib/learning/claim.ts';
 import { emptyIndexer, idsOf, type Indexer, setUp } from '../support/indexer.ts';
 import { at, file, hex, plainFiles, randomStem, renamedFiles, scatter } from '../support/uploads.ts';
 

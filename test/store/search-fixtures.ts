@@ -1,7 +1,7 @@
-import { inBatch } from '../../lib/batch/batch.ts';
-import { refreshReleases } from '../../lib/catalog/refresh.ts';
-import { updateRows } from '../../lib/db/bulk.ts';
 import { post } from '../../lib/demo/posting.ts';
+import { refreshReleases } from '../../lib/derive/refresh.ts';
+import { inBatch } from '../../lib/learning/batch.ts';
+import { saveClaims } from '../../lib/releases/claims.ts';
 import { loadSettings } from '../../lib/settings.ts';
 import { type Indexer, setUp } from '../support/indexer.ts';
 import { at, file } from '../support/uploads.ts';
@@ -9,11 +9,13 @@ import { at, file } from '../support/uploads.ts';
 /** Names releases as `rename` does, but with any text at all. */
 export async function giveNames({ store, environment }: Indexer, names: [id: number, name: string][]) {
   await inBatch({ db: store!.db, settings: loadSettings(environment) }, async (batch) => {
-    const rows = names.map(([id, given_name]) => ({ id, given_name }));
-    await updateRows(batch.trx, 'releases', 'id', rows);
+    await saveClaims(
+      batch.trx,
+      names.map(([release_id, name]) => ({ release_id, source: 'operator', evidence: '', name })),
+    );
     await refreshReleases(
       batch,
-      rows.map(({ id }) => id),
+      names.map(([id]) => id),
     );
   });
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { inBatch } from '../../lib/batch/batch.ts';
-import { categoryName, categoryOf } from '../../lib/catalog/categories.ts';
-import { removeFamilies } from '../../lib/catalog/remove.ts';
+import { inBatch } from '../../lib/learning/batch.ts';
+import { categoryName, categoryOf } from '../../lib/titles/categories.ts';
+import { removeFamilies } from '../../lib/derive/remove.ts';
 import { post } from '../../lib/demo/posting.ts';
 import { lockFamilies } from '../../lib/releases/load.ts';
 import { loadSettings } from '../../lib/settings.ts';

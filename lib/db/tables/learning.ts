@@ -1,0 +1,50 @@
+import type { Generated } from 'kysely';
+import type { Leased } from './jobs.ts';
+
+/** `spared` waits whatever the verdicts say. `merged` has handed its climb to the release it went into. */
+export type ClimbState = 'waiting' | 'spared' | 'merged' | 'named' | 'unnamed' | 'discarded' | 'blocked';
+export type Verdict = 'unexplored' | 'open' | 'dropped';
+
+interface RecordColumns {
+  climbs: Generated<number>;
+  names: Generated<number>;
+  recent_climbs: Generated<number>;
+  recent_names: Generated<number>;
+  verdict: Generated<Verdict>;
+}
+
+export interface LearningTables {
+  pending_releases: Leased & {
+    release_id: number;
+    since: Generated<Date>;
+    posted_at: number | null;
+    state: ClimbState;
+    target_bytes: number;
+    neighbourhood: number | null;
+    klass: number | null;
+    class_version: number | null;
+    fetched: Generated<boolean>;
+    counted: Generated<number>;
+  };
+  pending_classes: RecordColumns & {
+    klass: number;
+    waiting: Generated<number>;
+    bytes: Generated<number>;
+    checks: Generated<number>;
+    locked: Generated<number>;
+  };
+  pending_signatures: RecordColumns & { signature: string; seen_at: Generated<Date> };
+  rule_sets: { version: number; published_at: Generated<Date>; rules: { droppedClasses: number[] } };
+  lost_ranges: {
+    cause: string;
+    group_id: number;
+    numbering: number;
+    stretch: number;
+    first_article: number;
+    last_article: number;
+    first_posted: number;
+    last_posted: number;
+    version: Generated<number>;
+    marked_at: Generated<Date>;
+  };
+}

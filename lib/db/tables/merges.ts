@@ -1,0 +1,23 @@
+import type { Generated } from 'kysely';
+
+export type MergeRule = 'counter' | 'par2' | 'stem' | 'sidecar' | 'volumes' | 'repost' | 'bridge' | 'nzb' | 'operator';
+
+export interface MergeTables {
+  fold_candidates: {
+    release_id: number;
+    posted_at: number;
+    stored_at: Generated<Date>;
+    poster_hash: number;
+    version: Generated<number>;
+    due: Generated<boolean>;
+  };
+  release_merges: {
+    id: Generated<number>;
+    target_id: number;
+    merged_at: Generated<Date>;
+    undone_at: Date | null;
+    via: MergeRule;
+    evidence: string;
+    moved: string;
+  };
+}

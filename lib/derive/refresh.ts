@@ -1,0 +1,102 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Batch } from '../learning/batch.ts';
+import { deleteRows, insertRows, KEEP_EXISTING, upsertRows } from '../db/bulk.ts';
+import { isToday } from '../db/counters.ts';
+import type { Row } from '../db/schema.ts';
+import { queueTask } from '../jobs/tasks.ts';
+import { accountSignatures, type Circumstances, type ClimbChange, planClimbs, saveClimbs } from '../learning/climbs.ts';
+import { spareNeighbours } from '../learning/neighbours.ts';
+import { assess, type Assessment } from '../releases/assess.ts';
+import { loadBlocks } from '../releases/blocks.ts';
+import type { Family } from '../releases/family.ts';
+import { lockFamilies } from '../releases/load.ts';
+import { groupsOf } from '../releases/release.ts';
+import { type EntryChange, entryFor, saveEntries } from './entries.ts';
+
+export interface Assessed {
+  family: Family;
+  assessment: Assessment;
+}
+
+/** Named families that still have members without chunks go to `name`. */
+async function queueReading({ trx }: Batch, assessed: Assessed[]): Promise<void> {
+  const unread = assessed.flatMap(({ family, assessment }) =>
+    assessment.hidden === 'unread' ? family.members.filter(({ chunked }) => !chunked) : [],
+  );
+  const tasks = unread.map(({ id }) => ({ task: 'name' as const, release_id: id }));
+  await insertRows(trx, 'tasks', tasks, KEEP_EXISTING);
+}
+
+async function updateEntries(batch: Batch, assessed: Assessed[]): Promise<void> {
+  const changes: EntryChange[] = [];
+  const renamed: number[] = [];
+  for (const { family, assessment } of assessed) {
+    const [before, after] = [family.entry, entryFor(family, assessment)];
+    if (isDeepStrictEqual(before && { ...before }, after)) continue;
+    changes.push({ before, after });
+    const listed = Number(isToday(after?.listed_at)) - Number(isToday(before?.listed_at));
+    batch.counters.daily('listed', listed, groupsOf(family.root)[0]);
+    if (before?.name !== after?.name && family.inspections.length > 0) renamed.push(family.id);
+  }
+  await saveEntries(batch, changes);
+  // Its name may have been lent to twins, or be what they lack.
+  await queueTask(batch.trx, 'twin', renamed);
+}
+
+async function updateCandidates({ trx }: Batch, assessed: Assessed[]): Promise<void> {
+  const gone: number[] = [];
+  const changed: Pick<Row<'probe_candidates'>, 'release_id' | 'message_id' | 'bytes' | 'readable'>[] = [];
+  for (const { family, assessment } of assessed) {
+    const { id, candidate, settled } = family;
+    const article = settled && assessment.catalogued ? assessment.target?.article : undefined;
+    const readable = assessment.need !== 'name';
+    if (!article && candidate) gone.push(id);
+    if (article && (candidate?.message_id !== article.messageId || candidate.readable !== readable)) {
+      changed.push({ release_id: id, message_id: article.messageId, bytes: article.bytes, readable });
+    }
+  }
+  await deleteRows(trx, 'probe_candidates', gone);
+  await upsertRows(trx, 'probe_candidates', ['release_id'], changed);
+}
+
+async function updateClimbs(batch: Batch, assessed: Assessed[], circumstances: Circumstances): Promise<void> {
+  const changes: ClimbChange[] = [];
+  for (const { family, assessment } of assessed) {
+    const members = new Map(family.members.map((member) => [member.id, member]));
+    for (const change of planClimbs(family, assessment, circumstances)) {
+      changes.push(change);
+      accountSignatures(batch, members.get(change.after.release_id)!, change);
+    }
+  }
+  await saveClimbs(batch, changes);
+  const named = changes.filter(({ before, after }) => after.state === 'named' && before?.state !== 'named');
+  await spareNeighbours(
+    batch,
+    named.map(({ after }) => after),
+  );
+}
+
+/**
+ * Brings everything that follows from a family's facts up to date: its name and listing, its next candidate, its
+ * members' climbs, and the work that it now calls for. Whatever adds a fact ends with this, so the order in which
+ * facts arrive makes no difference. The families must be locked.
+ */
+export async function refresh(
+  batch: Batch,
+  families: Family[],
+  circumstances: Circumstances = {},
+): Promise<Assessed[]> {
+  if (families.length === 0) return [];
+  const blocks = await loadBlocks(batch.trx);
+  const assessed = families.map((family) => ({ family, assessment: assess(family, blocks) }));
+  await updateEntries(batch, assessed);
+  await updateCandidates(batch, assessed);
+  await updateClimbs(batch, assessed, circumstances);
+  await queueReading(batch, assessed);
+  return assessed;
+}
+
+/** Locks and reads the families of these releases afresh, and refreshes them. */
+export async function refreshReleases(batch: Batch, ids: number[], circumstances?: Circumstances): Promise<Assessed[]> {
+  return refresh(batch, await lockFamilies(batch.trx, ids), circumstances);
+}

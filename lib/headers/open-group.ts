@@ -1,0 +1,78 @@
+import type { Group } from '../db/groups.ts';
+import { Failure } from '../errors.ts';
+import { parseOverview } from '../formats/overview.ts';
+import type { Job } from '../jobs/job.ts';
+import type { NewsClient } from '../nntp/client.ts';
+import type { Span } from '../releases/spans.ts';
+import { firstProvider } from '../settings.ts';
+import { HOUR, nowSeconds } from '../units.ts';
+import { Locator } from './locate.ts';
+
+/** A group as the server has it now. */
+export interface OpenGroup {
+  group: Group;
+  /** The server's lowest and highest numbers; null while it has no articles. */
+  marks: Span | null;
+  /** When the server said so. */
+  askedAt: number;
+  locator: Locator;
+}
+
+export class UnknownGroup extends Failure {
+  constructor(name: string) {
+    super(
+      `The server has no group ${name}: look with \`indexer groups:list --remote\`, and drop it with \`groups:remove\``,
+    );
+  }
+}
+
+/** Two servers get the same articles in a slightly different order, so a stretch found by time is widened by this. */
+export const REORDER_SECONDS = HOUR;
+
+function serverOf({ settings }: Job): string {
+  const { host, port } = firstProvider(settings).server;
+  return `${host}:${port}`;
+}
+
+/** Whether the group's article numbers are no longer those that were stored. */
+function isRenumbered(group: Group, server: string, [low, high]: Span, anchorLine: Buffer): boolean {
+  if (group.anchor_number === null) return group.high !== null && group.server !== server;
+  const [anchor] = parseOverview(anchorLine).headers;
+  if (anchor) return anchor.messageId !== group.anchor_id;
+  return group.server !== server || group.anchor_number < low || group.anchor_number > high;
+}
+
+/** The cursors under a new numbering: safely inside what was scanned, since reading twice is harmless. */
+async function refind({ numbering, low_time, high_time }: Group, locator: Locator): Promise<Partial<Group>> {
+  const reset = { numbering: numbering + 1, floor: null, low: null, high: null, anchor_number: null, anchor_id: null };
+  if (low_time === null || high_time === null) return reset;
+  const high = (await locator.firstAt(high_time - REORDER_SECONDS)) - 1;
+  return { ...reset, high, low: Math.min(await locator.firstAt(low_time + REORDER_SECONDS), high + 1) };
+}
+
+/** Asks the server about a group, and finds the stored cursors again if its article numbers have changed. */
+export async function openGroup(job: Job, client: NewsClient, stored: Group): Promise<OpenGroup> {
+  const askedAt = nowSeconds();
+  const { id, name, anchor_number: anchor } = stored;
+  const reply = await client.group(name);
+  if (!reply) throw new UnknownGroup(name);
+  const marks: Span = [Math.max(1, reply.low), reply.high];
+  const locator = new Locator(client, name, marks);
+  if (reply.count === 0 || marks[0] > marks[1]) return { group: stored, marks: null, askedAt, locator };
+
+  const server = serverOf(job);
+  const anchorLine = anchor === null ? Buffer.alloc(0) : await client.overview(name, anchor, anchor);
+  const changes = { server, ...(isRenumbered(stored, server, marks, anchorLine) && (await refind(stored, locator))) };
+  if (job.dryRun || (server === stored.server && changes.numbering === undefined)) {
+    return { group: { ...stored, ...changes }, marks, askedAt, locator };
+  }
+  // Another job may have noticed first, and its findings stand.
+  await job.db
+    .updateTable('newsgroups')
+    .set(changes)
+    .where('id', '=', id)
+    .where('numbering', '=', stored.numbering)
+    .execute();
+  const group = await job.db.selectFrom('newsgroups').selectAll().where('id', '=', id).executeTakeFirstOrThrow();
+  return { group, marks, askedAt, locator };
+}

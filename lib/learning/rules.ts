@@ -1,0 +1,55 @@
+import { isDeepStrictEqual } from 'node:util';
+import { sql } from 'kysely';
+import { droppedAmong, loadClasses, verdictOn } from './records.ts';
+import { updateRows } from '../db/bulk.ts';
+import { describeClass } from '../db/pending-class.ts';
+import type { Db } from '../db/schema.ts';
+import { enterSection, transact } from '../db/transaction.ts';
+import type { Stage } from '../jobs/stage.ts';
+
+/** The classes that the newest rule set keeps out of the pending store. */
+export async function droppedClasses(db: Db): Promise<number[]> {
+  const newest = await db
+    .selectFrom('rule_sets')
+    .select('rules')
+    .orderBy('version', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  return newest?.rules.droppedClasses ?? [];
+}
+
+/** `rules:classes`: publishes the dropped classes as a new version of the rule set, when they have changed. */
+export const publishRules: Stage = {
+  verb: 'rules:classes',
+  unit: 'changes',
+  work: (job) =>
+    transact(job.db, async (trx) => {
+      await enterSection(trx, 'records');
+      // The thresholds may have been changed since a class was last judged.
+      const stored = await loadClasses(trx);
+      const judged = stored.map(({ klass, recent_climbs, recent_names }) => ({
+        klass,
+        verdict: verdictOn(recent_climbs, recent_names, job.settings.pending),
+      }));
+      await updateRows(
+        trx,
+        'pending_classes',
+        'klass',
+        judged.filter(({ verdict }, index) => verdict !== stored[index]!.verdict),
+      );
+
+      const dropped = droppedAmong(judged);
+      const published = await droppedClasses(trx);
+      if (isDeepStrictEqual(dropped, published)) return;
+      await sql`
+        insert into rule_sets (version, rules)
+        select coalesce(max(version), 0) + 1, ${JSON.stringify({ droppedClasses: dropped })}::text::jsonb from rule_sets
+      `.execute(trx);
+      const changes = [
+        ...dropped.filter((klass) => !published.includes(klass)).map((klass) => ({ klass, change: 'drop' })),
+        ...published.filter((klass) => !dropped.includes(klass)).map((klass) => ({ klass, change: 'lift' })),
+      ];
+      for (const { klass, change } of changes) job.note({ text: `${change}  ${describeClass(klass)}`, klass, change });
+      job.advance(changes.length);
+    }),
+};

@@ -1,0 +1,36 @@
+import { hash } from 'node:crypto';
+import { pendingClass } from '../db/pending-class.ts';
+import { guessTool, TOOLS } from '../names/tool.ts';
+import type { Completeness } from '../releases/completeness.ts';
+import { type Family, postedBytes } from '../releases/family.ts';
+import { groupsOf, mainSubject, type Release, shortHash } from '../releases/release.ts';
+import { MINUTE } from '../units.ts';
+
+/** Files of one poster that are no further apart than this are neighbours: they may be one scattered upload. */
+export const NEIGHBOUR_SECONDS = 10 * MINUTE;
+/** The sample is drawn by stretches of post time, so that it holds an upload's scattered files together. */
+const SAMPLE_STRETCH_SECONDS = 10 * MINUTE;
+
+/** `hasNeighbours` is whether its poster has other releases among its neighbours. */
+export function classOf(family: Family, { parts, expected }: Completeness, hasNeighbours: boolean): number {
+  const bytes = postedBytes(family);
+  const partial = parts < expected || (hasNeighbours && family.files.length === 1);
+  return pendingClass(bytes, mainSubject(family.root).key, partial);
+}
+
+/** Its tool and group, without and with its poster. */
+export function signaturesOf(release: Release): [string, string] {
+  const tool = TOOLS[guessTool(release.files[0]?.samples[0]?.messageId ?? '')];
+  const wide = `${tool} ${groupsOf(release)[0]}`;
+  return [wide, `${wide} ${release.poster}`];
+}
+
+/** What the lone files of one scattered upload have in common: poster, group and counter total. */
+export function neighbourhoodOf(release: Release): number {
+  return shortHash(`${release.poster} ${groupsOf(release)[0]} ${release.files[0]?.about.fileTotal}`);
+}
+
+export function isSampled(release: Release, share: number): boolean {
+  const stretch = `${groupsOf(release)[0]} ${Math.floor(release.first_posted / SAMPLE_STRETCH_SECONDS)}`;
+  return hash('md5', stretch, 'buffer').readUInt32BE() < share * 2 ** 32;
+}

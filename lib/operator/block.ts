@@ -1,0 +1,78 @@
+import { inBatch } from '../learning/batch.ts';
+import { refreshReleases } from '../derive/refresh.ts';
+import { insertRows, KEEP_EXISTING } from '../db/bulk.ts';
+import type { Db } from '../db/schema.ts';
+import { UsageError } from '../errors.ts';
+import { cleanText } from '../formats/text.ts';
+import type { Context } from '../jobs/job.ts';
+import { idOf, partition } from '../lists.ts';
+import { type Block, blocksRelease, loadBlocks } from '../releases/blocks.ts';
+import type { Family } from '../releases/family.ts';
+import { loadFamilies, noSuchRelease, rootIds } from '../releases/load.ts';
+import { blockedReleases, suspects } from './block-pages.ts';
+
+export type Rule = Omit<Block, 'id'>;
+
+/** What adding or removing a block did, or would do. */
+export interface Effect {
+  /** Null for a rule that a dry run did not store, or one that an interrupted run had removed. */
+  block: Block | null;
+  releases: number;
+  examples: { id: number; name: string | null; poster: string }[];
+}
+
+const MAX_EXAMPLES = 10;
+/** What nearly every subject or poster has in it. */
+const BOILERPLATE = /yenc|[\s*@.<>"()[\]/-]/gi;
+
+const matches = (rule: Rule, { members }: Family): boolean => members.some((member) => blocksRelease(rule, member));
+
+async function checkedRule(db: Db, { kind, pattern: typed }: Rule): Promise<Rule> {
+  const pattern = cleanText(typed);
+  if (pattern.replace(BOILERPLATE, '') === '')
+    throw new UsageError(`${JSON.stringify(pattern)} would block nearly everything: give a word or an address`);
+  if (kind === 'release' && (await rootIds(db, [Number(pattern)])).length === 0) throw noSuchRelease(pattern);
+  return { kind, pattern };
+}
+
+/** Refreshes those of the releases that are affected, a page to a transaction. */
+async function refreshAffected(
+  context: Context,
+  pages: AsyncIterable<number[]>,
+  isAffected: (family: Family) => boolean,
+): Promise<Omit<Effect, 'block'>> {
+  const effect: Omit<Effect, 'block'> = { releases: 0, examples: [] };
+  for await (const page of pages) {
+    context.signal.throwIfAborted();
+    const affected = (await loadFamilies(context.db, page)).filter(isAffected);
+    const ids = affected.map(idOf);
+    if (ids.length > 0 && !context.dryRun) await inBatch(context, (batch) => refreshReleases(batch, ids));
+    effect.releases += ids.length;
+    for (const { id, entry, root } of affected.slice(0, MAX_EXAMPLES - effect.examples.length)) {
+      effect.examples.push({ id, name: entry?.name ?? null, poster: root.poster });
+    }
+  }
+  return effect;
+}
+
+/** Stores a rule, unless it is there already, and hides what it matches. So a second run finishes an interrupted one. */
+export async function addBlock(context: Context, wanted: Rule): Promise<Effect> {
+  const { db, dryRun } = context;
+  const rule = await checkedRule(db, wanted);
+  if (!dryRun) await insertRows(db, 'blocks', [rule], KEEP_EXISTING);
+  const block = (await loadBlocks(db)).find(({ kind, pattern }) => kind === rule.kind && pattern === rule.pattern);
+  const effect = await refreshAffected(context, suspects(context, rule), (family) => matches(rule, family));
+  return { block: block ?? null, ...effect };
+}
+
+/** Removes a rule, and frees whatever no other rule matches, even if an interrupted run has removed it already. */
+export async function removeBlock(context: Context, id: number): Promise<Effect> {
+  const { db, dryRun } = context;
+  const [[block = null], others] = partition(await loadBlocks(db), (each) => each.id === id);
+  if (block && !dryRun) await db.deleteFrom('blocks').where('id', '=', id).execute();
+  const isFree = (family: Family): boolean => !others.some((other) => matches(other, family));
+  const effect = await refreshAffected(context, blockedReleases(context), isFree);
+  if (!block && effect.releases === 0)
+    throw new UsageError(`There is no block ${id}: see \`indexer rules:block --list\``);
+  return { block, ...effect };
+}

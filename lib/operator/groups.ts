@@ -1,0 +1,69 @@
+import { type Group, loadGroups, notScanned } from '../db/groups.ts';
+import { BusyError, UsageError } from '../errors.ts';
+import type { Context } from '../jobs/job.ts';
+import { ServerFailure } from '../nntp/errors.ts';
+import { askServer } from '../provider/ask.ts';
+import { DAY, nowSeconds } from '../units.ts';
+
+/** RFC 3977 §4.1: anything printable but what patterns use. */
+const GROUP_NAME = /^[^\s\p{C}!*,?[\\\]]{1,400}$/u;
+
+/** A typing mistake is caught now if the server can be asked, and by the first scan if not. */
+async function requireOnServer(context: Context, names: string[]): Promise<void> {
+  if (context.settings.providers.length === 0) return;
+  try {
+    const marks = await askServer(context, (client) => Promise.all(names.map((name) => client.group(name))));
+    const unknown = names.filter((_, index) => !marks[index]);
+    if (unknown.length > 0) {
+      throw new UsageError(
+        `The server has no group ${unknown.join(', ')}: look with \`indexer groups:list --remote PATTERN\``,
+      );
+    }
+  } catch (error) {
+    if (!(error instanceof ServerFailure) && !(error instanceof BusyError)) throw error;
+    context.warn(`The groups could not be checked. ${error.message}`);
+  }
+}
+
+export function checkGroupNames(names: string[]): void {
+  const odd = names.find((name) => !GROUP_NAME.test(name));
+  if (odd !== undefined)
+    throw new UsageError(`${JSON.stringify(odd)} is not a group name: give each in full, such as alt.binaries.example`);
+}
+
+/** How far back a new group is scanned, unless the operator says. */
+export const defaultSince = (): number => nowSeconds() - DAY;
+
+/** Starts scanning groups. For one that is scanned already, only a `since` that is given moves how far back. */
+export async function addGroups(
+  context: Context,
+  names: string[],
+  since?: number,
+): Promise<Pick<Group, 'name' | 'since'>[]> {
+  await requireOnServer(context, names);
+  const start = { since: since ?? defaultSince(), active: true, floor: null };
+  await context.db
+    .insertInto('newsgroups')
+    .values([...new Set(names)].map((name) => ({ name, ...start })))
+    .onConflict((conflict) =>
+      conflict
+        .column('name')
+        .doUpdateSet(start)
+        .where('newsgroups.active', 'in', since === undefined ? [false] : [false, true]),
+    )
+    .execute();
+  return context.db
+    .selectFrom('newsgroups')
+    .select(['name', 'since'])
+    .where('name', 'in', names)
+    .orderBy('name')
+    .execute();
+}
+
+/** Stops scanning groups. Their releases stay, and so do their cursors, should they be added again. */
+export async function removeGroups({ db, dryRun }: Context, names: string[]): Promise<void> {
+  const known = new Set((await loadGroups(db)).map(({ name }) => name));
+  const unknown = names.filter((name) => !known.has(name));
+  if (unknown.length > 0) throw notScanned(unknown.join(', '));
+  if (!dryRun) await db.updateTable('newsgroups').set({ active: false }).where('name', 'in', names).execute();
+}

@@ -1,0 +1,117 @@
+import type { Purpose } from '../db/tables/jobs.ts';
+import { Job } from '../jobs/job.ts';
+import type { NewsClient } from '../nntp/client.ts';
+import { ServerFailure } from '../nntp/errors.ts';
+import { firstProvider } from '../settings.ts';
+import { OutOfAllowance } from './allowance.ts';
+import { Provider, type Traffic } from './provider.ts';
+
+/** `unknown`: no provider that could be asked has it, but one could not be asked. */
+export type Presence = 'there' | 'missing' | 'unknown';
+
+/** A STAT and its reply, or an article's headers. */
+const STAT_BYTES = 150;
+const HEAD_BYTES = 4000;
+
+/** The first provider, which is scanned, and the further ones, which fill in what it lacks. */
+export class Providers {
+  readonly all: Provider[];
+  private readonly job: Job;
+  private readonly spent = new Set<`${number} ${Purpose}`>();
+
+  constructor(job: Job, traffic: Traffic) {
+    this.job = job;
+    this.all = job.settings.providers.map((settings) => new Provider(job, settings, traffic));
+  }
+
+  get first(): Provider {
+    firstProvider(this.job.settings);
+    return this.all[0]!;
+  }
+
+  get further(): Provider[] {
+    return this.all.slice(1);
+  }
+
+  /** An article's body, still dot-stuffed, from the first provider that has it. `bytes` is its size by the overview. */
+  async body({ messageId, bytes }: { messageId: string; bytes: number }, purpose: Purpose): Promise<Buffer | null> {
+    return (await this.askInTurn(purpose, bytes, (client) => client.body(messageId))).found;
+  }
+
+  /** An article's header lines, likewise. */
+  async head(messageId: string, purpose: Purpose): Promise<Buffer | null> {
+    return (await this.askInTurn(purpose, HEAD_BYTES, (client) => client.head(messageId))).found;
+  }
+
+  async stat(messageId: string): Promise<Presence> {
+    const { found, isSure } = await this.askInTurn('finishing', STAT_BYTES, (client) => client.stat(messageId));
+    if (found) return 'there';
+    return isSure ? 'missing' : 'unknown';
+  }
+
+  /**
+   * A provider that is down or out of allowance is passed over. Where that leaves none, this throws `OutOfAllowance`
+   * or the first failure.
+   */
+  private async askInTurn<T>(
+    purpose: Purpose,
+    bytes: number,
+    question: (client: NewsClient) => Promise<T | null>,
+  ): Promise<{ found: T | null; isSure: boolean }> {
+    let answers = 0;
+    for (const provider of [this.first, ...this.further]) {
+      const found = await this.ask(provider, purpose, Math.max(1, bytes), question);
+      if (found) return { found, isSure: true };
+      if (found !== undefined) answers++;
+    }
+    if (answers > 0) return { found: null, isSure: answers === this.all.length };
+    throw this.all.some(({ failure }) => !failure) ? new OutOfAllowance(purpose) : this.first.failure;
+  }
+
+  /** Undefined where the provider could not be asked. */
+  private async ask<T>(
+    provider: Provider,
+    purpose: Purpose,
+    bytes: number,
+    question: (client: NewsClient) => Promise<T>,
+  ): Promise<T | undefined> {
+    const share = `${provider.settings.number} ${purpose}` as const;
+    if (provider.failure || this.spent.has(share)) return undefined;
+    if ((await provider.allowance.grant(purpose, 1, bytes)) === 0) {
+      this.spent.add(share);
+      return undefined;
+    }
+    try {
+      return await question(await provider.client());
+    } catch (error) {
+      provider.fail(error);
+      return undefined;
+    } finally {
+      provider.allowance.arrived(purpose, bytes);
+    }
+  }
+}
+
+/**
+ * Runs `work` with the providers. The first one's failure fails the job, once the others have done what they can.
+ * A further one's gets one line, when its outage begins.
+ */
+export async function withProviders<T>(
+  job: Job,
+  traffic: Traffic,
+  work: (providers: Providers) => Promise<T>,
+): Promise<T> {
+  const providers = new Providers(job, traffic);
+  const [first] = providers.all;
+  try {
+    const result = await work(providers);
+    if (first?.failure) throw first.failure;
+    return result;
+  } catch (error) {
+    if (error instanceof ServerFailure) first?.fail(error);
+    throw error;
+  } finally {
+    await Promise.all(providers.all.map((provider) => provider.close()));
+    for (const { failure } of providers.further) if (failure && !failure.isOldNews) job.warn(failure.message);
+  }
+}

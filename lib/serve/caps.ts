@@ -1,0 +1,34 @@
+import { CATEGORIES, parentOf } from '../titles/categories.ts';
+import { groupBy } from '../lists.ts';
+import { packageVersion } from '../package.ts';
+import { PAGE_SIZE } from './query.ts';
+import { element, type Reply, xmlReply } from './reply.ts';
+
+function categories(): string[] {
+  return [...groupBy(CATEGORIES, ({ id }) => parentOf(id))].map(([parent, members]) =>
+    element(
+      'category',
+      { id: parent, name: members[0]!.name.split('/')[0]! },
+      members.map(({ id, name }) => element('subcat', { id, name: name.split('/')[1]! })),
+    ),
+  );
+}
+
+/** `supportedParams` is always stated: without it, Sonarr and Radarr assume that they can search by id. */
+export function caps(): Reply {
+  return xmlReply(
+    element('caps', {}, [
+      element('server', { title: 'indexer', version: packageVersion() }),
+      element('limits', { default: PAGE_SIZE, max: PAGE_SIZE }),
+      element('registration', { available: 'no', open: 'no' }),
+      element('searching', {}, [
+        element('search', { available: 'yes', supportedParams: 'q' }),
+        element('tv-search', { available: 'yes', supportedParams: 'q,season,ep' }),
+        element('movie-search', { available: 'yes', supportedParams: 'q,year' }),
+        element('audio-search', { available: 'no', supportedParams: '' }),
+        element('book-search', { available: 'no', supportedParams: '' }),
+      ]),
+      element('categories', {}, categories()),
+    ]),
+  );
+}

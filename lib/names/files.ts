@@ -118,6 +118,9 @@ export function isSidecar(fileName: string | null, bytes: number): boolean {
   return role === 'image' ? bytes <= MAX_COVER_BYTES : role === 'sidecar' || isPar2(role);
 }
 
+/** Whether a file is an nfo, a checksum list or a playlist, which are named after the whole that they belong to. */
+export const mayNameSet = (fileName: string): boolean => /\.(?:nfo|sfv|m3u8?|cue)$/i.test(fileName);
+
 /** pesto's "full-shared" mode names each file `<the upload's prefix>-<8 to 22 random characters>`. */
 const SHARED_PREFIX = /^([a-z\d]+)-[a-z\d]{8,22}$/i;
 

@@ -1,8 +1,9 @@
-import { AUDIO, IMAGES, extensionOf } from './extensions.ts';
 import { hasExtension, stemOf } from './files.ts';
 import { isRandom, isUnique } from './random.ts';
+import { isOneOfASet } from './release-title.ts';
 import { hasTitleMark, hasVideoMark } from './tags.ts';
 import { sharesAWord, titleInFileName, titleInLabel } from './title.ts';
+import { fold, wordCount } from './words.ts';
 
 /** Which upload a file belongs to, and what that is called. */
 export interface Identity {
@@ -19,26 +20,7 @@ const TITLE_WORDS = 3;
 /** A shorter stem that looks random may be an abbreviation. */
 const MIN_RANDOM_STEM_LENGTH = 12;
 
-const TRACK_NUMBER = /^\d{1,3}[ ._-]/;
 const RELEASE_GROUP = /-\w+$/;
-
-const wordCount = (text: string): number => text.split(/[ ._]+/).length;
-
-/** `text` as all its spellings have it. `+` and `#` stay, which tell C++ from C#. */
-function fold(text: string): string {
-  return (
-    text
-      .toLowerCase()
-      .replace(/[^\p{L}\p{M}\p{N}+#]+/gu, ' ')
-      .trim() || text
-  );
-}
-
-/** Tracks and pictures come in sets, and only the label names the set. */
-function isOneOfASet(fileName: string): boolean {
-  const extension = extensionOf(fileName);
-  return AUDIO.has(extension) || IMAGES.has(extension) || TRACK_NUMBER.test(fileName);
-}
 
 /** Whether `title` is only what a poster writes over many uploads, and the real title is the file's. */
 function isSlogan(title: string, fileName: string, fileTotal: number | null): boolean {

@@ -5,6 +5,7 @@ import { hasExtension, titleOf, volumeNumber } from './files.ts';
 import { identify, type Identity } from './identity.ts';
 import { labelFields } from './label.ts';
 import { MAX_SUBJECT_LENGTH } from './limits.ts';
+import { splitPassword } from './password.ts';
 
 export { findPartCounter, type PartCounter } from './counters.ts';
 
@@ -16,6 +17,8 @@ export interface Subject extends Identity {
   parts: number | null;
   /** The rest, without sizes, "yEnc", adverts and channel tags. '' when absent or a placeholder. */
   label: string;
+  /** From `{{…}}` or `password=…`. No other field has it. */
+  password: string | null;
   /** It shows a part counter and either a file name or "yEnc", or is a yEnc file of one article (part 1 of 1). */
   binary: boolean;
 }
@@ -71,9 +74,11 @@ function takeApart(text: string): Pick<Subject, 'fileName' | 'fileIndex' | 'file
 /** Reads a decoded Subject header. Nothing but `part` depends on the part number. */
 export function readSubject(decoded: string): Subject {
   const counter = findPartCounter(decoded);
-  const text = counter
-    ? prepare(decoded.slice(0, counter.start)) + COUNTER_MARK + prepare(decoded.slice(counter.end))
-    : prepare(decoded);
+  const { text, password } = splitPassword(
+    counter
+      ? prepare(decoded.slice(0, counter.start)) + COUNTER_MARK + prepare(decoded.slice(counter.end))
+      : prepare(decoded),
+  );
   const { fileName, fileIndex, fileTotal, fields } = takeApart(text);
   const label = fields.join(' ');
 
@@ -90,6 +95,7 @@ export function readSubject(decoded: string): Subject {
     part: counter?.part ?? onlyPart,
     parts: counter?.parts ?? onlyPart,
     label,
+    password,
     binary,
     key,
     anyPoster,

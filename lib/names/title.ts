@@ -1,5 +1,6 @@
 import { withoutAddresses } from './adverts.ts';
 import { titleOf } from './files.ts';
+import { splitPassword } from './password.ts';
 import { isPlaceholder, isReadable } from './readable.ts';
 import { hasTitleMark, hasVideoMark } from './tags.ts';
 import { tidy } from './tidy.ts';
@@ -14,7 +15,7 @@ const SCENE_NAME = /^(?:[^\s._]+[._]+){2,}[^\s._]+-\w+$/;
 const AROUND_SCENE_NAME = / - |(?:^| )[[(]|[\])](?: |$)|\]\[|(?:^|[. ])presents[ :-]+/i;
 
 /** A scene name is a whole title, so whatever stands around it is not. It starts with a word, not an episode. */
-function isSceneName(text: string): boolean {
+export function isSceneName(text: string): boolean {
   return (
     SCENE_NAME.test(text) &&
     /^[\p{L}\p{N}]/u.test(text) &&
@@ -31,7 +32,7 @@ function titleInField(field: string): string {
 
 /** The title in a file's name, or null if that is not readable. */
 export function titleInFileName(fileName: string): string | null {
-  const title = tidy(withoutAddresses(titleOf(fileName)).replace(LEAD_IN, ''));
+  const title = tidy(withoutAddresses(splitPassword(titleOf(fileName)).text).replace(LEAD_IN, ''));
   return isReadable(title) ? title : null;
 }
 

@@ -1,5 +1,5 @@
-import { hasExtension, roleOf, stemOf, titleOf } from './files.ts';
-import { MAX_FILE_NAME_LENGTH } from './limits.ts';
+import { hasExtension, roleOf, stemOf, titleOf, volumeNumber } from './files.ts';
+import { lastCharacters, MAX_FILE_NAME_LENGTH } from './limits.ts';
 import { isReadable } from './readable.ts';
 import { hasVideoMark } from './tags.ts';
 import { tidy } from './tidy.ts';
@@ -15,7 +15,7 @@ const foldersAndName = (path: string): string[] =>
   path
     .split(/[/\\]/)
     .filter((piece) => piece !== '' && piece !== '.')
-    .map((piece) => piece.slice(-MAX_FILE_NAME_LENGTH));
+    .map((piece) => lastCharacters(piece, MAX_FILE_NAME_LENGTH));
 const baseName = (path: string): string => foldersAndName(path).at(-1) ?? '';
 const isCompanion = (name: string): boolean => ['par2-index', 'par2-volume', 'sidecar'].includes(roleOf(name));
 
@@ -31,14 +31,15 @@ function readableTitle(fileName: string): string | null {
   return titleInFileName(hasExtension(whole) || !hasExtension(fileName) ? whole : reversed(titleOf(fileName)));
 }
 
-/** Files by size, where the volumes of one set count as one file under the first of their names. */
-export function largestFirst(files: { name: string; size: number }[]): { name: string; size: number }[] {
-  const sets = new Map<string, { name: string; size: number }>();
-  for (const { name, size } of files) {
-    const isVolume = ['archive', 'volume'].includes(roleOf(name));
-    const key = isVolume ? `set ${stemOf(name)}` : `file ${name}`;
-    const set = sets.get(key) ?? { name, size: 0 };
-    sets.set(key, { name: name < set.name ? name : set.name, size: size + set.size });
+/** Files by size, where the volumes of one set count as one file under the first volume's name. */
+export function largestFirst<File extends { name: string; size: number }>(files: File[]): File[] {
+  const sets = new Map<string, File>();
+  for (const file of files) {
+    const isVolume = ['archive', 'volume'].includes(roleOf(file.name));
+    const key = isVolume ? `set ${stemOf(file.name)}` : `file ${file.name}`;
+    const set = sets.get(key);
+    const isEarlier = !set || (volumeNumber(file.name) ?? 0) < (volumeNumber(set.name) ?? 0);
+    sets.set(key, { ...(isEarlier ? file : set), size: file.size + (set?.size ?? 0) });
   }
   // Ties go by name, so that the order of a listing does not matter.
   return [...sets.values()].sort((a, b) => b.size - a.size || (a.name < b.name ? -1 : 1));

@@ -24,3 +24,15 @@ export function significantWords(subject: string): Set<string> {
   const text = withoutAdverts(subject.slice(0, MAX_SUBJECT_LENGTH)).replace(SIZE, ' ').replace(COUNTS, ' ');
   return new Set(text.toLowerCase().match(WORDS)?.filter(isSignificant));
 }
+
+export const wordCount = (text: string): number => text.split(/[ ._]+/).length;
+
+/** `text` as all its spellings have it. `+` and `#` stay, which tell C++ from C#. */
+export function fold(text: string): string {
+  return (
+    text
+      .toLowerCase()
+      .replace(/[^\p{L}\p{M}\p{N}+#]+/gu, ' ')
+      .trim() || text
+  );
+}

@@ -1,26 +1,35 @@
-import type { Contents, ListedFile } from '../formats/listing.ts';
+import type { Contents } from '../formats/listing.ts';
 import { sumOf } from '../lists.ts';
-import { isSidecar } from '../names/files.ts';
+import { isSidecar, mayNameSet } from '../names/files.ts';
 import { largestFirst, sharedStem } from '../names/usable.ts';
-import type { Listing } from '../releases/family.ts';
+import { type Listing, LISTING_VERSION, type ListingEntry, shortHashOf, sumByExtension } from '../releases/listing.ts';
 import type { Par2Set } from '../releases/sets.ts';
 
-/** Only the largest entry can name a release. The next few are kept for `show`, and for name rules to come. */
-const KEPT_ENTRIES = 3;
+/** Enough to tell a set from a film with its extras. Names are worked out from these whenever a release is judged. */
+const KEPT_ENTRIES = 8;
+const KEPT_SIDECARS = 3;
 
-function gist(files: ListedFile[], complete: boolean): Listing {
+function gist(files: ListingEntry[], complete: boolean): Listing {
   const payload = files.filter(({ name, size }) => !isSidecar(name, size));
+  const entries = largestFirst(payload.length > 0 ? payload : files);
+  const sidecars = files.map(({ name }) => name).filter(mayNameSet);
+  const isCut = entries.length > KEPT_ENTRIES;
   return {
-    largest: largestFirst(payload.length > 0 ? payload : files).slice(0, KEPT_ENTRIES),
+    version: LISTING_VERSION,
+    largest: entries.slice(0, KEPT_ENTRIES),
     complete,
     payloadFiles: payload.length,
     payloadBytes: sumOf(payload, ({ size }) => size),
+    shared: (isCut && sharedStem(files.map(({ name }) => name))) || undefined,
+    sidecars: sidecars.length > 0 ? sidecars.sort().slice(0, KEPT_SIDECARS) : undefined,
+    extensions: isCut ? sumByExtension(payload) : undefined,
   };
 }
 
 /** A par2 set's list can come in pieces, so this takes all that is known of it. */
 function setListing({ files, fileCount }: Par2Set): Listing {
-  const listing = gist(files, fileCount !== null && files.length >= fileCount);
+  const entries = files.map(({ name, size, hash }) => ({ name, size, hash: shortHashOf(hash) }));
+  const listing = gist(entries, fileCount !== null && files.length >= fileCount);
   const shared = listing.largest.length > 1 ? sharedStem(files.map(({ name }) => name)) : null;
   return shared ? { ...listing, shared } : listing;
 }

@@ -1,0 +1,47 @@
+import { AUDIO, BOOKS, IMAGES, SUBTITLES, VIDEO, extensionOf } from './extensions.ts';
+import { isSidecar } from './files.ts';
+import { isReadable } from './readable.ts';
+import { hasFullVideoMarks, hasTitleMark } from './tags.ts';
+import { isSceneName, titleInFileName } from './title.ts';
+import { fold, wordCount } from './words.ts';
+
+const TRACK_NUMBER = /^\d{1,3}[ ._-]/;
+/** What goes with a title under a longer name. */
+const EXTRA = /(?<![a-z])(?:sample|proof|trailer|subs|subtitles|extras?|bonus|featurettes?|making.of)(?![a-z])/i;
+const DISC_NUMBER = /(?<![a-z])(?:cd|dis[ck]|dvd|part|pt) ?\d{1,2}(?!\d)/g;
+
+/** Whether `text` reads as a release's title: readable, with a year, an episode, a quality or the like, or in the scene's style. */
+export function readsAsTitle(text: string): boolean {
+  return (hasTitleMark(text) && isReadable(text)) || isSceneName(text);
+}
+
+/** The stricter test for text that is mostly something else: a year or an episode, and a quality. */
+export function readsAsVideoTitle(text: string): boolean {
+  return hasFullVideoMarks(text) && isReadable(text);
+}
+
+/** Tracks, chapters and pictures come in sets, and their own names do not name the set. */
+export function isOneOfASet(fileName: string): boolean {
+  const extension = extensionOf(fileName);
+  if (AUDIO.has(extension) || IMAGES.has(extension)) return true;
+  // A film's title may start with a number too.
+  return TRACK_NUMBER.test(fileName) && (fileName.startsWith('0') || !hasFullVideoMarks(fileName));
+}
+
+/**
+ * The title that a file has in its own right, such as a film's, an episode's or a book's, in a form to compare: the
+ * volumes, discs and formats of one title give the same. Null for a track, a sample, a sidecar or an unreadable name.
+ */
+export function ownTitleOf(fileName: string): string | null {
+  const extension = extensionOf(fileName);
+  if (isSidecar(fileName, 0) || isOneOfASet(fileName) || SUBTITLES.has(extension) || EXTRA.test(fileName)) return null;
+  const title = titleInFileName(fileName);
+  if (title === null) return null;
+  const isWholeWork = (VIDEO.has(extension) || BOOKS.has(extension)) && wordCount(title) > 1 && !/\d/.test(title);
+  return isWholeWork || readsAsTitle(title) ? fold(fold(title).replace(DISC_NUMBER, '')) : null;
+}
+
+/** Whether some of these files are different titles in their own right. The tracks of an album are not. */
+export function areDifferentTitles(fileNames: (string | null)[]): boolean {
+  return new Set(fileNames.flatMap((name) => (name && ownTitleOf(name)) ?? [])).size > 1;
+}

@@ -12,7 +12,7 @@ import { paragraphs } from '../lib/reports/layout.ts';
 import { describeStory } from '../lib/reports/story-text.ts';
 import { loadStory } from '../lib/reports/story.ts';
 
-interface Options {
+interface ShowOptions {
   all: boolean;
   subject?: boolean;
   maxSeconds: number;
@@ -22,14 +22,14 @@ interface Options {
 const SEARCH_SECONDS = 20;
 const ID = /^\d{1,15}$/;
 
-async function byId({ db }: Context, id: number, options: Options): Promise<Report> {
+async function byId({ db }: Context, id: number, options: ShowOptions): Promise<Report> {
   const release = await loadStory(db, id);
   if (!release) throw new UsageError(`There is no release ${id}: to look for that in subjects, add --subject`);
   const moved = release.id === id ? [] : [`${id} was merged into ${release.id}.`];
   return { json: { release }, text: paragraphs(moved, [describeStory(release, options)]) };
 }
 
-async function byText(context: Context, query: string, options: Options): Promise<Report> {
+async function byText(context: Context, query: string, options: ShowOptions): Promise<Report> {
   const search = await findReleases(context, query, options.maxSeconds);
   const [match, ...others] = search.matches;
   if (others.length > 0) return { json: { release: null, search }, text: describeMatches(search) };
@@ -40,7 +40,7 @@ async function byText(context: Context, query: string, options: Options): Promis
   return { json: { release: null, search, gaps }, text: describeMiss(search, gaps), exitCode: 1 };
 }
 
-export default defineVerb<Options>({
+export default defineVerb<ShowOptions>({
   arguments: '<id-or-text...>',
   options: [
     new Option('--all', 'list every file, probe and merge').default(false),

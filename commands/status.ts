@@ -10,9 +10,9 @@ import { loadStatus } from '../lib/reports/status.ts';
 import { retryFailures } from '../lib/operator/retry.ts';
 import { plural } from '../lib/units.ts';
 
-type Options = Partial<Record<'check' | 'prometheus' | 'errors' | 'retry', boolean>>;
+type StatusOptions = Partial<Record<'check' | 'prometheus' | 'errors' | 'retry', boolean>>;
 
-async function overview(context: Context, { check, prometheus }: Options): Promise<Report> {
+async function overview(context: Context, { check, prometheus }: StatusOptions): Promise<Report> {
   const status = await loadStatus(context);
   const concerns = concernsOf(status);
   const json = { concerns, ...status };
@@ -35,7 +35,7 @@ async function retry(context: Context): Promise<Report> {
   };
 }
 
-export default defineVerb<Options>({
+export default defineVerb<StatusOptions>({
   writes: true,
   options: [
     new Option('--check', 'print only what needs a person, and exit 1 if anything does').conflicts([

@@ -1,9 +1,9 @@
 // The releases that adding or removing a block may change, as pages of ids.
 import { sql } from 'kysely';
 import { catalogPages } from '../catalog/pages.ts';
-import { among } from '../db/bulk.ts';
+import { anyOf } from '../db/bulk.ts';
 import type { Context } from '../jobs/job.ts';
-import { idOf, releaseIdOf } from '../lists.ts';
+import { distinct, idOf, releaseIdOf } from '../lists.ts';
 import type { Block } from '../releases/blocks.ts';
 import { mayContain } from '../releases/sieve.ts';
 
@@ -24,11 +24,14 @@ export async function* suspects(context: Context, { kind, pattern }: Omit<Block,
   if (kind === 'release') return yield [Number(pattern)];
   const sieve = mayContain(kind === 'poster' ? 'poster' : 'files', pattern);
   for await (const page of countedPages(context)) {
-    const ids = page.map(releaseIdOf);
-    const { rows } = await sql<{ id: number }>`
-      select id from releases where ${among('id', ids)} and ${sieve}
-      union select merged_into from releases where ${among('merged_into', ids)} and ${sieve}`.execute(context.db);
-    yield rows.map(idOf);
+    const ids = anyOf(page.map(releaseIdOf));
+    const rows = await context.db
+      .selectFrom('releases')
+      .select(['id', 'merged_into'])
+      .where((eb) => eb('id', '=', ids).or('merged_into', '=', ids))
+      .where(sieve)
+      .execute();
+    yield distinct(rows.map(({ id, merged_into }) => merged_into ?? id));
   }
 }
 
@@ -39,11 +42,17 @@ export async function* blockedReleases(context: Context): AsyncGenerator<number[
   }
   // The time travels as text, since a Date would lose its microseconds.
   for (let after = { time: '-infinity', id: 0 }; ;) {
-    const time = sql`${after.time}::text::timestamptz`;
-    const { rows } = await sql<typeof after>`
-      select since::text as time, release_id as id from pending_releases
-      where state = 'blocked' and since >= ${time} and (since > ${time} or release_id > ${after.id})
-      order by since, release_id limit ${PAGE_SIZE}`.execute(context.db);
+    const time = sql<Date>`${after.time}::text::timestamptz`;
+    const rows = await context.db
+      .selectFrom('pending_releases')
+      .select((eb) => [eb.cast<string>('since', 'text').as('time'), 'release_id as id'])
+      .where('state', '=', 'blocked')
+      .where('since', '>=', time)
+      .where((eb) => eb('since', '>', time).or('release_id', '>', after.id))
+      .orderBy('since')
+      .orderBy('release_id')
+      .limit(PAGE_SIZE)
+      .execute();
     if (rows.length === 0) return;
     yield rows.map(idOf);
     after = rows.at(-1)!;

@@ -11,7 +11,7 @@ import type { Family } from '../releases/family.ts';
 import { loadFamilies, noSuchRelease, rootIds } from '../releases/load.ts';
 import { blockedReleases, suspects } from './block-pages.ts';
 
-export type Rule = Omit<Block, 'id'>;
+export type BlockRule = Omit<Block, 'id'>;
 
 /** What adding or removing a block did, or would do. */
 export interface Effect {
@@ -25,9 +25,10 @@ const MAX_EXAMPLES = 10;
 /** What nearly every subject or poster has in it. */
 const BOILERPLATE = /yenc|[\s*@.<>"()[\]/-]/gi;
 
-const matches = (rule: Rule, { members }: Family): boolean => members.some((member) => blocksRelease(rule, member));
+const matches = (rule: BlockRule, { members }: Family): boolean =>
+  members.some((member) => blocksRelease(rule, member));
 
-async function checkedRule(db: Db, { kind, pattern: typed }: Rule): Promise<Rule> {
+async function checkedRule(db: Db, { kind, pattern: typed }: BlockRule): Promise<BlockRule> {
   const pattern = cleanText(typed);
   if (pattern.replace(BOILERPLATE, '') === '')
     throw new UsageError(`${JSON.stringify(pattern)} would block nearly everything: give a word or an address`);
@@ -56,7 +57,7 @@ async function refreshAffected(
 }
 
 /** Stores a rule, unless it is there already, and hides what it matches. So a second run finishes an interrupted one. */
-export async function addBlock(context: Context, wanted: Rule): Promise<Effect> {
+export async function addBlock(context: Context, wanted: BlockRule): Promise<Effect> {
   const { db, dryRun } = context;
   const rule = await checkedRule(db, wanted);
   if (!dryRun) await insertRows(db, 'blocks', [rule], KEEP_EXISTING);

@@ -1,4 +1,5 @@
-import { type RawBuilder, sql, type SqlBool } from 'kysely';
+import { type Expression, expressionBuilder, sql, type SqlBool } from 'kysely';
+import type { Schema } from '../db/schema.ts';
 import { maxBy } from '../lists.ts';
 
 /** What JSON, LIKE or a block's pattern would read in a way of its own, and what has a case only in some locales. */
@@ -8,7 +9,7 @@ const NOT_LITERAL = /[^ -~]|["\\%_*]/;
  * A cheap test that holds for every release with `text` in this column, in any letter case, and for few others.
  * It spares fetching and decoding the rest; the caller makes the exact test.
  */
-export function mayContain(column: 'files' | 'poster', text: string): RawBuilder<SqlBool> {
+export function mayContain(column: 'files' | 'poster', text: string): Expression<SqlBool> {
   const longest = maxBy(text.split(NOT_LITERAL), ({ length }) => length)!;
-  return sql`${sql.ref(column)} collate "C" ilike ${`%${longest}%`}`;
+  return sql`${expressionBuilder<Schema, 'releases'>().ref(column)} collate "C" ilike ${`%${longest}%`}`;
 }

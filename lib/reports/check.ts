@@ -4,7 +4,7 @@ import { messageOf } from '../errors.ts';
 import { plural } from '../units.ts';
 import { labelled, paragraphs } from './layout.ts';
 
-/** One of the doctor's findings. Unless it is `ok`, its message ends with how to mend it. */
+/** One thing that the doctor looked at. Unless it is `ok`, its message ends with how to mend it. */
 export interface Check {
   name: string;
   result: 'ok' | 'warning' | 'failed';

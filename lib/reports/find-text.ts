@@ -1,12 +1,12 @@
 import { table } from '../cli/table.ts';
 import type { GroupProgress } from '../db/groups.ts';
 import { formatCount, formatTime, plural } from '../units.ts';
-import type { Search } from './find.ts';
+import type { Lookup } from './find.ts';
 import type { Gaps } from './gaps.ts';
 import { labelled, paragraphs } from './layout.ts';
 
 /** How far a search looked, where that was not to the end. */
-export function searchReach({ stopped, looked, lowestId, matches }: Search): string[] {
+export function searchReach({ stopped, looked, lowestId, matches }: Lookup): string[] {
   if (stopped === 'time')
     return [
       `Looked at the newest ${plural(looked, 'release')}, down to id ${lowestId}. For more, raise --max-seconds.`,
@@ -14,7 +14,7 @@ export function searchReach({ stopped, looked, lowestId, matches }: Search): str
   return stopped === 'enough' && matches.length > 1 ? ['These are the newest matches. There may be more.'] : [];
 }
 
-export function describeMatches(search: Search): string {
+export function describeMatches(search: Lookup): string {
   const rows = search.matches.map(({ id, name, subject, postedAt }) => [
     String(id),
     formatTime(postedAt),
@@ -34,7 +34,7 @@ function coverage({ name, since, scannedUntil, newLeft, backfillLeft }: GroupPro
 }
 
 /** That nothing was found, and what may be the cause. */
-export function describeMiss(search: Search, { groups, droppedClasses, blocks, finishedDays }: Gaps): string {
+export function describeMiss(search: Lookup, { groups, droppedClasses, blocks, finishedDays }: Gaps): string {
   const { query, messageId, stopped, looked } = search;
   const reach = stopped === 'end' ? [`Looked at every release (${formatCount(looked)}).`] : searchReach(search);
   const causes: [label: string, applies: boolean, words: string][] = [

@@ -8,7 +8,7 @@ import { readRelease, type Release } from '../releases/release.ts';
 import { mayContain } from '../releases/sieve.ts';
 import type { Span } from '../releases/spans.ts';
 
-export interface Search {
+export interface Lookup {
   query: string;
   /** What the query is as a Message-ID, if it can be one. */
   messageId: string | null;
@@ -59,7 +59,7 @@ async function holderOfArticle(db: Db, [from, to]: Span, messageId: string): Pro
 }
 
 /** Adds the releases that the search does not have yet, each with the subject that matched or else its first. */
-async function addMatches(db: Db, { matches, query }: Search, ids: number[]): Promise<void> {
+async function addMatches(db: Db, { matches, query }: Lookup, ids: number[]): Promise<void> {
   for (const family of (await loadFamilies(db, ids)).reverse()) {
     if (matches.length === MAX_MATCHES || matches.some(({ id }) => id === family.id)) continue;
     const { posted } = family.files.find((file) => mentions(file.posted, query)) ?? family.files[0]!;
@@ -73,12 +73,12 @@ async function addMatches(db: Db, { matches, query }: Search, ids: number[]): Pr
 }
 
 /** Looks for a Message-ID or a part of a subject. No index covers either, so it walks from the newest release down. */
-export async function findReleases(context: Context, query: string, seconds: number): Promise<Search> {
+export async function findReleases(context: Context, query: string, seconds: number): Promise<Lookup> {
   const { db } = context;
   const deadline = performance.now() + seconds * 1000;
   const [, bracketed, bare] = MESSAGE_ID.exec(query) ?? [];
   const messageId = bracketed ?? bare ?? null;
-  const search: Search = { query, messageId, matches: [], looked: 0, lowestId: null, stopped: 'end' };
+  const search: Lookup = { query, messageId, matches: [], looked: 0, lowestId: null, stopped: 'end' };
 
   for (;;) {
     const page = await nextPage(db, search.lowestId ?? Number.MAX_SAFE_INTEGER);

@@ -1,4 +1,3 @@
-import { type RawBuilder, sql } from 'kysely';
 import { type DailyCounter, today } from '../db/counters.ts';
 import type { Engine } from '../db/engine.ts';
 import { groupProgress, type GroupProgress } from '../db/groups.ts';
@@ -9,12 +8,9 @@ import { partition, sumOf } from '../lists.ts';
 import { hostAndPort } from '../nntp/address.ts';
 import { loadUsage, type Usage } from '../provider/usage.ts';
 import { nowSeconds } from '../units.ts';
+import { type Queue, readGauges, secondsSince } from './gauges.ts';
 
-/** Counting is reading, so a queue is counted only this far. */
-export const QUEUE_CAP = 10_000;
 export const HISTORY_DAYS = 14;
-
-export type Queue = 'settle' | 'probe' | 'merge' | 'fold' | 'name';
 
 export interface GroupStatus extends GroupProgress {
   behindSeconds: number | null;
@@ -92,34 +88,17 @@ async function catalogTotals(db: Db): Promise<Status['catalog']> {
   return { listed: 0, ...Object.fromEntries(totals) };
 }
 
-/** By the store's clock, which wrote the time. */
-const secondsSince = (time: RawBuilder<unknown>): RawBuilder<number> =>
-  sql`extract(epoch from now() - ${time})::float8`;
-
-const capped = (rows: RawBuilder<unknown>): RawBuilder<number> =>
-  sql`(select count(*) from (select from ${rows} limit ${QUEUE_CAP}) as counted)`;
-
-type Gauges = Status['queues'] & { setAside: number; oldestSeconds: number | null; bytes: number };
-
-async function readGauges(db: Db): Promise<Gauges> {
-  const { rows } = await sql<Gauges>`
-    select ${capped(sql`unsettled`)} as settle,
-      ${capped(sql`probe_candidates`)} as probe,
-      ${capped(sql`tasks where task in ('counter', 'par2', 'stem', 'twin')`)} as merge,
-      ${capped(sql`fold_candidates where due`)} as fold,
-      ${capped(sql`tasks where task = 'name'`)} as name,
-      ${capped(sql`failures where retry_at is null`)} as "setAside",
-      ${secondsSince(sql`least(
-        (select min(since) from pending_releases where state = 'waiting'),
-        (select min(since) from pending_releases where state = 'spared'))`)} as "oldestSeconds",
-      pg_database_size(current_database()) as bytes`.execute(db);
-  return rows[0]!;
-}
-
 function loadJobs(db: Db): Promise<JobStatus[]> {
   return db
     .selectFrom('job_runs')
-    .select(['verb', 'seconds', 'done', 'stopped', 'message', secondsSince(sql`ended_at`).as('agoSeconds')])
+    .select((eb) => [
+      'verb',
+      'seconds',
+      'done',
+      'stopped',
+      'message',
+      secondsSince(eb.ref('ended_at')).as('agoSeconds'),
+    ])
     .orderBy('verb')
     .execute();
 }

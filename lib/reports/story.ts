@@ -1,4 +1,4 @@
-import { among } from '../db/bulk.ts';
+import { anyOf } from '../db/bulk.ts';
 import { loadGroupNames } from '../db/groups.ts';
 import { describeClass } from '../db/pending-class.ts';
 import type { Db, Row } from '../db/schema.ts';
@@ -114,7 +114,7 @@ async function climbFacts(db: Db, family: Family): Promise<ClimbFacts | null> {
 
 async function historyOf(db: Db, family: Family): Promise<Pick<Story, 'probes' | 'merges' | 'failures'>> {
   const ids = family.members.map(idOf);
-  const failures = await db.selectFrom('failures').selectAll().where(among('release_id', ids)).execute();
+  const failures = await db.selectFrom('failures').selectAll().where('release_id', '=', anyOf(ids)).execute();
   return {
     probes: family.files.flatMap(probesOf),
     merges: (await loadMerges(db, ids)).reverse().map(({ id, merged_at, undone_at, via, evidence, moved }) => {

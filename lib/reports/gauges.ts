@@ -1,0 +1,41 @@
+import { type Expression, type RawBuilder, sql } from 'kysely';
+import { anyText } from '../db/bulk.ts';
+import type { Db } from '../db/schema.ts';
+import type { Task } from '../db/tables/jobs.ts';
+
+/** Counting is reading, so a queue is counted only this far. */
+export const QUEUE_CAP = 10_000;
+
+export type Queue = 'settle' | 'probe' | 'merge' | 'fold' | 'name';
+
+export interface Gauges extends Record<Queue, number> {
+  setAside: number;
+  oldestSeconds: number | null;
+  bytes: number;
+}
+
+/** By the store's clock, which wrote the time. */
+export const secondsSince = (time: Expression<Date | null>): RawBuilder<number> =>
+  sql`extract(epoch from now() - ${time})::float8`;
+
+const capped = (rows: Expression<unknown>): RawBuilder<number> =>
+  sql`(select count(*) from (select from ${rows} as found limit ${QUEUE_CAP}) as counted)`;
+
+export function readGauges(db: Db): Promise<Gauges> {
+  const tasks = (...kinds: Task[]): RawBuilder<number> =>
+    capped(db.selectFrom('tasks').select('task').where('task', '=', anyText(kinds)));
+  const oldest = (state: 'waiting' | 'spared'): Expression<unknown> =>
+    db.selectFrom('pending_releases').select('since').where('state', '=', state).orderBy('since').limit(1);
+  return db
+    .selectNoFrom([
+      capped(db.selectFrom('unsettled').select('release_id')).as('settle'),
+      capped(db.selectFrom('probe_candidates').select('release_id')).as('probe'),
+      tasks('counter', 'par2', 'stem', 'twin').as('merge'),
+      capped(db.selectFrom('fold_candidates').select('release_id').where('due', '=', sql.lit(true))).as('fold'),
+      tasks('name').as('name'),
+      capped(db.selectFrom('failures').select('release_id').where('retry_at', 'is', null)).as('setAside'),
+      secondsSince(sql`least(${oldest('waiting')}, ${oldest('spared')})`).as('oldestSeconds'),
+      sql<number>`pg_database_size(current_database())`.as('bytes'),
+    ])
+    .executeTakeFirstOrThrow();
+}

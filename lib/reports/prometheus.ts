@@ -1,5 +1,6 @@
 import type { Concern } from './concerns.ts';
-import { type GroupStatus, type JobStatus, QUEUE_CAP, type Status } from './status.ts';
+import { QUEUE_CAP } from './gauges.ts';
+import { type GroupStatus, type JobStatus, type Status } from './status.ts';
 
 /** A value for each value of a label. Null is left out. */
 type Series = [labelValue: string, value: number | null][];

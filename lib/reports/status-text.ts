@@ -1,11 +1,12 @@
 import chalk from 'chalk';
+import { QUEUE_CAP } from './gauges.ts';
 import { table } from '../cli/table.ts';
 import { CLASS_COUNT } from '../db/pending-class.ts';
 import { sumOf } from '../lists.ts';
 import { formatBytes, formatCount, formatDuration, MINUTE } from '../units.ts';
 import type { Concern } from './concerns.ts';
 import { dotted, labelled, paragraphs, percent } from './layout.ts';
-import { type Day, type GroupStatus, HISTORY_DAYS, QUEUE_CAP, recentProbes, type Status } from './status.ts';
+import { type Day, type GroupStatus, HISTORY_DAYS, recentProbes, type Status } from './status.ts';
 
 /** A group that is scanned every few minutes is never further behind than this. */
 const LIVE_SECONDS = 10 * MINUTE;

@@ -30,8 +30,8 @@ export interface Contents {
   continues?: boolean;
   /** The bytes show that this is not the first volume of its set. */
   laterVolume: boolean;
-  /** `fileCount` comes from the Main packet. */
-  par2?: { setId: Buffer; fileCount: number | null; files: Par2File[] };
+  /** `fileCount` comes from the Main packet, and `sliceSize` from that or from a recovery slice. */
+  par2?: { setId: Buffer; fileCount: number | null; sliceSize: number | null; files: Par2File[] };
   /** The bytes in all the volumes of a 7z, from its start header. */
   archiveSize?: number;
 }

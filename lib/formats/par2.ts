@@ -14,9 +14,10 @@ const HASHED_FROM = 32;
 const MAIN = 'PAR 2.0\0Main\0\0\0\0';
 const FILE_DESCRIPTION = 'PAR 2.0\0FileDesc';
 const UNICODE_NAME = 'PAR 2.0\0UniFileN';
+export const RECOVERY_SLICE = 'PAR 2.0\0RecvSlic';
 
-/** "Main packet": the slice size and a count come before the ids of the files. */
-const MAIN_PREFIX_BYTES = 12;
+/** "Recovery Slice packet": an exponent comes before the slice. */
+const EXPONENT_BYTES = 4;
 
 interface PacketHeader {
   length: number;
@@ -34,14 +35,14 @@ export function readPar2(head: Buffer): Contents | null {
   if (!hasAt(head, 0, MAGIC)) return null;
   const first = readHeader(head, 0);
   // A recovery volume opens with a slice that can be longer than an article. Its header still names the set.
-  if (first && first.length > head.length) return describeSet(first.setId, verifiedPackets(head));
+  if (first && first.length > head.length) return describeSet(first, verifiedPackets(head));
   return readPar2Piece(head) ?? emptyContents('par2');
 }
 
 /** Bytes from anywhere in a par2 file; null if they hold no whole, sound packet. */
 export function readPar2Piece(piece: Buffer): Contents | null {
   const packets = verifiedPackets(piece);
-  return packets[0] ? describeSet(packets[0].setId, packets) : null;
+  return packets[0] ? describeSet(packets[0], packets) : null;
 }
 
 function readHeader(bytes: Buffer, offset: number): PacketHeader | null {
@@ -78,13 +79,17 @@ function verifiedPackets(bytes: Buffer): Packet[] {
   return [...packets.values()];
 }
 
-function describeSet(setId: Buffer, packets: Packet[]): Contents {
+function describeSet(first: PacketHeader, packets: Packet[]): Contents {
+  const { setId } = first;
   function readAll<T>(type: string, read: (body: Cursor) => T): T[] {
     return packets
       .filter((packet) => packet.type === type && packet.setId.equals(setId))
       .flatMap((packet) => attempt(() => read(new Cursor(packet.body))) ?? []);
   }
-  const fileCount = readAll(MAIN, readFileCount)[0] ?? null;
+  const [main] = readAll(MAIN, readMain);
+  const fileCount = main?.fileCount ?? null;
+  const sliceSize =
+    main?.sliceSize ?? (first.type === RECOVERY_SLICE ? first.length - HEADER_BYTES - EXPONENT_BYTES : 0);
   const unicodeNames = new Map(readAll(UNICODE_NAME, readUnicodeName).map(({ id, name }) => [id, name]));
   const described = new Map(readAll(FILE_DESCRIPTION, readFile).map((file) => [file.fileId.toString('hex'), file]));
   const files = [...described].map(([id, file]) => ({ ...file, name: unicodeNames.get(id) || file.name }));
@@ -93,14 +98,15 @@ function describeSet(setId: Buffer, packets: Packet[]): Contents {
     // MultiPar describes a folder as an empty file whose name ends in a slash.
     files: files.filter(({ name }) => !name.endsWith('/')).map(({ name, size }) => ({ name, size })),
     complete: files.length === fileCount,
-    par2: { setId: Buffer.from(setId), fileCount, files },
+    par2: { setId: Buffer.from(setId), fileCount, sliceSize: knownSize(sliceSize) > 0 ? sliceSize : null, files },
   };
 }
 
 /** Counts the files that the set only describes as well as those it can repair. */
-function readFileCount(body: Cursor): number {
-  body.skip(MAIN_PREFIX_BYTES);
-  return Math.floor(body.remaining / MD5_BYTES);
+function readMain(body: Cursor): { sliceSize: number; fileCount: number } {
+  const sliceSize = body.u64();
+  body.skip(4); // how many of the files it can repair
+  return { sliceSize, fileCount: Math.floor(body.remaining / MD5_BYTES) };
 }
 
 /** The id and hash are copies, so that keeping them does not keep the whole article in memory. */

@@ -1,14 +1,14 @@
 import { Option } from 'commander';
+import { askProvider } from '../lib/cli/ask-provider.ts';
 import { withStore } from '../lib/cli/context.ts';
 import { table } from '../lib/cli/table.ts';
-import { defineVerb, type Report } from '../lib/cli/verb.ts';
+import { type Call, defineVerb, type Report } from '../lib/cli/verb.ts';
 import { groupProgress, NO_GROUPS } from '../lib/db/groups.ts';
 import type { Context } from '../lib/jobs/job.ts';
-import { askServer } from '../lib/provider/ask.ts';
 import { formatCount, formatTime } from '../lib/units.ts';
 
-async function remote(context: Context, pattern: string): Promise<Report> {
-  const groups = await askServer(context, (client) => client.listGroups(pattern));
+async function remote(call: Call, pattern: string): Promise<Report> {
+  const groups = await askProvider(call, (client) => client.listGroups(pattern));
   const lines = groups.map(
     ({ name, low, high }) => `${formatCount(Math.max(0, high - low + 1)).padStart(15)}  ${name}`,
   );
@@ -37,8 +37,5 @@ async function scanned({ db }: Context): Promise<Report> {
 
 export default defineVerb<{ remote?: string }>({
   options: [new Option('--remote <pattern>', 'ask the server for its groups, such as "alt.binaries.*"')],
-  run: (call) =>
-    withStore(call, 'current', (context) =>
-      call.options.remote ? remote(context, call.options.remote) : scanned(context),
-    ),
+  run: (call) => (call.options.remote ? remote(call, call.options.remote) : withStore(call, 'current', scanned)),
 });

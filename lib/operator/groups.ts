@@ -1,16 +1,20 @@
 import { type Group, loadGroups, notScanned } from '../db/groups.ts';
 import { BusyError, UsageError } from '../errors.ts';
 import type { Context } from '../jobs/job.ts';
+import { NewsClient } from '../nntp/client.ts';
 import { ServerFailure } from '../nntp/errors.ts';
 import { askServer } from '../provider/ask.ts';
-import { DAY, nowSeconds } from '../units.ts';
+import { DAY, nowSeconds, plural } from '../units.ts';
 
 /** RFC 3977 §4.1: anything printable but what patterns use. */
 const GROUP_NAME = /^[^\s\p{C}!*,?[\\\]]{1,400}$/u;
 
+/** More than this is a slip such as `*`, which would have every run open a hundred thousand groups. */
+const MAX_MATCHES = 5000;
+
 /** A typing mistake is caught now if the server can be asked, and by the first scan if not. */
-async function requireOnServer(context: Context, names: string[]): Promise<void> {
-  if (context.settings.providers.length === 0) return;
+export async function requireOnServer(context: Context, names: string[]): Promise<void> {
+  if (context.settings.providers.length === 0 || names.length === 0) return;
   try {
     const marks = await askServer(context, (client) => Promise.all(names.map((name) => client.group(name))));
     const unknown = names.filter((_, index) => !marks[index]);
@@ -25,10 +29,27 @@ async function requireOnServer(context: Context, names: string[]): Promise<void>
   }
 }
 
+export const isPattern = (name: string): boolean => /[*?]/.test(name);
+
 export function checkGroupNames(names: string[]): void {
-  const odd = names.find((name) => !GROUP_NAME.test(name));
+  const odd = names.find((name) => !GROUP_NAME.test(name.replace(/[*?]/g, 'a')));
   if (odd !== undefined)
-    throw new UsageError(`${JSON.stringify(odd)} is not a group name: give each in full, such as alt.binaries.example`);
+    throw new UsageError(
+      `${JSON.stringify(odd)} is not a group name: give one such as alt.binaries.example, or "alt.binaries.e*"`,
+    );
+}
+
+/** The names of the server's groups that match these patterns. */
+export async function groupsMatching(client: NewsClient, patterns: string[]): Promise<string[]> {
+  const names = new Set<string>();
+  for (const pattern of patterns) {
+    const matches = (await client.listGroups(pattern)).filter(({ name }) => GROUP_NAME.test(name));
+    if (matches.length === 0) throw new UsageError(`The server has no group like ${pattern}`);
+    for (const { name } of matches) names.add(name);
+    if (names.size > MAX_MATCHES)
+      throw new UsageError(`${pattern} makes it more than ${plural(MAX_MATCHES, 'group')}: give a narrower pattern`);
+  }
+  return [...names];
 }
 
 /** How far back a new group is scanned, unless the operator says. */
@@ -40,7 +61,6 @@ export async function addGroups(
   names: string[],
   since?: number,
 ): Promise<Pick<Group, 'name' | 'since'>[]> {
-  await requireOnServer(context, names);
   const start = { since: since ?? defaultSince(), active: true, floor: null };
   await context.db
     .insertInto('newsgroups')

@@ -1,8 +1,9 @@
+import { askAlone } from '../cli/ask-provider.ts';
 import { groupProgress } from '../db/groups.ts';
 import { UnknownGroup } from '../headers/open-group.ts';
 import type { Context } from '../jobs/job.ts';
 import { hostAndPort, type ServerAddress, withOwnSettings } from '../nntp/address.ts';
-import { NewsClient } from '../nntp/client.ts';
+import type { NewsClient } from '../nntp/client.ts';
 import { askServer } from '../provider/ask.ts';
 import { endOutage } from '../provider/outages.ts';
 import { firstProvider, type ProviderSettings, type Settings } from '../settings.ts';
@@ -43,20 +44,12 @@ async function askWithStore(context: Context, provider: ProviderSettings): Promi
   return askServer(context, ask, provider);
 }
 
-async function askAlone(address: ServerAddress, signal: AbortSignal): Promise<Check[]> {
-  const client = new NewsClient(address, { connections: 1, signal, compress: true });
-  try {
-    return [await checkSession(client, address)];
-  } finally {
-    await client.close();
-  }
-}
-
 async function checkOne(provider: ProviderSettings, signal: AbortSignal, context: Context | null): Promise<Check[]> {
   const { server, number } = provider;
   const isExposed = server.password && !server.tls;
   const warnings = isExposed ? [warning('Password', 'It is sent without TLS: start NNTP_URL with nntps://')] : [];
-  const checks = await (context ? askWithStore(context, provider) : askAlone(server, signal)).catch(
+  const alone = async (client: NewsClient): Promise<Check[]> => [await checkSession(client, server)];
+  const checks = await (context ? askWithStore(context, provider) : askAlone(server, signal, alone)).catch(
     (error: unknown) => {
       signal.throwIfAborted();
       return [failedBy('Provider', error)];

@@ -1,0 +1,34 @@
+import { migrationsDue } from '../db/migrations.ts';
+import { storeMayExist } from '../db/store.ts';
+import type { ServerAddress } from '../nntp/address.ts';
+import { NewsClient } from '../nntp/client.ts';
+import { askServer } from '../provider/ask.ts';
+import { firstProvider, loadSettings } from '../settings.ts';
+import { withStore } from './context.ts';
+import type { Call } from './verb.ts';
+
+type Question<T> = (client: NewsClient) => Promise<T>;
+
+/** Over one connection of its own, for where there is no store to keep count of connections. */
+export async function askAlone<T>(address: ServerAddress, signal: AbortSignal, question: Question<T>): Promise<T> {
+  const client = new NewsClient(address, { connections: 1, signal, compress: true });
+  try {
+    return await question(client);
+  } finally {
+    await client.close();
+  }
+}
+
+/** Asks the first provider, whether or not there is a store yet. It creates none. */
+export async function askProvider<T extends object>(call: Call, question: Question<T>): Promise<T> {
+  const settings = loadSettings(call.environment);
+  const { server } = firstProvider(settings);
+  const answer =
+    storeMayExist(settings) &&
+    (await withStore(
+      call,
+      'any',
+      async (context) => (await migrationsDue(context)).length === 0 && askServer(context, question),
+    ));
+  return answer || askAlone(server, call.signal, question);
+}

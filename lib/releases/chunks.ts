@@ -1,6 +1,6 @@
 import { constants, deflateRawSync, inflateRawSync } from 'node:zlib';
 import { sql } from 'kysely';
-import { among } from '../db/bulk.ts';
+import { anyOf, recordsOf } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import type { Article } from './posted-file.ts';
 
@@ -16,6 +16,8 @@ export type ArticlesByFile = Map<number, Article[]>;
 const FORMAT = 1;
 const HEADER_BYTES = 5;
 const ID_COLUMN = 12;
+/** A chunk is packed, read and dumped whole, so a large upload gets several. */
+const CHUNK_ARTICLES = 10_000;
 const DEFLATE = { strategy: constants.Z_RLE, level: 1, memLevel: 6, chunkSize: 2 ** 16 };
 
 export function packChunk(files: ArticlesByFile): Buffer {
@@ -46,7 +48,27 @@ export function packChunk(files: ArticlesByFile): Buffer {
   return Buffer.concat([header, deflateRawSync(table, DEFLATE)]);
 }
 
+/** As few chunks as hold these articles. */
+export function packChunks(files: ArticlesByFile): Buffer[] {
+  const tables: ArticlesByFile[] = [];
+  let room = 0;
+  for (const [position, articles] of files) {
+    for (let at = 0; at < articles.length; at += CHUNK_ARTICLES) {
+      const slice = articles.slice(at, at + CHUNK_ARTICLES);
+      if (slice.length > room) {
+        tables.push(new Map());
+        room = CHUNK_ARTICLES;
+      }
+      tables.at(-1)!.set(position, slice);
+      room -= slice.length;
+    }
+  }
+  return tables.map(packChunk);
+}
+
 export function unpackChunk(chunk: Buffer): ArticlesByFile {
+  const format = chunk[HEADER_BYTES - 1];
+  if (format !== FORMAT) throw new Error(`A chunk has format ${format}, and this program reads only format ${FORMAT}`);
   const count = chunk.readUInt32LE();
   const table = inflateRawSync(chunk.subarray(HEADER_BYTES));
   const line = Buffer.alloc(table.length / count);
@@ -77,12 +99,11 @@ export async function insertChunks(trx: Db, chunks: Chunk[]): Promise<void> {
     start: (end += length) - length,
     length,
   }));
-  await sql`
-    insert into chunks (release_id, data)
-    select id, substring(${Buffer.concat(chunks.map(({ data }) => data))}::bytea from start for length)
-    from json_to_recordset(${JSON.stringify(places)}::text::json) as places (id bigint, start int, length int)`.execute(
-    trx,
-  );
+  const all = Buffer.concat(chunks.map(({ data }) => data));
+  const pieces = trx
+    .selectFrom(recordsOf('places', { id: 'bigint', start: 'int', length: 'int' }, places))
+    .select((eb) => ['id', eb.fn<Buffer>('substr', [sql`${all}::bytea`, 'start', 'length']).as('data')]);
+  await trx.insertInto('chunks').columns(['release_id', 'data']).expression(pieces).execute();
 }
 
 /** The articles of each release. Where a part was stored twice, the later chunk holds the one to keep. */
@@ -90,7 +111,7 @@ export async function loadArticles(db: Db, releaseIds: number[]): Promise<Map<nu
   const chunks = await db
     .selectFrom('chunks')
     .select(['release_id', 'data'])
-    .where(among('release_id', releaseIds))
+    .where('release_id', '=', anyOf(releaseIds))
     .orderBy('release_id')
     .orderBy('id')
     .execute();

@@ -1,0 +1,134 @@
+import type { Group } from '../db/groups.ts';
+import type { Db } from '../db/schema.ts';
+import { partition } from '../lists.ts';
+import { readSubject, type Subject } from '../names/subject.ts';
+import { HOUR } from '../units.ts';
+import { type ArticlesByFile, insertChunks, packChunks } from './chunks.ts';
+import { addArticles, type Article, inPartOrder, newFile, type Sighting } from './posted-file.ts';
+import {
+  hashKey,
+  insertReleases,
+  keyText,
+  mainSubject,
+  newRelease,
+  type Release,
+  saveReleases,
+  shortHash,
+} from './release.ts';
+import { joinSpans, type Span, spansOf } from './spans.ts';
+
+/** The same key after a longer gap is a new release. */
+export const REPOST_SECONDS = 48 * HOUR;
+/** Reading this many strangers' headers again costs about as much as one more request. */
+const RANGE_GAP = 200;
+/** Past this many ranges in one group, the nearest are joined. */
+const MAX_RANGES = 32;
+
+/** Articles of one file, each of another part, as headers, an NZB or probes show them. There is at least one. */
+export interface FoundFile {
+  poster: string;
+  about: Subject;
+  parts: number;
+  articles: Sighting[];
+}
+
+/** A file that is known by one subject and date, as in an NZB. It has as many parts as its subject or its articles show. */
+export function foundFile(file: { subject: string; poster: string; date: number; segments: Article[] }): FoundFile {
+  const { subject, poster, date: time, segments } = file;
+  const about = readSubject(subject);
+  const parts = segments.reduce((most, { part }) => Math.max(most, part), about.parts ?? 1);
+  const articles = segments.map(({ part, bytes, messageId }) => ({ part, bytes, messageId, time, subject, about }));
+  return { poster, about, parts, articles };
+}
+
+/** The key that a scan would store a file under. */
+export const keyOf = ({ about, poster }: Pick<FoundFile, 'about' | 'poster'>): Buffer =>
+  hashKey(keyText(about, poster));
+
+function tighten(spans: Span[]): Span[] {
+  let joined = joinSpans(spans, RANGE_GAP);
+  for (let gap = 2 * RANGE_GAP; joined.length > MAX_RANGES; gap *= 2) joined = joinSpans(joined, gap);
+  return joined;
+}
+
+/** A release, new or stored, with what is being added to it. It touches no store until `saveDrafts`. */
+export class Draft {
+  readonly release: Release;
+  readonly isNew: boolean;
+  isChanged = false;
+  private readonly added: ArticlesByFile = new Map();
+  private readonly chunks: Buffer[] = [];
+
+  constructor(release: Release) {
+    this.release = release;
+    this.isNew = release.id === 0;
+  }
+
+  /** A new release for `file`, which is yet to be taken. Only a `chunked` one keeps its message-ids. */
+  static start(file: FoundFile, columns: Partial<Pick<Release, 'key' | 'chunked' | 'imported'>> = {}): Draft {
+    const { poster, articles, about } = file;
+    return new Draft({
+      ...newRelease(columns.key ?? keyOf(file), poster, articles[0]!.time, about.fileTotal),
+      ...columns,
+    });
+  }
+
+  /** Adds a file, or the parts that the file at `position` lacks. Returns the position. */
+  take({ poster, parts, articles }: FoundFile, position = this.release.files.length): number {
+    const file = (this.release.files[position] ??= newFile(articles[0]!, parts));
+    const kept = addArticles(file, articles);
+    if (kept.length === 0) return position;
+    file.parts = Math.max(file.parts, parts);
+    const earlier = this.added.get(position);
+    this.added.set(position, earlier ? [...earlier, ...kept].sort(inPartOrder) : kept);
+    this.widen(poster, [file.postedAt, kept.reduce((last, { time }) => Math.max(last, time), 0)]);
+    return position;
+  }
+
+  /** Lists a group for the release. Article `numbers` in it are kept until the release has chunks. */
+  seenIn({ id, numbering }: Pick<Group, 'id' | 'numbering'>, numbers: number[] = []): void {
+    const { ranges, chunked } = this.release;
+    let own = ranges.find(([group, under]) => group === id && (under === numbering || chunked));
+    if (!own) {
+      ranges.push((own = [id, numbering, []]));
+      this.isChanged = true;
+    }
+    if (numbers.length > 0 && (this.isNew || !chunked)) own[2] = tighten([...own[2], ...spansOf(numbers)]);
+  }
+
+  /** Judges the subjects, once the files are in. `saveDrafts` does so too. */
+  judge(): void {
+    this.release.subject_name = mainSubject(this.release).name;
+  }
+
+  /** All that has been added, as chunks. Calling it along the way frees memory. */
+  pack(): Buffer[] {
+    this.chunks.push(...packChunks(this.added));
+    this.added.clear();
+    return this.chunks;
+  }
+
+  private widen(poster: string, [from, until]: Span): void {
+    const { release } = this;
+    if (from < release.first_posted)
+      Object.assign(release, { first_posted: from, poster, poster_hash: shortHash(poster) });
+    release.last_posted = Math.max(release.last_posted, until);
+    this.isChanged = true;
+  }
+}
+
+/** Stores the changed drafts with their chunks, and gives new releases their ids. The stored ones must be locked. */
+export async function saveDrafts(trx: Db, drafts: Draft[]): Promise<void> {
+  const changed = drafts.filter(({ isChanged }) => isChanged);
+  for (const draft of changed) draft.judge();
+  const [fresh, stored] = partition(changed, ({ isNew }) => isNew);
+  await insertReleases(trx, releasesOf(fresh));
+  await saveReleases(trx, releasesOf(stored));
+  const chunked = changed.filter(({ release }) => release.chunked);
+  await insertChunks(
+    trx,
+    chunked.flatMap((draft) => draft.pack().map((data) => ({ releaseId: draft.release.id, data }))),
+  );
+}
+
+export const releasesOf = (drafts: Draft[]): Release[] => drafts.map(({ release }) => release);

@@ -1,6 +1,6 @@
 import { hasExtension, stemOf } from './files.ts';
 import { isRandom, isUnique } from './random.ts';
-import { isOneOfASet } from './release-title.ts';
+import { isOneOfASet, readsAsTitle } from './release-title.ts';
 import { hasTitleMark, hasVideoMark } from './tags.ts';
 import { sharesAWord, titleInFileName, titleInLabel } from './title.ts';
 import { fold, wordCount } from './words.ts';
@@ -13,6 +13,8 @@ export interface Identity {
   anyPoster: boolean;
   /** The title alone, if label or stem is readable. */
   name: string | null;
+  /** The name is only a label that may say nothing of the upload: a nickname, a slogan, a site or a code. */
+  doubtful: boolean;
 }
 
 /** A stem of this many words is a title; a label of fewer may be a nickname. */
@@ -47,7 +49,7 @@ export function identify(fields: string[], fileName: string, fileTotal: number |
   const label = fields.join(' ');
   const stem = stemOf(fileName);
   // Most of a feed, so it is settled first.
-  if (label === '' && isUnique(stem)) return { key: stem, anyPoster: true, name: null };
+  if (label === '' && isUnique(stem)) return { key: stem, anyPoster: true, name: null, doubtful: false };
 
   const title = titleInLabel(fields, stem);
   const slogan = title !== null && isSlogan(title, fileName, fileTotal);
@@ -57,5 +59,10 @@ export function identify(fields: string[], fileName: string, fileTotal: number |
   const isShared = !/\d{3}/.test(label) && (slogan || (!/\d/.test(label) && isNicknameOverRandomStem(label, fileName)));
   const needsStem = label === '' || isShared || (fileTotal === 1 && fold(label) !== fold(stem));
   const key = needsStem ? `${label} ${stem}`.trim() : label;
-  return isRandom(key) ? { key, anyPoster: isUnique(key), name } : { key: fold(key), anyPoster: false, name };
+  const doubtful = name !== null && name === title && !readsAsTitle(name) && isNicknameOverRandomStem(label, fileName);
+  return {
+    ...(isRandom(key) ? { key, anyPoster: isUnique(key) } : { key: fold(key), anyPoster: false }),
+    name,
+    doubtful,
+  };
 }

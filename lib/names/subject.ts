@@ -87,7 +87,7 @@ export function readSubject(decoded: string): Subject {
   const showsFile = fileName !== null && (isYenc || fileTotal !== null || label === '' || hasExtension(fileName));
   const binary = counter ? isYenc || showsFile : isYenc && showsFile;
   const onlyPart = binary ? 1 : null;
-  const { key, anyPoster, name } = identify(fields, fileName ?? '', fileTotal);
+  const { key, anyPoster, name, doubtful } = identify(fields, fileName ?? '', fileTotal);
   return {
     fileName,
     fileIndex,
@@ -100,5 +100,6 @@ export function readSubject(decoded: string): Subject {
     key,
     anyPoster,
     name,
+    doubtful,
   };
 }

@@ -1,0 +1,55 @@
+import { distinct, maxBy } from '../lists.ts';
+import { isSidecar } from './files.ts';
+import { MAX_FILE_NAME_LENGTH } from './limits.ts';
+import { splitPassword } from './password.ts';
+import { isReadable } from './readable.ts';
+import { isOneOfASet, readsAsTitle, readsAsVideoTitle } from './release-title.ts';
+import type { Subject } from './subject.ts';
+import { sharesAWord, titleInFileName } from './title.ts';
+
+/** `export` puts an id before the extension, and a browser the number of a copy. A year is more likely the title's. */
+const FILE_ENDING = /(?:\.(?!(?:19|20)\d\d\.)\d+(?=\.nzb)| ?\(\d{1,2}\)(?=\.nzb))?(?:\.nzb|\.xml)?(?:\.gz)?$/i;
+
+/** How much a name says, from least to most. */
+const SAYS = { nothing: 0, words: 1, title: 2, titleAndQuality: 3 } as const;
+
+function weigh(name: string): number {
+  if (readsAsVideoTitle(name)) return SAYS.titleAndQuality;
+  return readsAsTitle(name) ? SAYS.title : SAYS.words;
+}
+
+function titleIn(text: string): { title: string | null; password: string | null } {
+  const { text: title, password } = splitPassword(text.trim());
+  return { title: title.length <= MAX_FILE_NAME_LENGTH && isReadable(title) ? title : null, password };
+}
+
+/** A doubtful label, or the title of one track, does not name the whole. */
+function namesWhole({ name, fileName, doubtful }: Subject): boolean {
+  return !doubtful && !(fileName && isOneOfASet(fileName) && name === titleInFileName(fileName));
+}
+
+function saysMore(title: string, subjects: Subject[]): boolean {
+  const payload = subjects.filter(({ fileName }) => !isSidecar(fileName, 0));
+  const names = distinct(
+    (payload.length > 0 ? payload : subjects).filter(namesWhole).flatMap(({ name }) => name ?? []),
+  );
+  const best = maxBy(names, weigh);
+  if (best === undefined) return true;
+  if (weigh(best) === SAYS.words) return readsAsTitle(title);
+  // Against a real title it has to be about the same thing. Episodes, each under its own title, do not name their pack.
+  return sharesAWord(title, best) && weigh(title) > (names.length > 1 ? SAYS.words : weigh(best));
+}
+
+/**
+ * What an NZB says of its upload beyond its subjects. The name is its meta's, or its file's where that says more than
+ * the subjects do; null leaves the naming to them. `fileName` is without folders. The password is one found in either.
+ */
+export function nameOfNzb(
+  metaName: string | null | undefined,
+  fileName: string,
+  subjects: Subject[],
+): { name: string | null; password: string | null } {
+  const [meta, file] = [titleIn(metaName ?? ''), titleIn(fileName.replace(FILE_ENDING, ''))];
+  const name = meta.title ?? (file.title !== null && saysMore(file.title, subjects) ? file.title : null);
+  return { name, password: meta.password ?? file.password };
+}

@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import { nameOfNzb } from '../../lib/names/nzb-name.ts';
+import { readSubject } from '../../lib/names/subject.ts';
+
+const FILM = 'Tin.Lantern.2019.1080p.BluRay.x264-ELK';
+const subjects = (...files: string[]) => files.map((file) => readSubject(`"${file}" yEnc (1/2)`));
+
+test.each([
+  ['Ida Brook - Wax Garden', 'Ida Brook - Wax Garden.nzb', ['01-ida_brook-wick.flac', '02-ida_brook-flame.flac']],
+  ['Wax Garden', 'Wax Garden (1).nzb', ['Zk3Qw8Lp0Xv7Rt2Ym.part1.rar']],
+  [FILM, `${FILM}.4711.nzb.gz`, ['elk-tinlantern.rar']],
+  [FILM, `${FILM}.nzb`, ['Tin.Lantern.2019.mkv']],
+  ['Tin.Lantern.S02.720p', 'Tin.Lantern.S02.720p.nzb', ['Tin.Lantern.S02E01.720p.mkv', 'Tin.Lantern.S02E02.720p.mkv']],
+  [null, 'lantern.nzb', [`${FILM}.mkv`]],
+  [null, 'for the weekend.nzb', ['Tin Lantern.mkv']],
+  [null, 'Weekend.2020.720p.nzb', ['Tin.Lantern.2019.mkv']],
+  [null, 'download.nzb', ['Zk3Qw8Lp0Xv7Rt2Ym.part1.rar']],
+])('an NZB gives the name %s from its file name %s', (name, fileName, files) => {
+  expect(nameOfNzb(null, fileName, subjects(...files)).name).toBe(name);
+});
+
+test('a readable meta comes first, and a password is no part of either name', () => {
+  expect(nameOfNzb('Wax Garden', `${FILM}{{s3}}.nzb`, [])).toEqual({ name: 'Wax Garden', password: 's3' });
+  expect(nameOfNzb('Zk3Qw8Lp0Xv7Rt2Ym', `${FILM} password=s3.nzb`, [])).toEqual({ name: FILM, password: 's3' });
+});

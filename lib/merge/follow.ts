@@ -9,7 +9,8 @@ import { postedBytes, postedFrom, postedUntil } from '../releases/family.ts';
 import { byMember, lockFamilies } from '../releases/load.ts';
 import { groupsOf, mainSubject } from '../releases/release.ts';
 import { formatBytes, formatDuration, plural } from '../units.ts';
-import { joinFamilies, respectUnmerges } from './join.ts';
+import { joinFamilies } from './join.ts';
+import { respectUnmerges } from './parted.ts';
 import type { Lead, Plan, Rule } from './rule.ts';
 
 function describeMerge(

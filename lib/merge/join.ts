@@ -1,4 +1,4 @@
-import { deleteRows, updateRows } from '../db/bulk.ts';
+import { anyOf, deleteRows, insertRows, updateRows } from '../db/bulk.ts';
 import type { MergeRule } from '../db/tables/merges.ts';
 import { removeEntries } from '../derive/entries.ts';
 import { type Assessed, refreshReleases } from '../derive/refresh.ts';
@@ -6,50 +6,75 @@ import { queueTask } from '../jobs/tasks.ts';
 import type { Batch } from '../learning/batch.ts';
 import { idOf } from '../lists.ts';
 import { type Family, postedFrom } from '../releases/family.ts';
+import { byMember, lockFamilies, noSuchRelease } from '../releases/load.ts';
 import { queueFolds } from './fold-queue.ts';
-import type { Plan } from './rule.ts';
+import { familiesOf, type Joining } from './rule.ts';
 
 /** The one with the most files, then the earliest. The key settles a tie alike in whatever order they were scanned. */
 const byPrecedence = (a: Family, b: Family): number =>
   b.files.length - a.files.length || postedFrom(a) - postedFrom(b) || a.root.key.compare(b.root.key);
 
-/** What an operator has unmerged is not joined again, by any rule. */
-export function respectUnmerges(plan: Plan): Plan {
-  const marks = plan.join.map(({ members }) => members.flatMap(({ kept_apart }) => kept_apart ?? []));
-  const holders = new Map<number, number>();
-  for (const mark of marks.flatMap((own) => [...new Set(own)])) holders.set(mark, (holders.get(mark) ?? 0) + 1);
-  const parted = plan.join.find((_, index) => marks[index]!.some((mark) => holders.get(mark)! > 1));
-  return parted ? { ...plan, join: [], apart: [{ id: parted.id, reason: 'was unmerged by hand' }] } : plan;
-}
-
 /**
- * Makes locked families one. Each release keeps its chunks, inspections, hashes and sets, and points at the target;
- * they are the target's from then on, because everything reads a release with those that point at it.
+ * Makes several merges of locked families, no family in two, and returns what each made. A release keeps its chunks,
+ * inspections, hashes and sets, and points at the target: everything reads a release with those that point at it.
  */
-export async function joinFamilies(batch: Batch, via: MergeRule, { join, into, evidence }: Plan): Promise<Assessed> {
+export async function joinAll(batch: Batch, via: MergeRule, joinings: Joining[]): Promise<Assessed[]> {
+  if (joinings.length === 0) return [];
   const { trx } = batch;
-  const target = into ?? join.toSorted(byPrecedence)[0]!;
-  const others = join.filter((family) => family !== target);
-  const moved = others.flatMap(({ id: root, members }) =>
-    members.map(({ id, merged_via }) => ({ id, merged_into: target.id, merged_via: id === root ? via : merged_via })),
+  const merges = joinings.map(({ join, into = join.toSorted(byPrecedence)[0]!, evidence }) => ({
+    target: into.id,
+    others: join.filter((family) => family !== into),
+    evidence,
+  }));
+  const targets = merges.map(({ target }) => target);
+  const absorbed = merges.flatMap(({ others }) => others);
+  const moved = merges.flatMap(({ target, others }) =>
+    others.flatMap(({ id: root, members }) =>
+      members.map(({ id, merged_via }) => ({ id, merged_into: target, merged_via: id === root ? via : merged_via })),
+    ),
   );
   await updateRows(trx, 'releases', 'id', moved);
-  await removeEntries(batch, others);
-  await deleteRows(trx, 'probe_candidates', others.map(idOf));
-  await deleteRows(trx, 'fold_candidates', others.map(idOf));
+  await removeEntries(batch, absorbed);
+  await deleteRows(trx, 'probe_candidates', absorbed.map(idOf));
+  await deleteRows(trx, 'fold_candidates', absorbed.map(idOf));
   // A pending family is pruned by its root's age, and what has just joined it may be days younger.
-  await trx.updateTable('pending_releases').set({ since: new Date() }).where('release_id', '=', target.id).execute();
-  const record = {
-    target_id: target.id,
+  await trx
+    .updateTable('pending_releases')
+    .set({ since: new Date() })
+    .where('release_id', '=', anyOf(targets))
+    .execute();
+  const records = merges.map(({ target, others, evidence }) => ({
+    target_id: target,
     via,
     evidence,
     moved: JSON.stringify(others.map(({ members }) => members.map(idOf))),
-  };
-  await trx.insertInto('release_merges').values(record).execute();
+  }));
+  await insertRows(trx, 'release_merges', records);
 
-  const [merged] = await refreshReleases(batch, [target.id]);
-  await queueFolds(trx, [merged!.family]);
-  // Its largest file, and so what a twin may name, can have changed.
-  if (merged!.family.inspections.length > 0) await queueTask(trx, 'twin', [target.id]);
-  return merged!;
+  const merged = await refreshReleases(batch, targets);
+  const families = merged.map(({ family }) => family);
+  await queueFolds(trx, families);
+  // A family's largest file, and so what a twin may name, can have changed.
+  await queueTask(trx, 'twin', families.filter(({ inspections }) => inspections.length > 0).map(idOf));
+  return targets.map((id) => merged.find(({ family }) => family.id === id)!);
+}
+
+/** Makes two or more locked families one, whether or not they were unmerged before. */
+export async function joinFamilies(batch: Batch, via: MergeRule, joining: Joining): Promise<Assessed> {
+  return (await joinAll(batch, via, [joining]))[0]!;
+}
+
+/**
+ * Joins releases into the first on the operator's word, which overrules an unmerge. `joined` has the ids that went
+ * in: none if they were one release already.
+ */
+export async function joinByHand(batch: Batch, ids: number[]): Promise<Assessed & { joined: number[] }> {
+  const families = byMember(await lockFamilies(batch.trx, ids));
+  const unknown = ids.find((id) => !families.has(id));
+  if (unknown !== undefined) throw noSuchRelease(unknown);
+  const join = familiesOf(ids, families);
+  const [merged] = await (join.length > 1
+    ? joinAll(batch, 'operator', [{ join, into: join[0]!, evidence: 'joined by hand' }])
+    : refreshReleases(batch, ids));
+  return { ...merged!, joined: join.slice(1).map(idOf) };
 }

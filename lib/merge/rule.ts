@@ -9,13 +9,16 @@ export const WINDOW_SECONDS = 48 * HOUR;
 /** Seeds that are alike and posted within the same stretch lead to the same releases, so only one is followed. */
 export const SAME_LEAD_SECONDS = HOUR;
 
-/** What a rule makes of a lead. */
-export interface Plan {
-  /** The families to become one. Fewer than two is no merge. */
+export interface Joining {
+  /** The families to become one. */
   join: Family[];
-  /** The one that the others go into, where the rule decides that. */
+  /** The one that the others go into. By default, the one with the most files. */
   into?: Family;
   evidence: string;
+}
+
+/** What a rule makes of a lead. Fewer than two families to join is no merge. */
+export interface Plan extends Joining {
   /** The releases that a guard keeps out. */
   apart: { id: number; reason: string }[];
 }

@@ -66,7 +66,7 @@ test('whatever the uploads and steps, no article is lost or repeated, and a seco
     await indexer.work();
     expect(await indexer.nzbs()).toMatchObject(posted.map((own, index) => ({ name: TITLES[index], ids: idsOf(own) })));
 
-    const bookkeeping = ['job_runs', 'newsgroups', 'counters', 'memos'];
+    const bookkeeping = ['job_runs', 'newsgroups', 'counters', 'memos', 'provider_usage'];
     const before = await indexer.snapshot(bookkeeping);
     await indexer.work();
     expect(await indexer.snapshot(bookkeeping)).toEqual(before);

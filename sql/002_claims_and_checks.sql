@@ -22,17 +22,22 @@ select id, 'twin', encode(twin_hash, 'hex'), twin_name from releases where twin_
 
 alter table releases drop column given_name, drop column twin_name, drop column twin_hash;
 
--- Whether the providers still have a release, and when to ask again. Each posting of a release has a row.
+-- Whether the providers still have a release, and when to ask again. 
 create table checks (
   release_id bigint primary key,
   due_at timestamptz,
   checked_at timestamptz,
   lease integer,
+  -- How many rounds in a row have come out as the last.
   rounds integer not null default 0,
   -- Of the last round: the articles asked for, and those that no provider had.
   asked integer not null default 0,
   missing integer not null default 0,
-  gone boolean not null default false
+  gone boolean not null default false,
+  -- The members that are postings found to be gone, and so give way to a repost.
+  dead bigint[] not null default '{}'
 );
 create index checks_in_turn on checks (due_at nulls first);
 create index checks_by_lease on checks (lease) where lease is not null;
+
+insert into checks (release_id) select release_id from catalog where hidden is null;

@@ -8,7 +8,7 @@ function withFile(contents: string | Buffer, environment = {}) {
   const home = mkdtempSync(join(tmpdir(), 'indexer-test-'));
   onTestFinished(() => rmSync(home, { recursive: true }));
   writeFileSync(join(home, 'indexer.env'), contents);
-  return loadSettings({ INDEXER_HOME: home, HOME: '/home/user', ...environment });
+  return loadSettings({ INDEXER_HOME: home, HOME: '/home/user', NNTP_URL: 'nntp://127.0.0.1', ...environment });
 }
 
 test.each([
@@ -19,12 +19,12 @@ test.each([
   '# Limits\n\n  NNTP_CONNECTIONS = 4  # of 20\nAPI_KEY="a#b=c" # secret\nDATABASE_URL= # none yet',
   'export NNTP_CONNECTIONS=4\nexport api_key=a#b=c',
 ])('indexer.env as %j', (contents) => {
-  expect(withFile(contents)).toMatchObject({ connections: 4, apiKey: 'a#b=c', databaseUrl: null });
+  expect(withFile(contents)).toMatchObject({ providers: [{ connections: 4 }], apiKey: 'a#b=c', databaseUrl: null });
 });
 
 test('the real environment wins, even with an empty value', () => {
   const settings = withFile('NNTP_CONNECTIONS=4\nCORPUS_DIR=corpus', { NNTP_CONNECTIONS: '2', CORPUS_DIR: '' });
-  expect(settings).toMatchObject({ connections: 2, corpusDir: null });
+  expect(settings).toMatchObject({ providers: [{ connections: 2 }], corpusDir: null });
 });
 
 test('a folder does not depend on where cron starts the job', () => {
@@ -39,7 +39,7 @@ test.each([
   ['2GiB', 2 ** 31],
   ['700000', 700_000],
 ])('the size %s', (text, bytes) => {
-  expect(withFile(`NNTP_DAILY_BYTES=${text}`).dailyBytes).toBe(bytes);
+  expect(withFile(`NNTP_DAILY_BYTES=${text}`).providers[0]!.dailyBytes).toBe(bytes);
 });
 
 test.each([
@@ -48,8 +48,31 @@ test.each([
   ['NNTP_CONNECTIONS=0', 'NNTP_CONNECTIONS'],
   ['NNTP_DAILY_BYTES=1,5GB', 'NNTP_DAILY_BYTES'],
   ['PENDING_SHARE=50%', 'PENDING_SHARE'],
+  ['NNTP_URL_3=news.example.net', 'NNTP_URL_3 is not'],
+  ['NNTP_CONNECTIONS_2=0', 'NNTP_CONNECTIONS_2'],
+  ['SPOTNET_ADULT=maybe', 'yes or no'],
   ['PENDING_FINISHED_DAYS=1', 'PENDING_FINISHED_DAYS'],
   [Buffer.from('\ufeffAPI_KEY=a', 'utf16le'), 'UTF-8'],
 ])('%j is refused, naming %s', (contents, words) => {
   expect(() => withFile(contents)).toThrow(words);
+});
+
+test('each further provider has settings of its own, and fills in for a first', () => {
+  const file =
+    'NNTP_CONNECTIONS=4\nNNTP_URL_3=nntps://ann@other.example.net\nNNTP_PASSWORD_3=x\nNNTP_DAILY_BYTES_3=1GB';
+  expect(withFile(file)).toMatchObject({
+    unknownNames: [],
+    providers: [
+      { number: 1, connections: 4, dailyBytes: 50e9, server: { password: null } },
+      { number: 3, connections: 8, dailyBytes: 1e9, server: { password: 'x' } },
+    ],
+  });
+  expect(() => withFile(file, { NNTP_URL: '' })).toThrow('NNTP_URL, which is not set');
+});
+
+test('each person can have a key', () => {
+  expect(withFile('api_key_ann=a\nAPI_KEY_BOB=b', { API_KEY_BOB: '', API_KEY_CY: 'c' }).personalKeys).toEqual({
+    ann: 'a',
+    cy: 'c',
+  });
 });

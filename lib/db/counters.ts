@@ -15,6 +15,7 @@ export type DailyCounter =
   | 'missing'
   | 'climbs'
   | 'names'
+  | 'unprobed'
   | 'plain-articles'
   | 'hidden-articles'
   | 'shredded-articles'
@@ -23,6 +24,9 @@ export type DailyCounter =
   | 'spots-refused';
 /** What is kept as a running total, under day 0. */
 export type TotalCounter = `catalog:${Hidden | 'listed'}`;
+
+/** The name under which a group's counter is summed with those of the other groups. */
+export const overAllGroups = (name: DailyCounter): string => `all:${name}`;
 
 export const today = (): number => Math.floor(nowSeconds() / DAY);
 
@@ -34,6 +38,7 @@ export class Counters {
 
   daily(name: DailyCounter, value: number, groupId = 0): void {
     this.add({ day: today(), name, group_id: groupId, value });
+    if (groupId !== 0) this.add({ day: today(), name: overAllGroups(name), group_id: 0, value });
   }
 
   total(name: TotalCounter, value: number): void {

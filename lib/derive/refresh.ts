@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Batch } from '../learning/batch.ts';
 import { deleteRows, insertRows, KEEP_EXISTING, upsertRows } from '../db/bulk.ts';
 import { isToday } from '../db/counters.ts';
 import type { Row } from '../db/schema.ts';
 import { queueTask } from '../jobs/tasks.ts';
+import type { Batch } from '../learning/batch.ts';
 import { accountSignatures, type Circumstances, type ClimbChange, planClimbs, saveClimbs } from '../learning/climbs.ts';
 import { spareNeighbours } from '../learning/neighbours.ts';
 import { assess, type Assessment } from '../releases/assess.ts';
 import { loadBlocks } from '../releases/blocks.ts';
+import { queueChecks } from '../releases/checks.ts';
 import type { Family } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { groupsOf } from '../releases/release.ts';
@@ -25,6 +26,17 @@ async function queueReading({ trx }: Batch, assessed: Assessed[]): Promise<void>
   );
   const tasks = unread.map(({ id }) => ({ task: 'name' as const, release_id: id }));
   await insertRows(trx, 'tasks', tasks, KEEP_EXISTING);
+}
+
+/** What is listed, or would be, gets its first check. `check` plans the later ones. */
+function queueFirstChecks({ trx }: Batch, assessed: Assessed[]): Promise<void> {
+  const fresh = assessed.filter(
+    ({ family, assessment: { hidden } }) => !family.check && (hidden === null || hidden === 'unchecked'),
+  );
+  return queueChecks(
+    trx,
+    fresh.map(({ family }) => family.id),
+  );
 }
 
 async function updateEntries(batch: Batch, assessed: Assessed[]): Promise<void> {
@@ -93,6 +105,7 @@ export async function refresh(
   await updateCandidates(batch, assessed);
   await updateClimbs(batch, assessed, circumstances);
   await queueReading(batch, assessed);
+  await queueFirstChecks(batch, assessed);
   return assessed;
 }
 

@@ -1,5 +1,7 @@
-import { among, deleteRows } from '../db/bulk.ts';
-import type { ChildTable } from '../db/schema.ts';
+import { expressionBuilder } from 'kysely';
+import { anyOf, deleteRows } from '../db/bulk.ts';
+import { childTables } from '../db/children.ts';
+import type { ChildTable, Schema } from '../db/schema.ts';
 import type { Batch } from '../learning/batch.ts';
 import { isWaiting } from '../learning/climbs.ts';
 import { idOf } from '../lists.ts';
@@ -7,18 +9,8 @@ import type { Family } from '../releases/family.ts';
 import { dropSets } from '../releases/sets.ts';
 import { removeEntries } from './entries.ts';
 
-const CHILD_TABLES: ChildTable[] = [
-  'claims',
-  'checks',
-  'chunks',
-  'unsettled',
-  'pending_releases',
-  'probe_candidates',
-  'inspections',
-  'file_hashes',
-  'fold_candidates',
-  'failures',
-];
+/** These have no index by release, or rows that others share, and are seen to in ways of their own. */
+const NOT_BY_ID: ChildTable[] = ['catalog', 'search_terms', 'par2_sets', 'tasks'];
 
 /** Deletes locked families and all that is theirs. What their climbs taught stays on record, and their tasks lapse. */
 export async function removeFamilies(batch: Batch, families: Family[]): Promise<void> {
@@ -30,9 +22,9 @@ export async function removeFamilies(batch: Batch, families: Family[]): Promise<
     counters.daily('pending', -1);
   }
   await removeEntries(batch, families);
-  for (const table of CHILD_TABLES) await deleteRows(trx, table, ids);
-  await dropSets(trx, among('release_id', ids));
+  for (const table of await childTables(trx)) if (!NOT_BY_ID.includes(table)) await deleteRows(trx, table, ids);
+  await dropSets(trx, expressionBuilder<Schema, 'par2_sets'>()('release_id', '=', anyOf(ids)));
 
-  await trx.deleteFrom('release_merges').where(among('target_id', ids)).execute();
-  await trx.deleteFrom('releases').where(among('id', ids)).execute();
+  await trx.deleteFrom('release_merges').where('target_id', '=', anyOf(ids)).execute();
+  await trx.deleteFrom('releases').where('id', '=', anyOf(ids)).execute();
 }

@@ -1,13 +1,14 @@
 import type { Hidden } from '../db/tables/facts.ts';
 import { type Block, blocksRelease } from './blocks.ts';
-import { claimed, isWithdrawn } from './claims.ts';
+import { claimed, isFromStranger, isWithdrawn } from './claims.ts';
 import { type Completeness, completenessOf } from './completeness.ts';
 import type { Family } from './family.ts';
 import { type Need, nextTarget, type Target } from './ladder.ts';
 import { isRejected, namesOf, type Naming } from './naming.ts';
+import { posesAsVideo } from './programs.ts';
+import { isRepairable, type Repair, repairOf } from './repair.ts';
 
-/** Par2 recovery data commonly makes up for this much. */
-export const MIN_COMPLETENESS = 0.95;
+export const MIN_COMPLETENESS = 0.95; // goes once story-text.ts no longer uses it
 
 /** What not even the operator can list: there is no NZB, or no name for it. */
 const BEYOND_A_WORD: Hidden[] = ['unsettled', 'unnamed', 'unread'];
@@ -17,6 +18,7 @@ export interface Assessment {
   /** Its names that are not rejected, strongest first. */
   names: Naming[];
   completeness: Completeness;
+  repair: Repair;
   encrypted: boolean;
   /** Probes or the files' names show that it needs no password. */
   isKnownOpen: boolean;
@@ -42,9 +44,15 @@ function isKnownOpen({ payload, inspections }: Family): boolean {
   );
 }
 
+/** Only a stranger's NZB says that its articles exist. */
+function isOnStrangersWord({ root, claims }: Family): boolean {
+  return root.imported && claims.some(isFromStranger) && !claims.some(({ source }) => source === 'import');
+}
+
 export function assess(family: Family, blocks: Block[]): Assessment {
   const names = namesOf(family).filter((naming) => !isRejected(family, naming));
   const completeness = completenessOf(family);
+  const repair = repairOf(family, completeness.absent);
   const encrypted = family.inspections.some((found) => found.encrypted === 'data' || found.encrypted === 'headers');
   const block = blocks.find((rule) => family.members.some((member) => blocksRelease(rule, member)));
   const isRead = family.members.every(({ chunked }) => chunked);
@@ -58,13 +66,17 @@ export function assess(family: Family, blocks: Block[]): Assessment {
     ['unnamed', names.length === 0],
     ['unread', !isRead],
     ['no-payload', family.payload.length === 0],
+    ['program', posesAsVideo(family, names[0]?.name ?? '')],
     ['encrypted', encrypted && password === null],
-    ['incomplete', completeness.parts < MIN_COMPLETENESS * completeness.expected],
+    ['incomplete', !isRepairable(repair)],
+    ['gone', family.check?.gone ?? false],
+    ['unchecked', !family.check?.checked_at && isOnStrangersWord(family)],
   ];
   const need = needOf(names);
   return {
     names,
     completeness,
+    repair,
     encrypted,
     isKnownOpen: !encrypted && isKnownOpen(family),
     password,

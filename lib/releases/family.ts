@@ -3,10 +3,12 @@ import type { ListedFile } from '../formats/listing.ts';
 import { groupBy, sumOf } from '../lists.ts';
 import { type FileRole, isPar2, isSidecar, roleOf } from '../names/files.ts';
 import { MB } from '../units.ts';
+import type { CheckRecord } from './checks.ts';
 import type { Claim } from './claims.ts';
 import type { PostedFile } from './posted-file.ts';
+import { servedFiles } from './postings.ts';
 import type { Release } from './release.ts';
-import { sizeOf } from './spans.ts';
+import { sizeOf, type Span } from './spans.ts';
 
 /** The gist of a par2 set's file list or of an archive's. */
 export interface Listing {
@@ -22,6 +24,8 @@ export interface Listing {
   volume?: 'first' | 'later';
   /** The size of a whole 7z set. */
   archiveSize?: number;
+  /** A par2 set's. */
+  sliceSize?: number;
 }
 
 export interface Inspection extends Omit<Row<'inspections'>, 'listing'> {
@@ -34,6 +38,10 @@ export interface KnownFile {
   /** Its place among its release's files. */
   position: number;
   posted: PostedFile;
+  /** The same file in other postings, which have what this one may lack. */
+  copies: KnownFile[];
+  /** The parts that it has, with those of its copies. */
+  seen: Span[];
   inspections: Inspection[];
   /** The inspection of its lowest part, if that could be read. */
   start: Inspection | undefined;
@@ -51,13 +59,14 @@ export interface Family {
   root: Release;
   /** The root first. */
   members: Release[];
+  /** Each once, however often it was posted. */
   files: KnownFile[];
   /** The files that are not sidecars. */
   payload: KnownFile[];
   inspections: Inspection[];
   /** Strongest first. */
   claims: Claim[];
-  checks: Row<'checks'>[];
+  check: CheckRecord | undefined;
   settled: boolean;
   climbs: Row<'pending_releases'>[];
   candidate: Row<'probe_candidates'> | undefined;
@@ -94,22 +103,23 @@ function knownFile(release: Release, position: number, inspections: Inspection[]
   const size = Math.round(((posted.bytes / Math.max(1, seen)) * Math.max(seen, posted.parts)) / YENC_OVERHEAD);
   const role = roleByContents(roleOf(name), size, start);
   const sidecar = role === 'image' ? isSidecar(name, size) : role === 'sidecar' || isPar2(role);
-  return { release, position, posted, inspections, start, name, role, sidecar, size };
+  return { release, position, posted, copies: [], seen: posted.seen, inspections, start, name, role, sidecar, size };
 }
 
 /** A family as its members' headers and inspections show it, before any state of its work is added. */
-export function familyOf(members: Release[], inspections: Inspection[] = []): Family {
+export function familyOf(members: Release[], inspections: Inspection[] = [], dead: number[] = []): Family {
   const byFile = groupBy(inspections, ({ release_id, file }) => `${release_id} ${file}`);
-  const files = members.flatMap((release) =>
+  const posted = members.flatMap((release) =>
     release.files.map((_, position) => knownFile(release, position, byFile.get(`${release.id} ${position}`) ?? [])),
   );
+  const files = members.length > 1 ? servedFiles(posted, dead) : posted;
   const images = files.filter(({ role }) => role === 'image');
   if (images.length >= MIN_GALLERY && files.every(({ sidecar }) => sidecar)) {
     for (const image of images) image.sidecar = false;
   }
   const root = members[0]!;
   const payload = files.filter(({ sidecar }) => !sidecar);
-  const state = { claims: [], checks: [], settled: false, climbs: [], candidate: undefined, entry: undefined };
+  const state = { claims: [], check: undefined, settled: false, climbs: [], candidate: undefined, entry: undefined };
   return { id: root.id, root, members, files, payload, inspections, ...state };
 }
 

@@ -1,6 +1,5 @@
-import { sql } from 'kysely';
-import { among } from '../db/bulk.ts';
-import type { Db, Row } from '../db/schema.ts';
+import { anyOf } from '../db/bulk.ts';
+import type { ChildTable, Db, Row } from '../db/schema.ts';
 import { UsageError } from '../errors.ts';
 import { distinct, groupBy, idOf } from '../lists.ts';
 import { byRank } from './claims.ts';
@@ -9,7 +8,7 @@ import { readRelease, type Release } from './release.ts';
 
 /** The ids that these releases go by now. */
 export async function rootIds(db: Db, ids: number[]): Promise<number[]> {
-  const rows = await db.selectFrom('releases').select(['id', 'merged_into']).where(among('id', ids)).execute();
+  const rows = await db.selectFrom('releases').select(['id', 'merged_into']).where('id', '=', anyOf(ids)).execute();
   return distinct(rows.map(({ id, merged_into }) => merged_into ?? id));
 }
 
@@ -20,9 +19,7 @@ export async function rootIds(db: Db, ids: number[]): Promise<number[]> {
 export async function lockRoots(trx: Db, ids: number[]): Promise<number[]> {
   let roots = await rootIds(trx, ids);
   for (;;) {
-    await sql`
-      select count(*) from (select from releases where ${among('id', roots)} order by id for update) locked
-    `.execute(trx);
+    await trx.selectFrom('releases').select('id').where('id', '=', anyOf(roots)).orderBy('id').forUpdate().execute();
     // A merge or an unmerge may have got there first.
     const locked = new Set(roots);
     roots = await rootIds(trx, ids);
@@ -32,22 +29,24 @@ export async function lockRoots(trx: Db, ids: number[]): Promise<number[]> {
 
 export async function loadReleases(db: Db, ids: number[]): Promise<Release[]> {
   if (ids.length === 0) return [];
-  return (await db.selectFrom('releases').selectAll().where(among('id', ids)).orderBy('id').execute()).map(readRelease);
+  return (await db.selectFrom('releases').selectAll().where('id', '=', anyOf(ids)).orderBy('id').execute()).map(
+    readRelease,
+  );
 }
 
 async function readFamilies(db: Db, roots: number[], { lock }: { lock: boolean }): Promise<Family[]> {
-  const merged = await db.selectFrom('releases').selectAll().where(among('merged_into', roots)).execute();
+  const merged = await db.selectFrom('releases').selectAll().where('merged_into', '=', anyOf(roots)).execute();
   const membersOf = groupBy(
     merged.map(readRelease).sort((a, b) => a.id - b.id),
     (member) => member.merged_into,
   );
   const ids = [...roots, ...merged.map(idOf)];
 
-  type Child = 'inspections' | 'unsettled' | 'pending_releases' | 'probe_candidates' | 'catalog' | 'claims' | 'checks';
-  async function children<T extends Child>(table: T, locked = false): Promise<(release: Release) => Row<T>[]> {
-    const { rows } = await sql<Row<T> & { release_id: number }>`
-      select * from ${sql.table(table)} where ${among('release_id', ids)}
-      ${locked ? sql`order by release_id for update` : sql``}`.execute(db);
+  async function children<T extends ChildTable>(table: T, locked = false): Promise<(release: Release) => Row<T>[]> {
+    const query = db.selectFrom<ChildTable>(table).selectAll().where('release_id', '=', anyOf(ids));
+    const rows = (await (locked ? query.orderBy('release_id').forUpdate() : query).execute()) as (Row<T> & {
+      release_id: number;
+    })[];
     const byRelease = groupBy(rows, (row) => row.release_id);
     return ({ id }) => byRelease.get(id) ?? [];
   }
@@ -65,9 +64,10 @@ async function readFamilies(db: Db, roots: number[], { lock }: { lock: boolean }
     const found = members
       .flatMap(inspections)
       .map((row) => ({ ...row, listing: JSON.parse(row.listing ?? 'null') as Listing | null }));
-    return Object.assign(familyOf(members, found), {
+    const [check] = checks(root);
+    return Object.assign(familyOf(members, found, check?.dead), {
       claims: members.flatMap(claims).sort(byRank),
-      checks: members.flatMap(checks),
+      check,
       settled: unsettled(root).length === 0,
       climbs: members.flatMap(climbs),
       candidate: candidates(root)[0],

@@ -36,6 +36,8 @@ export interface FactTables {
     asked: Generated<number>;
     missing: Generated<number>;
     gone: Generated<boolean>;
+    dead: Generated<number[]>;
   };
+  deleted_releases: { first_posted: number; last_posted: number; key: Buffer; files: number[] };
   blocks: { id: Generated<number>; kind: 'poster' | 'subject' | 'release'; pattern: string; added_at: Generated<Date> };
 }

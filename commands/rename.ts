@@ -3,8 +3,9 @@ import { change, withStore } from '../lib/cli/context.ts';
 import { releaseId } from '../lib/cli/values.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
 import { UsageError } from '../lib/errors.ts';
-import type { Naming } from '../lib/releases/naming.ts';
 import { rename, type Renaming } from '../lib/operator/rename.ts';
+import type { Naming } from '../lib/releases/naming.ts';
+import { standing } from '../lib/reports/edit-text.ts';
 
 const withSource = (naming: Naming | null): string => (naming ? `${naming.name}  (${naming.source})` : '(unnamed)');
 
@@ -14,7 +15,7 @@ function describe({ id, before, after, hidden }: Renaming, dryRun: boolean): str
     `Release ${id}`,
     `  was  ${withSource(before)}`,
     `  now  ${withSource(after)}`,
-    hidden ? `Not listed (${hidden}). More: indexer show ${id}` : 'Listed.',
+    standing(id, hidden),
   ].join('\n');
 }
 

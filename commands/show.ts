@@ -52,7 +52,7 @@ export default defineVerb<ShowOptions>({
   run(call) {
     const { options } = call;
     const query = cleanText(call.args.join(' ')).trim();
-    if (query === '') throw new UsageError('Give a release id, a Message-ID or part of a subject');
+    if (query === '') throw new UsageError('Give a release id, a name, a Message-ID or part of a subject');
     return withStore(call, 'current', (context) =>
       ID.test(query) && !options.subject ? byId(context, Number(query), options) : byText(context, query, options),
     );

@@ -7,10 +7,9 @@ import { cleanText } from '../formats/text.ts';
 import type { Batch } from '../learning/batch.ts';
 import { MAX_FILE_NAME_LENGTH } from '../names/limits.ts';
 import { assess } from '../releases/assess.ts';
-import { type Claim, saveClaims } from '../releases/claims.ts';
 import type { Family } from '../releases/family.ts';
-import { lockFamilies, noSuchRelease } from '../releases/load.ts';
 import type { Naming } from '../releases/naming.ts';
+import { lockFamily, sayOf } from './edit.ts';
 
 export type Wish = { give: string } | 'reject' | 'reset';
 
@@ -29,35 +28,28 @@ function checkedName(text: string): string {
   return name;
 }
 
-async function record(trx: Db, { root, members, claims }: Family, inUse: Naming | null, wish: Wish): Promise<void> {
-  const given = claims.filter(({ source }) => source === 'operator');
-  const takeBack = (some: Claim[]): Promise<void> =>
-    saveClaims(
-      trx,
-      some.map((claim) => ({ ...claim, name: null })),
-    );
-  if (wish === 'reject') {
-    if (!inUse) throw new UsageError(`Release ${root.id} has no name to reject`);
-    if (inUse.source === 'operator') return takeBack(given.filter(({ name }) => name === inUse.name));
-    return updateRows(trx, 'releases', 'id', [
-      { id: root.id, rejected_names: [...(root.rejected_names ?? []), inUse.name] },
-    ]);
-  }
-  await takeBack(given);
-  if (wish === 'reset')
-    return updateRows(
+async function record(trx: Db, family: Family, inUse: Naming | null, wish: Wish): Promise<void> {
+  const { root, members } = family;
+  if (typeof wish === 'object') return sayOf(trx, family, { name: checkedName(wish.give) });
+  if (wish === 'reset') {
+    await updateRows(
       trx,
       'releases',
       'id',
       members.map(({ id }) => ({ id, rejected_names: null })),
     );
-  return saveClaims(trx, [{ release_id: root.id, source: 'operator', evidence: '', name: checkedName(wish.give) }]);
+    return sayOf(trx, family, { name: null });
+  }
+  if (!inUse) throw new UsageError(`Release ${root.id} has no name to reject`);
+  if (inUse.source === 'operator') return sayOf(trx, family, { name: null });
+  return updateRows(trx, 'releases', 'id', [
+    { id: root.id, rejected_names: [...(root.rejected_names ?? []), inUse.name] },
+  ]);
 }
 
 /** Records what the operator says of a release's name. It is a fact like any other, so every later refresh obeys it. */
 export async function rename(batch: Batch, id: number, wish: Wish): Promise<Renaming> {
-  const [family] = await lockFamilies(batch.trx, [id]);
-  if (!family) throw noSuchRelease(id);
+  const family = await lockFamily(batch.trx, id);
   const before = assess(family, []).names[0] ?? null;
   await record(batch.trx, family, before, wish);
   const { names, hidden } = (await refreshReleases(batch, [family.id]))[0]!.assessment;

@@ -5,6 +5,8 @@ import type { Lookup } from './find.ts';
 import type { Gaps } from './gaps.ts';
 import { labelled, paragraphs } from './layout.ts';
 
+const MAX_GROUPS = 8;
+
 /** How far a search looked, where that was not to the end. */
 export function searchReach({ stopped, looked, lowestId, matches }: Lookup): string[] {
   if (stopped === 'time')
@@ -26,33 +28,55 @@ export function describeMatches(search: Lookup): string {
   );
 }
 
-function coverage({ name, since, scannedUntil, newLeft, backfillLeft }: GroupProgress): string {
+const articlesLeft = ({ newLeft, backfillLeft }: GroupProgress): number => newLeft + (backfillLeft ?? 0);
+
+function coverage(group: GroupProgress): string {
+  const { name, since, scannedUntil } = group;
   if (scannedUntil === null) return `${name} has not been scanned yet`;
-  const left = newLeft + (backfillLeft ?? 0);
+  const left = articlesLeft(group);
   const stretch = `from ${since === 0 ? 'its start' : formatTime(since)} to ${formatTime(scannedUntil)} UTC`;
   return `${name} is scanned ${stretch}${left > 0 ? `, but for ${plural(left, 'article')}` : ''}`;
 }
 
+/** What most likely explains a miss, where something does. */
+function likeliestCause({ stopped }: Lookup, { groups }: Gaps): string | null {
+  if (groups.length === 0) return 'no group is being scanned';
+  if (stopped === 'time') return 'the time ran out before the older releases';
+  const unscanned = groups.find(({ scannedUntil }) => scannedUntil === null);
+  if (unscanned) return coverage(unscanned);
+  const unfinished = groups.find((group) => articlesLeft(group) > 0);
+  return unfinished ? `${unfinished.name} has ${plural(articlesLeft(unfinished), 'article')} left to scan` : null;
+}
+
 /** That nothing was found, and what may be the cause. */
-export function describeMiss(search: Lookup, { groups, droppedClasses, blocks, finishedDays }: Gaps): string {
+export function describeMiss(search: Lookup, gaps: Gaps): string {
   const { query, messageId, stopped, looked } = search;
+  const { groups, droppedClasses, blocks, finishedDays } = gaps;
   const reach = stopped === 'end' ? [`Looked at every release (${formatCount(looked)}).`] : searchReach(search);
+  const cause =
+    likeliestCause(search, gaps) ?? 'it was not posted in what is scanned, or is hidden under a random name';
+  const more =
+    groups.length > MAX_GROUPS ? [`and ${formatCount(groups.length - MAX_GROUPS)} more: indexer groups:list`] : [];
   const causes: [label: string, applies: boolean, words: string][] = [
-    ['Pending', messageId !== null, 'an unnamed release keeps only a few Message-IDs: try part of the subject'],
-    ['Name', messageId === null, 'a name found inside the posts is in no subject: indexer search'],
+    ['Unnamed', messageId !== null, 'an unnamed release keeps only a few Message-IDs: try part of the subject'],
+    ['Unnamed', messageId === null, 'its name may not have been found yet: indexer search --unnamed'],
     [
-      'Garbage',
+      'Dropped',
       droppedClasses.length > 0,
-      'releases of dropped classes are not stored: indexer rules:classes --dry-run',
+      'kinds that hardly ever yield a name are not stored: indexer rules:classes --dry-run',
     ],
     ['Blocked', blocks.length > 0, 'posts that match a block are not stored: indexer rules:block --list'],
     ['Pruned', true, `a release that probing could not name is removed after ${plural(finishedDays, 'day')}`],
   ];
   return paragraphs(
-    [`Nothing matches ${JSON.stringify(query)}.`, ...reach],
+    [`Nothing matches ${JSON.stringify(query)}. Most likely ${cause}.`, ...reach],
     [
-      'What may be the cause:',
-      ...labelled('Unscanned', ...groups.map(coverage), 'for another group or an earlier start: indexer groups:add'),
+      ...labelled(
+        'Scanned',
+        ...groups.slice(0, MAX_GROUPS).map(coverage),
+        ...more,
+        'for another group or an earlier start: indexer groups:add',
+      ),
       ...causes.flatMap(([label, applies, words]) => (applies ? labelled(label, words) : [])),
     ],
   );

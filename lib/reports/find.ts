@@ -1,11 +1,12 @@
+import { MAX_QUERY_LENGTH, search } from '../catalog/search.ts';
 import type { Db } from '../db/schema.ts';
 import type { Context } from '../jobs/job.ts';
-import { idOf } from '../lists.ts';
+import { idOf, releaseIdOf } from '../lists.ts';
 import { unpackChunk } from '../releases/chunks.ts';
 import { loadFamilies } from '../releases/load.ts';
 import type { PostedFile } from '../releases/posted-file.ts';
 import { readRelease, type Release } from '../releases/release.ts';
-import { mayContain } from '../releases/sieve.ts';
+import { looseLike, mayContain } from '../releases/sieve.ts';
 import type { Span } from '../releases/spans.ts';
 
 export interface Lookup {
@@ -25,7 +26,27 @@ const MAX_MATCHES = 10;
 const PAGE_SIZE = 250;
 const MESSAGE_ID = /^<([!-=?-~]+)>$|^([!-;=?-~]+@[!-;=?-~]+)$/;
 
-const mentions = ({ subject }: PostedFile, text: string): boolean => subject.toLowerCase().includes(text.toLowerCase());
+/** Once a name has matched, subjects are looked through only for a moment: for what has just been posted. */
+const AFTER_NAMES_SECONDS = 1;
+
+const contains = (whole: string | null, text: string): boolean => !!whole?.toLowerCase().includes(text.toLowerCase());
+const mentions = ({ subject }: PostedFile, text: string): boolean => contains(subject, text);
+
+/** The search index knows whole words only. */
+async function withPartOfName(db: Db, [from, to]: Span, text: string): Promise<number[]> {
+  const rows = await db
+    .selectFrom('catalog')
+    .select(['release_id', 'name'])
+    .where((where) => where.between('release_id', from, to))
+    .where('name', 'ilike', looseLike(text))
+    .execute();
+  return rows.filter(({ name }) => contains(name, text)).map(releaseIdOf);
+}
+
+async function withWordsInName(db: Db, text: string): Promise<number[]> {
+  if (text.length > MAX_QUERY_LENGTH) return [];
+  return (await search(db, { text, hidden: true, limit: MAX_MATCHES })).entries.map(releaseIdOf);
+}
 
 async function nextPage(db: Db, below: number): Promise<number[]> {
   const query = db.selectFrom('releases').select('id').where('id', '<', below);
@@ -58,7 +79,7 @@ async function holderOfArticle(db: Db, [from, to]: Span, messageId: string): Pro
   )?.id;
 }
 
-/** Adds the releases that the search does not have yet, each with the subject that matched or else its first. */
+/** Adds the releases that the look-up does not have yet, each with the subject that matched or else its first. */
 async function addMatches(db: Db, { matches, query }: Lookup, ids: number[]): Promise<void> {
   for (const family of (await loadFamilies(db, ids)).reverse()) {
     if (matches.length === MAX_MATCHES || matches.some(({ id }) => id === family.id)) continue;
@@ -72,29 +93,37 @@ async function addMatches(db: Db, { matches, query }: Lookup, ids: number[]): Pr
   }
 }
 
-/** Looks for a Message-ID or a part of a subject. No index covers either, so it walks from the newest release down. */
+/**
+ * Looks for a name, a Message-ID or a part of a subject. No index covers the last two, so it walks from the newest
+ * release down.
+ */
 export async function findReleases(context: Context, query: string, seconds: number): Promise<Lookup> {
   const { db } = context;
-  const deadline = performance.now() + seconds * 1000;
   const [, bracketed, bare] = MESSAGE_ID.exec(query) ?? [];
   const messageId = bracketed ?? bare ?? null;
-  const search: Lookup = { query, messageId, matches: [], looked: 0, lowestId: null, stopped: 'end' };
+  const lookup: Lookup = { query, messageId, matches: [], looked: 0, lowestId: null, stopped: 'end' };
+  if (messageId === null) await addMatches(db, lookup, await withWordsInName(db, query));
+  const deadline = performance.now() + 1000 * (lookup.matches[0] ? Math.min(seconds, AFTER_NAMES_SECONDS) : seconds);
 
-  for (;;) {
-    const page = await nextPage(db, search.lowestId ?? Number.MAX_SAFE_INTEGER);
-    if (page.length === 0) return search;
+  while (lookup.matches.length < MAX_MATCHES) {
+    const page = await nextPage(db, lookup.lowestId ?? Number.MAX_SAFE_INTEGER);
+    if (page.length === 0) return lookup;
     context.signal.throwIfAborted();
-    if (search.looked > 0 && performance.now() > deadline) return { ...search, stopped: 'time' };
+    if (lookup.looked > 0 && performance.now() > deadline) return { ...lookup, stopped: 'time' };
     const span: Span = [page.at(-1)!, page[0]!];
-    search.lowestId = span[0];
-    search.looked += page.length;
-    context.progress('show: releases', search.looked, null);
+    lookup.lowestId = span[0];
+    lookup.looked += page.length;
+    context.progress('show: releases', lookup.looked, null);
 
     const holder = messageId === null ? undefined : await holderOfArticle(db, span, messageId);
+    if (holder !== undefined) {
+      await addMatches(db, lookup, [holder]);
+      break;
+    }
     const bySubject = (await sifted(db, span, query)).filter(({ files }) =>
       files.some((file) => mentions(file, query)),
     );
-    await addMatches(db, search, holder === undefined ? bySubject.map(idOf) : [holder]);
-    if (holder !== undefined || search.matches.length === MAX_MATCHES) return { ...search, stopped: 'enough' };
+    await addMatches(db, lookup, [...bySubject.map(idOf), ...(await withPartOfName(db, span, query))]);
   }
+  return { ...lookup, stopped: 'enough' };
 }

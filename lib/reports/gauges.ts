@@ -1,12 +1,12 @@
 import { type Expression, type RawBuilder, sql } from 'kysely';
-import { anyText } from '../db/bulk.ts';
+import { anyText, NOW } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import type { Task } from '../db/tables/jobs.ts';
 
 /** Counting is reading, so a queue is counted only this far. */
 export const QUEUE_CAP = 10_000;
 
-export type Queue = 'settle' | 'probe' | 'merge' | 'fold' | 'name';
+export type Queue = 'settle' | 'probe' | 'assemble' | 'merge' | 'fold' | 'name' | 'check';
 
 export interface Gauges extends Record<Queue, number> {
   setAside: number;
@@ -30,9 +30,17 @@ export function readGauges(db: Db): Promise<Gauges> {
     .selectNoFrom([
       capped(db.selectFrom('unsettled').select('release_id')).as('settle'),
       capped(db.selectFrom('probe_candidates').select('release_id')).as('probe'),
-      tasks('counter', 'par2', 'stem', 'twin').as('merge'),
-      capped(db.selectFrom('fold_candidates').select('release_id').where('due', '=', sql.lit(true))).as('fold'),
+      tasks('assemble').as('assemble'),
+      tasks('key', 'counter', 'volumes', 'par2', 'stem', 'twin').as('merge'),
+      tasks('sidecar').as('fold'),
       tasks('name').as('name'),
+      capped(
+        db
+          .selectFrom('checks')
+          .select('release_id')
+          .where('due_at', 'is', null)
+          .unionAll(db.selectFrom('checks').select('release_id').where('due_at', '<=', NOW)),
+      ).as('check'),
       capped(db.selectFrom('failures').select('release_id').where('retry_at', 'is', null)).as('setAside'),
       secondsSince(sql`least(${oldest('waiting')}, ${oldest('spared')})`).as('oldestSeconds'),
       sql<number>`pg_database_size(current_database())`.as('bytes'),

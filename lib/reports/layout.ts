@@ -3,6 +3,11 @@ import { formatTime } from '../units.ts';
 
 const LABEL_WIDTH = 10;
 
+/** Words under a label, as both the terminal and the page show them. One without lines is left out. */
+export type Fact = [label: string, ...lines: string[]];
+
+export const saysSomething = (fact: Fact): boolean => fact.length > 1;
+
 /** Lines under a label in the margin; nothing if there are none. */
 export function labelled(label: string, ...lines: string[]): string[] {
   return lines.map((line, index) => `${chalk.bold((index === 0 ? label : '').padEnd(LABEL_WIDTH))}${line}`);

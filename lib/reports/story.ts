@@ -1,16 +1,18 @@
 import { anyOf } from '../db/bulk.ts';
-import { loadGroupNames } from '../db/groups.ts';
 import { describeClass } from '../db/pending-class.ts';
 import type { Db, Row } from '../db/schema.ts';
 import type { Hidden } from '../db/tables/facts.ts';
 import type { ClimbState, Verdict } from '../db/tables/learning.ts';
 import type { MergeRule } from '../db/tables/merges.ts';
 import type { TargetKind } from '../db/tables/probes.ts';
+import type { ListedFile } from '../formats/listing.ts';
 import { loadClasses } from '../learning/records.ts';
 import { distinct, idOf, largestOf } from '../lists.ts';
 import { loadMerges } from '../merge/unmerge.ts';
 import { assess } from '../releases/assess.ts';
 import { type Block, loadBlocks } from '../releases/blocks.ts';
+import type { CheckRecord } from '../releases/checks.ts';
+import type { Claim } from '../releases/claims.ts';
 import {
   climbOf,
   type Family,
@@ -22,9 +24,10 @@ import {
 } from '../releases/family.ts';
 import { loadFamilies } from '../releases/load.ts';
 import { isRejected, namesOf, type Naming } from '../releases/naming.ts';
-import type { PostedFile } from '../releases/posted-file.ts';
 import { groupsOf } from '../releases/release.ts';
+import { gapsIn, type Repair } from '../releases/repair.ts';
 import type { Span } from '../releases/spans.ts';
+import { categoryName } from '../titles/categories.ts';
 
 export interface FileFacts {
   name: string | null;
@@ -47,6 +50,27 @@ export interface ClimbFacts {
   klass: { id: number; description: string; verdict: Verdict; climbs: number; names: number } | null;
 }
 
+/** What a probe saw listed in an archive or a par2 set. */
+export interface ContentFacts {
+  file: string | null;
+  kind: ProbeFacts['kind'];
+  largest: ListedFile[];
+  /** How many more it lists, sidecars aside. */
+  more: number;
+}
+
+/** What somebody has said of it. The password itself is left out. */
+export interface ClaimFacts extends Pick<Claim, 'source' | 'evidence' | 'name' | 'category' | 'listed'> {
+  at: Date;
+  givesPassword: boolean;
+}
+
+export interface CheckFacts extends Pick<CheckRecord, 'asked' | 'missing' | 'gone'> {
+  at: Date;
+  /** The postings that were passed over for a repost. */
+  dead: number[];
+}
+
 /** All that is known of one release. Post times are Unix seconds. */
 export interface Story {
   id: number;
@@ -59,6 +83,15 @@ export interface Story {
   /** Whether an NZB can be made of it. */
   hasArticles: boolean;
   encrypted: boolean;
+  isKnownOpen: boolean;
+  hasPassword: boolean;
+  category: string | null;
+  /** It came from an NZB, and not from scanned headers. */
+  imported: boolean;
+  claims: ClaimFacts[];
+  contents: ContentFacts[];
+  check: CheckFacts | null;
+  repair: Repair;
   bytes: number;
   parts: number;
   expectedParts: number;
@@ -75,15 +108,14 @@ export interface Story {
   failures: { task: string; at: Date; attempts: number; setAside: boolean; error: string }[];
 }
 
-function missingParts({ seen, parts }: PostedFile): Span[] {
-  const ends = [0, ...seen.map(([, to]) => to)];
-  return ends
-    .map((end, index): Span => [end + 1, Math.min(parts, (seen[index]?.[0] ?? Infinity) - 1)])
-    .filter(([from, to]) => from <= to);
-}
-
 function fileFacts({ name, posted }: KnownFile): FileFacts {
-  return { name, subject: posted.subject, bytes: posted.bytes, parts: posted.parts, missing: missingParts(posted) };
+  return {
+    name,
+    subject: posted.subject,
+    bytes: posted.bytes,
+    parts: posted.parts,
+    missing: gapsIn(posted.seen, posted.parts),
+  };
 }
 
 function probesOf({ name: file, inspections }: KnownFile): ProbeFacts[] {
@@ -91,6 +123,31 @@ function probesOf({ name: file, inspections }: KnownFile): ProbeFacts[] {
     const [setId, largestListed] = [set_id?.toString('hex') ?? null, listing?.largest[0]?.name ?? null];
     return { at, target, file, part, bytes, outcome, kind, encrypted, setId, largestListed };
   });
+}
+
+function contentsOf({ name: file, inspections }: KnownFile): ContentFacts[] {
+  return inspections.flatMap(({ kind, listing }) => {
+    if (!listing?.largest[0]) return [];
+    const { largest, payloadFiles } = listing;
+    // The volumes that a par2 set describes stand as one entry.
+    return { file, kind, largest, more: kind === 'par2' ? 0 : Math.max(0, payloadFiles - largest.length) };
+  });
+}
+
+function claimFacts({ source, evidence, made_at: at, name, category, listed, password }: Claim): ClaimFacts {
+  return { source, evidence, at, name, category, listed, givesPassword: password !== null };
+}
+
+function checkFacts({ check }: Family): CheckFacts | null {
+  if (!check?.checked_at) return null;
+  const { checked_at: at, asked, missing, gone, dead } = check;
+  return { at, asked, missing, gone, dead };
+}
+
+async function groupNamesOf(db: Db, { members }: Family): Promise<string[]> {
+  const ids = anyOf(distinct(members.flatMap(groupsOf)));
+  const rows = await db.selectFrom('newsgroups').select('name').where('id', '=', ids).orderBy('name').execute();
+  return rows.map(({ name }) => name);
 }
 
 function judgedNames(family: Family): Story['names'] {
@@ -131,8 +188,8 @@ export async function loadStory(db: Db, id: number): Promise<Story | null> {
   const [family] = await loadFamilies(db, [id]);
   if (!family) return null;
   const { members, files } = family;
-  const { names, hidden, block, encrypted, completeness, target } = assess(family, await loadBlocks(db));
-  const groupNames = await loadGroupNames(db);
+  const assessment = assess(family, await loadBlocks(db));
+  const { names, hidden, block, encrypted, completeness, target } = assessment;
   return {
     id: family.id,
     name: names[0]?.name ?? null,
@@ -142,12 +199,20 @@ export async function loadStory(db: Db, id: number): Promise<Story | null> {
     block: block ?? null,
     hasArticles: hasArticles(family),
     encrypted,
+    isKnownOpen: assessment.isKnownOpen,
+    hasPassword: assessment.password !== null,
+    category: family.entry ? categoryName(family.entry.category) : null,
+    imported: family.root.imported,
+    claims: family.claims.map(claimFacts),
+    contents: files.flatMap(contentsOf),
+    check: checkFacts(family),
+    repair: assessment.repair,
     bytes: postedBytes(family),
     parts: completeness.parts,
     expectedParts: completeness.expected,
     postedFrom: postedFrom(family),
     postedUntil: postedUntil(family),
-    groups: distinct(members.flatMap(groupsOf)).flatMap((group) => groupNames.get(group) ?? []),
+    groups: await groupNamesOf(db, family),
     posters: distinct(members.map(({ poster }) => poster)),
     names: judgedNames(family),
     files: files.map(fileFacts),

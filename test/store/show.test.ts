@@ -30,7 +30,7 @@ test('missing parts are named', async () => {
   const { indexer } = await setUp(articles.filter((_, index) => ![0, 3, 4, 9].includes(index)));
   await indexer.work();
   const text = await indexer.text('show', 1);
-  expect(text).toContain('Not listed: it is less than 95% complete');
+  expect(text).toContain('Not listed: parts are missing, and it has no par2 recovery data');
   expect(text).toContain('60% (6 of 10 parts)');
   expect(text).toContain('lacks 1, 4–5, 10');
 });
@@ -41,11 +41,11 @@ test('a pending release says at each step why it is not listed', async () => {
   await indexer.work('scan');
   expect(await shown()).toContain('has not settled');
   await indexer.work('settle');
-  expect(await shown()).toMatch(/waits for a probe \(lone\).*Class +under 1 MB · hex · whole: unexplored/s);
+  expect(await shown()).toMatch(/waits for a probe of its first article.*Outlook +too few like it .*under 1 MB/s);
 
   await indexer.rows(`update pending_classes set verdict = 'dropped'`);
   await indexer.rows(`update pending_releases set state = 'discarded'`);
-  expect(await shown()).toContain('discarded, since releases of its class');
+  expect(await shown()).toContain('discarded, since releases of its kind');
   await indexer.rows(`insert into failures (task, release_id, attempts, error) values ('probe', 1, 4, 'no luck')`);
   expect(await shown()).toMatch(/probe, 4 times, set aside: no luck.*indexer status --retry/s);
   await indexer.text('rules:block', '--release', 1);
@@ -82,13 +82,15 @@ test('several matches are listed, and a subject is matched as it is written', as
   expect((await indexer.json('show', '"GRÖßE', '100%_')).release.id).toBe(3);
   expect((await indexer.json('show', '20240314', '--subject')).release.id).toBe(3);
   expect((await indexer.attempt('show', '20240314')).code).toBe(2);
-  expect((await indexer.attempt('show', 'Alder%OWL')).code).toBe(1);
+  expect((await indexer.attempt('show', 'lder%OWL')).code).toBe(1);
 });
 
 test('a search says how far it looked, and a miss what may be the cause', async () => {
   const junk = Array.from({ length: 260 }, (_, index) => post([file(hex(index), 100)], { at: at(index) }));
   const { indexer } = await setUp(junk.flat());
-  expect((await indexer.attempt('show', 'anything')).out).toContain('alt.binaries.sample has not been scanned yet');
+  expect((await indexer.attempt('show', 'anything')).out).toMatch(
+    /^Nothing matches.* alt.binaries.sample has not been scanned yet/,
+  );
   await indexer.work('scan');
   await indexer.text('rules:block', '--poster', 'spam@example.net');
   await indexer.rows(`insert into rule_sets (version, rules) values (1, '{"droppedClasses": [3]}')`);
@@ -98,6 +100,26 @@ test('a search says how far it looked, and a miss what may be the cause', async 
   expect((await indexer.json('show', hex(0))).release.id).toBe(1);
   expect(await indexer.text('show', 'yEnc')).toContain('There may be more');
   expect((await indexer.attempt('show', '<gone@example.net>')).out).toMatch(
-    /every release \(260\).*Pending.*Garbage.*Blocked/s,
+    /every release \(260\).*Unnamed.*Dropped.*Blocked/s,
   );
+});
+
+test('a name that is in no subject is found, by its words or a part of it', async () => {
+  const { indexer } = await setUp(post(renamedFiles(BIRCH), { at: at(0) }));
+  await indexer.work();
+  for (const text of ['lane birch', 'irch.La']) expect((await indexer.json('show', text)).release.name).toBe(BIRCH);
+});
+
+test('a release says where it came from, what is inside and how its last check went, but not its password', async () => {
+  const { indexer } = await setUp(post(plainFiles(ALDER), { at: at(0) }));
+  await indexer.work();
+  await indexer.rows(`insert into claims (release_id, source, evidence, password) values (1, 'spot', 'a@b', 'sesame')`);
+  await indexer.rows(`delete from checks`);
+  await indexer.rows(`insert into checks (release_id, checked_at, asked, missing) values (1, now(), 12, 1)`);
+  const text = await indexer.text('show', 1);
+  expect(text).toMatch(
+    /comes with a password.*Checked .*1 of 12 sampled articles missing.*scanned headers, and a spot/s,
+  );
+  expect(text).toMatch(/Inside .*\(rar\):\n +Alder\S+mkv +135 kB/s);
+  expect(text + (await indexer.text('show', 1, '--json'))).not.toContain('sesame');
 });

@@ -30,7 +30,7 @@ const UNKNOWN_SIZE = 0xffffffff;
 const RAR_2_0 = 20;
 const DOS_DIRECTORY = 0x10;
 
-interface Block {
+interface Rar4Block {
   crc: number;
   type: number;
   flags: number;
@@ -77,7 +77,7 @@ function readBlocks(archive: Cursor, contents: Contents): void {
   }
 }
 
-function readBlock(archive: Cursor): Block {
+function readBlock(archive: Cursor): Rar4Block {
   const prefix = new Cursor(archive.bytes, archive.offset);
   const crc = prefix.u16();
   const type = prefix.u8();
@@ -88,12 +88,12 @@ function readBlock(archive: Cursor): Block {
 }
 
 /** Before RAR 3 a comment followed the fields inside the header, and the CRC may stop short of it. */
-function checkCrc({ crc, fields }: Block, hasComment: boolean): void {
+function checkCrc({ crc, fields }: Rar4Block, hasComment: boolean): void {
   const holdsUpTo = (end: number): boolean => (crc32(fields.bytes.subarray(CRC_BYTES, end)) & 0xffff) === crc;
   ensure(holdsUpTo(fields.bytes.length) || (hasComment && holdsUpTo(fields.offset)), 'a matching header CRC');
 }
 
-function readMainHeader(block: Block, contents: Contents): void {
+function readMainHeader(block: Rar4Block, contents: Contents): void {
   const { type, flags, fields } = block;
   ensure(type === BLOCK.main, 'the main header');
   fields.skip(MAIN_RESERVED_BYTES);
@@ -104,7 +104,7 @@ function readMainHeader(block: Block, contents: Contents): void {
   if (flags & MAIN.volume && flagsFirstVolume && !(flags & MAIN.firstVolume)) contents.laterVolume = true;
 }
 
-function readFileHeader(block: Block): FileHeader {
+function readFileHeader(block: Rar4Block): FileHeader {
   const { flags, fields } = block;
   let packedSize = fields.u32();
   let size = fields.u32();

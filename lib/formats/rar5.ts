@@ -20,7 +20,7 @@ const MAX_VINT_BYTES = 10;
 /** A Unix name that was not valid Unicode carries this mark, and its high bytes are moved to U+E080..U+E0FF. */
 const MAPPED_NAME_MARK = '\ufffe';
 
-interface Block {
+interface Rar5Block {
   type: number;
   flags: number;
   dataSize: number;
@@ -59,7 +59,7 @@ function readBlocks(archive: Cursor, contents: Contents): void {
   }
 }
 
-function readBlock(archive: Cursor): Block {
+function readBlock(archive: Cursor): Rar5Block {
   const crc = archive.u32();
   const start = archive.offset;
   const size = vint(archive);

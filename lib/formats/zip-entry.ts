@@ -20,14 +20,14 @@ const UNIX_HOST = 3;
 const UNIX_MODE = { type: 0o170000, directory: 0o040000 };
 const DOS_DIRECTORY = 0x10;
 
-export interface Entry {
+export interface ZipEntry {
   name: string;
   size: number;
   isDirectory: boolean;
   isEncrypted: boolean;
 }
 
-export interface LocalEntry extends Entry {
+export interface LocalEntry extends ZipEntry {
   /** Null for an entry that was streamed, so that its end cannot be found without unpacking it. */
   storedSize: number | null;
   hasDescriptor: boolean;
@@ -59,7 +59,7 @@ export function readLocalHeader(archive: Cursor): LocalEntry {
 }
 
 /** §4.3.12 */
-export function readCentralHeader(directory: Cursor): Entry {
+export function readCentralHeader(directory: Cursor): ZipEntry {
   directory.skip(CENTRAL_HEADER.length);
   const host = directory.u16() >> 8;
   const fields = readSharedFields(directory);
@@ -81,7 +81,7 @@ function readSharedFields(header: Cursor): SharedFields {
   return { flags, storedSize: header.u32(), size: header.u32(), nameLength: header.u16(), extraLength: header.u16() };
 }
 
-function readNameAndExtra(header: Cursor, fields: SharedFields): Entry & { storedSize: number } {
+function readNameAndExtra(header: Cursor, fields: SharedFields): ZipEntry & { storedSize: number } {
   const storedName = header.take(fields.nameLength);
   const extra = header.take(fields.extraLength);
   const name = readPath(unicodePath(extra, storedName) ?? storedName);

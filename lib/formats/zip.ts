@@ -2,7 +2,7 @@
 import { attempt, Cursor, hasAt } from './bytes.ts';
 import { addFile, type Contents, emptyContents } from './listing.ts';
 import { type Directory, findDirectory } from './zip-directory.ts';
-import { CENTRAL_HEADER, type Entry, LOCAL_HEADER, readCentralHeader, readLocalHeader } from './zip-entry.ts';
+import { CENTRAL_HEADER, type ZipEntry, LOCAL_HEADER, readCentralHeader, readLocalHeader } from './zip-entry.ts';
 
 /** §8.5.3, §8.5.4: how a split archive opens, and one that was meant to be split but fitted in one segment. */
 const SPLIT_MARKERS = [Buffer.from('PK\x07\x08'), Buffer.from('PK00')];
@@ -54,7 +54,7 @@ function skipDescriptor(archive: Cursor): void {
   archive.skip(DESCRIPTOR_LENGTHS.find(endsAtHeader) ?? archive.remaining);
 }
 
-function addEntry(contents: Contents, entry: Entry): void {
+function addEntry(contents: Contents, entry: ZipEntry): void {
   if (entry.isEncrypted) contents.encrypted = 'data';
   if (!entry.isDirectory) addFile(contents, entry.name, entry.size);
 }

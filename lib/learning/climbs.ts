@@ -17,7 +17,7 @@ export interface ClimbChange {
 
 /** What a caller knows beyond what is stored. */
 export interface Circumstances {
-  /** Lone files whose posters have others nearby. */
+  /** The lone files that have neighbours. */
   withNeighbours?: Set<number>;
   /** Discarded releases are to wait again. */
   revive?: boolean;
@@ -30,18 +30,27 @@ const NAME = 2;
 
 export const isWaiting = (state: ClimbState | undefined): boolean => state === 'waiting' || state === 'spared';
 
-function rootState(
-  { names, block, target, catalogued }: Assessment,
-  old: Climb | undefined,
-  staysOut: boolean,
-): ClimbState {
-  if (names.length > 0) return 'named';
-  if (block) return 'blocked';
-  // Its probes are the catalog's affair now.
-  if (catalogued) return 'merged';
-  if (!target) return 'unnamed';
-  return old?.state === 'spared' || (old?.state === 'discarded' && staysOut) ? old.state : 'waiting';
+/** What decides a climb's state. */
+interface Standing {
+  assessment: Assessment;
+  isRoot: boolean;
+  was: ClimbState;
+  /** It is in the class that it was judged in, and no sweep has asked for it. */
+  verdictHolds: boolean;
 }
+
+/** A climb is in the first of these states that applies, and else waiting. */
+const STATES: [ClimbState, (standing: Standing) => boolean][] = [
+  ['named', ({ assessment }) => assessment.names.length > 0],
+  // The release that it went into climbs for it.
+  ['merged', ({ isRoot }) => !isRoot],
+  ['blocked', ({ assessment }) => assessment.block !== undefined],
+  // It has joined a release in the catalog, whose targets are candidates.
+  ['merged', ({ assessment }) => assessment.catalogued],
+  ['unnamed', ({ assessment }) => assessment.target === null],
+  ['spared', ({ was }) => was === 'spared'],
+  ['discarded', ({ was, verdictHolds }) => was === 'discarded' && verdictHolds],
+];
 
 /** A climb that fetched nothing does not count: a sick provider must not teach. A later name counts for every member. */
 function countFor({ fetched, counted }: Climb, state: ClimbState, hasEnded: boolean): number {
@@ -50,14 +59,14 @@ function countFor({ fetched, counted }: Climb, state: ClimbState, hasEnded: bool
   return hasEnded || counted !== UNCOUNTED ? CLIMB : UNCOUNTED;
 }
 
-function newClimb(root: Release, targetBytes: number, hasNeighbours: boolean): Climb {
+function newClimb(root: Release, hasNeighbours: boolean): Climb {
   return {
     release_id: root.id,
     state: 'waiting',
     since: new Date(),
     due_at: null,
     lease: null,
-    target_bytes: targetBytes,
+    target_bytes: 0,
     klass: null,
     class_version: null,
     neighbourhood: hasNeighbours ? neighbourhoodOf(root) : null,
@@ -67,45 +76,42 @@ function newClimb(root: Release, targetBytes: number, hasNeighbours: boolean): C
   };
 }
 
-/** The climbs of a family's members as they should now stand, where that differs from how they do. */
-export function planClimbs(
-  family: Family,
-  assessment: Assessment,
-  { withNeighbours, revive }: Circumstances,
-): ClimbChange[] {
-  const { completeness, target, catalogued, names } = assessment;
-  const stored = climbOf(family);
-  const isNew = !stored && family.settled && !catalogued;
-  if (!isNew && family.climbs.length === 0) return [];
-  const climbs = isNew
-    ? [newClimb(family.root, 0, withNeighbours?.has(family.id) ?? false), ...family.climbs]
-    : family.climbs;
-  const isWhole = family.payload.length > 0 && completeness.parts >= completeness.expected;
+/** A climb stays in the class where it has counted, and a member in the one that it had when it was merged. */
+function classFor(climb: Climb, family: Family, { completeness }: Assessment): number {
+  const isFixed = climb.release_id !== family.id || climb.fetched;
+  if (isFixed && climb.klass !== null && climb.class_version === CLASS_VERSION) return climb.klass;
+  return classOf(family, completeness, climb.neighbourhood !== null);
+}
 
-  return climbs.flatMap((climb) => {
-    const isRoot = climb.release_id === family.id;
-    const before = isRoot ? stored : climb;
-    // A climb stays in the class where it has counted.
-    const keepsClass = climb.class_version === CLASS_VERSION && climb.klass !== null && (!isRoot || climb.fetched);
-    const klass = keepsClass ? climb.klass : classOf(family, completeness, climb.neighbourhood !== null);
-    const memberState = names.length > 0 ? 'named' : 'merged';
-    const state = isRoot ? rootState(assessment, stored, klass === climb.klass && !revive) : memberState;
-    const isFirstTarget = isRoot && target && !catalogued && (!climb.fetched || climb.target_bytes === 0);
-    const after: Climb = {
-      ...climb,
-      state,
-      klass,
-      class_version: CLASS_VERSION,
-      since: state === climb.state ? climb.since : new Date(),
-      target_bytes: isFirstTarget ? target.article.bytes : climb.target_bytes,
-      counted: countFor(climb, state, names.length === 0 && !assessment.block && !target),
-      // A named file goes on calling to its neighbours only while its upload lacks something.
-      neighbourhood: state === 'named' && isWhole ? null : climb.neighbourhood,
-    };
-    const isSame =
-      before && (Object.keys(after) as (keyof Climb)[]).every((column) => before[column] === after[column]);
-    return isSame ? [] : [{ before, after }];
-  });
+function advanced(climb: Climb, family: Family, assessment: Assessment, { revive }: Circumstances): Climb {
+  const { completeness, target, catalogued, names, block } = assessment;
+  const isRoot = climb.release_id === family.id;
+  const klass = classFor(climb, family, assessment);
+  const standing = { assessment, isRoot, was: climb.state, verdictHolds: klass === climb.klass && !revive };
+  const state = STATES.find(([, applies]) => applies(standing))?.[0] ?? 'waiting';
+  const isFirstTarget = isRoot && target && !catalogued && (!climb.fetched || climb.target_bytes === 0);
+  const isWhole = family.payload.length > 0 && completeness.parts >= completeness.expected;
+  return {
+    ...climb,
+    state,
+    klass,
+    class_version: CLASS_VERSION,
+    since: state === climb.state ? climb.since : new Date(),
+    target_bytes: isFirstTarget ? target.article.bytes : climb.target_bytes,
+    counted: countFor(climb, state, names.length === 0 && !block && !target),
+    // A named file's neighbours are spared because they may be the rest of its upload. A whole one has no rest.
+    neighbourhood: state === 'named' && isWhole ? null : climb.neighbourhood,
+  };
+}
+
+/** The climbs of a family's members as they should now stand, where that differs from how they do. */
+export function planClimbs(family: Family, assessment: Assessment, circumstances: Circumstances): ClimbChange[] {
+  const changes: ClimbChange[] = family.climbs
+    .map((before) => ({ before, after: advanced(before, family, assessment, circumstances) }))
+    .filter(({ before, after }) => (Object.keys(after) as (keyof Climb)[]).some((key) => before[key] !== after[key]));
+  if (climbOf(family) || !family.settled || assessment.catalogued) return changes;
+  const fresh = newClimb(family.root, circumstances.withNeighbours?.has(family.id) ?? false);
+  return [{ before: undefined, after: advanced(fresh, family, assessment, circumstances) }, ...changes];
 }
 
 /** Enters a climb in its class's record, or with -1 takes it back out. */

@@ -6,8 +6,8 @@ import type { Release } from '../releases/release.ts';
 import { isRunMember } from '../releases/run-member.ts';
 import type { Span } from '../releases/spans.ts';
 import type { PendingSettings } from '../settings.ts';
-import { withNeighbour } from './neighbours.ts';
-import { classOf, neighbourhoodOf, isSampled, NEIGHBOUR_SECONDS } from './traits.ts';
+import { isNeighbour, neighbourSpan, withNeighbour } from './neighbours.ts';
+import { classOf, neighbourhoodOf, isSampled } from './traits.ts';
 
 /** Releases that the rule set keeps out of the pending store, each with its class. */
 export type Garbage = Map<Release, number>;
@@ -15,10 +15,15 @@ export type Garbage = Map<Release, number>;
 /** This many lone files of one poster in a batch, all garbage, are a flood whatever lies beyond the batch. */
 const FLOOD = 100;
 
-function garbageClass(family: Family, crowded: boolean, dropped: number[], { sample }: PendingSettings): number | null {
+function garbageClass(
+  family: Family,
+  hasNeighbours: boolean,
+  dropped: number[],
+  { sample }: PendingSettings,
+): number | null {
   const { root } = family;
   if (root.chunked || root.subject_name !== null || family.claims.length > 0) return null;
-  const klass = classOf(family, completenessOf(family), crowded);
+  const klass = classOf(family, completenessOf(family), hasNeighbours);
   return dropped.includes(klass) && !isSampled(root, sample) ? klass : null;
 }
 
@@ -43,21 +48,22 @@ export function garbageInBatch(
     ofPoster.sort((a, b) => a.first_posted - b.first_posted);
     const judged = ofPoster.map((release, index) => {
       const family = familyOf([release]);
-      const [before, after] = [ofPoster[index - 1], ofPoster[index + 1]];
-      const crowded =
-        (before?.last_posted ?? -Infinity) >= release.first_posted - NEIGHBOUR_SECONDS ||
-        (after?.first_posted ?? Infinity) <= release.last_posted + NEIGHBOUR_SECONDS;
-      return { release, crowded, klass: isComplete(family) ? garbageClass(family, crowded, dropped, settings) : null };
+      const hasNeighbours = isNeighbour(release, ofPoster[index - 1]) || isNeighbour(release, ofPoster[index + 1]);
+      return {
+        release,
+        hasNeighbours,
+        klass: isComplete(family) ? garbageClass(family, hasNeighbours, dropped, settings) : null,
+      };
     });
     // A lone file may be a piece of whatever else its poster has posted that is worth probing.
     const hasHope = judged.some(({ release, klass }) => klass === null && !isSampled(release, settings.sample));
-    for (const { release, crowded, klass } of judged) {
-      const isInView =
-        release.first_posted - NEIGHBOUR_SECONDS >= from && release.last_posted + NEIGHBOUR_SECONDS <= until;
+    for (const { release, hasNeighbours, klass } of judged) {
+      const [earliest, latest] = neighbourSpan(release);
+      const isInView = earliest >= from && latest <= until;
       const isProven =
         release.files.length > 1
           ? release.file_total > 0
-          : !(crowded && hasHope) && (isInView || ofPoster.length >= FLOOD);
+          : !(hasNeighbours && hasHope) && (isInView || ofPoster.length >= FLOOD);
       if (klass !== null && isProven) garbage.set(release, klass);
     }
   }
@@ -71,7 +77,7 @@ export function garbageInBatch(
 export async function garbageAtSettling(
   { trx, settings }: Batch,
   families: Family[],
-  crowded: Set<number>,
+  withNeighbours: Set<number>,
   dropped: number[],
 ): Promise<Garbage> {
   const garbage: Garbage = new Map();
@@ -79,11 +85,13 @@ export async function garbageAtSettling(
   const hopeful = new Set<number>();
   for (const family of families) {
     const klass =
-      family.members.length === 1 ? garbageClass(family, crowded.has(family.id), dropped, settings.pending) : null;
+      family.members.length === 1
+        ? garbageClass(family, withNeighbours.has(family.id), dropped, settings.pending)
+        : null;
     if (klass !== null) garbage.set(family.root, klass);
     else if (!isSampled(family.root, settings.pending.sample)) hopeful.add(neighbourhoodOf(family.root));
   }
-  const lone = [...garbage.keys()].filter(({ id }) => crowded.has(id));
+  const lone = [...garbage.keys()].filter(({ id }) => withNeighbours.has(id));
   const places = lone.map((release) => ({
     release_id: release.id,
     neighbourhood: neighbourhoodOf(release),

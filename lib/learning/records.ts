@@ -1,5 +1,4 @@
-import { sql } from 'kysely';
-import { among, upsertRows } from '../db/bulk.ts';
+import { anyOf, anyText, upsertRows } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import type { Verdict } from '../db/tables/learning.ts';
 import { enterSection } from '../db/transaction.ts';
@@ -48,8 +47,7 @@ export function droppedAmong(classes: Pick<ClassRecord, 'klass' | 'verdict'>[]):
 }
 
 export function loadSignatures(db: Db, signatures: string[]): Promise<Row<'pending_signatures'>[]> {
-  const wanted = sql<string>`(select json_array_elements_text(${JSON.stringify(signatures)}::text::json))`;
-  return db.selectFrom('pending_signatures').selectAll().where('signature', 'in', wanted).execute();
+  return db.selectFrom('pending_signatures').selectAll().where('signature', '=', anyText(signatures)).execute();
 }
 
 /** Changes to the records of classes and signatures. Their rows are hot, so a transaction writes them once, last. */
@@ -79,7 +77,7 @@ export class Records {
     const stored = await trx
       .selectFrom('pending_classes')
       .selectAll()
-      .where(among('klass', [...this.classes.keys()]))
+      .where('klass', '=', anyOf([...this.classes.keys()]))
       .execute();
     const rows = [...this.classes].map(([klass, change]) => {
       const old = stored.find((row) => row.klass === klass) ?? { ...NO_CLASS_CHANGE, ...NO_RECORD };

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { sql } from 'kysely';
-import { droppedAmong, loadClasses, verdictOn } from './records.ts';
 import { updateRows } from '../db/bulk.ts';
 import { describeClass } from '../db/pending-class.ts';
 import type { Db } from '../db/schema.ts';
+import type { RuleSet } from '../db/tables/learning.ts';
 import { enterSection, transact } from '../db/transaction.ts';
 import type { Stage } from '../jobs/stage.ts';
+import { droppedAmong, loadClasses, verdictOn } from './records.ts';
 
 /** The classes that the newest rule set keeps out of the pending store. */
 export async function droppedClasses(db: Db): Promise<number[]> {
@@ -41,10 +42,15 @@ export const publishRules: Stage = {
       const dropped = droppedAmong(judged);
       const published = await droppedClasses(trx);
       if (isDeepStrictEqual(dropped, published)) return;
-      await sql`
-        insert into rule_sets (version, rules)
-        select coalesce(max(version), 0) + 1, ${JSON.stringify({ droppedClasses: dropped })}::text::jsonb from rule_sets
-      `.execute(trx);
+      await trx
+        .insertInto('rule_sets')
+        .values((eb) => ({
+          version: eb
+            .selectFrom('rule_sets')
+            .select(({ fn }) => sql<number>`coalesce(${fn.max('version')}, 0) + 1`.as('next')),
+          rules: sql<RuleSet>`${JSON.stringify({ droppedClasses: dropped } satisfies RuleSet)}::text::jsonb`,
+        }))
+        .execute();
       const changes = [
         ...dropped.filter((klass) => !published.includes(klass)).map((klass) => ({ klass, change: 'drop' })),
         ...published.filter((klass) => !dropped.includes(klass)).map((klass) => ({ klass, change: 'lift' })),

@@ -1,12 +1,14 @@
 import { hash } from 'node:crypto';
+import type { ProbeOutcome } from '../db/tables/probes.ts';
 import { type Contents, readContents, readPar2Piece, readSevenZipTail } from '../formats/contents.ts';
+import { RECOVERY_SLICE } from '../formats/par2.ts';
 import { decodeYenc, type YencPart } from '../formats/yenc.ts';
 import type { Target } from '../releases/ladder.ts';
 import type { Article } from '../releases/posted-file.ts';
 
-/** What one probe found. It keeps nothing of the bodies. */
-export interface Finding {
-  outcome: 'read' | 'missing' | 'corrupt';
+/** What one probe found, before it is stored. It keeps nothing of the bodies. */
+export interface FreshInspection {
+  outcome: ProbeOutcome;
   /** The bytes fetched for it. */
   bytes: number;
   yenc?: { name: string; size: number | null };
@@ -17,66 +19,79 @@ export interface Finding {
   recovery?: boolean;
 }
 
+export interface FetchedPart extends Pick<FreshInspection, 'outcome' | 'bytes'> {
+  /** Null also where the article was read and is not yEnc. */
+  part: YencPart | null;
+}
+
+/** Null where no provider has the article. */
+export type FetchBody = (article: Article) => Promise<Buffer | null>;
+
 /** As par2 describes files. */
 const HASHED_BYTES = 16 * 1024;
 const MAX_FETCHES = 4;
-const RECOVERY_PACKET = Buffer.from('PAR 2.0\0RecvSlic');
 
 /** An intact part, or why there is none. A body that fails its CRC is fetched again, and never believed. */
-export type FetchBody = (article: Article) => Promise<Buffer | null>;
-
-async function fetchPart(fetchBody: FetchBody, article: Article, finding: Finding): Promise<YencPart | null> {
+export async function fetchPart(fetchBody: FetchBody, article: Article): Promise<FetchedPart> {
+  let bytes = 0;
   for (let fetches = 0; fetches < MAX_FETCHES; fetches++) {
     const body = await fetchBody(article);
-    finding.outcome = body ? 'read' : 'missing';
-    if (!body) return null;
-    finding.bytes += body.length;
+    if (!body) return { outcome: 'missing', bytes, part: null };
+    bytes += body.length;
     const part = decodeYenc(body);
-    if (!part || part.intact) return part;
+    if (!part || part.intact) return { outcome: 'read', bytes, part };
   }
-  finding.outcome = 'corrupt';
-  return null;
+  return { outcome: 'corrupt', bytes, part: null };
+}
+
+/** What one article shows by itself. `place` is where its subject, or its neighbours, put it in its file. */
+export function inspectPart(
+  { outcome, bytes, part }: FetchedPart,
+  place: { part: number; parts: number },
+): FreshInspection {
+  if (!part) return { outcome, bytes };
+  const { data, name, offset } = part;
+  const size = place.parts === 1 && offset === 0 ? data.length : part.size;
+  const isStart = offset === 0 && place.part === 1;
+  const contents = isStart ? readContents(data) : (readPar2Piece(data) ?? undefined);
+  const isHashed = isStart && size && data.length >= Math.min(size, HASHED_BYTES);
+  return {
+    outcome,
+    bytes,
+    yenc: { name, size },
+    hash: isHashed ? hash('md5', data.subarray(0, HASHED_BYTES), 'buffer') : undefined,
+    contents,
+    recovery: contents?.par2 && data.includes(RECOVERY_SLICE),
+  };
 }
 
 /** A 7z's listing is at its end, and may begin an article or two earlier. */
-async function readTail(
+async function inspectTail(
   fetchBody: FetchBody,
   { before }: Target,
-  last: Buffer,
-  finding: Finding,
-): Promise<Contents | undefined> {
-  let tail = last;
+  last: YencPart,
+  bytes: number,
+): Promise<FreshInspection> {
+  const inspection: FreshInspection = { outcome: 'read', bytes, yenc: { name: last.name, size: last.size } };
+  let tail = last.data;
   let listing = readSevenZipTail(tail);
   for (const [index, article] of before.entries()) {
     // An end that is not recognised at all may be the last few bytes of a header, which is worth one more article.
     if (listing !== 'short' && (listing !== null || index > 0)) break;
-    const part = await fetchPart(fetchBody, article, finding);
-    if (!part) break;
-    tail = Buffer.concat([part.data, tail]);
+    const earlier = await fetchPart(fetchBody, article);
+    inspection.outcome = earlier.outcome;
+    inspection.bytes += earlier.bytes;
+    if (!earlier.part) break;
+    tail = Buffer.concat([earlier.part.data, tail]);
     listing = readSevenZipTail(tail);
   }
-  finding.outcome = 'read';
-  return listing === 'short' || listing === null ? undefined : listing;
+  return listing === 'short' || listing === null ? inspection : { ...inspection, contents: listing };
 }
 
 /** Fetches a target and reads what it shows. */
-export async function examine(fetchBody: FetchBody, target: Target): Promise<Finding> {
-  const finding: Finding = { outcome: 'missing', bytes: 0 };
-  const part = await fetchPart(fetchBody, target.article, finding);
-  if (!part) return finding;
-  const { data, name, offset } = part;
-  const size = target.file.posted.parts === 1 && offset === 0 ? data.length : part.size;
-  finding.yenc = { name, size };
-
-  if (target.kind === '7z-tail') {
-    finding.contents = await readTail(fetchBody, target, data, finding);
-  } else if (offset === 0 && target.article.part === 1) {
-    finding.contents = readContents(data);
-    if (size && data.length >= Math.min(size, HASHED_BYTES))
-      finding.hash = hash('md5', data.subarray(0, HASHED_BYTES), 'buffer');
-  } else {
-    finding.contents = readPar2Piece(data) ?? undefined;
-  }
-  if (finding.contents?.par2) finding.recovery = data.includes(RECOVERY_PACKET);
-  return finding;
+export async function examine(fetchBody: FetchBody, target: Target): Promise<FreshInspection> {
+  const { kind, article, file } = target;
+  const fetched = await fetchPart(fetchBody, article);
+  if (kind === '7z-tail' && fetched.part) return inspectTail(fetchBody, target, fetched.part, fetched.bytes);
+  return inspectPart(fetched, { part: article.part, parts: file.posted.parts });
 }

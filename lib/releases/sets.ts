@@ -1,6 +1,6 @@
-import { type Expression, sql, type SqlBool } from 'kysely';
-import { amongBytes } from '../db/bulk.ts';
-import type { Db, Row } from '../db/schema.ts';
+import { type ExpressionOrFactory, sql, type SqlBool } from 'kysely';
+import { anyBytes, insertRows, rowsOf } from '../db/bulk.ts';
+import type { Db, Row, Schema } from '../db/schema.ts';
 
 export interface Par2Set {
   /** How many files it describes; null until a Main packet has been read. */
@@ -20,25 +20,52 @@ export const shortSetId = (setId: string): string => setId.slice(0, 8);
 export async function loadSets(db: Db, setIds: Buffer[]): Promise<Map<string, Par2Set>> {
   const sets = new Map(setIds.map((id): [string, Par2Set] => [id.toString('hex'), { fileCount: null, files: [] }]));
   if (sets.size === 0) return sets;
-  const files = await db.selectFrom('par2_files').selectAll().where(amongBytes('set_id', setIds)).execute();
+  const files = await db.selectFrom('par2_files').selectAll().where('set_id', '=', anyBytes(setIds)).execute();
   for (const file of files) sets.get(file.set_id.toString('hex'))!.files.push(file);
-  const { rows } = await sql<{ id: string; count: number | null }>`
-    select id, (select max(file_count) from (
-      select file_count from par2_sets where set_id = decode(id, 'hex') limit ${HOLDERS_ASKED}) as holders) as count
-    from json_array_elements_text(${JSON.stringify([...sets.keys()])}::text::json) as id`.execute(db);
-  for (const { id, count } of rows) sets.get(id)!.fileCount = count;
+  const wanted = setIds.map((set_id) => ({ set_id }));
+  const holders = await db
+    .selectFrom(rowsOf('par2_sets', wanted).as('wanted'))
+    .crossJoinLateral((eb) =>
+      eb
+        .selectFrom('par2_sets')
+        .select('file_count')
+        .whereRef('par2_sets.set_id', '=', 'wanted.set_id')
+        .limit(HOLDERS_ASKED)
+        .as('holder'),
+    )
+    .select(['wanted.set_id', 'holder.file_count'])
+    .execute();
+  for (const { set_id, file_count } of holders) sets.get(set_id.toString('hex'))!.fileCount ??= file_count;
   return sets;
 }
 
+/** Stores what sets describe. A row that is there already is locked, so that `dropSets` waits for its new holder. */
+export function addDescribed(trx: Db, files: Row<'par2_files'>[]): Promise<void> {
+  const inOrder = files.toSorted((a, b) => a.set_id.compare(b.set_id) || a.file_id.compare(b.file_id));
+  return insertRows(trx, 'par2_files', inOrder, (conflict) =>
+    conflict.columns(['set_id', 'file_id']).doUpdateSet({ size: 0 }).where(sql.lit(false)),
+  );
+}
+
 /** Deletes holders' rows, and the file lists that then have no holder. Returns how many holders went. */
-export async function dropSets(trx: Db, which: Expression<SqlBool>): Promise<number> {
+export async function dropSets(trx: Db, which: ExpressionOrFactory<Schema, 'par2_sets', SqlBool>): Promise<number> {
   const gone = await trx.deleteFrom('par2_sets').where(which).returning('set_id').execute();
   if (gone.length === 0) return 0;
-  const setIds = gone.map(({ set_id }) => set_id);
+  const setIds = anyBytes(gone.map(({ set_id }) => set_id));
+  const described = trx.selectFrom('par2_files').select('size').where('set_id', '=', setIds);
+  // A statement of its own, so that the next one sees every holder that this one has waited for.
+  await trx
+    .selectFrom(described.orderBy('set_id').orderBy('file_id').forUpdate().as('locked'))
+    .select((eb) => eb.fn.countAll().as('count'))
+    .execute();
   await trx
     .deleteFrom('par2_files')
-    .where(amongBytes('set_id', setIds))
-    .where(sql<SqlBool>`not exists (select from par2_sets where par2_sets.set_id = par2_files.set_id)`)
+    .where('set_id', '=', setIds)
+    .where((eb) =>
+      eb.not(
+        eb.exists(eb.selectFrom('par2_sets').select('set_id').whereRef('par2_sets.set_id', '=', 'par2_files.set_id')),
+      ),
+    )
     .execute();
   return gone.length;
 }

@@ -5,6 +5,12 @@ import type { Leased } from './jobs.ts';
 export type ClimbState = 'waiting' | 'spared' | 'merged' | 'named' | 'unnamed' | 'discarded' | 'blocked';
 export type Verdict = 'unexplored' | 'open' | 'dropped';
 
+/** A rule set without `format` has format 1, the only one so far. */
+export interface RuleSet {
+  format?: 1;
+  droppedClasses: number[];
+}
+
 interface RecordColumns {
   climbs: Generated<number>;
   names: Generated<number>;
@@ -34,7 +40,7 @@ export interface LearningTables {
     locked: Generated<number>;
   };
   pending_signatures: RecordColumns & { signature: string; seen_at: Generated<Date> };
-  rule_sets: { version: number; published_at: Generated<Date>; rules: { droppedClasses: number[] } };
+  rule_sets: { version: number; published_at: Generated<Date>; rules: RuleSet };
   lost_ranges: {
     cause: string;
     group_id: number;

@@ -4,6 +4,8 @@ import type { Leased } from './jobs.ts';
 
 export type TargetKind = 'par2' | 'archive' | 'lone' | '7z-tail';
 
+export type ProbeOutcome = 'read' | 'missing' | 'corrupt';
+
 export interface ProbeTables {
   probe_candidates: Leased & { release_id: number; bytes: number; readable: boolean; message_id: string };
   inspections: {
@@ -13,7 +15,7 @@ export interface ProbeTables {
     probed_at: Generated<Date>;
     bytes: number;
     target: TargetKind;
-    outcome: 'read' | 'missing' | 'corrupt';
+    outcome: ProbeOutcome;
     yenc_name: string | null;
     yenc_size: number | null;
     hash: Buffer | null;

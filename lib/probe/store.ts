@@ -1,0 +1,87 @@
+import type { Insertable } from 'kysely';
+import { insertRows, KEEP_EXISTING } from '../db/bulk.ts';
+import type { Db, Schema } from '../db/schema.ts';
+import { queueTask } from '../jobs/tasks.ts';
+import type { Batch } from '../learning/batch.ts';
+import { releaseIdOf } from '../lists.ts';
+import { randomStemOf } from '../names/files.ts';
+import type { Target } from '../releases/ladder.ts';
+import { groupsOf, MAX_INTEGER } from '../releases/release.ts';
+import { addDescribed, loadSets, MAX_SET_FILES, type Par2Set } from '../releases/sets.ts';
+import type { FreshInspection } from './examine.ts';
+import { listingOf } from './listing.ts';
+
+export interface Inspected {
+  target: Omit<Target, 'before'>;
+  inspection: FreshInspection;
+}
+
+/** A row for each group, so that the par2 rule finds what lies in one group and time by index. */
+function placesOf({ target }: Inspected): { release_id: number; posted_at: number; group_id: number }[] {
+  const { release } = target.file;
+  return groupsOf(release).map((group_id) => ({ release_id: release.id, posted_at: release.first_posted, group_id }));
+}
+
+async function storeSets(trx: Db, inspected: Inspected[]): Promise<Map<string, Par2Set>> {
+  const held = inspected.flatMap((each) => {
+    const { contents, recovery = false } = each.inspection;
+    return contents?.par2 ? [{ places: placesOf(each), recovery, set: contents.par2 }] : [];
+  });
+  const holders = held.flatMap(({ places, recovery, set }) =>
+    places.map((place) => ({ ...place, set_id: set.setId, file_count: set.fileCount, recovery })),
+  );
+  const once = new Map(holders.map((row) => [`${row.release_id} ${row.group_id} ${row.set_id.toString('hex')}`, row]));
+  await insertRows(trx, 'par2_sets', [...once.values()], (conflict) =>
+    conflict
+      .columns(['release_id', 'set_id', 'group_id'])
+      .doUpdateSet((eb) => ({ file_count: eb.fn.coalesce('par2_sets.file_count', 'excluded.file_count') })),
+  );
+  const described = held.flatMap(({ set }) =>
+    set.files
+      .slice(0, MAX_SET_FILES)
+      .map(({ fileId, hash, size, name }) => ({ set_id: set.setId, file_id: fileId, hash, size, name })),
+  );
+  await addDescribed(trx, described);
+  const setIds = held.map(({ set }) => set.setId);
+  return loadSets(trx, setIds);
+}
+
+function rowOf({ target, inspection }: Inspected, sets: Map<string, Par2Set>): Insertable<Schema['inspections']> {
+  const { file, article, kind } = target;
+  const { outcome, bytes, yenc, hash, contents } = inspection;
+  const listing = listingOf(contents, sets);
+  return {
+    release_id: file.release.id,
+    file: file.position,
+    part: article.part,
+    target: kind,
+    outcome,
+    bytes: Math.min(bytes, MAX_INTEGER),
+    yenc_name: yenc?.name ?? null,
+    yenc_size: yenc?.size ?? null,
+    hash: hash ?? null,
+    stem: yenc && file.release.files.length === 1 ? randomStemOf(yenc.name) : null,
+    kind: contents?.kind ?? null,
+    encrypted: contents?.encrypted ?? null,
+    set_id: contents?.par2?.setId ?? null,
+    listing: listing && JSON.stringify(listing),
+  };
+}
+
+/** Stores inspections with their hashes and sets, and queues the merge work. The caller locks and refreshes. */
+export async function storeInspections({ trx }: Batch, inspected: Inspected[]): Promise<void> {
+  const sets = await storeSets(trx, inspected);
+  const rows = inspected.map((each) => rowOf(each, sets));
+  await insertRows(trx, 'inspections', rows, KEEP_EXISTING);
+  const hashes = inspected.flatMap((each) => {
+    const { hash, yenc } = each.inspection;
+    const file = each.target.file.position;
+    return hash ? placesOf(each).map((place) => ({ ...place, file, hash, size: yenc!.size! })) : [];
+  });
+  await insertRows(trx, 'file_hashes', hashes, KEEP_EXISTING);
+
+  const withEvidence = rows.filter(({ hash, set_id }) => hash ?? set_id).map(releaseIdOf);
+  await queueTask(trx, 'par2', withEvidence);
+  await queueTask(trx, 'stem', rows.filter(({ stem }) => stem).map(releaseIdOf));
+  await queueTask(trx, 'twin', withEvidence);
+}

@@ -1,5 +1,5 @@
 // Neighbours are lone files that one poster has posted close together: they may be one scattered upload.
-import { expressionBuilder, sql } from 'kysely';
+import { type AliasedRawBuilder, expressionBuilder, type SelectQueryBuilder, sql } from 'kysely';
 import { anyFrom, anyOf, rowsOf } from '../db/bulk.ts';
 import type { Db, Schema } from '../db/schema.ts';
 import type { ClimbState } from '../db/tables/learning.ts';
@@ -20,6 +20,8 @@ const MAX_SPARED = 200;
 
 type Posted = Pick<Release, 'first_posted' | 'last_posted'>;
 type Whereabouts = Pick<Climb, 'release_id' | 'neighbourhood' | 'posted_at'>;
+
+type ClimbQuery = SelectQueryBuilder<Schema & { own: Whereabouts }, 'own' | 'pending_releases', { release_id: number }>;
 
 /** The times within which a release's neighbours were posted, at least in part. */
 export const neighbourSpan = ({ first_posted, last_posted }: Posted): Span => [
@@ -59,7 +61,7 @@ export async function findNeighbours(db: Db, ids: number[]): Promise<Map<number,
 }
 
 /** The lone files among these, as a table `own` for `neighboursIn` to be joined to. Null if there is none. */
-export function loneFiles(files: Whereabouts[]) {
+export function loneFiles(files: Whereabouts[]): AliasedRawBuilder<Whereabouts, 'own'> | null {
   const lone = files
     .filter(({ neighbourhood }) => neighbourhood !== null)
     .map(({ release_id, neighbourhood, posted_at }) => ({ release_id, neighbourhood, posted_at }));
@@ -67,7 +69,7 @@ export function loneFiles(files: Whereabouts[]) {
 }
 
 /** The climbs in this state that were posted around `own`, from so many seconds before it to so many after. */
-export function neighboursIn(state: ClimbState, before: number, after = before) {
+export function neighboursIn(state: ClimbState, before: number, after = before): ClimbQuery {
   const eb = expressionBuilder<Schema & { own: Whereabouts }, 'own'>();
   return eb
     .selectFrom('pending_releases')

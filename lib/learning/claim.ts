@@ -1,10 +1,18 @@
-import { type RawBuilder, sql } from 'kysely';
-import type { ClassRecord } from './records.ts';
-import { rowsOf } from '../db/bulk.ts';
-import type { Db } from '../db/schema.ts';
-import { IS_DUE, type Lease } from '../jobs/lease.ts';
-import { notHeldBack } from '../jobs/failures.ts';
+import {
+  type AliasedRawBuilder,
+  type Expression,
+  expressionBuilder,
+  type SelectQueryBuilder,
+  sql,
+  type SqlBool,
+} from 'kysely';
+import { recordsOf } from '../db/bulk.ts';
+import type { Db, Schema } from '../db/schema.ts';
+import type { ClimbState } from '../db/tables/learning.ts';
+import { claim, isClaimable, type Lease } from '../jobs/lease.ts';
 import type { Climb } from './climbs.ts';
+import { loneFiles, neighboursIn } from './neighbours.ts';
+import type { ClassRecord } from './records.ts';
 import { NEIGHBOUR_SECONDS } from './traits.ts';
 
 /** The most of a claim that one class gets by its rank, so that the others keep being explored. */
@@ -12,27 +20,37 @@ const CLASS_SHARE = 1 / 4;
 /** An unexplored class is taken to name one in four: enough to be tried soon, and soon outweighed by facts. */
 const PRIOR = { climbs: 4, names: 1 };
 
-export const IS_CLAIMABLE = sql`${IS_DUE} and ${notHeldBack('probe', 'pending_releases.release_id')}`;
-
-export const classArray = (classes: number[]): RawBuilder<unknown> =>
-  sql`${`{${classes.join(',')}}`}::text::smallint[]`;
+type WithClass = Schema & { class: { id: number } };
 
 const promiseOf = ({ recent_climbs, recent_names }: ClassRecord): number =>
   (recent_names + PRIOR.names) / (recent_climbs + PRIOR.climbs);
 
-async function take(trx: Db, { columns }: Lease, limit: number, picked: RawBuilder<unknown>): Promise<Climb[]> {
-  if (limit <= 0) return [];
-  const { rows } = await sql<Climb>`
-    update pending_releases set lease = ${columns.lease}, due_at = ${columns.due_at}
-    where release_id = any(array(${picked} limit ${limit})) returning *`.execute(trx);
-  return rows;
+const isFree = (): Expression<SqlBool> => isClaimable('pending_releases', 'probe');
+
+/** These classes in order, as a table for `cheapestOfClass` to be joined to. */
+export const classTable = (classes: ClassRecord[]): AliasedRawBuilder<{ id: number }, 'class'> =>
+  recordsOf(
+    'class',
+    { id: 'smallint' },
+    classes.map(({ klass }) => ({ id: klass })),
+  );
+
+export function cheapestOfClass(limit: number): SelectQueryBuilder<WithClass, 'class' | 'pending_releases', object> {
+  return expressionBuilder<WithClass, 'class'>()
+    .selectFrom('pending_releases')
+    .where('state', '=', sql.lit('waiting'))
+    .whereRef('klass', '=', 'class.id')
+    .where(isFree())
+    .orderBy('target_bytes')
+    .orderBy('release_id')
+    .limit(limit);
 }
 
-async function takeOldest(trx: Db, lease: Lease, limit: number, state: Climb['state']): Promise<Climb[]> {
-  const picked = sql`
-    select release_id from pending_releases where state = ${sql.lit(state)} and ${IS_CLAIMABLE}
-    order by since for update skip locked`;
-  return (await take(trx, lease, limit, picked)).sort((a, b) => +a.since - +b.since || a.release_id - b.release_id);
+async function takeOldest(trx: Db, lease: Lease, limit: number, state: ClimbState): Promise<Climb[]> {
+  const inState = trx.selectFrom('pending_releases').select('release_id').where('state', '=', sql.lit(state));
+  const picked = inState.where(isFree()).orderBy('since').limit(limit).forUpdate().skipLocked();
+  const climbs = await claim(trx, lease, 'pending_releases', picked);
+  return climbs.sort((a, b) => +a.since - +b.since || a.release_id - b.release_id);
 }
 
 async function takeRanked(
@@ -44,45 +62,55 @@ async function takeRanked(
 ): Promise<Climb[]> {
   const ranked = classes
     .filter(({ verdict, waiting }) => verdict !== 'dropped' && waiting > 0)
-    .sort((a, b) => promiseOf(b) - promiseOf(a))
-    .map(({ klass }) => klass);
+    .sort((a, b) => promiseOf(b) - promiseOf(a));
   if (ranked.length === 0) return [];
-  const picked = sql`
-    select release_id from unnest(${classArray(ranked)}) as best, lateral (
-      select release_id from pending_releases where state = 'waiting' and klass = best and ${IS_CLAIMABLE}
-      order by target_bytes, release_id limit ${quota} for update skip locked) as cheapest`;
-  return (await take(trx, lease, limit, picked)).sort(
-    (a, b) =>
-      ranked.indexOf(a.klass!) - ranked.indexOf(b.klass!) ||
-      a.target_bytes - b.target_bytes ||
-      a.release_id - b.release_id,
+  const cheapest = cheapestOfClass(quota).select('release_id').forUpdate().skipLocked().as('cheapest');
+  const picked = trx.selectFrom(classTable(ranked)).crossJoinLateral(cheapest).select('release_id').limit(limit);
+  const rankOf = (climb: Climb): number => ranked.findIndex(({ klass }) => klass === climb.klass);
+  return (await claim(trx, lease, 'pending_releases', picked)).sort(
+    (a, b) => rankOf(a) - rankOf(b) || a.target_bytes - b.target_bytes || a.release_id - b.release_id,
   );
 }
 
 /**
- * Claims up to `size` climbs, in the order in which to probe them: the sample and named files' neighbours, then the
- * classes with the best record, cheapest target first, then the oldest of the rest.
+ * Claims up to `size` climbs, in the order in which to probe them: some of named files' neighbours and of the sample,
+ * then the classes with the best record, cheapest target first, then the oldest of the rest.
  */
-export async function claimClimbs(trx: Db, lease: Lease, size: number, classes: ClassRecord[]): Promise<Climb[]> {
+export async function claimClimbs(
+  trx: Db,
+  lease: Lease,
+  size: number,
+  classes: ClassRecord[],
+  { withSample } = { withSample: true },
+): Promise<Climb[]> {
   const quota = Math.max(1, Math.floor(size * CLASS_SHARE));
-  const claimed = await takeOldest(trx, lease, Math.min(quota, size), 'spared');
-  claimed.push(...(await takeRanked(trx, lease, size - claimed.length, quota, classes)));
-  claimed.push(...(await takeOldest(trx, lease, size - claimed.length, 'waiting')));
-  claimed.push(...(await takeOldest(trx, lease, size - claimed.length, 'spared')));
+  const claimed: Climb[] = [];
+  const exhausted = new Set<ClimbState>(withSample ? [] : ['sampled']);
+  async function addOldest(state: ClimbState, most = size): Promise<void> {
+    const limit = Math.min(most, size - claimed.length);
+    if (limit <= 0 || exhausted.has(state)) return;
+    const climbs = await takeOldest(trx, lease, limit, state);
+    if (climbs.length < limit) exhausted.add(state);
+    claimed.push(...climbs);
+  }
+  await addOldest('spared', quota);
+  await addOldest('sampled', quota);
+  if (claimed.length < size) claimed.push(...(await takeRanked(trx, lease, size - claimed.length, quota, classes)));
+  for (const state of ['waiting', 'spared', 'sampled'] as const) await addOldest(state);
   return claimed;
 }
 
 /** Claims the neighbours of claimed lone files: a scattered upload is named only once all its files are probed. */
-export function claimNeighbours(trx: Db, lease: Lease, limit: number, claimed: Climb[]): Promise<Climb[]> {
-  const lone = claimed
-    .filter(({ neighbourhood }) => neighbourhood !== null)
-    .map(({ neighbourhood, posted_at }) => ({ neighbourhood, posted_at }));
-  const picked = sql`
-    select near.release_id from ${rowsOf('pending_releases', lone)} as own, lateral (
-      select release_id from pending_releases
-      where neighbourhood = own.neighbourhood and state = 'waiting' and ${IS_CLAIMABLE}
-        and posted_at between own.posted_at - ${NEIGHBOUR_SECONDS} and own.posted_at + ${NEIGHBOUR_SECONDS}
-      limit ${limit} for update skip locked) as near
-    group by near.release_id order by min(own.posted_at)`;
-  return take(trx, lease, lone.length > 0 ? limit : 0, picked);
+export async function claimNeighbours(trx: Db, lease: Lease, limit: number, claimed: Climb[]): Promise<Climb[]> {
+  const own = loneFiles(claimed);
+  if (!own || limit <= 0) return [];
+  const near = neighboursIn('waiting', NEIGHBOUR_SECONDS).where(isFree()).limit(limit).forUpdate().skipLocked();
+  const picked = trx
+    .selectFrom(own)
+    .crossJoinLateral(near.as('near'))
+    .select('near.release_id')
+    .groupBy('near.release_id')
+    .orderBy((eb) => eb.fn.min('own.posted_at'))
+    .limit(limit);
+  return claim(trx, lease, 'pending_releases', picked);
 }

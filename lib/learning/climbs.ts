@@ -19,7 +19,7 @@ export interface ClimbChange {
 export interface Circumstances {
   /** The lone files that have neighbours. */
   withNeighbours?: Set<number>;
-  /** Discarded releases are to wait again. */
+  /** What a verdict has discarded, or left to the sample, is to wait again. */
   revive?: boolean;
 }
 
@@ -28,7 +28,8 @@ const UNCOUNTED = 0;
 const CLIMB = 1;
 const NAME = 2;
 
-export const isWaiting = (state: ClimbState | undefined): boolean => state === 'waiting' || state === 'spared';
+export const isWaiting = (state: ClimbState | undefined): boolean =>
+  state === 'waiting' || state === 'spared' || state === 'sampled';
 
 /** What decides a climb's state. */
 interface Standing {
@@ -49,6 +50,7 @@ const STATES: [ClimbState, (standing: Standing) => boolean][] = [
   ['merged', ({ assessment }) => assessment.catalogued],
   ['unnamed', ({ assessment }) => assessment.target === null],
   ['spared', ({ was }) => was === 'spared'],
+  ['sampled', ({ was, verdictHolds }) => was === 'sampled' && verdictHolds],
   ['discarded', ({ was, verdictHolds }) => was === 'discarded' && verdictHolds],
 ];
 
@@ -115,7 +117,7 @@ export function planClimbs(family: Family, assessment: Assessment, circumstances
 }
 
 /** Enters a climb in its class's record, or with -1 takes it back out. */
-function account({ records, counters }: Batch, { counted, state, klass }: Climb, sign: 1 | -1): void {
+function account({ records, counters }: Batch, { counted, state, klass, fetched }: Climb, sign: 1 | -1): void {
   const climbs = counted >= CLIMB ? sign : 0;
   const names = counted === NAME ? sign : 0;
   const waiting = isWaiting(state) ? sign : 0;
@@ -123,6 +125,7 @@ function account({ records, counters }: Batch, { counted, state, klass }: Climb,
   counters.daily('climbs', climbs);
   counters.daily('names', names);
   counters.daily('pending', waiting);
+  counters.daily('unprobed', state === 'discarded' && !fetched ? sign : 0);
 }
 
 export function accountSignatures({ records }: Batch, release: Release, { before, after }: ClimbChange): void {
@@ -132,7 +135,7 @@ export function accountSignatures({ records }: Batch, release: Release, { before
     climbs: Number(after.counted >= CLIMB) - Number(was >= CLIMB),
     names: Number(after.counted === NAME) - Number(was === NAME),
   };
-  for (const signature of signaturesOf(release)) records.addToSignature(signature, change);
+  records.addToSignatures(signaturesOf(release), after.klass, change);
 }
 
 /** The caller holds the locks on the rows that exist. */

@@ -3,8 +3,8 @@ import type { Db, Row } from '../db/schema.ts';
 import { inKeyOrder } from '../lists.ts';
 import type { Release } from '../releases/release.ts';
 
-/** What a release was lost to. */
-export type Cause = `class ${number}` | `signature ${string}` | `block ${number}`;
+/** What a release was lost to. `missing`: the providers did not have its targets. */
+export type Cause = `class ${number}` | `signature ${string}` | `block ${number}` | 'missing';
 
 /** Losses are marked by stretches of this many articles, so the marks grow with the feed and not with its junk. */
 const STRETCH = 20_000;

@@ -84,7 +84,7 @@ export function neighboursIn(state: ClimbState, before: number, after = before):
 export async function spareNeighbours(batch: Batch, named: Climb[]): Promise<void> {
   const own = loneFiles([...new Map(named.map((each) => [`${each.neighbourhood} ${each.posted_at}`, each])).values()]);
   if (!own) return;
-  const states: ClimbState[] = ['waiting', 'discarded'];
+  const states: ClimbState[] = ['waiting', 'sampled', 'discarded'];
   const sides = states.flatMap((state) => [
     neighboursIn(state, 0, REACH_SECONDS).orderBy('pending_releases.posted_at').limit(MAX_SPARED),
     neighboursIn(state, REACH_SECONDS, 0).orderBy('pending_releases.posted_at', 'desc').limit(MAX_SPARED),

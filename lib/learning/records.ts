@@ -1,4 +1,4 @@
-import { anyOf, anyText, upsertRows } from '../db/bulk.ts';
+import { anyText, upsertRows } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import type { Verdict } from '../db/tables/learning.ts';
 import { enterSection } from '../db/transaction.ts';
@@ -7,7 +7,7 @@ import type { PendingSettings } from '../settings.ts';
 
 export type ClassRecord = Row<'pending_classes'>;
 type TrackRecord = Pick<ClassRecord, 'climbs' | 'names' | 'recent_climbs' | 'recent_names' | 'verdict'>;
-type ClassChange = Pick<ClassRecord, 'climbs' | 'names' | 'waiting' | 'bytes' | 'checks' | 'locked'>;
+type ClassChange = Pick<ClassRecord, 'climbs' | 'names' | 'waiting' | 'bytes'>;
 type Change = Pick<TrackRecord, 'climbs' | 'names'>;
 
 /**
@@ -17,12 +17,18 @@ type Change = Pick<TrackRecord, 'climbs' | 'names'>;
 const MEMORY = 10;
 
 const NO_RECORD: TrackRecord = { climbs: 0, names: 0, recent_climbs: 0, recent_names: 0, verdict: 'unexplored' };
-const NO_CLASS_CHANGE: ClassChange = { climbs: 0, names: 0, waiting: 0, bytes: 0, checks: 0, locked: 0 };
+const NO_CLASS_CHANGE: ClassChange = { climbs: 0, names: 0, waiting: 0, bytes: 0 };
 
-export function verdictOn(tries: number, hits: number, { dropClimbs, dropYield }: PendingSettings): Verdict {
-  if (tries < dropClimbs) return 'unexplored';
-  return hits / tries <= dropYield ? 'dropped' : 'open';
+/** A name for every twenty climbs is worth having, whatever else comes from the same tool and group. */
+const GOOD_YIELD = 0.05;
+
+export function verdictOn(climbs: number, names: number, { dropClimbs, dropYield }: PendingSettings): Verdict {
+  if (climbs < dropClimbs) return 'unexplored';
+  return names / climbs <= dropYield ? 'dropped' : 'open';
 }
+
+export const isGood = ({ recent_climbs, recent_names }: TrackRecord): boolean =>
+  recent_names >= GOOD_YIELD * recent_climbs;
 
 function updated(record: TrackRecord, change: Change, settings: PendingSettings): TrackRecord {
   const climbs = Math.max(0, record.recent_climbs + change.climbs);
@@ -53,7 +59,7 @@ export function loadSignatures(db: Db, signatures: string[]): Promise<Row<'pendi
 /** Changes to the records of classes and signatures. Their rows are hot, so a transaction writes them once, last. */
 export class Records {
   private readonly classes = new Map<number, ClassChange>();
-  private readonly signatures = new Map<string, Change>();
+  private readonly signed: { signatures: string[]; klass: number | null; change: Change }[] = [];
 
   addToClass(klass: number | null, change: Partial<ClassChange>): void {
     if (klass === null) return;
@@ -61,24 +67,20 @@ export class Records {
     for (const [name, amount] of Object.entries(change)) sum[name as keyof ClassChange] += amount;
   }
 
-  addToSignature(signature: string, { climbs, names }: Change): void {
-    const sum = this.signatures.get(signature) ?? { climbs: 0, names: 0 };
-    this.signatures.set(signature, { climbs: sum.climbs + climbs, names: sum.names + names });
+  addToSignatures(signatures: string[], klass: number | null, change: Change): void {
+    this.signed.push({ signatures, klass, change });
   }
 
   async write(trx: Db, settings: PendingSettings): Promise<void> {
-    if (this.classes.size + this.signatures.size === 0) return;
+    for (const [klass, change] of this.classes) if (!Object.values(change).some(Boolean)) this.classes.delete(klass);
+    if (this.classes.size + this.signed.length === 0) return;
     await enterSection(trx, 'records');
-    await this.writeClasses(trx, settings);
-    if (this.signatures.size > 0) await this.writeSignatures(trx, settings);
+    const stored = await loadClasses(trx);
+    await this.writeClasses(trx, stored, settings);
+    await this.writeSignatures(trx, droppedAmong(stored), settings);
   }
 
-  private async writeClasses(trx: Db, settings: PendingSettings): Promise<void> {
-    const stored = await trx
-      .selectFrom('pending_classes')
-      .selectAll()
-      .where('klass', '=', anyOf([...this.classes.keys()]))
-      .execute();
+  private async writeClasses(trx: Db, stored: ClassRecord[], settings: PendingSettings): Promise<void> {
     const rows = [...this.classes].map(([klass, change]) => {
       const old = stored.find((row) => row.klass === klass) ?? { ...NO_CLASS_CHANGE, ...NO_RECORD };
       return {
@@ -86,16 +88,24 @@ export class Records {
         ...updated(old, change, settings),
         waiting: Math.max(0, old.waiting + change.waiting),
         bytes: old.bytes + change.bytes,
-        checks: old.checks + change.checks,
-        locked: old.locked + change.locked,
       };
     });
     await upsertRows(trx, 'pending_classes', ['klass'], rows);
   }
 
-  private async writeSignatures(trx: Db, settings: PendingSettings): Promise<void> {
-    const stored = new Map((await loadSignatures(trx, [...this.signatures.keys()])).map((row) => [row.signature, row]));
-    const rows = [...this.signatures].map(([signature, change]) => ({
+  /** A dropped class's sample is known to be junk, so it says nothing of the tool or the poster that it came from. */
+  private async writeSignatures(trx: Db, dropped: number[], settings: PendingSettings): Promise<void> {
+    const sums = new Map<string, Change>();
+    for (const { signatures, klass, change } of this.signed) {
+      for (const signature of dropped.includes(klass!) ? [] : signatures) {
+        const sum = getOrSet(sums, signature, { climbs: 0, names: 0 });
+        sum.climbs += change.climbs;
+        sum.names += change.names;
+      }
+    }
+    if (sums.size === 0) return;
+    const stored = new Map((await loadSignatures(trx, [...sums.keys()])).map((row) => [row.signature, row]));
+    const rows = [...sums].map(([signature, change]) => ({
       signature,
       seen_at: new Date(),
       ...updated(stored.get(signature) ?? NO_RECORD, change, settings),

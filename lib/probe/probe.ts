@@ -1,23 +1,27 @@
 import pLimit, { type LimitFunction } from 'p-limit';
+import type { Purpose } from '../db/tables/jobs.ts';
 import { blame, isolate } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
 import { type Lease, withLease } from '../jobs/lease.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { inBatch } from '../learning/batch.ts';
 import { discardDropped } from '../learning/discard.ts';
-import { loadClasses } from '../learning/records.ts';
+import { type ClassRecord, loadClasses } from '../learning/records.ts';
 import { idOf, sumOf } from '../lists.ts';
 import { OutOfAllowance } from '../provider/allowance.ts';
-import { Providers, withProviders } from '../provider/providers.ts';
-import type { Article } from '../releases/posted-file.ts';
+import { type Providers, withProviders } from '../provider/providers.ts';
 import { formatBytes } from '../units.ts';
-import { claimProbes, type Errand } from './claim.ts';
-import { recordResults, type Result } from './record.ts';
+import { type Claimed, claimProbes, planProbes, type Probe } from './claim.ts';
+import type { examine } from './examine.ts';
+import { reopenMissed } from './missed.ts';
+import { type Probed, recordProbes } from './record.ts';
+import { SpellWatch } from './spell.ts';
 
 /** Claims are worked on side by side, so that the connections stay full while one is being claimed or stored. */
 const LANES = 4;
 const CLAIM_SIZE = 100;
 const DISCARD_BATCH = 2000;
+const REOPEN_BATCH = 500;
 /** Requests handed to the client at once, for each connection. The rest can still be called off when time is up. */
 const PIPELINE_DEPTH = 10;
 
@@ -25,74 +29,80 @@ class Prober {
   private readonly job: Job;
   private readonly providers: Providers;
   private readonly lease: Lease;
+  private readonly watch: SpellWatch;
   private readonly inPipeline: LimitFunction;
   /** Claims are made one at a time, so that together they keep to --limit. */
   private readonly inTurn = pLimit(1);
-  private underWay = 0;
-  private isDiscarding = false;
-  private readonly lanes: Promise<void>[] = [];
+  /** The purposes whose allowance has run out, each with the words for that. The others go on. */
+  private readonly spent = new Map<Purpose, string>();
+  private readonly lanes = new Set<Promise<void>>();
   private readonly failures: unknown[] = [];
+  private underWay = 0;
+  private isTidying = false;
+  private mayHaveMissed = true;
 
   constructor(job: Job, providers: Providers, lease: Lease) {
     this.job = job;
     this.providers = providers;
     this.lease = lease;
+    this.watch = new SpellWatch(job, providers);
     this.inPipeline = pLimit(PIPELINE_DEPTH * (job.settings.providers[0]?.connections ?? 1));
   }
 
   async run(): Promise<void> {
-    this.lanes.push(this.lane());
-    // The list grows while the first lane runs.
-    for (const lane of this.lanes) await lane;
+    this.addLane();
+    while (this.lanes.size > 0) await Promise.all(this.lanes);
     if (this.failures.length > 0) throw this.failures[0];
+    await this.watch.close();
+    // The sample runs out on most days, and no work waits for it.
+    const reason = this.spent.get('finishing') ?? this.spent.get('climbs');
+    if (reason) this.job.pause(reason);
   }
 
-  private async lane(): Promise<void> {
+  private addLane(): void {
+    const lane: Promise<void> = this.work()
+      .catch((error: unknown) => void this.failures.push(error))
+      .finally(() => this.lanes.delete(lane));
+    this.lanes.add(lane);
+  }
+
+  private async work(): Promise<void> {
     const { job } = this;
-    try {
-      while (this.failures.length === 0 && job.outcome.stopped !== 'paused' && job.room(1, this.underWay) > 0) {
-        const hasDiscarded = await this.discard();
-        const errands = await this.inTurn(() => this.claim());
-        if (!errands && !hasDiscarded) return;
-        if (!errands) continue;
-        if (!job.dryRun && this.lanes.length < LANES) this.lanes.push(this.lane());
-        if (job.dryRun) this.describe(errands);
-        else await this.probe(errands);
-        this.underWay -= errands.length;
-      }
-    } catch (error) {
-      this.failures.push(error);
+    while (this.failures.length === 0 && job.room(1, this.underWay) > 0) {
+      const classes = await loadClasses(job.db);
+      const hasTidied = await this.tidy(classes);
+      const claimed = await this.inTurn(() => this.claim(classes));
+      if (claimed.length === 0 && !hasTidied) return;
+      if (claimed.length === 0) continue;
+      if (!job.dryRun && this.lanes.size < LANES) this.addLane();
+      const probes = await planProbes(job, claimed, classes);
+      if (job.dryRun) this.describe(probes);
+      else await this.probe(probes);
+      this.underWay -= claimed.length;
     }
   }
 
-  /** One lane at a time works off the dropped classes, while the others keep the connections busy. */
-  private async discard(): Promise<boolean> {
-    if (this.isDiscarding) return false;
-    this.isDiscarding = true;
-    const classes = await loadClasses(this.job.db);
-    const { discarded, spared } = await inBatch(this.job, (batch) => discardDropped(batch, classes, DISCARD_BATCH));
-    this.isDiscarding = false;
-    this.job.count('discarded', discarded.size);
-    return discarded.size + spared.size > 0;
+  /** One lane at a time reopens what was missed and works off dropped classes, while the others fetch. */
+  private async tidy(classes: ClassRecord[]): Promise<boolean> {
+    if (this.isTidying) return false;
+    this.isTidying = true;
+    this.mayHaveMissed &&= await reopenMissed(this.job, REOPEN_BATCH);
+    const hasDiscarded = await discardDropped(this.job, classes, DISCARD_BATCH);
+    this.isTidying = false;
+    return hasDiscarded || this.mayHaveMissed;
   }
 
-  /** Null when there was nothing to claim. */
-  private async claim(): Promise<Errand[] | null> {
-    const { job } = this;
-    const room = job.room(2 * CLAIM_SIZE, this.underWay);
-    if (room === 0) return null;
+  private async claim(classes: ClassRecord[]): Promise<Claimed[]> {
+    const room = this.job.room(2 * CLAIM_SIZE, this.underWay);
+    if (room === 0) return [];
     const size = Math.min(room, CLAIM_SIZE);
-    const classes = await loadClasses(job.db);
-    const { errands, discarded, passed } = await inBatch(job, (batch) =>
-      claimProbes(batch, this.lease, size, room - size, classes),
-    );
-    job.count('discarded', discarded);
-    this.underWay += errands.length;
-    return errands.length + discarded + passed > 0 ? errands : null;
+    const claimed = await claimProbes(this.job, this.lease, { size, spare: room - size, classes, spent: this.spent });
+    this.underWay += claimed.length;
+    return claimed;
   }
 
-  private describe(errands: Errand[]): void {
-    for (const { id, target } of errands) {
+  private describe(probes: Probe[]): void {
+    for (const { id, target } of probes) {
       if (!target) continue;
       const { kind, file, article } = target;
       const text = `${id}  ${kind.padEnd(7)}  ${formatBytes(article.bytes).padStart(6)}  ${file.name ?? file.posted.subject}`;
@@ -101,40 +111,41 @@ class Prober {
     }
   }
 
-  private async probe(errands: Errand[]): Promise<void> {
+  private async probe(probes: Probe[]): Promise<void> {
     const { job } = this;
-    const fetched = await Promise.allSettled(errands.map((errand) => this.inPipeline(() => this.fetch(errand))));
+    const { examine } = await import('./examine.ts');
+    const fetched = await Promise.allSettled(probes.map((each) => this.inPipeline(() => this.fetch(each, examine))));
 
     // What was fetched before an outage is kept.
-    const results = fetched.flatMap((each) => (each.status === 'fulfilled' && each.value ? [each.value] : []));
-    await isolate(job, 'probe', results, idOf, (some) => this.record(some));
+    const probed = fetched.flatMap((each) => (each.status === 'fulfilled' && each.value ? [each.value] : []));
+    await isolate(job, 'probe', probed, idOf, (some) => this.record(some));
     for (const [index, each] of fetched.entries()) {
       if (each.status !== 'rejected') continue;
-      if (each.reason instanceof OutOfAllowance) job.pause(each.reason.message);
-      else await blame(job, 'probe', errands[index]!.id, each.reason);
+      if (each.reason instanceof OutOfAllowance) this.spent.set(each.reason.purpose, each.reason.message);
+      else await blame(job, 'probe', probes[index]!.id, each.reason);
     }
+    const spell = await this.watch.judge(probed);
+    if (spell) job.pause(spell);
   }
 
   /** Null if the job's time ran out first. */
-  private async fetch(errand: Errand): Promise<Result | null> {
-    if (!errand.target) return { ...errand, finding: null };
-    const { examine } = await import('./examine.ts');
-    const fetchBody = (article: Article): Promise<Buffer | null> =>
-      this.providers.body(article, errand.need === 'name' ? 'climbs' : 'finishing');
-    return this.job.secondsLeft > 0 ? { ...errand, finding: await examine(fetchBody, errand.target) } : null;
+  private async fetch(probe: Probe, read: typeof examine): Promise<Probed | null> {
+    if (!probe.target) return { ...probe, inspection: null };
+    if (this.job.secondsLeft <= 0) return null;
+    return { ...probe, inspection: await read((article) => this.providers.body(article, probe.purpose), probe.target) };
   }
 
-  private async record(results: Result[]): Promise<void> {
+  private async record(probed: Probed[]): Promise<void> {
     const { job } = this;
-    const assessed = await inBatch(job, (batch) => recordResults(batch, this.lease, results));
-    const nameless = new Set(results.filter(({ need }) => need === 'name').map(idOf));
-    const named = assessed.filter(({ family, assessment }) => nameless.has(family.id) && assessment.names.length > 0);
+    const assessed = await inBatch(job, (batch) => recordProbes(batch, this.lease, probed));
+    const nameless = new Set(probed.filter(({ need }) => need === 'name').map(idOf));
+    const named = assessed.filter(({ family, assessment }) => nameless.has(family.id) && assessment.need !== 'name');
     job.count('named', named.length);
-    const findings = results.flatMap(({ finding }) => finding ?? []);
-    for (const { outcome } of findings) if (outcome !== 'read') job.count(outcome);
-    const fetched = sumOf(findings, ({ bytes }) => bytes);
+    const inspections = probed.flatMap(({ inspection }) => inspection ?? []);
+    for (const { outcome } of inspections) if (outcome !== 'read') job.count(outcome);
+    const fetched = sumOf(inspections, ({ bytes }) => bytes);
     job.count('bytes', fetched);
-    job.advance(findings.length);
+    job.advance(inspections.length);
   }
 }
 

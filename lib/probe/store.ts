@@ -1,7 +1,6 @@
 import type { Insertable } from 'kysely';
 import { insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db, Schema } from '../db/schema.ts';
-import { queueTask } from '../jobs/tasks.ts';
 import type { Batch } from '../learning/batch.ts';
 import { releaseIdOf } from '../lists.ts';
 import { randomStemOf } from '../names/files.ts';
@@ -10,6 +9,7 @@ import { groupsOf, MAX_INTEGER } from '../releases/release.ts';
 import { addDescribed, loadSets, MAX_SET_FILES, type Par2Set } from '../releases/sets.ts';
 import type { FreshInspection } from './examine.ts';
 import { listingOf } from './listing.ts';
+import { noteMissed } from './missed.ts';
 
 export interface Inspected {
   target: Omit<Target, 'before'>;
@@ -68,7 +68,7 @@ function rowOf({ target, inspection }: Inspected, sets: Map<string, Par2Set>): I
   };
 }
 
-/** Stores inspections with their hashes and sets, and queues the merge work. The caller locks and refreshes. */
+/** Stores inspections with their hashes and sets. The caller locks before, and refreshes and calls `queueInspected` after. */
 export async function storeInspections({ trx }: Batch, inspected: Inspected[]): Promise<void> {
   const sets = await storeSets(trx, inspected);
   const rows = inspected.map((each) => rowOf(each, sets));
@@ -80,8 +80,5 @@ export async function storeInspections({ trx }: Batch, inspected: Inspected[]): 
   });
   await insertRows(trx, 'file_hashes', hashes, KEEP_EXISTING);
 
-  const withEvidence = rows.filter(({ hash, set_id }) => hash ?? set_id).map(releaseIdOf);
-  await queueTask(trx, 'par2', withEvidence);
-  await queueTask(trx, 'stem', rows.filter(({ stem }) => stem).map(releaseIdOf));
-  await queueTask(trx, 'twin', withEvidence);
+  await noteMissed(trx, rows.filter(({ outcome }) => outcome !== 'read').map(releaseIdOf));
 }

@@ -9,7 +9,7 @@ import { climbOf } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { DAY } from '../units.ts';
 
-const STATES: ClimbState[] = ['waiting', 'spared', 'merged', 'named', 'unnamed', 'discarded', 'blocked'];
+const STATES: ClimbState[] = ['waiting', 'spared', 'sampled', 'merged', 'named', 'unnamed', 'discarded', 'blocked'];
 
 /** A pending release goes whole when its climb has waited or been over for too long. A catalogued one loses only the climb. */
 export async function prunePending(batch: Batch, limit: number): Promise<number> {

@@ -201,20 +201,20 @@ describe('bad articles', () => {
     });
   });
 
-  test.each([
-    ['minutes after it was posted is tried again later', 20, [{ name: TITLE, source: 'yenc' }]],
-    ['hours after it was posted is gone', 180, []],
-  ])('an article that is missing %s', async (_, minutesAgo, names) => {
-    let hasArrived = false;
-    const articles = posted(lone, { at: new Date(Date.now() - minutesAgo * 60_000) });
-    const { indexer, server } = await setUp(changed(articles, /./, (body) => (hasArrived ? body : null)));
-    await indexer.work('scan', 'settle', 'probe', 'probe');
-    expect(server.stats.bodies).toHaveLength(1);
-    hasArrived = true;
-    await indexer.age(1);
-    await indexer.work('probe');
-    expect(await namesIn(indexer)).toEqual(names);
-  });
+  test.each([20, 180])(
+    'an article that is missing %i minutes after it was posted is tried again later',
+    async (minutesAgo) => {
+      let hasArrived = false;
+      const articles = posted(lone, { at: new Date(Date.now() - minutesAgo * 60_000) });
+      const { indexer, server } = await setUp(changed(articles, /./, (body) => (hasArrived ? body : null)));
+      await indexer.work('scan', 'settle', 'probe', 'probe');
+      expect(server.stats.bodies).toHaveLength(1);
+      hasArrived = true;
+      await indexer.age(1);
+      await indexer.work('probe');
+      expect(await namesIn(indexer)).toEqual([{ name: TITLE, source: 'yenc' }]);
+    },
+  );
 });
 
 describe('candidates that arrive after settling', () => {
@@ -242,7 +242,7 @@ describe('candidates that arrive after settling', () => {
 });
 
 test('`readable` changes releases and their candidates both ways, and unreadable ones are probed first', async () => {
-  const [other, own] = [posted(plainFiles('Alder.Creek.2018')), posted(plainFiles(TITLE), { at: at(30) })];
+  const [other, own] = [posted([file('Alder.Creek.2018.mkv')]), posted(plainFiles(TITLE), { at: at(30) })];
   const { indexer } = await setUp([...other, ...own]);
   await indexer.work('scan', 'settle');
   // Other subjects under the same rules stand in for other rules.

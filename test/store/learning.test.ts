@@ -228,17 +228,6 @@ describe('verdicts', () => {
     expect((await indexer.nzbs()).map(({ ids }) => ids)).toContainEqual(idsOf(lost!));
   });
 
-  test.each([
-    ['none was locked, the next is not checked', 0, 1],
-    ['some were locked, the next is checked too', 1, 2],
-  ])('once enough named releases of a class are checked for encryption and %s', async (_, locked, probes) => {
-    const { indexer, server } = await settled(post(renamedFiles('Birch.Lane.2019'), { at: at(0) }), QUICK_TO_DROP);
-    await indexer.rows(`update pending_classes set checks = 5, locked = ${locked}`);
-    await indexer.work();
-    expect(server.stats.bodies).toHaveLength(probes);
-    expect(await indexer.nzbs()).toMatchObject([{ name: 'Birch.Lane.2019' }]);
-  });
-
   test('the rule set is published when it changes, and scan and settle then count its classes as garbage', async () => {
     const { indexer, server } = await settled(lone(5), QUICK_TO_DROP);
     await indexer.work('probe');

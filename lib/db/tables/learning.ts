@@ -1,8 +1,11 @@
 import type { Generated } from 'kysely';
 import type { Leased } from './jobs.ts';
 
-/** `spared` waits whatever the verdicts say. `merged` has handed its climb to the release it went into. */
-export type ClimbState = 'waiting' | 'spared' | 'merged' | 'named' | 'unnamed' | 'discarded' | 'blocked';
+/**
+ * `spared` (a named file's neighbour) and `sampled` wait whatever the verdicts say. `merged` has handed its climb to
+ * the release that it went into.
+ */
+export type ClimbState = 'waiting' | 'spared' | 'sampled' | 'merged' | 'named' | 'unnamed' | 'discarded' | 'blocked';
 export type Verdict = 'unexplored' | 'open' | 'dropped';
 
 /** A rule set without `format` has format 1, the only one so far. */
@@ -36,8 +39,6 @@ export interface LearningTables {
     klass: number;
     waiting: Generated<number>;
     bytes: Generated<number>;
-    checks: Generated<number>;
-    locked: Generated<number>;
   };
   pending_signatures: RecordColumns & { signature: string; seen_at: Generated<Date> };
   rule_sets: { version: number; published_at: Generated<Date>; rules: RuleSet };

@@ -7,7 +7,14 @@ export type TargetKind = 'par2' | 'archive' | 'lone' | '7z-tail';
 export type ProbeOutcome = 'read' | 'missing' | 'corrupt';
 
 export interface ProbeTables {
-  probe_candidates: Leased & { release_id: number; bytes: number; readable: boolean; message_id: string };
+  probe_candidates: Leased & {
+    release_id: number;
+    bytes: number;
+    readable: boolean;
+    urgent: Generated<boolean>;
+    message_id: string;
+  };
+  missed_probes: { release_id: number; retry_at: Date; retries: Generated<number> };
   inspections: {
     release_id: number;
     file: number;

@@ -1,0 +1,23 @@
+import type { Generated } from 'kysely';
+
+/** `adult` waits for SPOTNET_ADULT. `missing` was given up, since no provider had its articles. */
+export type OfferState = 'waiting' | 'adult' | 'missing' | 'done';
+
+export interface IntakeTables {
+  marks: { mark: number; release_id: number };
+  offers: {
+    posted_at: number;
+    stored_at: Generated<Date>;
+    due_at: Date | null;
+    attempts: Generated<number>;
+    message_id: string;
+    source: 'nzb' | 'spot';
+    state: OfferState;
+    title: string;
+    category: string | null;
+    signer: string | null;
+    articles: { version: 1; parts: { messageId: string; bytes: number }[] } | null;
+    error: string | null;
+  };
+  spot_removals: { posted_at: number; spot_id: string; signer: string };
+}

@@ -10,10 +10,14 @@ import { loadStatus } from '../lib/reports/status.ts';
 import { retryFailures } from '../lib/operator/retry.ts';
 import { plural } from '../lib/units.ts';
 
-type StatusOptions = Partial<Record<'check' | 'prometheus' | 'errors' | 'retry', boolean>>;
+type StatusOptions = Partial<Record<'all' | 'json' | 'check' | 'prometheus' | 'errors' | 'retry', boolean>>;
 
-async function overview(context: Context, { check, prometheus }: StatusOptions): Promise<Report> {
-  const status = await loadStatus(context);
+/** As many as leave the rest of the report on the screen. */
+const FIRST_GROUPS = { offset: 0, limit: 15 };
+
+async function overview(context: Context, options: StatusOptions): Promise<Report> {
+  const { check, prometheus } = options;
+  const status = await loadStatus(context, (options.all ?? options.json ?? prometheus) ? undefined : FIRST_GROUPS);
   const concerns = concernsOf(status);
   const json = { concerns, ...status };
   if (check) return { json, text: describeConcerns(concerns), exitCode: concerns.length > 0 ? 1 : 0 };
@@ -38,6 +42,7 @@ async function retry(context: Context): Promise<Report> {
 export default defineVerb<StatusOptions>({
   writes: true,
   options: [
+    new Option('--all', 'list every group, not only those that are furthest behind or busiest'),
     new Option('--check', 'print only what needs a person, and exit 1 if anything does').conflicts([
       'prometheus',
       'errors',

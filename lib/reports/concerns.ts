@@ -1,6 +1,7 @@
 import { groupBy } from '../lists.ts';
-import { DAY, formatDuration, HOUR, plural } from '../units.ts';
-import { percent } from './layout.ts';
+import { DAY, formatCount, formatDuration, HOUR, MINUTE, plural } from '../units.ts';
+import { isLagging } from './group-status.ts';
+import { formatDate, percent } from './layout.ts';
 import { recentProbes, type Status } from './status.ts';
 
 /** Something that needs a person. */
@@ -14,20 +15,22 @@ const MAX_JOB_PAUSE = HOUR;
 const MAX_PRUNE_PAUSE_DAYS = 2;
 /** An older failure is of a verb that was run once by hand, or shows as a job that is overdue. */
 const FAILURE_MEMORY = DAY;
-/** A burst of posts puts a group behind for a while; this is more than a burst. */
-const MAX_BEHIND = 6 * HOUR;
+/** More groups than this that are behind have one cause, and are told of once. */
+const MAX_LAGGING_TOLD = 3;
+/** A provider's hiccup is over before a person could act on it. */
+const MAX_OUTAGE = 15 * MINUTE;
 /** A good provider lacks a few articles in a hundred. Fewer probes than this prove nothing. */
 const MAX_MISSING_SHARE = 0.2;
 const MIN_PROBES = 100;
 
 /** The jobs that have work, each with how long it may go without running. A job without work need never run. */
-function expectedJobs({ groups, queues, pending, days }: Status): [verb: string, maxPause: number][] {
-  const work = { scan: groups.length, ...queues, probe: queues.probe + pending.waiting };
+function expectedJobs({ groupCount, queues, pending, days }: Status): [verb: string, maxPause: number][] {
+  const work = { scan: groupCount, ...queues, probe: queues.probe + pending.waiting };
   const frequent = Object.entries(work).flatMap(([verb, items]): [string, number][] =>
     items > 0 ? [[verb, MAX_JOB_PAUSE]] : [],
   );
   const hasAged = days.slice(0, -1 - MAX_PRUNE_PAUSE_DAYS).some(({ headers }) => headers > 0);
-  return hasAged && groups.length > 0 ? [...frequent, ['prune', MAX_PRUNE_PAUSE_DAYS * DAY]] : frequent;
+  return hasAged && groupCount > 0 ? [...frequent, ['prune', MAX_PRUNE_PAUSE_DAYS * DAY]] : frequent;
 }
 
 function overdueJobs(status: Status): Concern[] {
@@ -52,25 +55,40 @@ function failedJobs({ jobs }: Status): Concern[] {
 }
 
 /** Probing is meant to use the allowance up. It is only when scanning stops that posts go unseen. */
-function laggingScan({ jobs, groups }: Status): Concern[] {
+function laggingScan({ jobs, groups, groupCount, laggingCount }: Status): Concern[] {
   const scan = jobs.find(({ verb }) => verb === 'scan');
   // A scan that does not run is told of already, and explains any lag.
-  if (!scan || groups.length === 0 || scan.stopped === 'failed' || scan.agoSeconds > MAX_JOB_PAUSE) return [];
+  if (!scan || groupCount === 0 || scan.stopped === 'failed' || scan.agoSeconds > MAX_JOB_PAUSE) return [];
   if (scan.stopped === 'paused')
     return [{ problem: `scan is paused: ${scan.message}`, remedy: 'make room, or change that setting' }];
-  return groups
-    .filter(({ behindSeconds }) => (behindSeconds ?? 0) > MAX_BEHIND)
-    .map(({ name, behindSeconds }) => ({
-      problem: `${name} is ${formatDuration(behindSeconds!)} behind`,
-      remedy: 'indexer scan --until-idle',
-    }));
+  const lagging = groups
+    .filter(isLagging)
+    .map(({ name, behindSeconds }) => `${name} is ${formatDuration(behindSeconds!)} behind`);
+  const problems = laggingCount > MAX_LAGGING_TOLD ? [`${formatCount(laggingCount)} groups are far behind`] : lagging;
+  return problems.map((problem) => ({ problem, remedy: 'indexer scan --until-idle' }));
+}
+
+/** The first provider's outage fails `scan`, and is told with that. A further one's fails no job. */
+function downProviders({ providers }: Status): Concern[] {
+  return providers.flatMap(({ number, address, outage }) => {
+    if (number === 1 || !outage || Date.now() - +outage.since < MAX_OUTAGE * 1000) return [];
+    return {
+      problem: `${address} has been down since ${formatDate(outage.since)} UTC: ${outage.error}`,
+      remedy: 'indexer doctor',
+    };
+  });
+}
+
+export function concernsHeading({ length }: Concern[]): string {
+  if (length === 0) return 'Nothing needs you';
+  return length === 1 ? '1 thing needs you' : `${length} things need you`;
 }
 
 export function concernsOf(status: Status): Concern[] {
-  const { groups, catalog, setAside } = status;
+  const { groupCount, catalog, setAside } = status;
   const { probes, missing } = recentProbes(status);
-  const concerns = [...failedJobs(status), ...overdueJobs(status), ...laggingScan(status)];
-  if (groups.length === 0 && Object.values(catalog).every((releases) => releases === 0))
+  const concerns = [...failedJobs(status), ...overdueJobs(status), ...laggingScan(status), ...downProviders(status)];
+  if (groupCount === 0 && Object.values(catalog).every((releases) => releases === 0))
     concerns.push({ problem: 'no group is being scanned', remedy: 'indexer groups:add GROUP' });
   if (probes >= MIN_PROBES && missing > MAX_MISSING_SHARE * probes)
     concerns.push({

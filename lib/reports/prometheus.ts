@@ -1,6 +1,7 @@
 import type { Concern } from './concerns.ts';
 import { QUEUE_CAP } from './gauges.ts';
-import { type GroupStatus, type JobStatus, type Status } from './status.ts';
+import type { GroupStatus } from './group-status.ts';
+import type { JobStatus, ProviderStatus, Status } from './status.ts';
 
 /** A value for each value of a label. Null is left out. */
 type Series = [labelValue: string, value: number | null][];
@@ -30,12 +31,17 @@ export function prometheusText(status: Status, concerns: Concern[]): string {
   const byGroup = (value: (group: GroupStatus) => number | null): Series =>
     groups.map((group) => [group.name, value(group)]);
   const byJob = (value: (job: JobStatus) => number): Series => jobs.map((job) => [job.verb, value(job)]);
+  const byProvider = (value: (provider: ProviderStatus) => number): Series =>
+    status.providers.map((provider) => [String(provider.number), value(provider)]);
   // prettier-ignore
   return [
     gauge('concerns', 'Things that need a person.', concerns.length),
     gauge('store_bytes', 'Size of the store.', status.store.bytes),
     gauge('allowance_bytes', 'NNTP_DAILY_BYTES.', status.dailyBytes),
     gauges('today_bytes', 'Bytes fetched today.', 'for', [['headers', today.headerBytes], ['probes', today.probeBytes]]),
+    gauges('provider_today_bytes', 'Bytes fetched from a provider today.', 'provider', byProvider((each) => each.headerBytes + each.probeBytes)),
+    gauges('provider_down', '1 if a provider failed when it was last used.', 'provider', byProvider((each) => Number(each.outage !== null))),
+    gauges('today_spots', 'Spots read today.', 'outcome', [['taken', today.spotsTaken], ['refused', today.spotsRefused]]),
     gauge('today_probes', 'Articles probed today.', today.probes),
     gauge('today_missing', 'Probed articles that were missing today.', today.missing),
     gauge('today_climbs', 'Climbs that ended today.', today.climbs),

@@ -1,4 +1,5 @@
 import { askAlone } from '../cli/ask-provider.ts';
+import { today } from '../db/counters.ts';
 import { groupProgress } from '../db/groups.ts';
 import { UnknownGroup } from '../headers/open-group.ts';
 import type { Context } from '../jobs/job.ts';
@@ -6,12 +7,15 @@ import { hostAndPort, type ServerAddress, withOwnSettings } from '../nntp/addres
 import type { NewsClient } from '../nntp/client.ts';
 import { askServer } from '../provider/ask.ts';
 import { endOutage } from '../provider/outages.ts';
+import { loadUsage } from '../provider/usage.ts';
 import { firstProvider, type ProviderSettings, type Settings } from '../settings.ts';
 import { plural } from '../units.ts';
 import { type Check, failedBy, ok, warning } from './check.ts';
 import { dotted } from './layout.ts';
+import { usageText } from './status-facts.ts';
+import { loadProviders } from './status.ts';
 
-async function checkSession(client: NewsClient, address: ServerAddress): Promise<Check> {
+async function checkSession(client: NewsClient, address: ServerAddress, usage: string | null = null): Promise<Check> {
   const { tls, loggedIn, compression } = await client.describe();
   return ok(
     'Provider',
@@ -20,6 +24,7 @@ async function checkSession(client: NewsClient, address: ServerAddress): Promise
       tls ? 'TLS, certificate verified' : 'no TLS',
       loggedIn ? 'logged in' : 'no login',
       compression ? `headers compressed (${compression})` : 'no compression offered',
+      usage,
     ),
   );
 }
@@ -35,10 +40,13 @@ async function checkGroups(client: NewsClient, names: string[]): Promise<Check[]
 /** With a store, the doctor keeps to NNTP_CONNECTIONS like any job. */
 async function askWithStore(context: Context, provider: ProviderSettings): Promise<Check[]> {
   const names = (await groupProgress(context.db)).map(({ name }) => name);
+  const own = (await loadProviders(context, await loadUsage(context.db, today()))).find(
+    ({ number }) => number === provider.number,
+  )!;
   // This ends the rest after a refused login. Another refusal starts it again.
   await endOutage(context.db, provider);
   const ask = async (client: NewsClient): Promise<Check[]> => [
-    await checkSession(client, provider.server),
+    await checkSession(client, provider.server, usageText(own)),
     ...(provider.number === 1 ? await checkGroups(client, names) : []),
   ];
   return askServer(context, ask, provider);

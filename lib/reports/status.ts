@@ -1,82 +1,46 @@
-import { type DailyCounter, today } from '../db/counters.ts';
+import { today } from '../db/counters.ts';
 import type { Engine } from '../db/engine.ts';
-import { groupProgress, type GroupProgress } from '../db/groups.ts';
 import type { Db, Row } from '../db/schema.ts';
+import type { Hidden } from '../db/tables/facts.ts';
 import type { Context } from '../jobs/job.ts';
 import { droppedAmong, loadClasses } from '../learning/records.ts';
-import { partition, sumOf } from '../lists.ts';
+import { sumOf } from '../lists.ts';
 import { hostAndPort } from '../nntp/address.ts';
+import { loadOutages } from '../provider/outages.ts';
 import { loadUsage, type Usage } from '../provider/usage.ts';
-import { nowSeconds } from '../units.ts';
+import { bytesOf, type Day, historyDays, loadDays } from './days.ts';
 import { type Queue, readGauges, secondsSince } from './gauges.ts';
-
-export const HISTORY_DAYS = 14;
-
-export interface GroupStatus extends GroupProgress {
-  behindSeconds: number | null;
-  headersToday: number;
-  /** Posts that are no binaries, or could not be read. */
-  skippedToday: number;
-  /** Releases of dropped classes. */
-  garbageToday: number;
-  listedToday: number;
-}
+import { type Groups, type GroupWindow, loadGroupStatus } from './group-status.ts';
 
 export interface JobStatus extends Omit<Row<'job_runs'>, 'ended_at'> {
   agoSeconds: number;
 }
 
-/** What happened on one day, in UTC. */
-export interface Day {
-  headers: number;
-  headerBytes: number;
-  probes: number;
-  probeBytes: number;
-  missing: number;
-  climbs: number;
-  names: number;
-  pendingChange: number;
+/** A provider, and what has been fetched from it today. */
+export interface ProviderStatus extends Pick<Day, 'headerBytes' | 'probeBytes'> {
+  number: number;
+  address: string;
+  dailyBytes: number;
+  /** Null unless it failed when it was last used. */
+  outage: { since: Date; error: string } | null;
 }
 
-export interface Status {
+export interface Status extends Groups {
   store: Pick<Engine, 'kind' | 'location'> & { bytes: number };
+  /** The address of the first. */
   provider: string | null;
+  providers: ProviderStatus[];
+  /** Of all providers together. */
   dailyBytes: number;
-  groups: GroupStatus[];
   jobs: JobStatus[];
   /** What waits for each job. The probe's queue is that of the catalog; the rest is `pending`. */
   queues: Record<Queue, number>;
   /** How many releases are `listed`, and how many hidden for each reason. */
-  catalog: Record<string, number>;
+  catalog: Partial<Record<Hidden, number>> & { listed: number };
   pending: { waiting: number; oldestSeconds: number | null; droppedClasses: number };
   /** Oldest first, ending with today. */
   days: Day[];
   setAside: number;
-}
-
-type Counted = Row<'counters'>[];
-
-function total(counters: Counted, day: number, name: DailyCounter, groupId?: number): number {
-  const own = counters.filter((row) => row.day === day && row.name === name);
-  return sumOf(own, (row) => (groupId === undefined || row.group_id === groupId ? row.value : 0));
-}
-
-function dayOf(counters: Counted, usage: Usage[], day: number): Day {
-  const [headers, probes] = partition(
-    usage.filter((row) => row.day === day),
-    ({ purpose }) => purpose === 'headers' || purpose === 'backfill',
-  );
-  const of = (name: DailyCounter): number => total(counters, day, name);
-  return {
-    headers: of('headers'),
-    headerBytes: sumOf(headers, ({ bytes }) => bytes),
-    probes: of('probes'),
-    probeBytes: sumOf(probes, ({ bytes }) => bytes),
-    missing: of('missing'),
-    climbs: of('climbs'),
-    names: of('names'),
-    pendingChange: of('pending'),
-  };
 }
 
 async function catalogTotals(db: Db): Promise<Status['catalog']> {
@@ -91,48 +55,45 @@ async function catalogTotals(db: Db): Promise<Status['catalog']> {
 function loadJobs(db: Db): Promise<JobStatus[]> {
   return db
     .selectFrom('job_runs')
-    .select((eb) => [
-      'verb',
-      'seconds',
-      'done',
-      'stopped',
-      'message',
-      secondsSince(eb.ref('ended_at')).as('agoSeconds'),
-    ])
+    .select(['verb', 'seconds', 'done', 'stopped', 'message'])
+    .select((eb) => secondsSince(eb.ref('ended_at')).as('agoSeconds'))
     .orderBy('verb')
     .execute();
 }
 
+export async function loadProviders({ db, settings }: Context, usage: Usage[]): Promise<ProviderStatus[]> {
+  const outages = await loadOutages(db);
+  return settings.providers.map(({ number, server, dailyBytes }) => {
+    const outage = outages.find((row) => row.number === number);
+    return {
+      number,
+      address: hostAndPort(server),
+      dailyBytes,
+      ...bytesOf(usage.filter(({ day, provider }) => day === today() && provider === number)),
+      outage: outage ? { since: outage.failing_since, error: outage.error } : null,
+    };
+  });
+}
+
 /** How things stand, from stored counters and bounded look-ups: it takes as long for a large store as for a small one. */
-export async function loadStatus({ db, engine, settings }: Context): Promise<Status> {
-  const day = today();
-  const firstDay = day - HISTORY_DAYS + 1;
-  const counters = await db.selectFrom('counters').selectAll().where('day', '>=', firstDay).execute();
+export async function loadStatus(context: Context, groupWindow?: GroupWindow): Promise<Status> {
+  const { db, engine } = context;
   const { setAside, oldestSeconds, bytes, ...queues } = await readGauges(db);
   const classes = await loadClasses(db);
-  const usage = await loadUsage(db, firstDay);
-  const [first] = settings.providers;
+  const waiting = sumOf(classes, (record) => record.waiting);
+  const usage = await loadUsage(db, historyDays()[0]!);
+  const providers = await loadProviders(context, usage);
   return {
     store: { kind: engine.kind, location: engine.location, bytes },
-    provider: first ? hostAndPort(first.server) : null,
-    dailyBytes: sumOf(settings.providers, ({ dailyBytes }) => dailyBytes),
-    groups: (await groupProgress(db)).map((group) => ({
-      ...group,
-      behindSeconds: group.scannedUntil === null ? null : Math.max(0, nowSeconds() - group.scannedUntil),
-      headersToday: total(counters, day, 'headers', group.id),
-      skippedToday: total(counters, day, 'skipped', group.id),
-      garbageToday: total(counters, day, 'garbage', group.id),
-      listedToday: total(counters, day, 'listed', group.id),
-    })),
+    provider: providers[0]?.address ?? null,
+    providers,
+    dailyBytes: sumOf(providers, ({ dailyBytes }) => dailyBytes),
+    ...(await loadGroupStatus(db, groupWindow)),
     jobs: await loadJobs(db),
     queues,
     catalog: await catalogTotals(db),
-    pending: {
-      waiting: sumOf(classes, ({ waiting }) => waiting),
-      oldestSeconds,
-      droppedClasses: droppedAmong(classes).length,
-    },
-    days: Array.from({ length: HISTORY_DAYS }, (_, index) => dayOf(counters, usage, firstDay + index)),
+    pending: { waiting, oldestSeconds, droppedClasses: droppedAmong(classes).length },
+    days: await loadDays(db, usage, waiting),
     setAside,
   };
 }
@@ -141,4 +102,24 @@ export async function loadStatus({ db, engine, settings }: Context): Promise<Sta
 export function recentProbes({ days }: Status): Pick<Day, 'probes' | 'missing'> {
   const recent = days.slice(-2);
   return { probes: sumOf(recent, ({ probes }) => probes), missing: sumOf(recent, ({ missing }) => missing) };
+}
+
+export interface NameYield {
+  named: number;
+  /** Probed, and still without a name. */
+  unnamed: number;
+  unprobed: number;
+  waiting: number;
+  all: number;
+}
+
+/** What became of the releases that came without a name. Leaving out those that were never probed would flatter. */
+export function nameYield({ days, pending: { waiting } }: Status): NameYield {
+  const sum = (amount: (day: Day) => number): number => Math.max(0, sumOf(days, amount));
+  const [named, unnamed, unprobed] = [
+    sum((day) => day.names),
+    sum((day) => day.climbs - day.names),
+    sum((day) => day.unprobed),
+  ];
+  return { named, unnamed, unprobed, waiting, all: named + unnamed + unprobed + waiting };
 }

@@ -24,9 +24,10 @@ test('a healthy indexer shows its figures, and its check is silent', async () =>
   const { indexer } = await healthy();
   const text = await indexer.text('status');
   expect(text).toMatch(/^Nothing needs you/);
-  expect(text).toMatch(new RegExp(`alt.binaries.sample +live +0 +${FEED.length} +0 +2`));
-  expect(text).toMatch(/Catalog +2 listed\nPending +0 waiting/);
-  expect(text).toMatch(/50% named in 14 d █ · \d+ kB a name/);
+  expect(text).toMatch(new RegExp(`alt.binaries.sample +live +${FEED.length} +2`));
+  expect(text).toMatch(/Catalog +2 listed\nNaming +50% of unnamed releases got a name in 14 d \(1 of 2\)/);
+  expect(text).toMatch(/\d+ kB fetched for each name/);
+  expect(text).not.toMatch(/BACKFILL|DROPPED|Unnamed|Spots|To do|\b0 /);
   expect(await indexer.attempt('status', '--check', '--quiet')).toEqual({ code: 0, out: '', err: '' });
 });
 
@@ -106,4 +107,45 @@ test('--prometheus prints the text format, with labels escaped', async () => {
   expect(lines).toContain('indexer_group_today_headers{group="odd\\"group"} 0');
   const wellFormed = /^(?:# (?:HELP|TYPE) indexer_\w+ .+|indexer_\w+(?:\{\w+="(?:[^"\\]|\\.)*"\})? [\d.e-]+)$/;
   expect(lines.filter((line) => !wellFormed.test(line))).toEqual([]);
+});
+
+test('the share of names counts what was never probed', async () => {
+  const { indexer } = await healthy();
+  await indexer.rows(
+    `insert into counters values (${today() - 1}, 'unprobed', 0, 5), (${today()}, 'all:garbage', 0, 1)`,
+  );
+  await indexer.rows(`update pending_classes set waiting = 2 where klass = (select min(klass) from pending_classes)`);
+  expect(await indexer.text('status')).toMatch(
+    /10% of unnamed .*\(1 of 10\)\n +the rest: 1 probed in vain, 6 given up without a probe, 2 waiting/,
+  );
+});
+
+test('of many groups, those that lag and the busiest are shown, with what they are made of', async () => {
+  const { indexer } = await healthy();
+  await indexer.rows(`
+    insert into newsgroups (id, name, active, caught_up_at)
+    select n, 'g' || n, true, extract(epoch from now()) - case when n > 36 then n * 3600 else 0 end from generate_series(2, 40) n`);
+  await indexer.rows(`
+    insert into counters values (${today()}, 'headers', 30, 999), (${today() - 3}, 'plain-articles', 30, 1),
+      (${today()}, 'hopeless-articles', 30, 3), (${today()}, 'spots-refused', 0, 2)`);
+  const text = await indexer.text('status');
+  expect(text).toMatch(
+    /4 groups are far behind.*\ng40 +40 h.*\ng30 +live +999 +0 +25% plain, 75% hopeless\n.*and 25 more.*Spots +2 refused/s,
+  );
+  expect(await indexer.text('status', '--all')).not.toContain('more (--all)');
+  expect((await indexer.json('status')).groups).toHaveLength(40);
+});
+
+test('each provider is shown, and a further one that stays down needs a person', async () => {
+  const { indexer, server } = await healthy();
+  Object.assign(indexer.environment, { NNTP_URL_2: server.url, NNTP_DAILY_BYTES_2: '2GB' });
+  await indexer.rows(
+    `insert into providers (number, failing_since, failed_at, error) values (2, now(), now(), 'no luck')`,
+  );
+  expect(await indexer.text('status')).toMatch(
+    /^Nothing needs.*Providers .* kB of 50 GB today.*\n.* down · 0 B of 2.0 GB today/s,
+  );
+  await indexer.rows(`update providers set failing_since = now() - interval '1 hour'`);
+  expect(await problems(indexer)).toEqual([expect.stringMatching(/has been down since .*no luck/)]);
+  expect(await indexer.text('doctor')).toMatch(/of 50 GB today.*0 B of 2.0 GB today/s);
 });

@@ -74,8 +74,9 @@ export function setUpFacts(status: Status): Fact[] {
 }
 
 /** How many releases of the catalog are hidden for each reason that applies to any. */
-export function hiddenCounts({ catalog: { listed: _, ...hidden } }: Status): [Hidden, number][] {
-  return (Object.entries(hidden) as [Hidden, number][]).filter(([, count]) => count > 0).sort((a, b) => b[1] - a[1]);
+export function hiddenCounts({ catalog }: Status): [Hidden, number][] {
+  const counts = Object.entries(catalog).filter(([state, count]) => state !== 'listed' && count > 0);
+  return (counts as [Hidden, number][]).sort((a, b) => b[1] - a[1]);
 }
 
 function catalogText(status: Status): string {

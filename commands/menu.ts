@@ -20,6 +20,7 @@ export const menu: Menu = {
     verb('merge --dry-run', 'Put scattered uploads together; name hash twins', () => import('./merge.ts')),
     verb('fold', 'Join stray sidecars to their uploads', () => import('./fold.ts')),
     verb('name', 'Move newly named releases into the catalog', () => import('./name.ts')),
+    verb('check 8412', 'Ask whether releases are still there: those that are due, or these', () => import('./check.ts')),
     verb('rules:classes --dry-run', 'Show the classes; publish those not worth probing', () => import('./rules-classes.ts')),
     verb('sweep alt.binaries.example --since 3d', 'Read again what a lifted verdict had lost, or a stretch', () => import('./sweep.ts')),
     verb('prune', 'Remove what has served or waited too long', () => import('./prune.ts')),
@@ -27,13 +28,14 @@ export const menu: Menu = {
   'Look': [
     verb('status --check', 'How things stand, and what needs you', () => import('./status.ts')),
     verb('search harbour lights', 'Find releases by name', () => import('./search.ts')),
-    verb('show 8412', 'Explain a release, by id, Message-ID or part of a subject', () => import('./show.ts')),
+    verb('show 8412', 'Explain a release, by id, name, Message-ID or part of a subject', () => import('./show.ts')),
     verb('groups:list --remote "alt.binaries.*"', "List the scanned groups, or the server's", () => import('./groups-list.ts')),
     verb('inspect upload.par2', 'Read files or subjects as the indexer would', () => import('./inspect.ts')),
   ],
   'Steer': [
     verb('unmerge 8412 --dry-run', 'Undo the merges of a release, for good', () => import('./unmerge.ts')),
     verb('rename 8412 "Harbour Lights"', 'Set a name, or reject a wrong one', () => import('./rename.ts')),
+    verb('edit 8412 --hide', 'Set a password or category; list, hide, join or delete a release', () => import('./edit.ts')),
     verb('rules:block --poster spam@example.net', 'Hide a poster, a subject pattern or a release', () => import('./rules-block.ts')),
     verb('groups:remove alt.binaries.example', 'Stop scanning groups', () => import('./groups-remove.ts')),
   ],

@@ -1,36 +1,39 @@
+import { check } from './check/check.ts';
 import { BusyError, Failure } from './errors.ts';
 import type { Budget, Context, Job, Outcome } from './jobs/job.ts';
 import { runStage, type Stage } from './jobs/stage.ts';
+import { publishRules } from './learning/rules.ts';
 import { sumOf } from './lists.ts';
 import { fold } from './merge/fold.ts';
 import { merge } from './merge/merge.ts';
 import { ServerFailure } from './nntp/errors.ts';
-import { publishRules } from './learning/rules.ts';
 import { name } from './pending/name.ts';
-import { probe } from './probe/probe.ts';
-import { prune } from './upkeep/prune.ts';
-import { scan } from './scan/scan.ts';
 import { settle } from './pending/settle.ts';
+import { probe } from './probe/probe.ts';
+import { scan } from './scan/scan.ts';
 import { sweep } from './scan/sweep.ts';
+import { prune } from './upkeep/prune.ts';
 
 interface Turn {
   stage: Stage;
   /** Its share of the time, should every stage want more than there is. */
   weight: number;
-  online?: boolean;
+  /** The provider that it needs: the first, which is scanned, or any. */
+  online?: 'first' | 'any';
 }
 
 /** `merge` comes before `probe` too, since the counter rule turns a probe for every file into two or three. */
 const TURNS: Turn[] = [
-  { stage: scan, weight: 6, online: true },
+  { stage: scan, weight: 6, online: 'first' },
   { stage: settle, weight: 3 },
   { stage: merge, weight: 1 },
-  { stage: probe, weight: 6, online: true },
+  { stage: probe, weight: 6, online: 'any' },
   { stage: merge, weight: 1 },
   { stage: fold, weight: 1 },
-  { stage: name, weight: 3, online: true },
+  { stage: name, weight: 3, online: 'first' },
+  { stage: check(), weight: 2, online: 'any' },
   { stage: publishRules, weight: 0.1 },
-  { stage: sweep(), weight: 1, online: true },
+  { stage: sweep(), weight: 1, online: 'first' },
   { stage: prune, weight: 1 },
 ];
 
@@ -68,7 +71,7 @@ class Run {
       quiet = (await this.turn(turn!, later)) ? 0 : quiet + 1;
     }
     job.outcome.stages = [...this.totals.values()];
-    if (job.outcome.stopped === 'idle') Object.assign(job.outcome, whyUnfinished(job.outcome.stages));
+    if (job.ended().stopped === 'idle') Object.assign(job.outcome, whyUnfinished(job.outcome.stages));
     if (this.failures[0]) throw this.failures[0];
   }
 
@@ -96,11 +99,12 @@ class Run {
       return await runStage(this.context, stage, budget);
     } catch (error) {
       if (!(error instanceof Failure) || this.job.signal.aborted) throw error;
-      const ended =
-        error instanceof ServerFailure || error instanceof BusyError
-          ? TURNS.filter(({ online }) => online)
-          : [{ stage }];
-      for (const turn of ended) this.over.add(turn.stage);
+      this.over.add(stage);
+      if (error instanceof ServerFailure || error instanceof BusyError) {
+        const hasFurther = this.job.settings.providers.length > 1;
+        for (const turn of TURNS)
+          if (turn.online === 'first' || (turn.online && !hasFurther)) this.over.add(turn.stage);
+      }
       this.failures.push(error);
       return null;
     }

@@ -38,6 +38,7 @@ create table checks (
   dead bigint[] not null default '{}'
 );
 create index checks_in_turn on checks (due_at nulls first);
+create index checks_to_retry on checks (due_at) where gone or checked_at is null;
 create index checks_by_lease on checks (lease) where lease is not null;
 
 insert into checks (release_id) select release_id from catalog where hidden is null;

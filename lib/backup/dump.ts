@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { sql } from 'kysely';
-import { storeVersion } from '../db/migrations.ts';
+import { type History, historyOf } from '../db/migrations.ts';
 import type { Db } from '../db/schema.ts';
 import { noStore } from '../db/store.ts';
 import { BusyError, UsageError } from '../errors.ts';
@@ -25,13 +25,21 @@ export interface Dumped {
   bytes: number | null;
 }
 
-async function manifestOf(db: Db, schema: number, tables: TableShape[]): Promise<Manifest> {
+async function manifestOf(db: Db, migrations: History, tables: TableShape[]): Promise<Manifest> {
   const counts: Manifest['tables'] = {};
   for (const { name } of tables) {
     counts[name] = (await sql<{ count: number }>`select count(*) from ${sql.id(name)}`.execute(db)).rows[0]!.count;
   }
   const [created, sequences] = [new Date().toISOString(), await readSequences(db)];
-  return { format: FORMAT, version: FORMAT_VERSION, schema, created, tables: counts, sequences };
+  return {
+    format: FORMAT,
+    version: FORMAT_VERSION,
+    schema: Object.keys(migrations).length,
+    migrations,
+    created,
+    tables: counts,
+    sequences,
+  };
 }
 
 async function* allPages({ db, signal, progress }: Context, tables: TableShape[], total: number): AsyncGenerator<Page> {
@@ -50,11 +58,10 @@ async function* allPages({ db, signal, progress }: Context, tables: TableShape[]
 function writeSnapshot(context: Context, path: string): Promise<Manifest> {
   const snapshot = context.db.transaction().setIsolationLevel('repeatable read');
   return snapshot.execute(async (db) => {
-    await sql`set local statement_timeout = 0`.execute(db);
-    const schema = await storeVersion({ ...context, db });
-    if (schema === 0) throw noStore(context.engine.location);
+    const migrations = await historyOf({ ...context, db });
+    if (Object.keys(migrations).length === 0) throw noStore(context.engine.location);
     const tables = await describeTables(db);
-    const manifest = await manifestOf(db, schema, tables);
+    const manifest = await manifestOf(db, migrations, tables);
     if (context.dryRun) return manifest;
     const pages = allPages({ ...context, db }, tables, totalRows(manifest));
     const file = createWriteStream(path, { flags: 'wx', mode: OWNER_ONLY });

@@ -3,6 +3,7 @@
  * objects; and last the SHA-256 of all the lines before.
  */
 import { createHash } from 'node:crypto';
+import type { History } from '../db/migrations.ts';
 
 export const FORMAT = 'indexer-dump';
 /** Goes up when a reader of the old format could not read the new. */
@@ -13,6 +14,8 @@ export interface Manifest {
   version: number;
   /** How many migrations the store had had. */
   schema: number;
+  /** Which they were. Format 1 did not say. */
+  migrations?: History;
   created: string;
   /** How many rows each table has. */
   tables: Record<string, number>;

@@ -2,7 +2,7 @@ import { type RawBuilder, sql } from 'kysely';
 import type { Db } from '../db/schema.ts';
 import { MB } from '../units.ts';
 import type { Page } from './format.ts';
-import { type Column, columnList, type TableShape } from './tables.ts';
+import { type ColumnShape, columnList, type TableShape } from './tables.ts';
 
 /** A page ends at either of these, which bounds memory however large the rows are. */
 const PAGE_ROWS = 5000;
@@ -38,7 +38,7 @@ async function endOfPage(db: Db, table: TableShape, after: Key | null): Promise<
 }
 
 /** A row that a job has claimed is dumped as free, since that job will not be there. */
-function dumped({ name }: Column, { columns }: TableShape): RawBuilder<unknown> {
+function dumped({ name }: ColumnShape, { columns }: TableShape): RawBuilder<unknown> {
   if (name === 'lease') return sql`null as lease`;
   const isLeased = name === 'due_at' && columns.some((column) => column.name === 'lease');
   return isLeased ? sql`case when lease is null then due_at end as due_at` : sql.id(name);

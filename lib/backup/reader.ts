@@ -42,7 +42,8 @@ function manifestOf(fields: Fields): Manifest {
   if (isCount(version) && version > FORMAT_VERSION) throw new BadDump('is from a newer indexer: upgrade this one');
   const hasVersions = version === FORMAT_VERSION && isCount(schema) && schema > 0;
   const hasDate = typeof created === 'string' && Date.parse(created) > 0;
-  if (!hasVersions || !hasDate || !isCounts(tables) || !isCounts(sequences)) throw damaged('its manifest is wrong');
+  if (!hasVersions || !hasDate || !isCounts(tables) || !isCounts(sequences) || !isFields(fields.migrations ?? {}))
+    throw damaged('its manifest is wrong');
   return fields as unknown as Manifest;
 }
 

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { migrate, migrationFiles, storeVersion } from '../db/migrations.ts';
+import { dropSchema, migrate, migrationFiles, migrationsDue, requireKnown } from '../db/migrations.ts';
 import { isOutage } from '../db/outage.ts';
 import type { Db } from '../db/schema.ts';
 import { Failure, messageOf, UsageError } from '../errors.ts';
@@ -12,7 +12,7 @@ import { readDump, verifyDump } from './reader.ts';
 import { describeTables, type TableShape } from './tables.ts';
 
 /** Jobs write these even where there is nothing to do, so they do not make a store one that has data. */
-const BOOKKEEPING = ['counters', 'job_runs', 'memos'];
+const BOOKKEEPING = ['counters', 'job_runs', 'memos', 'providers', 'provider_usage'];
 /** The embedded store's write-ahead log grows until it is told to make a checkpoint. */
 const CHECKPOINT_BYTES = 128 * MB;
 
@@ -24,6 +24,7 @@ export async function checkDump(path: string, signal: AbortSignal, folder?: stri
   if (manifest.schema > migrationFiles(folder).length) {
     throw new Failure(`${path} is from a newer indexer: upgrade this one`);
   }
+  requireKnown(manifest.migrations ?? {}, path, folder);
   return manifest;
 }
 
@@ -35,23 +36,17 @@ async function requireEmpty(db: Db, tables: TableShape[], location: string): Pro
 }
 
 /** Refuses a store that cannot take the dump. */
-export async function checkTarget(context: Context, { schema }: Manifest): Promise<void> {
-  const { db, engine } = context;
+export async function checkTarget({ db, engine }: Context, _TEMPORARY?: unknown): Promise<void> {
   await requireEmpty(db, await describeTables(db), engine.location);
-  if ((await storeVersion(context)) > schema) {
-    throw new UsageError(
-      `The store in ${engine.location} is migrated further than the dump: ${ELSEWHERE}, and restore without \`migrate\``,
-    );
-  }
 }
 
 async function load({ db: trx, engine, signal, progress }: Context, path: string, checked: Manifest): Promise<void> {
   const tables = await describeTables(trx);
   const names = sql.join(tables.map(({ name }) => sql.id(name)));
-  await sql`set local statement_timeout = 0`.execute(trx);
+
   await sql`lock table ${names} in exclusive mode`.execute(trx);
   await requireEmpty(trx, tables, engine.location);
-  for (const name of BOOKKEEPING) await sql`delete from ${sql.id(name)}`.execute(trx);
+  for (const { name } of tables) await sql`delete from ${sql.id(name)}`.execute(trx);
 
   let [done, unflushed] = [0, 0];
   const { sequences } = await readDump(path, async (page) => {
@@ -78,7 +73,9 @@ async function load({ db: trx, engine, signal, progress }: Context, path: string
  * that they came from, and later migrations then change them as they would have there.
  */
 export async function restoreStore(context: Context, path: string, manifest: Manifest, folder?: string): Promise<void> {
-  await checkTarget(context, manifest);
+  await checkTarget(context);
+  if ((await migrationsDue(context, folder)).length < migrationFiles(folder).length - manifest.schema)
+    await dropSchema(context, folder);
   await migrate(context, folder, manifest.schema);
   try {
     await context.db.transaction().execute((db) => load({ ...context, db }, path, manifest));

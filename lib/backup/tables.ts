@@ -1,7 +1,7 @@
 import { type RawBuilder, sql } from 'kysely';
 import type { Db } from '../db/schema.ts';
 
-export interface Column {
+export interface ColumnShape {
   name: string;
   /** As SQL writes it. */
   type: string;
@@ -11,14 +11,15 @@ export interface Column {
 export interface TableShape {
   name: string;
   /** Without those that the database works out itself. */
-  columns: Column[];
-  key: Column[];
+  columns: ColumnShape[];
+  key: ColumnShape[];
 }
 
 /** A new store has its own history, and no job connected. */
 const LEFT_BEHIND = ['migrations', 'connection_slots'];
 
-export const columnList = (columns: Column[]): RawBuilder<unknown> => sql.join(columns.map(({ name }) => sql.id(name)));
+export const columnList = (columns: ColumnShape[]): RawBuilder<unknown> =>
+  sql.join(columns.map(({ name }) => sql.id(name)));
 
 /** The tables that a dump carries. */
 export async function describeTables(db: Db): Promise<TableShape[]> {

@@ -17,7 +17,12 @@ export async function withStore<T>(call: Call, needs: Needs, work: (context: Con
   const { options, terminal, signal } = call;
   const settings = loadSettings(call.environment);
   const dryRun = options.dryRun ?? false;
-  const store = call.store ?? (await connect(settings, { mayCreate: needs !== 'current' && !dryRun }));
+  const store =
+    call.store ??
+    (await connect(settings, {
+      mayCreate: needs !== 'current' && !dryRun,
+      work: needs === 'any' ? 'whole-store' : 'job',
+    }));
   const close = (): Promise<void> => (call.store ? Promise.resolve() : store.engine.close());
   try {
     if (needs === 'create' && !dryRun && (await storeVersion(store)) === 0) await migrate(store);

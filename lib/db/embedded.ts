@@ -68,6 +68,10 @@ export class EmbeddedEngine implements Engine {
     return Promise.resolve(unlock && (() => Promise.resolve(unlock())));
   }
 
+  holdsUp(): Promise<boolean> {
+    return Promise.resolve(this.isWanted());
+  }
+
   close(): Promise<void> {
     clearInterval(this.watch);
     return this.inTurn(() => this.leave());

@@ -1,4 +1,5 @@
 import type { QueryResult } from 'kysely';
+import type { Db } from './schema.ts';
 
 /** One connection, held until it is released. */
 export interface Session {
@@ -16,6 +17,8 @@ export interface Engine {
   script(text: string): Promise<void>;
   /** Takes a named lock unless another process has it, and returns how to give it back. It dies with the process. */
   tryLock(name: string): Promise<(() => Promise<void>) | null>;
+  /** Whether another process is waiting for this open transaction to end. */
+  holdsUp(trx: Db): Promise<boolean>;
   close(): Promise<void>;
 }
 

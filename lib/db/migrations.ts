@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -12,27 +13,62 @@ const FOLDER = join(PACKAGE_ROOT, 'sql');
 const NO_TRANSACTION = '-- no transaction';
 const LOCK_POLL_MS = 200;
 
-/** The files of `sql/`, in order. A store's version is how many of them it has had. */
+const HISTORY_SQL = `
+  create table if not exists migrations (file text primary key, applied_at timestamptz not null default now());
+  alter table migrations add column if not exists checksum text;`;
+
+/** What a killed `create index concurrently` leaves, and `if not exists` would then accept. */
+const DROP_INVALID_INDEXES_SQL = `
+  do $$ declare broken regclass; begin
+    for broken in select indexrelid from pg_index join pg_class on oid = indexrelid
+      where not indisvalid and relnamespace = current_schema()::regnamespace
+    loop execute format('drop index %s', broken); end loop;
+  end $$`;
+
+/** Each migration that a store has had, with its checksum. Format 1 kept none. */
+export type History = Record<string, string | null>;
+
+/** The files of `sql/`, in order. */
 export function migrationFiles(folder = FOLDER): string[] {
   return readdirSync(folder)
     .filter((name) => /^\d+_\w+\.sql$/.test(name))
     .sort();
 }
 
-/** 0 for a database that holds no store. */
-export async function storeVersion({ db }: Store): Promise<number> {
+/** Git may have given it other line ends. */
+const scriptOf = (file: string, folder: string): string =>
+  readFileSync(join(folder, file), 'utf8').replaceAll('\r\n', '\n');
+const checksumOf = (file: string, folder: string): string => hash('sha256', scriptOf(file, folder)).slice(0, 16);
+
+/** Empty for a database that holds no store. */
+export async function historyOf({ db }: Store): Promise<History> {
   const { rows } = await sql<{ found: boolean }>`select to_regclass('migrations') is not null as found`.execute(db);
-  if (!rows[0]!.found) return 0;
-  return (await sql<{ version: number }>`select count(*) as version from migrations`.execute(db)).rows[0]!.version;
+  if (!rows[0]!.found) return {};
+  const applied = await sql<{ file: string; checksum?: string }>`select * from migrations order by file`.execute(db);
+  return Object.fromEntries(applied.rows.map(({ file, checksum }) => [file, checksum ?? null]));
+}
+
+/** How many migrations a store has had: 0 for a database that holds none. */
+export const storeVersion = async (store: Store): Promise<number> => Object.keys(await historyOf(store)).length;
+
+/** Refuses a history that is not this program's own. `whose` begins the message. */
+export function requireKnown(history: History, whose: string, folder = FOLDER): void {
+  const files = migrationFiles(folder);
+  for (const [file, checksum] of Object.entries(history)) {
+    if (!files.includes(file)) throw new Failure(`${whose} was made by a newer indexer (${file}): upgrade this one`);
+    if (checksum !== null && checksum !== checksumOf(file, folder)) {
+      throw new Failure(
+        `${whose} was made with another ${file} than this indexer has: use the version that made it, or reinstall this one`,
+      );
+    }
+  }
 }
 
 /** The migrations that the store has not had. A store that is newer than the program is refused. */
 export async function migrationsDue(store: Store, folder = FOLDER): Promise<string[]> {
-  const [files, version] = [migrationFiles(folder), await storeVersion(store)];
-  if (version > files.length) {
-    throw new Failure(`The store in ${store.engine.location} was made by a newer indexer: upgrade this one`);
-  }
-  return files.slice(version);
+  const history = await historyOf(store);
+  requireKnown(history, `The store in ${store.engine.location}`, folder);
+  return migrationFiles(folder).filter((file) => !(file in history));
 }
 
 export async function requireCurrent(store: Store): Promise<void> {
@@ -60,12 +96,17 @@ export async function migrate(store: Store, folder = FOLDER, version = Infinity)
     const wanted = migrationFiles(folder).slice(0, version);
     const due = (await migrationsDue(store, folder)).filter((file) => wanted.includes(file));
     for (const file of due) {
-      const script = readFileSync(join(folder, file), 'utf8');
-      const record = `
-        create table if not exists migrations (file text primary key, applied_at timestamptz not null default now());
-        insert into migrations (file) values ('${file}');`;
+      const script = scriptOf(file, folder);
+      const applied = wanted
+        .slice(0, wanted.indexOf(file) + 1)
+        .map((each) => `('${each}', '${checksumOf(each, folder)}')`);
+      const record = `${HISTORY_SQL}
+        insert into migrations (file, checksum) values ${applied.join()}
+        on conflict (file) do update set checksum = excluded.checksum;`;
       // The statements of one script are one transaction.
-      const steps = script.startsWith(NO_TRANSACTION) ? [script, record] : [`${script};${record}${classFunctionSql()}`];
+      const steps = script.startsWith(NO_TRANSACTION)
+        ? [DROP_INVALID_INDEXES_SQL, script, record]
+        : [`${script};${record}${classFunctionSql()}`];
       for (const step of steps) await engine.script(step);
     }
     await engine.script(classFunctionSql());
@@ -73,4 +114,14 @@ export async function migrate(store: Store, folder = FOLDER, version = Infinity)
   } finally {
     await unlock();
   }
+}
+
+/** Takes away all that the migrations have made, so that a store that is empty can start again at an earlier version. */
+export function dropSchema({ engine }: Store, folder = FOLDER): Promise<void> {
+  const scripts = migrationFiles(folder)
+    .map((file) => scriptOf(file, folder))
+    .join('\n');
+  const made = scripts.matchAll(/^(?:create (table|type|function|sequence)|alter table \w+ rename to) (\w+)/gm);
+  const drops = Array.from(made, ([, kind = 'table', name]) => `drop ${kind} if exists ${name} cascade;`);
+  return engine.script(`${drops.join('')} drop table migrations;`);
 }

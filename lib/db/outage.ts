@@ -3,7 +3,9 @@ import { codeOf, Failure, messageOf, UsageError } from '../errors.ts';
 /** SQLSTATE classes: connection, read-only standby, rollback, resources, lock, operator, system, internal. */
 const SERVER_TROUBLE = /^(?:08|25|40|53|55|57|58|XX)[\dA-Z]{3}$/;
 /** Node's system errors, and the postgres package's own. */
-const SYSTEM_TROUBLE = /^(?:E[A-Z_]+$|CONNECT)/;
+const SYSTEM_TROUBLE = /^(?:E[A-Z_]+$|CONNECT|QUERY_TIMEOUT)/;
+/** A statement ran out of time on a server that answers, and no lock was in its way. */
+const TOO_SLOW = '57014';
 /** Wrong login, no such database, no permission. */
 const WRONG_SETTING = /^(?:28...|3D000|42501)$/;
 const DISK_FULL = /^(?:ENOSPC|EDQUOT|53100)$/;
@@ -13,6 +15,7 @@ export const isDiskFull = (error: unknown): boolean => DISK_FULL.test(codeOf(err
 /** Whether an error would have struck any item alike, and so is not the fault of the one at hand. */
 export function isOutage(error: unknown): boolean {
   const code = codeOf(error);
+  if (code === TOO_SLOW) return false;
   const isSystemError = SYSTEM_TROUBLE.test(code) && !code.startsWith('ERR_');
   return error instanceof Failure || isSystemError || SERVER_TROUBLE.test(code) || WRONG_SETTING.test(code);
 }
@@ -20,6 +23,7 @@ export function isOutage(error: unknown): boolean {
 /** An outage as one line that says what to look at; null for any other error. */
 export function explainOutage(error: unknown): Failure | null {
   if (error instanceof Failure) return error;
+  if (codeOf(error) === TOO_SLOW) return new Failure(`The database is too slow (${messageOf(error)}): check its load`);
   if (!isOutage(error)) return null;
   const [code, message] = [codeOf(error), messageOf(error) || codeOf(error)];
   if (isDiskFull(error)) return new Failure(`The disk is full (${message}): free some space and run again`);

@@ -19,7 +19,7 @@ export interface Store {
   db: Db;
 }
 
-type Connection = DatabaseConnection & { session: Session };
+type WithSession = DatabaseConnection & { session: Session };
 
 function driverFor(engine: Engine): Driver {
   const run = async (connection: DatabaseConnection, text: string): Promise<void> => {
@@ -28,7 +28,7 @@ function driverFor(engine: Engine): Driver {
   return {
     init: () => Promise.resolve(),
     destroy: () => Promise.resolve(),
-    async acquireConnection(): Promise<Connection> {
+    async acquireConnection(): Promise<WithSession> {
       const session = await engine.session();
       return {
         session,
@@ -38,7 +38,7 @@ function driverFor(engine: Engine): Driver {
         },
       };
     },
-    releaseConnection: (connection) => (connection as Connection).session.release(),
+    releaseConnection: (connection) => (connection as WithSession).session.release(),
     beginTransaction: (connection, { isolationLevel = 'read committed' }) =>
       run(connection, `begin isolation level ${isolationLevel}`),
     commitTransaction: (connection) => run(connection, 'commit'),
@@ -58,16 +58,25 @@ export function storeMayExist({ databaseUrl, home }: Settings): boolean {
   return databaseUrl !== null || existsSync(join(home, 'store'));
 }
 
-async function openEngine(settings: Settings, mayCreate: boolean): Promise<Engine> {
+export interface Use {
+  mayCreate: boolean;
+  /** Migrations and backups need more time for a query than jobs get. */
+  work?: 'job' | 'whole-store';
+}
+
+async function openEngine(settings: Settings, { mayCreate, work = 'job' }: Use): Promise<Engine> {
   const { databaseUrl, home } = settings;
-  if (databaseUrl) return (await import('./postgres.ts')).openPostgres(databaseUrl);
+  if (databaseUrl) return new (await import('./postgres.ts')).PostgresEngine(databaseUrl, work);
   if (!mayCreate && !storeMayExist(settings)) throw noStore(home);
   return new (await import('./embedded.ts')).EmbeddedEngine(home);
 }
 
 /** The store that the settings name, whatever state its schema is in. */
-export async function connect(settings: Settings, { mayCreate }: { mayCreate: boolean }): Promise<Store> {
-  const engine = await openEngine(settings, mayCreate);
+export async function connect(settings: Settings, use: Use): Promise<Store> {
+  return storeOn(await openEngine(settings, use));
+}
+
+export function storeOn(engine: Engine): Store {
   const db: Db = new Kysely({
     dialect: {
       createDriver: () => driverFor(engine),

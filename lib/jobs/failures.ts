@@ -1,37 +1,74 @@
-import { type RawBuilder, sql, type SqlBool } from 'kysely';
+import { type Expression, expressionBuilder, sql, type SqlBool } from 'kysely';
+import { daysAgo, inSeconds, NOW } from '../db/bulk.ts';
 import { isOutage } from '../db/outage.ts';
+import type { ChildTable, Db, Schema } from '../db/schema.ts';
 import { messageOf } from '../errors.ts';
 import { cleanText } from '../formats/text.ts';
 import { MINUTE } from '../units.ts';
-import type { Job } from './job.ts';
+import { Job } from './job.ts';
 
 /** After this many failures an item is set aside. The waits in between are 1, 4 and 16 minutes. */
 const MAX_ATTEMPTS = 4;
 const BACKOFF = 4;
+/** What is set aside is tried again after a day, then after two, four and so on, up to this many. */
+const MAX_REST_DAYS = 32;
 
 /** Set aside, or waiting for another try. A row whose time has come holds nothing back, and may long have succeeded. */
-export const IS_HELD_BACK = sql<SqlBool>`(retry_at is null or retry_at > now())`;
+export const IS_HELD_BACK: Expression<SqlBool> = expressionBuilder<Schema, 'failures'>()(
+  'failures.retry_at',
+  'is',
+  null,
+).or('failures.retry_at', '>', NOW);
 
 /** Leaves out the releases that have failed `task` and are waiting for another try, or are set aside. */
-export function notHeldBack(task: string, idColumn: string): RawBuilder<SqlBool> {
-  return sql`not exists (
-    select from failures where failures.task = ${task} and failures.release_id = ${sql.ref(idColumn)}
-      and ${IS_HELD_BACK})`;
+export function notHeldBack(task: string, idColumn: `${ChildTable}.release_id`): Expression<SqlBool> {
+  const eb = expressionBuilder<Schema, never>();
+  const own = eb.selectFrom('failures').select('failures.task').where('failures.task', '=', task);
+  return eb.not(eb.exists(own.where('failures.release_id', '=', sql.ref<number>(idColumn)).where(IS_HELD_BACK)));
 }
 
 /** Puts a failure down to one release, unless it is an outage, which ends the job. */
 export async function blame(job: Job, task: string, releaseId: number, error: unknown): Promise<void> {
   if (isOutage(error)) throw error;
-  const message = cleanText(messageOf(error)).slice(0, 500);
-  await sql`
-    insert into failures as old (task, release_id, attempts, retry_at, error)
-    values (${task}, ${releaseId}, 1, now() + make_interval(secs => ${MINUTE}), ${message})
-    on conflict (task, release_id) do update set
-      attempts = old.attempts + 1, failed_at = now(), error = excluded.error,
-      retry_at = case when old.attempts + 1 < ${MAX_ATTEMPTS}
-        then now() + make_interval(secs => ${MINUTE} * power(${BACKOFF}, old.attempts)) end`.execute(job.db);
+  const message = cleanText(messageOf(error).slice(0, 500));
+  // A failure whose next try lies days back was followed by a success.
+  const earlier = await job.db
+    .selectFrom('failures')
+    .select('attempts')
+    .where('task', '=', task)
+    .where('release_id', '=', releaseId)
+    .where((eb) => eb('retry_at', 'is', null).or('retry_at', '>', daysAgo(1)))
+    .executeTakeFirst();
+  const attempts = (earlier?.attempts ?? 0) + 1;
+  const state = {
+    attempts,
+    error: message,
+    failed_at: NOW,
+    retry_at: attempts < MAX_ATTEMPTS ? inSeconds(MINUTE * BACKOFF ** (attempts - 1)) : null,
+  };
+  await job.db
+    .insertInto('failures')
+    .values({ task, release_id: releaseId, ...state })
+    .onConflict((conflict) => conflict.columns(['task', 'release_id']).doUpdateSet(state))
+    .execute();
   job.count('failed');
   job.warn(`${task}: release ${releaseId} failed: ${message}`);
+}
+
+/** Gives what has been set aside for long enough another try, since what it failed on may have passed. */
+export async function retrySetAside(db: Db): Promise<void> {
+  await db
+    .updateTable('failures')
+    .set({ retry_at: NOW })
+    .where('retry_at', 'is', null)
+    .where((eb) =>
+      eb(
+        'failed_at',
+        '<',
+        sql<Date>`now() - interval '1 day' * least(${sql.lit(MAX_REST_DAYS)}, 2 ^ least(30, ${eb.ref('attempts')} - ${sql.lit(MAX_ATTEMPTS)}))`,
+      ),
+    )
+    .execute();
 }
 
 /** Does `work` for all the items at once. If that fails, halves them until the failure has one item to blame. */

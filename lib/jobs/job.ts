@@ -83,17 +83,21 @@ export class Job {
   }
 
   /**
-   * How many more items may be started, up to `wanted`, beside those `underWay`. Ask only when there may be work:
-   * an answer of 0 goes on record as the reason for stopping.
+   * How many more items may be started, up to `wanted`, beside those `underWay`.
+   * It throws once the process is told to stop.
    */
   room(wanted: number, underWay = 0): number {
     this.signal.throwIfAborted();
-    const left = this.budget.limit - this.outcome.done - underWay;
-    if (this.outcome.stopped === 'paused') return 0;
-    // What was under way may have come to fewer items than it could, so a limit that was reached can open again.
-    if (left <= 0) this.outcome.stopped = 'limit';
-    else this.outcome.stopped = this.secondsLeft <= 0 ? 'time' : 'idle';
-    return this.outcome.stopped === 'idle' ? Math.min(wanted, left) : 0;
+    if (this.outcome.stopped === 'paused' || this.secondsLeft <= 0) return 0;
+    return Math.max(0, Math.min(wanted, this.budget.limit - this.outcome.done - underWay));
+  }
+
+  /** The outcome of a job whose work has returned. With any of its budget left, it has run out of work. */
+  ended(): Outcome {
+    const outcome = { ...this.outcome, seconds: this.elapsed };
+    if (outcome.stopped !== 'idle') return outcome;
+    if (outcome.done >= this.budget.limit) return { ...outcome, stopped: 'limit' };
+    return this.secondsLeft <= 0 ? { ...outcome, stopped: 'time' } : outcome;
   }
 
   advance(items: number): void {

@@ -1,4 +1,4 @@
-import { sql } from 'kysely';
+import { NOW } from '../db/bulk.ts';
 import { rehearse } from '../db/transaction.ts';
 import { BusyError, messageOf } from '../errors.ts';
 import { type Budget, type Context, Job, type Outcome } from './job.ts';
@@ -18,13 +18,29 @@ export interface Stage {
 async function perform(context: Context, stage: Stage, budget: Budget): Promise<Outcome> {
   const job = new Job(context, stage, budget);
   await stage.work(job);
-  return { ...job.outcome, seconds: job.elapsed };
+  return job.ended();
+}
+
+/** A rehearsal keeps its locks until it is rolled back, so it ends as soon as a real job needs one of them. */
+function performDryRun(context: Context, stage: Stage, budget: Budget): Promise<Outcome> {
+  let job: Job;
+  return rehearse(
+    context.db,
+    async (db) => {
+      job = new Job({ ...context, db }, stage, budget);
+      await stage.work(job);
+      return job.ended();
+    },
+    async (trx) => {
+      if (await context.engine.holdsUp(trx)) job.pause('the dry run gives way to a job that is waiting for it');
+    },
+  );
 }
 
 type Ending = Pick<Outcome, 'seconds' | 'done' | 'reason'> & { stopped: string };
 
 async function recordRun({ db }: Context, verb: string, { seconds, done, stopped, reason }: Ending): Promise<void> {
-  const row = { ended_at: sql<Date>`now()`, seconds, done, stopped, message: reason };
+  const row = { ended_at: NOW, seconds, done, stopped, message: reason };
   await db
     .insertInto('job_runs')
     .values({ verb, ...row })
@@ -34,10 +50,7 @@ async function recordRun({ db }: Context, verb: string, { seconds, done, stopped
 
 /** Runs a job under its lock, and records how it ended. */
 export async function runStage(context: Context, stage: Stage, budget: Budget): Promise<Outcome> {
-  if (context.dryRun) {
-    if (stage.plansDryRun) return perform(context, stage, budget);
-    return rehearse(context.db, (db) => perform({ ...context, db }, stage, budget));
-  }
+  if (context.dryRun) return (stage.plansDryRun ? perform : performDryRun)(context, stage, budget);
   const unlock = stage.shared ? undefined : await context.engine.tryLock(stage.verb);
   if (unlock === null) return { ...new Job(context, stage, budget).outcome, stopped: 'busy' };
   try {

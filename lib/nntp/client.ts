@@ -32,10 +32,10 @@ export interface SessionFacts {
   compression: string | null;
 }
 
-const DEFAULT_TIMEOUT_MS = 15_000;
+const DEFAULT_TIMEOUT_MS = 60_000;
 
-/** What a request adds to a pipeline's load: a pipeline holds 64 tiny requests, eight light ones, or three heavy ones. */
-const TINY = 1 / 8;
+/** What a request adds to a pipeline's load: a pipeline holds 128 tiny requests, eight light ones, or three heavy ones. */
+const TINY = 1 / 16;
 const LIGHT = 1;
 const HEAVY = 3;
 
@@ -97,7 +97,7 @@ export class NewsClient {
 
   private async retrieve(verb: Retrieval, messageId: string, weight: number): Promise<Buffer | null> {
     if (messageId === '' || !isSafeArgument(`<${messageId}>`)) return null;
-    return this.pool.request(weight, (connection) => retrieve(connection, verb, messageId));
+    return this.pool.request(weight, (connection, dialect) => retrieve(connection, dialect, verb, messageId));
   }
 
   /** The groups that match a wildmat (RFC 3977 §4). */

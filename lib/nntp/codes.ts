@@ -23,7 +23,10 @@ export const CODE = {
   noSuchMessageId: 430, // §6.2.3
   articleRemoved: 451, // in no RFC: providers' answer for an article that was taken down
   loginRequired: 480, // §3.2.1
+  loginFailed: 481, // RFC 4643 §2.3
+  loginOutOfTurn: 482, // RFC 4643 §2.3; providers use it for a spent quota
   encryptionRequired: 483, // §3.2.1
   unknownCommand: 500, // §3.2.1
   notPermitted: 502, // §3.2.1
+  notAvailable: 503, // §3.2.1
 } as const;

@@ -53,7 +53,11 @@ export async function selectGroup(connection: Connection, group: string): Promis
 
 export async function fetchOverview(connection: Connection, dialect: Dialect, range: ArticleRange): Promise<Buffer> {
   let verb = dialect.overview;
-  let reply = await sendInGroup(connection, verb, range);
+  let reply = await sendInGroup(connection, verb, range).catch((error: unknown) => {
+    // It may not know OVER. Every server that does knows XOVER too, or says so without hanging up.
+    if (error instanceof Setback && error.kind === 'turned-away') dialect.overview = 'XOVER';
+    throw error;
+  });
   if (reply.code >= CODE.unknownCommand) {
     verb = verb === 'OVER' ? 'XOVER' : 'OVER';
     const second = await sendInGroup(connection, verb, range);
@@ -81,15 +85,33 @@ async function sendInGroup(connection: Connection, verb: string, { group, from, 
 const FOUND = { BODY: CODE.bodyFollows, HEAD: CODE.headFollows, STAT: CODE.articleExists };
 export type Retrieval = keyof typeof FOUND;
 
+/** These are about the provider or the account, and must not count against the article. */
+const NOT_NOW: number[] = [
+  CODE.internalFault,
+  CODE.loginFailed,
+  CODE.loginOutOfTurn,
+  CODE.notPermitted,
+  CODE.notAvailable,
+];
+
 /** Some servers answer STAT with 223 whatever they mean. */
 const DENIAL = /\s(?:no such|not found)\b/i;
 
 /** Null where the server lacks the article. STAT's answer is empty. */
-export async function retrieve(connection: Connection, verb: Retrieval, messageId: string): Promise<Buffer | null> {
+export async function retrieve(
+  connection: Connection,
+  dialect: Dialect,
+  wanted: Retrieval,
+  messageId: string,
+): Promise<Buffer | null> {
+  const verb = wanted === 'STAT' && dialect.lacksStat ? 'HEAD' : wanted;
   const reply = await connection.send(`${verb} <${messageId}>`, MAX_BODY_TIMEOUTS);
   if (NO_ARTICLE.includes(reply.code) || (reply.code === CODE.articleExists && DENIAL.test(reply.status))) return null;
-  // This is about the account, such as a spent quota, and must not count against the article.
-  if (reply.code === CODE.notPermitted) throw new Setback('broken', `answered ${connection.quote(reply)}`);
+  if (verb === 'STAT' && reply.code === CODE.unknownCommand) {
+    dialect.lacksStat = true;
+    return retrieve(connection, dialect, wanted, messageId);
+  }
+  if (NOT_NOW.includes(reply.code)) throw new Setback('broken', `answered ${connection.quote(reply)}`);
   return blockOf(connection, verb, reply, FOUND[verb]);
 }
 

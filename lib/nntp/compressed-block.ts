@@ -18,7 +18,10 @@ const ADLER_RUN_BYTES = 2048;
  * is read here, and its checksum is the input that is always left over.
  */
 export async function readCompressedBlock(inbox: Inbox, maxBytes: number): Promise<Buffer> {
-  const isGzip = (await inbox.take(2)).readUInt16BE() === GZIP_MAGIC;
+  const magic = (await inbox.take(2)).readUInt16BE();
+  const isGzip = magic === GZIP_MAGIC;
+  // RFC 1950 §2.2. A stream without a wrapper has no checksum either, and is not believed.
+  if (!isGzip && ((magic & 0x0f00) !== 0x0800 || magic % 31 !== 0)) throw damaged();
   if (isGzip) await inbox.take(GZIP_HEADER_REST_BYTES);
   const text = await inflate(inbox, maxBytes);
   const intact = isGzip
@@ -79,7 +82,7 @@ function adler32(data: Buffer): number {
 }
 
 export function damaged(): Setback {
-  return new Setback('broken', 'sent damaged compressed data');
+  return new Setback('garbled', 'sent damaged compressed data');
 }
 
 function tooLarge(maxBytes: number): ServerFailure {

@@ -21,8 +21,12 @@ const QUIT_GRACE_MS = 300;
 const MAX_QUOTED_CHARACTERS = 120;
 
 /** Servers say this under 400, 481, 482 and 502 alike, so only the words tell it from a refusal. */
-const CROWDED =
+const FULL =
   /(too many|max|limit|exceed).{0,30}(connection|session|users)|(connection|session)s?\b.{0,30}(limit|exceed|reached)/i;
+
+/** Likewise for a limit of the account's, which is no wrong password and no fault of what was asked for. */
+const OVER_LIMIT =
+  /quota|credit|(?:download|bandwidth|traffic|transfer|byte|data).{0,20}(?:limit|exceed)|(?:too many|max|limit|simultaneous).{0,30}(?:\bIPs?\b|address|hosts|locations)/i;
 
 /** One socket to the server. Commands may be pipelined: replies come in their order (RFC 3977 §3.5). */
 export class Connection {
@@ -34,6 +38,7 @@ export class Connection {
   selection: { group: string; high: number } | null = null;
 
   private readonly socket: Socket;
+  private readonly reader: ReplyReader;
   private readonly inbox: Inbox;
   private readonly watchdog: Watchdog;
   private readonly awaited: Awaited[] = [];
@@ -43,8 +48,9 @@ export class Connection {
 
   constructor(address: ServerAddress, timeoutMs: number) {
     this.address = address;
-    this.output = this.socket = openSocket(address);
+    this.output = this.socket = openSocket(address, timeoutMs);
     this.inbox = new Inbox(this.socket);
+    this.reader = new ReplyReader(this.inbox);
     this.watchdog = new Watchdog(
       timeoutMs,
       () => this.inbox.received,
@@ -77,6 +83,11 @@ export class Connection {
     }
     this.output.write(`${command}\r\n`, 'latin1');
     return this.expectReply(maxTimeouts);
+  }
+
+  /** From here on an overview may come compressed, whatever its status line says. */
+  expectCompressedOverviews(): void {
+    this.reader.mayBeCompressed = true;
   }
 
   /** From here on both directions are raw DEFLATE streams (RFC 8054 §4). */
@@ -125,9 +136,8 @@ export class Connection {
   }
 
   private async readReplies(): Promise<never> {
-    const reader = new ReplyReader(this.inbox);
     for (;;) {
-      const reply = await reader.read();
+      const reply = await this.reader.read();
       this.checkForEnd(reply);
       const answered = this.awaited.shift();
       if (!answered) throw new Setback('broken', `said ${this.quote(reply)} unasked`);
@@ -141,10 +151,14 @@ export class Connection {
   private checkForEnd(reply: Reply): void {
     const { code, status } = reply;
     const isRefusal = code === CODE.serviceDiscontinued || code > CODE.loginRequired;
-    if (isRefusal && CROWDED.test(status)) throw new Setback('crowded', `answered ${this.quote(reply)}`);
-    if (code === CODE.serviceDiscontinued || code === CODE.closing) {
-      throw new Setback('broken', `answered ${this.quote(reply)}`);
+    if (isRefusal && OVER_LIMIT.test(status)) {
+      throw new ServerFailure(
+        `${hostAndPort(this.address)} answered ${this.quote(reply)}: the account behind NNTP_URL is at a limit; try again later`,
+      );
     }
+    if (isRefusal && FULL.test(status)) throw new Setback('full', `answered ${this.quote(reply)}`);
+    if (code === CODE.serviceDiscontinued) throw new Setback('turned-away', `answered ${this.quote(reply)}`);
+    if (code === CODE.closing) throw new Setback('broken', `answered ${this.quote(reply)}`);
     if (code === CODE.encryptionRequired && !this.address.tls) {
       throw new ServerFailure(`${hostAndPort(this.address)} demands encryption: start NNTP_URL with nntps://`);
     }

@@ -14,7 +14,8 @@ export class ReplyError extends Error {}
  * The message completes the sentence "The news server …".
  */
 export class Setback extends Error {
-  readonly kind: 'broken' | 'stalled' | 'crowded';
+  /** `turned-away` is a 400, `full` a cap on connections, and `garbled` compressed data that cannot be read. */
+  readonly kind: 'broken' | 'turned-away' | 'stalled' | 'full' | 'garbled';
 
   constructor(kind: Setback['kind'], message: string) {
     super(message);

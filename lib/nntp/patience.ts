@@ -8,9 +8,9 @@ export const MAX_ATTEMPTS = 8;
 const FIRST_PAUSE_MS = 2;
 
 // These count in timeouts. By default a pause is at most 1.5 s, a stall gets one more try, and a full server 20 s.
-const MAX_PAUSE = 0.1;
+const MAX_PAUSE = 1 / 40;
 const MAX_SILENCE = 1.5;
-const MAX_CROWDED = 4 / 3;
+const MAX_FULL = 1 / 3;
 
 /** Decides how long to pause after a setback, and when to give the server up. */
 export class Patience {
@@ -21,7 +21,7 @@ export class Patience {
   private pausedUntil = 0;
   private answeredAt = 0;
   private silentSince: number | null = null;
-  private crowdedSince: number | null = null;
+  private fullSince: number | null = null;
 
   constructor(server: string, timeoutMs: number) {
     this.server = server;
@@ -35,7 +35,7 @@ export class Patience {
 
   noteAnswer(): void {
     this.setbacks = this.refusals = 0;
-    this.silentSince = this.crowdedSince = null;
+    this.silentSince = this.fullSince = null;
     this.answeredAt = performance.now();
   }
 
@@ -44,10 +44,10 @@ export class Patience {
     const now = performance.now();
     const story = `The news server ${this.server} ${setback.message}`;
 
-    if (setback.kind === 'crowded') {
-      this.crowdedSince ??= now;
+    if (setback.kind === 'full') {
+      this.fullSince ??= now;
       this.pause(++this.refusals);
-      if (now - this.crowdedSince < MAX_CROWDED * this.timeoutMs) return null;
+      if (now - this.fullSince < MAX_FULL * this.timeoutMs) return null;
       return new BusyError(`${story}: close other programs that use the account, or lower NNTP_CONNECTIONS`);
     }
 

@@ -2,7 +2,7 @@ import { hostAndPort, type ServerAddress } from './address.ts';
 import { Ceiling } from './ceiling.ts';
 import { Connection } from './connection.ts';
 import { ReplyError, Setback, Unanswered } from './errors.ts';
-import { firstHandshake, repeatHandshake, type Dialect } from './handshake.ts';
+import { type Dialect, type Extra, firstHandshake, repeatHandshake } from './handshake.ts';
 import { MAX_ATTEMPTS, Patience } from './patience.ts';
 
 export interface PoolOptions {
@@ -14,7 +14,7 @@ export interface PoolOptions {
 /** Talks to the server for one request. After a setback it is run again, on another connection. */
 type Exchange<T> = (connection: Connection, dialect: Dialect) => Promise<T>;
 
-interface Request {
+interface QueuedRequest {
   weight: number;
   attempts: number;
   run: Exchange<void>;
@@ -41,10 +41,11 @@ export class Pool {
   private readonly patience: Patience;
   private readonly ceiling = new Ceiling();
   private readonly lines = new Set<Line>();
-  private readonly unsettled = new Set<Request>();
-  private readonly queue: Request[] = [];
+  private readonly unsettled = new Set<QueuedRequest>();
+  private readonly queue: QueuedRequest[] = [];
   /** Requests that lost their connection; they go before the queue. */
-  private readonly retries: Request[] = [];
+  private readonly retries: QueuedRequest[] = [];
+  private readonly extras = new Set<Extra>(['capabilities']);
   private cap: number;
   private dialect: Dialect | null = null;
 
@@ -55,6 +56,7 @@ export class Pool {
     this.address = address;
     this.options = options;
     this.cap = options.connections;
+    if (options.compress) this.extras.add('compression');
     this.patience = new Patience(hostAndPort(address), options.timeoutMs);
   }
 
@@ -76,10 +78,7 @@ export class Pool {
   async resize(connections: number): Promise<void> {
     this.cap = connections;
     const busiestFirst = this.linesInService().sort((a, b) => Number(b.ready) - Number(a.ready) || b.load - a.load);
-    for (const line of busiestFirst.slice(connections)) {
-      line.retiring = true;
-      if (line.load === 0) line.connection.quit();
-    }
+    for (const line of busiestFirst.slice(connections)) this.retire(line);
     this.dispatch();
     while (this.lines.size > this.cap) await Promise.race([...this.lines].map((line) => line.connection.closed));
   }
@@ -95,6 +94,11 @@ export class Pool {
 
   async allClosed(): Promise<void> {
     await Promise.all([...this.lines].map((line) => line.connection.closed));
+  }
+
+  private retire(line: Line): void {
+    line.retiring = true;
+    if (line.load === 0) line.connection.quit();
   }
 
   private linesInService(): Line[] {
@@ -136,8 +140,8 @@ export class Pool {
     });
 
     try {
-      if (this.dialect) await repeatHandshake(connection, this.dialect);
-      else this.dialect = await firstHandshake(connection, this.options.compress);
+      if (this.dialect) await repeatHandshake(connection, this.dialect, this.extras);
+      else this.dialect = await firstHandshake(connection, this.extras);
       line.ready = true;
       this.ceiling.noteAdmission();
     } catch (error) {
@@ -159,7 +163,7 @@ export class Pool {
     if (fatal) this.stop(fatal);
   }
 
-  private async attempt(request: Request, line: Line, dialect: Dialect): Promise<void> {
+  private async attempt(request: QueuedRequest, line: Line, dialect: Dialect): Promise<void> {
     const startedAt = performance.now();
     line.load += request.weight;
     try {
@@ -179,20 +183,23 @@ export class Pool {
     this.dispatch();
   }
 
-  private retry(request: Request, line: Line, setback: Setback, startedAt: number): void {
+  private retry(request: QueuedRequest, line: Line, setback: Setback, startedAt: number): void {
     line.connection.destroy(new Unanswered());
-    if (setback.kind === 'crowded') {
+    if (setback.kind === 'full') {
       this.retries.push(request);
       return this.noteRefusal(setback, startedAt);
     }
-    this.noteFailure(setback, startedAt);
+    // A compressed reply that is not what it should be looks like damage, or like a stall.
+    const mayBeCompression = this.dialect?.compression && (setback.kind === 'garbled' || setback.kind === 'stalled');
+    if (mayBeCompression && this.extras.delete('compression')) for (const other of this.lines) this.retire(other);
+    else this.noteFailure(setback, startedAt);
     // A request that fails again lets the others go first: whether they get answers shows whose fault it is.
     if (++request.attempts === 1) this.retries.push(request);
     else if (request.attempts < MAX_ATTEMPTS) this.queue.push(request);
     else this.refuse(request, new ReplyError(`On each try at one request, the news server ${setback.message}`));
   }
 
-  private refuse(request: Request, error: ReplyError): void {
+  private refuse(request: QueuedRequest, error: ReplyError): void {
     this.unsettled.delete(request);
     request.reject(error);
   }

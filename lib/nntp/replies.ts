@@ -35,6 +35,8 @@ const SEAM_BYTES = TERMINATOR.length - 1;
 
 /** Cuts a connection's bytes into replies (RFC 3977 §3.1). */
 export class ReplyReader {
+  /** XFEATURE COMPRESS GZIP is on. Not every server then marks what it compresses. */
+  mayBeCompressed = false;
   private readonly inbox: Inbox;
   private afterCompressedBlock = false;
 
@@ -51,10 +53,22 @@ export class ReplyReader {
 
     const code = Number(status.slice(0, 3));
     const maxBytes = MAX_BLOCK_BYTES[code];
-    this.afterCompressedBlock = maxBytes !== undefined && /COMPRESS=GZIP\]?\s*$/i.test(status);
+    const isMarked = maxBytes !== undefined && /COMPRESS=GZIP\]?\s*$/i.test(status);
+    this.afterCompressedBlock =
+      isMarked || (this.mayBeCompressed && code === CODE.overviewFollows && !(await this.isTextNext()));
     if (maxBytes === undefined) return { code, status, block: EMPTY };
     const block = this.afterCompressedBlock ? readCompressedBlock(this.inbox, maxBytes) : this.readBlock(maxBytes);
     return { code, status, block: await block };
+  }
+
+  /** An overview starts with a number and a tab, or ends at once. */
+  private async isTextNext(): Promise<boolean> {
+    for (let length = 1; ; length++) {
+      const start = await this.inbox.take(length);
+      this.inbox.putBack(start);
+      const text = start.toString('latin1');
+      if (!/^(?:\d{1,19}|\.)$/.test(text)) return /^(?:\d+\t|\.\r)$/.test(text);
+    }
   }
 
   private async readLine(): Promise<string> {

@@ -5,11 +5,13 @@ import { ServerFailure, Setback } from './errors.ts';
 
 const KEEP_ALIVE_MS = 30_000;
 
-export function openSocket({ host, port, tls }: ServerAddress): Socket {
+/** Node gives each of a host's addresses 250 ms, which a distant server can never meet. This leaves time for several. */
+const ADDRESS_SHARE = 1 / 12;
+
+export function openSocket({ host, port, tls }: ServerAddress, timeoutMs: number): Socket {
+  const options = { host, port, autoSelectFamilyAttemptTimeout: Math.ceil(Math.max(250, ADDRESS_SHARE * timeoutMs)) };
   // RFC 6066 §3 allows no IP address as the server name.
-  const socket = tls
-    ? connectTls({ host, port, servername: isIP(host) ? undefined : host })
-    : connectPlain({ host, port });
+  const socket = tls ? connectTls({ ...options, servername: isIP(host) ? undefined : host }) : connectPlain(options);
   return socket.setNoDelay().setKeepAlive(true, KEEP_ALIVE_MS);
 }
 

@@ -13,6 +13,11 @@ export type Presence = 'there' | 'missing' | 'unknown';
 const STAT_BYTES = 150;
 const HEAD_BYTES = 4000;
 
+function presenceOf({ found, isSure }: { found: unknown; isSure: boolean }): Presence {
+  if (found) return 'there';
+  return isSure ? 'missing' : 'unknown';
+}
+
 /** The first provider, which is scanned, and the further ones, which fill in what it lacks. */
 export class Providers {
   readonly all: Provider[];
@@ -44,9 +49,12 @@ export class Providers {
   }
 
   async stat(messageId: string): Promise<Presence> {
-    const { found, isSure } = await this.askInTurn('finishing', STAT_BYTES, (client) => client.stat(messageId));
-    if (found) return 'there';
-    return isSure ? 'missing' : 'unknown';
+    return presenceOf(await this.askInTurn('finishing', STAT_BYTES, (client) => client.stat(messageId)));
+  }
+
+  /** As `stat`, for a provider whose word needs proof. */
+  async hasBody({ messageId, bytes }: { messageId: string; bytes: number }): Promise<Presence> {
+    return presenceOf(await this.askInTurn('finishing', bytes, (client) => client.body(messageId)));
   }
 
   /**

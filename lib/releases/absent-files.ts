@@ -1,13 +1,17 @@
-import { idOf, largestOf, maxBy, partition, sumOf } from '../lists.ts';
+import { largestOf, maxBy, partition, sumOf } from '../lists.ts';
 import { AUDIO, extensionOf } from '../names/extensions.ts';
 import { stemOf, volumeNumber } from '../names/files.ts';
 import { episodeIn, hasVideoMark } from '../names/tags.ts';
-import { type Family, type KnownFile, type Listing, SIZE_TOLERANCE } from './family.ts';
+import { type Family, type KnownFile, SIZE_TOLERANCE } from './family.ts';
+import { speaksForHost } from './folded.ts';
+import type { Listing } from './listing.ts';
 
 // Which of a release's files never turned up, going by its counter, its volumes' numbers and what probes have shown.
 
 /** Volumes that differ by less than this share were cut to one size. */
 const SAME_SIZE = 0.005;
+/** An upload has no more recovery volumes and notes than this. A counter that misses more counts other sets too. */
+const MAX_SIDECARS = 40;
 /** A stem that says that its file is one of several. */
 const PIECE =
   /(?<![a-z])(?:sample|(?:cd|dis[ck]|dvd|part|pt)[ ._-]?\d\d?)(?![a-z\d])|^\d{1,3}[ ._-]+\D|[ ._-]\d{1,3}$/i;
@@ -74,10 +78,9 @@ function standsAlone(family: Family): boolean {
 }
 
 /** The whole lists of the par2 sets that are the release's own, each once. */
-export function ownSets(family: Family): Listing[] {
-  const folded = new Set(family.members.filter(({ merged_via }) => merged_via === 'sidecar').map(idOf));
+function ownSets(family: Family): Listing[] {
   const own = family.inspections.filter(
-    ({ kind, listing, release_id }) => kind === 'par2' && listing?.complete && !folded.has(release_id),
+    (found) => found.kind === 'par2' && found.listing?.complete && speaksForHost(family, found),
   );
   return [...new Map(own.map(({ set_id, listing }) => [set_id?.toString('hex'), listing!])).values()];
 }
@@ -104,7 +107,11 @@ export function absentFiles(family: Family): Absent {
     const payloadFiles = set.payloadFiles - payload.length;
     return { files, payloadFiles, payloadBytes: Math.max(payloadFiles, set.payloadBytes - present) };
   }
-  if (set?.payloadFiles === payload.length) return { files, payloadFiles: 0, payloadBytes: 0 };
+  if (
+    [set?.payloadFiles, sumOf(sets, ({ payloadFiles }) => payloadFiles)].includes(payload.length) &&
+    files < MAX_SIDECARS * sets.length
+  )
+    return { files, payloadFiles: 0, payloadBytes: 0 };
 
   const volumes = absentVolumes(family);
   const counted = files > 0 && volumes === 0 && !standsAlone(family) ? files : 0;

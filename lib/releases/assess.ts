@@ -1,14 +1,14 @@
-import type { Hidden } from '../db/tables/facts.ts';
+import type { Hidden, NameSource } from '../db/tables/facts.ts';
+import { partition } from '../lists.ts';
 import { type Block, blocksRelease } from './blocks.ts';
 import { claimed, isFromStranger, isWithdrawn } from './claims.ts';
 import { type Completeness, completenessOf } from './completeness.ts';
 import type { Family } from './family.ts';
+import { isFolded } from './folded.ts';
 import { type Need, nextTarget, type Target } from './ladder.ts';
 import { isRejected, namesOf, type Naming } from './naming.ts';
 import { posesAsVideo } from './programs.ts';
 import { isRepairable, type Repair, repairOf } from './repair.ts';
-
-export const MIN_COMPLETENESS = 0.95; // goes once story-text.ts no longer uses it
 
 /** What not even the operator can list: there is no NZB, or no name for it. */
 const BEYOND_A_WORD: Hidden[] = ['unsettled', 'unnamed', 'unread'];
@@ -32,9 +32,24 @@ export interface Assessment {
   target: Target | null;
 }
 
-function needOf(names: Naming[]): Need {
+/** Names that what is inside the posts would outrank. */
+const WEAK: NameSource[] = ['spot', 'nzb', 'label'];
+
+function needOf({ root }: Family, names: Naming[]): Need {
   if (names.some(({ source }) => source === 'subject')) return 'evidence';
-  return names.every(({ source }) => source === 'label') ? 'name' : 'check';
+  const isOpen = root.imported ? names.length === 0 : names.every(({ source }) => WEAK.includes(source));
+  return isOpen ? 'name' : 'check';
+}
+
+/** A stranger's password comes last, and is not passed on with a release that needs none. */
+function passwordOf(family: Family, isOpen: boolean): string | null {
+  const [ofStrangers, trusted] = partition(family.claims, isFromStranger);
+  const inSubject = family.files.find(({ release, posted }) => posted.about.password && !isFolded(family, release));
+  return (
+    claimed(trusted, 'password') ??
+    inSubject?.posted.about.password ??
+    (isOpen ? null : claimed(ofStrangers, 'password'))
+  );
 }
 
 function isKnownOpen({ payload, inspections }: Family): boolean {
@@ -45,8 +60,12 @@ function isKnownOpen({ payload, inspections }: Family): boolean {
 }
 
 /** Only a stranger's NZB says that its articles exist. */
-function isOnStrangersWord({ root, claims }: Family): boolean {
-  return root.imported && claims.some(isFromStranger) && !claims.some(({ source }) => source === 'import');
+function isOnStrangersWord({ payload, claims }: Family): boolean {
+  return (
+    payload.some(({ release }) => release.imported) &&
+    claims.some(isFromStranger) &&
+    !claims.some(({ source }) => source === 'import')
+  );
 }
 
 export function assess(family: Family, blocks: Block[]): Assessment {
@@ -56,7 +75,8 @@ export function assess(family: Family, blocks: Block[]): Assessment {
   const encrypted = family.inspections.some((found) => found.encrypted === 'data' || found.encrypted === 'headers');
   const block = blocks.find((rule) => family.members.some((member) => blocksRelease(rule, member)));
   const isRead = family.members.every(({ chunked }) => chunked);
-  const password = claimed(family.claims, 'password');
+  const isOpen = !encrypted && isKnownOpen(family);
+  const password = passwordOf(family, isOpen);
   const isWanted = claimed(family.claims, 'listed');
   const reasons: [Hidden, boolean][] = [
     ['by-hand', isWanted === false],
@@ -72,13 +92,13 @@ export function assess(family: Family, blocks: Block[]): Assessment {
     ['gone', family.check?.gone ?? false],
     ['unchecked', !family.check?.checked_at && isOnStrangersWord(family)],
   ];
-  const need = needOf(names);
+  const need = needOf(family, names);
   return {
     names,
     completeness,
     repair,
     encrypted,
-    isKnownOpen: !encrypted && isKnownOpen(family),
+    isKnownOpen: isOpen,
     password,
     block,
     catalogued: names.length > 0 || isRead,

@@ -1,32 +1,14 @@
 import type { Row } from '../db/schema.ts';
-import type { ListedFile } from '../formats/listing.ts';
 import { groupBy, sumOf } from '../lists.ts';
 import { type FileRole, isPar2, isSidecar, roleOf } from '../names/files.ts';
 import { MB } from '../units.ts';
 import type { CheckRecord } from './checks.ts';
 import type { Claim } from './claims.ts';
+import type { Listing } from './listing.ts';
 import type { PostedFile } from './posted-file.ts';
 import { servedFiles } from './postings.ts';
 import type { Release } from './release.ts';
 import { sizeOf, type Span } from './spans.ts';
-
-/** The gist of a par2 set's file list or of an archive's. */
-export interface Listing {
-  /** The few largest entries, with the volumes of one set as one. */
-  largest: ListedFile[];
-  complete: boolean;
-  /** How many entries are not sidecars, and their size. */
-  payloadFiles: number;
-  payloadBytes: number;
-  /** The title that the entries have in common. */
-  shared?: string;
-  /** Which volume of a set the archive is. */
-  volume?: 'first' | 'later';
-  /** The size of a whole 7z set. */
-  archiveSize?: number;
-  /** A par2 set's. */
-  sliceSize?: number;
-}
 
 export interface Inspection extends Omit<Row<'inspections'>, 'listing'> {
   listing: Listing | null;

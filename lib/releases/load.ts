@@ -3,7 +3,8 @@ import type { ChildTable, Db, Row } from '../db/schema.ts';
 import { UsageError } from '../errors.ts';
 import { distinct, groupBy, idOf } from '../lists.ts';
 import { byRank } from './claims.ts';
-import { type Family, familyOf, type Listing } from './family.ts';
+import { type Family, familyOf } from './family.ts';
+import type { Listing } from './listing.ts';
 import { readRelease, type Release } from './release.ts';
 
 /** The ids that these releases go by now. */

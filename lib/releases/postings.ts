@@ -1,18 +1,25 @@
-import { distinct, groupBy, sumOf } from '../lists.ts';
+import { groupBy, sumOf } from '../lists.ts';
 import type { ArticlesByFile } from './chunks.ts';
 import type { KnownFile } from './family.ts';
 import { type Article, inPartOrder } from './posted-file.ts';
 import type { Release } from './release.ts';
 import { joinSpans, sizeOf } from './spans.ts';
 
-// A repost is a member of its family under the same key as the first posting. Only one of them is served.
+// A repost is a member of its family beside the first posting. Only one of them is served.
 
-const keyOf = ({ key }: Release): string => key.toString('latin1');
-
-/** The same in every posting of one file. */
-function sameFile({ release, posted: { about, parts, echoes } }: KnownFile): string {
-  return [keyOf(release), about.fileName, echoes ? 0 : about.fileIndex, parts].join('\n');
+/** What is the same in every posting of a file. Two files of one posting may share a name, as two discs' covers do. */
+function withIdentities(files: KnownFile[]): { file: KnownFile; identity: string }[] {
+  const counts = new Map<string, number>();
+  return files
+    .toSorted((a, b) => (a.posted.about.fileIndex ?? 0) - (b.posted.about.fileIndex ?? 0))
+    .map((file) => {
+      const name = `${file.posted.parts} ${file.posted.about.fileName}`;
+      counts.set(name, (counts.get(name) ?? 0) + 1);
+      return { file, identity: `${counts.get(name)} ${name}` };
+    });
 }
+
+const isPostedAgain = ({ merged_via }: Release): boolean => merged_via === 'repost' || merged_via === 'bridge';
 
 /**
  * Each file once, from the best posting that has it: one that is not known to be gone, then the most complete, then
@@ -20,7 +27,7 @@ function sameFile({ release, posted: { about, parts, echoes } }: KnownFile): str
  */
 export function servedFiles(files: KnownFile[], dead: number[]): KnownFile[] {
   const ofMembers = groupBy(files, ({ release }) => release);
-  if (ofMembers.size === 1 || distinct([...ofMembers.keys()].map(keyOf)).length === ofMembers.size) return files;
+  if (![...ofMembers.keys()].some(isPostedAgain)) return files;
 
   const postings = [...ofMembers].map(([release, own]) => ({
     release,
@@ -36,12 +43,9 @@ export function servedFiles(files: KnownFile[], dead: number[]): KnownFile[] {
       a.release.first_posted - b.release.first_posted,
   );
 
-  return [
-    ...groupBy(
-      postings.flatMap(({ release }) => ofMembers.get(release)!),
-      sameFile,
-    ).values(),
-  ].map(([best, ...others]) => {
+  const ranked = postings.flatMap(({ release }) => withIdentities(ofMembers.get(release)!));
+  return [...groupBy(ranked, ({ identity }) => identity).values()].map((same) => {
+    const [best, ...others] = same.map(({ file }) => file);
     const copies = others.filter(({ release }) => !dead.includes(release.id));
     return { ...best!, copies, seen: joinSpans([best!, ...copies].flatMap(({ seen }) => seen)) };
   });

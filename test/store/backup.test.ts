@@ -140,10 +140,10 @@ test.runIf(ENGINE === 'postgres')('a dump is of one moment, while others write',
 test('restore refuses a store that has data, but not one where jobs have only idled', async () => {
   const indexer = await withRows();
   const path = await dumpOf(indexer);
-  for (const options of [[], ['--dry-run']]) {
-    const refusal = { code: 2, err: expect.stringContaining('already has data') };
-    expect(await indexer.attempt('db:restore', path, ...options)).toMatchObject(refusal);
-  }
+  expect(await indexer.attempt('db:restore', path)).toMatchObject({
+    code: 2,
+    err: expect.stringContaining('already has data'),
+  });
   await indexer.empty();
   await indexer.work('settle', 'merge', 'rules:classes', 'prune');
   expect(await indexer.text('db:restore', path)).toMatch('Restored 3 rows');
@@ -199,5 +199,6 @@ test('a dump of an older schema is loaded into that, and then migrated', async (
   expect(await target.count('migrations')).toBe(migrationFiles(folder).length);
 
   await target.empty();
-  await expect(restoreStore(context, path, manifest, folder)).rejects.toThrow('migrated further than the dump');
+  await restoreStore(context, path, manifest, folder);
+  expect(await target.rows('select wording from blocks order by id')).toHaveLength(2);
 });

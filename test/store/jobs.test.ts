@@ -8,7 +8,7 @@ import { articlesOf, chatter, episodes, header, listed, whole } from '../support
 import { emptyIndexer, Indexer, scratch, setUp } from '../support/indexer.ts';
 import { BODY, hangUpWith, on, requireLogin, rewrite, say, startServer } from '../support/server.ts';
 
-const JOBS = ['scan', 'settle', 'probe', 'merge', 'fold', 'name', 'rules:classes', 'sweep', 'prune', 'run'];
+const JOBS = ['scan', 'settle', 'probe', 'merge', 'fold', 'name', 'check', 'rules:classes', 'sweep', 'prune', 'run'];
 const BACKFILLS = ['pending:classes', 'readable'];
 
 /** One line on stderr that has these words, and nothing on stdout. */
@@ -141,8 +141,8 @@ describe('bad input gets one line that says what to change', () => {
   test('an unknown group, when it is added or when it has gone', async () => {
     const { indexer } = await setUp([], { groups: ['alt.binaries.gone', SAMPLE_GROUP] });
     expect(await indexer.attempt('groups:add', 'alt.binaries.typo')).toEqual(failure(2, 'no group alt.binaries.typo'));
-    expect(await indexer.attempt('groups:add', 'alt.*')).toEqual(failure(2, 'not a group name'));
-    expect(await indexer.attempt('groups:add', 'alt.*', '--dry-run')).toEqual(failure(2, 'not a group name'));
+    expect(await indexer.attempt('groups:add', 'alt.[a]')).toEqual(failure(2, 'not a group name'));
+    expect(await indexer.attempt('groups:add', 'alt.[a]', '--dry-run')).toEqual(failure(2, 'not a group name'));
     const [server, uploads] = [await startServer(), episodes(1)];
     server.add(articlesOf(uploads));
     indexer.environment.NNTP_URL = server.url;
@@ -235,12 +235,14 @@ describe('limits that jobs share', () => {
     });
     return { sent, trait };
   }
-  const nextDay = (indexer: Indexer) => indexer.rows('update counters set day = day - 10 where day > 0');
+  const nextDay = (indexer: Indexer) => indexer.rows('update provider_usage set day = day - 10');
 
   test('NNTP_DAILY_BYTES holds for long lines too, and the scan goes on the next day', async () => {
     const { sent, trait } = meter();
     const articles = Array.from({ length: 700 }, (_, index) => header(`Re: ${'talk '.repeat(80)}${index}`));
-    const { indexer } = await setUp(articles, { traits: [trait], settings: { NNTP_DAILY_BYTES: '200kB' } });
+    const { indexer, server } = await setUp(chatter(1), { traits: [trait], settings: { NNTP_DAILY_BYTES: '200kB' } });
+    await indexer.work('scan');
+    server.add(articles);
     expect(await indexer.json('scan')).toMatchObject({
       stopped: 'paused',
       reason: expect.stringContaining('NNTP_DAILY_BYTES'),
@@ -262,7 +264,8 @@ describe('limits that jobs share', () => {
     expect(await indexer.json('probe')).toMatchObject({ stopped: 'paused' });
     server.add(chatter(5, [200, 200]));
     expect(await indexer.json('scan')).toMatchObject({ done: 5, stopped: 'idle' });
-    expect(sent.bytes).toBeGreaterThan(150_000);
+    // At midnight, climbs may have two fifths of the day's bytes, and more by the hour.
+    expect(sent.bytes).toBeGreaterThan(0.4 * 200_000 - 25_000);
     expect(sent.bytes).toBeLessThanOrEqual(200_000);
     while ((await indexer.json('run')).workLeft) await nextDay(indexer);
     expect(await listed(indexer)).toEqual(whole(uploads));

@@ -1,0 +1,54 @@
+import { distinct } from '../lists.ts';
+import { Providers } from '../provider/providers.ts';
+import type { ArticlesByFile } from '../releases/chunks.ts';
+import { type Family, familyOf } from '../releases/family.ts';
+import { articlesOf } from '../releases/postings.ts';
+import { type Ask, survey, type Survey } from './survey.ts';
+
+/** What a check found of a release. */
+export interface Checked extends Survey {
+  family: Family;
+  /** The members that are postings which have gone, and give way to another. */
+  dead: number[];
+}
+
+/** No more postings of one release are tried. */
+const MAX_POSTINGS = 8;
+/** Where STAT cannot be believed, no more bodies than this are fetched in its place. */
+const MAX_BODIES = 12;
+
+/**
+ * Some servers say 223 to STAT for an article whose body is gone. Where a probe's 430 shows that, and shows it again
+ * now, only a body proves anything.
+ */
+async function howToAsk(providers: Providers, family: Family): Promise<Ask> {
+  const stat: Ask = ({ messageId }) => providers.stat(messageId);
+  const body: Ask = (article) => providers.hasBody(article);
+  const refused = family.files.flatMap(({ posted, inspections }) =>
+    posted.samples.filter(({ part }) =>
+      inspections.some((found) => found.part === part && found.outcome === 'missing'),
+    ),
+  )[0];
+  if (!refused || (await stat(refused)) !== 'there' || (await body(refused)) === 'there') return stat;
+  let bodies = 0;
+  return (article) => (bodies++ < MAX_BODIES ? body(article) : stat(article));
+}
+
+/** Surveys a release's best posting and, while that is gone, the next. */
+export async function checkPostings(
+  providers: Providers,
+  stored: Family,
+  articles: Map<number, ArticlesByFile>,
+): Promise<Checked> {
+  const dead: number[] = [];
+  for (let tried = 1; ; tried++) {
+    const family =
+      dead.length + (stored.check?.dead.length ?? 0) > 0 ? familyOf(stored.members, stored.inspections, dead) : stored;
+    const own = family.files.flatMap((file) => articlesOf(file, articles).map((article) => ({ ...article, file })));
+    const found = await survey(family, own, await howToAsk(providers, family));
+    const replaceable = family.payload.filter(({ copies }) => copies.length > 0);
+    if (found.verdict !== 'gone' || replaceable.length === 0 || tried === MAX_POSTINGS)
+      return { ...found, family: stored, dead };
+    dead.push(...distinct(replaceable.map(({ release }) => release.id)));
+  }
+}

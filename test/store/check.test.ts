@@ -1,0 +1,198 @@
+import { describe, expect, test } from 'vitest';
+import { post } from '../../lib/demo/posting.ts';
+import { articlesOf, episode, episodes, header, listed, whole } from '../support/feeds.ts';
+import { setUp } from '../support/indexer.ts';
+import { on, record, type Trait } from '../support/server.ts';
+import { at, file, plainFiles } from '../support/uploads.ts';
+
+const TITLE = 'Quiet.Mill.2020.1080p.WEB.h264-WREN';
+
+/** A server's takedowns, which can be taken back. */
+function takedowns(verbs = /^(?:BODY|STAT)/) {
+  const gone = new Set<string>();
+  const trait: Trait = on(verbs, ({ command }, next) =>
+    gone.has(/<(.*)>/.exec(command)![1]!) ? '430 no such article\r\n' : next(),
+  );
+  return { gone, trait, take: (articles) => articles.forEach(({ messageId }) => gone.add(messageId)) };
+}
+
+const articles = (name: string, parts: number, counter = '', body = true) =>
+  Array.from({ length: parts }, (_, index) =>
+    header(`${counter}"${name}" yEnc (${index + 1}/${parts})`, 0, {
+      body: () => (body ? Buffer.from('text\r\n') : null),
+    }),
+  );
+
+/** A video of 200 articles with recovery slices of about an article each, as headers only. */
+const video = (slices: number) => ({
+  payload: articles(`${TITLE}.mkv`, 200),
+  par2: slices > 0 ? articles(`${TITLE}.vol00+${slices}.par2`, slices + 1) : [],
+});
+const hiddenAs = async (indexer) =>
+  (await indexer.rows('select hidden from catalog order by release_id')).map(({ hidden }) => hidden);
+const everyNth = (all, step: number, count: number) => all.filter((_, index) => index % step === 3).slice(0, count);
+
+describe('repairable', () => {
+  test.each([
+    ['a tenth in a row, with enough slices', 30, (all) => all.slice(40, 60), null],
+    ['as much, scattered, so that it touches too many', 30, (all) => everyNth(all, 10, 20), 'incomplete'],
+    ['one article, with no par2', 0, (all) => [all[7]], 'incomplete'],
+    ['one article, with par2', 3, (all) => [all[7]], null],
+  ])('lacking %s', async (_, slices, lacking, hidden) => {
+    const { payload, par2 } = video(slices);
+    const lost = lacking(payload);
+    const { indexer } = await setUp([...payload.filter((article) => !lost.includes(article)), ...par2]);
+    await indexer.work('scan', 'settle');
+    expect(await hiddenAs(indexer)).toEqual([hidden]);
+  });
+
+  test('recovery slices that are missing themselves mend nothing', async () => {
+    const { payload, par2 } = video(10);
+    const { indexer } = await setUp([...payload.slice(4), ...par2.slice(0, 2)]);
+    await indexer.work('scan', 'settle');
+    expect(await hiddenAs(indexer)).toEqual(['incomplete']);
+  });
+
+  test("one episode's recovery slices do not mend another", async () => {
+    const files = [1, 2].flatMap((n) => [
+      ...articles(`Salt.Voyage.S01E0${n}.720p.mkv`, 50, `Salt Voyage Season 1 [${2 * n - 1}/4] - `).slice(
+        n === 1 ? 8 : 0,
+      ),
+      ...articles(
+        `Salt.Voyage.S01E0${n}.720p.vol00+${n === 1 ? 2 : 30}.par2`,
+        n === 1 ? 3 : 31,
+        `Salt Voyage Season 1 [${2 * n}/4] - `,
+      ),
+    ]);
+    const { indexer } = await setUp(files);
+    await indexer.work('scan', 'settle');
+    expect(await hiddenAs(indexer)).toEqual(['incomplete']);
+  });
+
+  test.each([
+    ['a film whose nfo never came', [`${TITLE} [2/2] - "${TITLE}.mkv"`], null],
+    ['a film under a counter that it shares', [`[2/30] - "${TITLE}.mkv"`], null],
+    ['volumes up to a short last one', [1, 2, 3].map((n) => `[${n}/9] - "${TITLE}.part${n}.rar"`), null],
+    ['volumes that may go on', [1, 2].map((n) => `[${n}/9] - "${TITLE}.part${n}.rar"`), 'incomplete'],
+    ['volumes with a gap', [1, 3].map((n) => `"${TITLE}.part${n}.rar"`), 'incomplete'],
+    ['the sample of a film', [`${TITLE} [2/9] - "${TITLE}.sample.mkv"`], 'incomplete'],
+    ['one track of an album', ['Fern Quartet - Low Tide (2015) [2/9] - "Ebb.flac"'], 'incomplete'],
+    ['one episode of a season', ['Salt Voyage Season 1 [2/9] - "Salt.Voyage.S01E02.mkv"'], 'incomplete'],
+  ])('%s', async (_, subjects, hidden) => {
+    const { indexer } = await setUp(
+      subjects.map((subject) =>
+        header(`${subject} yEnc (1/1)`, 0, { bytes: subject.includes('part3') ? 300_000 : 700_000 }),
+      ),
+    );
+    await indexer.work('scan', 'settle');
+    expect(await hiddenAs(indexer)).toEqual([hidden]);
+  });
+});
+
+test.each([
+  ['Salt.Voyage.S01E02.720p.WEB-OWL.exe', 'program'],
+  ['Quiet Mill.mkv.scr', 'program'],
+  ['Quiet.Mill.2020.DVDRip.XviD-OWL.lnk', 'program'],
+  ['Fern.DVD.Ripper.x264.Edition.v8.1-OWL.exe', null],
+])('%s is hidden as: %s', async (name, hidden) => {
+  const { indexer } = await setUp(articles(name, 2));
+  await indexer.work('scan', 'settle');
+  expect(await hiddenAs(indexer)).toEqual([hidden]);
+});
+
+describe('check', () => {
+  test('asks for a dozen articles of a new release, and again after a day and a week', async () => {
+    const commands: string[] = [];
+    const { indexer } = await setUp(video(0).payload, { traits: [record(commands)] });
+    await indexer.work('scan', 'settle');
+    const checked = [];
+    for (const days of [0, 0.9, 0.2, 5, 1.1, 20]) {
+      await indexer.age(days);
+      checked.push((await indexer.json('check')).done);
+    }
+    expect(checked).toEqual([1, 0, 1, 0, 1, 0]);
+    expect(commands.filter((command) => command.startsWith('STAT'))).toHaveLength(3 * 12);
+  });
+
+  test('hides a release that is taken down, and lists it again when it returns', async () => {
+    const [uploads, { gone, trait, take }] = [episodes(4, ['plain']), takedowns()];
+    const { indexer } = await setUp(articlesOf(uploads), { traits: [trait] });
+    await indexer.work();
+    take(uploads[0]!.articles);
+    const { id } = (await indexer.nzbs())[0]!;
+    expect(await indexer.text('check', id)).toMatch(/9 of 9 articles missing: it is gone/);
+    expect(await listed(indexer)).toEqual(whole(uploads.slice(1)));
+    gone.clear();
+    await indexer.age(0.1);
+    expect(await indexer.json('check')).toMatchObject({ done: 1, counts: { back: 1 } });
+    expect(await listed(indexer)).toEqual(whole(uploads));
+  });
+
+  test.each([
+    ['par2 makes up for', 20, false, null],
+    ['is too much for par2', 60, false, 'gone'],
+    ['par2 would make up for, were it there', 20, true, 'gone'],
+  ])('asks for more where some are missing: a loss that %s', async (_, count, losesPar2, hidden) => {
+    const [{ payload, par2 }, { trait, take }] = [video(40), takedowns()];
+    take([...payload.slice(50, 50 + count), ...(losesPar2 ? par2 : [])]);
+    const { indexer } = await setUp([...payload, ...par2], { traits: [trait] });
+    await indexer.work('scan', 'settle', 'check');
+    expect(await hiddenAs(indexer)).toEqual([hidden]);
+  });
+
+  test('judges nothing while the provider has lost everything', async () => {
+    const [uploads, { trait, take }] = [episodes(3, ['plain']), takedowns()];
+    const { indexer } = await setUp(articlesOf(uploads), { traits: [trait] });
+    await indexer.work();
+    take(articlesOf(uploads));
+    await indexer.age(2);
+    expect(await indexer.attempt('check')).toMatchObject({
+      code: 0,
+      err: expect.stringMatching(/^.*provider is suspected.*$/),
+    });
+    expect(await listed(indexer)).toEqual(whole(uploads));
+  });
+
+  test('but does judge many that are gone, where others are there', async () => {
+    const [uploads, { trait, take }] = [episodes(3, ['plain']), takedowns()];
+    const { indexer, server } = await setUp(articlesOf(uploads), { traits: [trait] });
+    await indexer.work();
+    await indexer.age(2);
+    server.add(episode(9).articles);
+    await indexer.work('scan');
+    take(articlesOf(uploads));
+    expect(await indexer.json('check')).toMatchObject({ counts: { gone: 3 } });
+  });
+
+  test("a probe's 430 outweighs a STAT that says 223", async () => {
+    const [upload, { trait, take }] = [post([file(`${TITLE}.mkv`)], { at: at(0) }), takedowns(/^BODY/)];
+    take(upload);
+    const { indexer } = await setUp(upload, { traits: [trait] });
+    await indexer.work();
+    expect(await hiddenAs(indexer)).toEqual(['gone']);
+  });
+
+  test('a repost is kept beside the first posting, and is served once that is gone', async () => {
+    const [first, second] = [0, 240].map((minutes) => post(plainFiles(TITLE), { at: at(minutes) }));
+    const { trait, take } = takedowns();
+    const { indexer } = await setUp([...first!, ...second!], { traits: [trait] });
+    await indexer.work();
+    expect(await listed(indexer)).toEqual(whole([{ name: TITLE, articles: first! }]));
+    take(first);
+    await indexer.age(2);
+    await indexer.work();
+    expect(await listed(indexer)).toEqual(whole([{ name: TITLE, articles: second! }]));
+  });
+
+  test('a dry run asks nothing, and an unknown id is refused', async () => {
+    const commands: string[] = [];
+    const { indexer } = await setUp(episode(1).articles, { traits: [record(commands)] });
+    await indexer.work('scan', 'settle');
+    expect(await indexer.text('check', '--dry-run')).toContain('never checked');
+    expect(commands.filter((command) => command.startsWith('STAT'))).toEqual([]);
+    expect(await indexer.attempt('check', 99)).toMatchObject({
+      code: 2,
+      err: expect.stringContaining('no release 99'),
+    });
+  });
+});

@@ -1,0 +1,124 @@
+import { once } from 'node:events';
+import { type AddressInfo, connect as dial, createServer } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { sql } from 'kysely';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { PostgresEngine } from '../../lib/db/postgres.ts';
+import { connect, storeOn } from '../../lib/db/store.ts';
+import { isolate } from '../../lib/jobs/failures.ts';
+import { runStage } from '../../lib/jobs/stage.ts';
+import { inBatch } from '../../lib/learning/batch.ts';
+import { lockRoots } from '../../lib/releases/load.ts';
+import { loadSettings } from '../../lib/settings.ts';
+import { articlesOf, episodes } from '../support/feeds.ts';
+import { emptyIndexer, Indexer, setUp } from '../support/indexer.ts';
+import { ENGINE } from '../support/stores.ts';
+
+const NO_LIMIT = { limit: Infinity, seconds: Infinity };
+
+const contextOn = (store, environment, dryRun = false) => ({
+  ...store,
+  settings: loadSettings(environment),
+  dryRun,
+  signal: new AbortController().signal,
+  warn() {},
+  progress() {},
+});
+
+/** A store whose statements may take a fraction of a second, and its server as long again. */
+function impatient(url: string) {
+  const store = storeOn(new PostgresEngine(url, 'job', [0.5, 0.6]));
+  onTestFinished(() => store.engine.close());
+  return store;
+}
+
+describe.runIf(ENGINE === 'postgres')('PostgreSQL', () => {
+  test('a connection that goes silent ends the job with one line', async () => {
+    const { environment } = await emptyIndexer();
+    const url = new URL(environment.DATABASE_URL!);
+    let isSilent = false;
+    const proxy = createServer((near) => {
+      const far = dial(Number(url.port), url.hostname).on('error', () => {});
+      near.on('data', (data) => isSilent || far.write(data)).on('error', () => {});
+      far.on('data', (data) => isSilent || near.write(data));
+      onTestFinished(() => void (near.destroy(), far.destroy()));
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void proxy.close());
+    const store = impatient(Object.assign(new URL(url), { port: (proxy.address() as AddressInfo).port }).href);
+    const indexer = new Indexer(environment, store);
+    await indexer.text('settle');
+    isSilent = true;
+    expect(await indexer.attempt('settle')).toMatchObject({
+      code: 1,
+      err: expect.stringMatching(/^.*not available.*$/),
+    });
+  });
+
+  test('the server frees the locks of a job that was cut off', async () => {
+    const indexer = await emptyIndexer();
+    const limits = await indexer.rows(
+      `select setting::int as ms from pg_settings where name like 'idle%session_timeout'`,
+    );
+    expect(limits).toEqual([{ ms: 150_000 }, { ms: 150_000 }]);
+  });
+
+  test('an item that always takes too long is blamed, and the rest go on', async () => {
+    const indexer = await emptyIndexer();
+    const done: number[] = [];
+    const work = (job) =>
+      isolate(
+        job,
+        'slow',
+        [1, 2],
+        (id) => id,
+        async (ids) => {
+          if (ids.includes(1)) await sql`select pg_sleep(30)`.execute(job.db);
+          done.push(...ids);
+        },
+      );
+    await runStage(
+      contextOn(impatient(indexer.environment.DATABASE_URL!), indexer.environment),
+      { verb: 'slow', unit: 'items', work },
+      NO_LIMIT,
+    );
+    expect([done, await indexer.rows('select release_id from failures')]).toEqual([[2], [{ release_id: 1 }]]);
+  });
+
+  test('a dry run gives way to a job that waits for its locks', async () => {
+    const { indexer } = await setUp(articlesOf(episodes(1)));
+    await indexer.work('scan');
+    const other = await connect(loadSettings(indexer.environment), { mayCreate: false });
+    onTestFinished(() => other.engine.close());
+    let real: Promise<unknown> | undefined;
+    const work = (job) =>
+      job.drain(1, () =>
+        inBatch(job, async ({ trx }) => {
+          await lockRoots(trx, [1]);
+          real ??= indexer.work('settle');
+          return sleep(10, 1);
+        }),
+      );
+    const outcome = await runStage(
+      contextOn(other, indexer.environment, true),
+      { verb: 'endless', unit: 'items', work },
+      NO_LIMIT,
+    );
+    await real;
+    expect(outcome).toMatchObject({ stopped: 'paused', reason: expect.stringContaining('gives way') });
+  });
+});
+
+test('what is set aside is tried again by itself, at growing intervals', async () => {
+  const indexer = await emptyIndexer();
+  await indexer.rows(
+    `insert into failures (task, release_id, attempts, error) values ('probe', 1, 4, ''), ('probe', 2, 6, '')`,
+  );
+  const setAside = [];
+  for (const days of [0.9, 0.2, 3]) {
+    await indexer.age(days);
+    await indexer.work('prune');
+    setAside.push(await indexer.count('failures where retry_at is null'));
+  }
+  expect(setAside).toEqual([2, 1, 0]);
+});

@@ -10,6 +10,7 @@ import { ServerFailure } from './nntp/errors.ts';
 import { name } from './pending/name.ts';
 import { settle } from './pending/settle.ts';
 import { probe } from './probe/probe.ts';
+import { isAboutAllowance } from './provider/allowance.ts';
 import { scan } from './scan/scan.ts';
 import { sweep } from './scan/sweep.ts';
 import { prune } from './upkeep/prune.ts';
@@ -87,7 +88,9 @@ class Run {
     if (!outcome) return false;
     // New posts never stop coming, so scanning is over once it has caught up.
     const hasCaughtUp = stage === scan && outcome.stopped === 'idle';
-    const isBarred = outcome.stopped !== 'idle' && outcome.stopped !== 'time';
+    // Out of bytes for one purpose, a stage may yet be given work for another.
+    const mayGoOn = online === 'any' && isAboutAllowance(outcome.reason);
+    const isBarred = outcome.stopped !== 'idle' && outcome.stopped !== 'time' && !mayGoOn;
     if (hasCaughtUp || isBarred) this.over.add(stage);
     this.add(outcome);
     return outcome.done > 0 || Object.keys(outcome.counts).length > 0 || outcome.stopped === 'time';

@@ -77,7 +77,7 @@ function readSettingsFile(path: string): Environment {
   return values;
 }
 
-function parseSize(text: string): number {
+export function parseSize(text: string): number {
   const [, digits, prefix = ' ', binary] = SIZE.exec(text) ?? [];
   return Math.round(Number(digits) * (binary ? 1024 : 1000) ** ' kmgt'.indexOf(prefix.toLowerCase()));
 }

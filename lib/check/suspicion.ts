@@ -37,6 +37,7 @@ async function controls(db: Db, except: number[]): Promise<{ messageIds: string[
 export async function isProviderSuspect(db: Db, providers: Providers, round: Checked[]): Promise<boolean> {
   // What was gone before says nothing new by being gone.
   const telling = round.filter(({ family }) => !family.check?.gone);
+  if (!telling.some(({ verdict }) => verdict === 'gone')) return false;
   if (sumOf(telling, ({ missing }) => missing) <= NEARLY_ALL * sumOf(telling, ({ asked }) => asked)) return false;
   const { messageIds, releases } = await controls(
     db,

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { deleteRows, insertRows, KEEP_EXISTING, upsertRows } from '../db/bulk.ts';
+import { insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import { isToday } from '../db/counters.ts';
-import type { Row } from '../db/schema.ts';
 import { queueTask } from '../jobs/tasks.ts';
 import type { Batch } from '../learning/batch.ts';
+import { updateCandidates } from '../learning/candidates.ts';
 import { accountSignatures, type Circumstances, type ClimbChange, planClimbs, saveClimbs } from '../learning/climbs.ts';
 import { spareNeighbours } from '../learning/neighbours.ts';
 import { assess, type Assessment } from '../releases/assess.ts';
@@ -55,22 +55,6 @@ async function updateEntries(batch: Batch, assessed: Assessed[]): Promise<void> 
   await queueTask(batch.trx, 'twin', renamed);
 }
 
-async function updateCandidates({ trx }: Batch, assessed: Assessed[]): Promise<void> {
-  const gone: number[] = [];
-  const changed: Pick<Row<'probe_candidates'>, 'release_id' | 'message_id' | 'bytes' | 'readable'>[] = [];
-  for (const { family, assessment } of assessed) {
-    const { id, candidate, settled } = family;
-    const article = settled && assessment.catalogued ? assessment.target?.article : undefined;
-    const readable = assessment.need !== 'name';
-    if (!article && candidate) gone.push(id);
-    if (article && (candidate?.message_id !== article.messageId || candidate.readable !== readable)) {
-      changed.push({ release_id: id, message_id: article.messageId, bytes: article.bytes, readable });
-    }
-  }
-  await deleteRows(trx, 'probe_candidates', gone);
-  await upsertRows(trx, 'probe_candidates', ['release_id'], changed);
-}
-
 async function updateClimbs(batch: Batch, assessed: Assessed[], circumstances: Circumstances): Promise<void> {
   const changes: ClimbChange[] = [];
   for (const { family, assessment } of assessed) {
@@ -102,7 +86,7 @@ export async function refresh(
   const blocks = await loadBlocks(batch.trx);
   const assessed = families.map((family) => ({ family, assessment: assess(family, blocks) }));
   await updateEntries(batch, assessed);
-  await updateCandidates(batch, assessed);
+  await updateCandidates(batch.trx, assessed);
   await updateClimbs(batch, assessed, circumstances);
   await queueReading(batch, assessed);
   await queueFirstChecks(batch, assessed);

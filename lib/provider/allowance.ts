@@ -21,6 +21,9 @@ const REASONS: Record<Purpose, string> = {
   sample: "the sample has had its share of today's NNTP_DAILY_BYTES",
 };
 
+export const isAboutAllowance = (reason: string | null): boolean =>
+  Object.values(REASONS).some((own) => own === reason);
+
 /** No provider has allowance left for a request. Its message is the reason to pause with. It is no item's fault. */
 export class OutOfAllowance extends Failure {
   readonly purpose: Purpose;

@@ -133,7 +133,7 @@ describe('body', () => {
   test('an odd reply fails that request alone, and is quoted without control characters', async () => {
     const { client, ids } = await setUp([on(BODY, say('501 \x1b[2Jdisk\x07 trouble'), 1)]);
     const errors = (await errorsOf(ids.map((id) => client.body(id)))).filter(Boolean);
-    expect(errors).toEqual([new ReplyError('The news server answered BODY with "503 [2Jdisk trouble"')]);
+    expect(errors).toEqual([new ReplyError('The news server answered BODY with "501 [2Jdisk trouble"')]);
   });
 
   test('an oversize article fails that request alone', async () => {

@@ -235,7 +235,7 @@ describe('limits that jobs share', () => {
     });
     return { sent, trait };
   }
-  const nextDay = (indexer: Indexer) => indexer.rows('update provider_usage set day = day - 10');
+  const nextDay = (indexer: Indexer) => indexer.rows('delete from provider_usage');
 
   test('NNTP_DAILY_BYTES holds for long lines too, and the scan goes on the next day', async () => {
     const { sent, trait } = meter();

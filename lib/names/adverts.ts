@@ -27,8 +27,8 @@ export const ADVERT_RULES: readonly Rule[] = [
     rejects: ['The.A.B.C.Riddles'],
   },
   {
-    pattern: String.raw`#[\w./-]{1,40}@\w{1,20}|(?<![\w.])\w{1,20}@\w{0,20}[Nn][Ee][Tt]\b|(?<=\[ ?)#[a-z][\w./-]{1,40}`,
-    matches: ['#chat@Somewhere', 'posts@SomeNET', '[#chat]'],
+    pattern: String.raw`#[\w./-]{1,40}@\w{1,20}|(?<![\w.])\w[\w-]{0,20}@\w{0,20}[Nn][Ee][Tt]\b|(?<=\[ ?)#[a-z][\w./-]{1,40}`,
+    matches: ['#chat@Somewhere', 'posts@SomeNET', 'off-topic@SomeNet', '[#chat]'],
     rejects: ['Moth Tales #12', '[#12]', 'Live@Home'],
   },
 ];

@@ -19,6 +19,7 @@ const MAX_TRAILER_LENGTH = 256;
 const MAX_DIGITS = 9;
 
 const QUOTE = 0x22;
+const CURLY_QUOTE = 0x201d;
 const OPEN_ROUND = 0x28;
 const CLOSE_ROUND = 0x29;
 const SLASH = 0x2f;
@@ -67,7 +68,7 @@ export function findPartCounter(subject: string): PartCounter | null {
   const limit = Math.max(0, subject.length - MAX_TRAILER_LENGTH);
   for (let at = subject.length - 1; at >= limit; at--) {
     const code = subject.charCodeAt(at);
-    if (code === QUOTE) quoteFollows = true;
+    if (code === QUOTE || code === CURLY_QUOTE) quoteFollows = true;
     if (code !== CLOSE_ROUND && code !== CLOSE_SQUARE) continue;
     const counter = counterClosingAt(subject, at, code === CLOSE_ROUND ? OPEN_ROUND : OPEN_SQUARE);
     if (counter === null) continue;
@@ -82,18 +83,23 @@ const NUMBER = String.raw`(\d{1,${MAX_DIGITS}})`;
 /** What may stand around a counter that has no brackets. */
 const EDGE = String.raw`[\t\n<>()[\]:]`;
 
+/** With a dash, these are a range or a sound format: `Episodes (01-12)`, `(24-96)`. */
+const NO_RANGE = String.raw`(?<!\b(?:ep|eps|episodes?|folgen?|seasons?|s\d{1,2}|vols?|volumes?|dis[ck]s?|cds?|chapters?|books?|issues?|tracks?)\.?[ -]{0,3})(?![[(](?:24-(?:44|48|88|96|176|192)|16-4[48])[\])])`;
+
 /** The ways to write a file counter, the least ambiguous first. */
 const FILE_COUNTERS = [
-  // [03/20], (03/20], [ 3 | 20 ], File [03/20]
-  String.raw`(?:\bfile )?[[(] {0,2}${NUMBER} ?[/|] ?${NUMBER} {0,2}[\])]`,
+  // [03/20], (03/20], [ 3 | 20 ], File [03/20], {3/20}, [3\20]
+  String.raw`(?:\bfile )?[[({【（] {0,2}${NUMBER} ?[/|\\／] ?${NUMBER} {0,2}[\])}】）]`,
   // File 03 of 20
   String.raw`\b(?:file|datei|fichier|bestand) ${NUMBER}(?: of | von | de | van |/)${NUMBER}\b`,
   // [3 of 20], [3 of 20 - 64 kb]
-  String.raw`[[(] ?${NUMBER}(?: ?of ?| von | de | van )${NUMBER}(?: - \d{1,9} ?[km]b)? ?[\])]`,
+  String.raw`[[(] ?${NUMBER}(?:[ _.]?(?:of|von|de|van|sur|di|av|af)[ _.]?)${NUMBER}(?: - \d{1,9} ?[km]b)? ?[\])]`,
   // - 3/20 -, "x.rar" 3 of 20
   String.raw`(?<=(?:^|${EDGE}| -|^-) {0,3})${NUMBER}(?:/| of )${NUMBER}(?= {0,3}(?:$|${EDGE}|- |yenc)| )`,
   // Title 03/20 "x.rar", [03/20 Title: a padded or closed counter is no date or fraction
   String.raw`(?<![\d/])(?=0|\d{1,4}/\d{1,4}(?:\]|[ -]{0,3}\t))${NUMBER}/${NUMBER}(?![\d/])\]?`,
+  // (03-20) "x.rar", [3_20]: at the start or beside the name, and short of a year
+  String.raw`${NO_RANGE}(?<=(?:^|\t)[ -]{0,3}|(?=[^\s]{5,9}[ :-]{0,3}(?:\t|""|[^\t\n]{1,255}\.\w{2,4}\b[^\t]*$)))[[(](\d{1,3})[-_~](\d{1,3})[\])]`,
 ].map((source) => new RegExp(source, 'gi'));
 
 /** In `Album (24/96) [1/9] "x"` and `[01/40] Show (1/2)`, which of two counters is likelier to count files. */

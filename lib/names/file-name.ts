@@ -1,6 +1,7 @@
 import { EXTENSIONS } from './extensions.ts';
 import { hasExtension, stemOf } from './files.ts';
 import { isRandom } from './random.ts';
+import { hasVideoMark } from './tags.ts';
 
 /** A file name, and the stretch of the subject that it takes with its quotes. */
 export interface FoundName {
@@ -33,6 +34,8 @@ const NAME_END = /\.([a-z\d]{2,6})(?=$|[\s\])>"'])/gi;
 const NUMBERED_VOLUME = /^(?:[r-z]\d\d|0\d\d)$/;
 /** Separators, and tags such as `[ As requested ] ` or `<Enjoy> `. In `[Group] Show - 01.mkv` the tag is in the name. */
 const LEAD_IN = /^(?:[\s:"'>\]-]|yenc\b|<{1,4}[^<>]{0,40}>{1,4} |\[ [^[\]]{0,40} \] )*/i;
+/** Where the quotes are empty, the name is in the last brackets, whatever its extension. */
+const BEFORE_EMPTY_QUOTES = /(?<=\p{L})\](?:-\n)? - ""/u;
 const TRACK = / - (?=\d{1,3}(?: ?[-.] ?| )\D)/;
 
 function endOfName(text: string): number | null {
@@ -69,7 +72,8 @@ function labelLength(stretch: string, counterFollows: boolean): number {
   const isOneToken = !last.includes(' ') && (/[a-z][._-]\w/i.test(last) || isRandom(last));
   if (isOneToken) return dash + 3;
   if (stretch.startsWith(`${last} - `)) return last.length + 3;
-  const track = counterFollows ? TRACK.exec(stretch) : null;
+  // In `Show - 02 (1080p).mkv` the number is an episode's, and the name is all of it.
+  const track = counterFollows && !hasVideoMark(last) ? TRACK.exec(stretch) : null;
   return track ? track.index + 3 : 0;
 }
 
@@ -78,7 +82,7 @@ function labelLength(stretch: string, counterFollows: boolean): number {
  * extension, and reaches back to the counter before it.
  */
 export function findBareName(text: string, hasFileCounter: boolean): FoundName | null {
-  const end = endOfName(text);
+  const end = endOfName(text) ?? BEFORE_EMPTY_QUOTES.exec(text)?.index ?? null;
   if (end === null) return null;
   if (text[end] === ']') {
     const start = startInBrackets(text, end);

@@ -1,47 +1,28 @@
-import { hasExtension, stemOf } from './files.ts';
-import { isRandom, isUnique } from './random.ts';
-import { isOneOfASet, readsAsTitle } from './release-title.ts';
-import { hasTitleMark, hasVideoMark } from './tags.ts';
-import { sharesAWord, titleInFileName, titleInLabel } from './title.ts';
-import { fold, wordCount } from './words.ts';
+import { hasOwnStem, judgeLabel } from './claim.ts';
+import { stemOf } from './files.ts';
+import { isCoded, isRandom, isUnique } from './random.ts';
+import { titleInFileName, titleInLabel } from './title.ts';
+import { fold } from './words.ts';
 
 /** Which upload a file belongs to, and what that is called. */
 export interface Identity {
-  /** What all files of one upload share: the label, or the stem where that says nothing. Case-folded unless random. */
+  /** What all files of one upload share: the label, or the stem where that says less. Case-folded unless random. */
   key: string;
   /** The key is a long random string, which identifies the upload whoever the poster is. */
   anyPoster: boolean;
   /** The title alone, if label or stem is readable. */
   name: string | null;
-  /** The name is only a label that may say nothing of the upload: a nickname, a slogan, a site or a code. */
+  /** The name may say nothing of the upload: it could be a nickname, a slogan, a site or a code. */
   doubtful: boolean;
+  /** The title that the label claims, whether or not it is the name. */
+  labelTitle: string | null;
 }
 
-/** A stem of this many words is a title; a label of fewer may be a nickname. */
-const TITLE_WORDS = 3;
-/** A shorter stem that looks random may be an abbreviation. */
-const MIN_RANDOM_STEM_LENGTH = 12;
+/** A label with a number this long in it is taken for an id, which is the upload's own whatever else it says. */
+const ID = /\d{3}/;
 
-const RELEASE_GROUP = /-\w+$/;
-
-/** Whether `title` is only what a poster writes over many uploads, and the real title is the file's. */
-function isSlogan(title: string, fileName: string, fileTotal: number | null): boolean {
-  // `[1/1] Charts 2012 - "Band - Some Album.rar"`: over a single file, even a year does not make a title.
-  if (fileTotal === 1 ? hasVideoMark(title) : hasTitleMark(title)) return false;
-  const stem = stemOf(fileName);
-  const isLone = fileTotal === 1 || (fileTotal === null && !isOneOfASet(fileName));
-  const isUnderNickname = wordCount(title) === 1 && hasTitleMark(stem) && !isOneOfASet(fileName);
-  const standsAlone = hasVideoMark(stem) || ((isLone || isUnderNickname) && wordCount(stem) >= TITLE_WORDS);
-  if (!standsAlone) return false;
-  const subject = stem.replace(RELEASE_GROUP, '');
-  return !sharesAWord(title, subject) && !` ${fold(subject)} `.includes(` ${fold(title)} `);
-}
-
-/** `Nickname [01/20] "q7Lm2XcV9tRb4NzK.part01.rar"`: the stem is the upload's own, the label need not be. */
-function isNicknameOverRandomStem(label: string, fileName: string): boolean {
-  if (wordCount(label) >= TITLE_WORDS || isUnique(label) || !hasExtension(fileName)) return false;
-  const stem = stemOf(fileName);
-  return stem.length >= MIN_RANDOM_STEM_LENGTH && isRandom(stem);
+function keyOf(text: string): Pick<Identity, 'key' | 'anyPoster'> {
+  return isRandom(text) ? { key: text, anyPoster: isUnique(text) } : { key: fold(text), anyPoster: false };
 }
 
 /** `fields` are the label's; `fileName` is '' where the subject shows none. */
@@ -49,20 +30,18 @@ export function identify(fields: string[], fileName: string, fileTotal: number |
   const label = fields.join(' ');
   const stem = stemOf(fileName);
   // Most of a feed, so it is settled first.
-  if (label === '' && isUnique(stem)) return { key: stem, anyPoster: true, name: null, doubtful: false };
+  if (label === '' && isUnique(stem))
+    return { key: stem, anyPoster: true, name: null, doubtful: false, labelTitle: null };
 
-  const title = titleInLabel(fields, stem);
-  const slogan = title !== null && isSlogan(title, fileName, fileTotal);
-  const name = title === null || slogan ? (titleInFileName(fileName) ?? title) : title;
+  const labelTitle = titleInLabel(fields, stem);
+  const verdict = labelTitle === null ? null : judgeLabel(labelTitle, fileName, fileTotal);
+  const name = verdict?.name ?? titleInFileName(fileName);
+  const doubtful = verdict?.doubtful ?? (name !== null && isCoded(name));
 
-  // A label that could head many uploads needs the stem to tell them apart. One with a number in it is taken for an id.
-  const isShared = !/\d{3}/.test(label) && (slogan || (!/\d/.test(label) && isNicknameOverRandomStem(label, fileName)));
-  const needsStem = label === '' || isShared || (fileTotal === 1 && fold(label) !== fold(stem));
-  const key = needsStem ? `${label} ${stem}`.trim() : label;
-  const doubtful = name !== null && name === title && !readsAsTitle(name) && isNicknameOverRandomStem(label, fileName);
-  return {
-    ...(isRandom(key) ? { key, anyPoster: isUnique(key) } : { key: fold(key), anyPoster: false }),
-    name,
-    doubtful,
-  };
+  const hasId = ID.test(label) && (fileTotal !== null || doubtful);
+  if (label === '' || (verdict?.isShared && !hasId)) return { ...keyOf(stem), name, doubtful, labelTitle };
+  // An unreadable label may be a nickname too (`zrtkq`), or an id.
+  const isNickname = !verdict && !/\d/.test(label) && !isUnique(label) && hasOwnStem(fileName);
+  const needsStem = isNickname || (fileTotal === 1 && fold(label) !== fold(stem));
+  return { ...keyOf(needsStem ? `${label} ${stem}`.trim() : label), name, doubtful, labelTitle };
 }

@@ -3,20 +3,12 @@ import { isSidecar } from './files.ts';
 import { MAX_FILE_NAME_LENGTH } from './limits.ts';
 import { splitPassword } from './password.ts';
 import { isReadable } from './readable.ts';
-import { isOneOfASet, readsAsTitle, readsAsVideoTitle } from './release-title.ts';
+import { isOneOfASet, readsAsTitle, SAYS, weigh } from './release-title.ts';
 import type { Subject } from './subject.ts';
-import { sharesAWord, titleInFileName } from './title.ts';
+import { sharesAWord } from './title.ts';
 
 /** `export` puts an id before the extension, and a browser the number of a copy. A year is more likely the title's. */
 const FILE_ENDING = /(?:\.(?!(?:19|20)\d\d\.)\d+(?=\.nzb)| ?\(\d{1,2}\)(?=\.nzb))?(?:\.nzb|\.xml)?(?:\.gz)?$/i;
-
-/** How much a name says, from least to most. */
-const SAYS = { nothing: 0, words: 1, title: 2, titleAndQuality: 3 } as const;
-
-function weigh(name: string): number {
-  if (readsAsVideoTitle(name)) return SAYS.titleAndQuality;
-  return readsAsTitle(name) ? SAYS.title : SAYS.words;
-}
 
 function titleIn(text: string): { title: string | null; password: string | null } {
   const { text: title, password } = splitPassword(text.trim());
@@ -24,8 +16,8 @@ function titleIn(text: string): { title: string | null; password: string | null 
 }
 
 /** A doubtful label, or the title of one track, does not name the whole. */
-function namesWhole({ name, fileName, doubtful }: Subject): boolean {
-  return !doubtful && !(fileName && isOneOfASet(fileName) && name === titleInFileName(fileName));
+function namesWhole({ name, fileName, doubtful, labelTitle }: Subject): boolean {
+  return !doubtful && (name === labelTitle || !isOneOfASet(fileName ?? ''));
 }
 
 function saysMore(title: string, subjects: Subject[]): boolean {

@@ -1,5 +1,5 @@
 import { MAX_FILE_NAME_LENGTH } from './limits.ts';
-import { isTag } from './tags.ts';
+import { hasFullVideoMarks, isTag } from './tags.ts';
 import { bitsPerCharacter, wordlikeness } from './wordlike.ts';
 
 /** Below this length letter statistics say little, and abbreviations abound. */
@@ -91,4 +91,15 @@ function entropyOf(run: string): number {
 export function isUnique(name: string): boolean {
   if (!isRandom(name)) return false;
   return runsOf(name).reduce((bits, run) => bits + entropyOf(run), 0) >= UNIQUE_BITS;
+}
+
+/** An id, or initials run together with numbers. `Fahrenheit451` is a word with a number. */
+const CODE_RUN = /^\d{5,}$|^(?![A-Za-z][a-z]{3,}\d+$)(?=.*[A-Za-z])(?=(?:.*\d){3})/;
+
+/** Whether half of `name` is a code that only its poster can read: `190402-Tin0102720`. */
+export function isCoded(name: string): boolean {
+  if (hasFullVideoMarks(name)) return false;
+  const runs = runsOf(name).filter((run) => !isTag(run));
+  const code = runs.filter((run) => !NOT_ASCII.test(run) && CODE_RUN.test(run)).join('');
+  return code !== '' && 2 * code.length >= runs.join('').length;
 }

@@ -20,6 +20,17 @@ export function readsAsVideoTitle(text: string): boolean {
   return hasFullVideoMarks(text) && isReadable(text);
 }
 
+/** How much a readable name says, from least to most. */
+export const SAYS = { words: 0, title: 1, titleAndQuality: 2 } as const;
+
+export function weigh(name: string): number {
+  if (hasFullVideoMarks(name)) return SAYS.titleAndQuality;
+  return hasTitleMark(name) || isSceneName(name) ? SAYS.title : SAYS.words;
+}
+
+/** Whether a file only goes with a title: a sample, a trailer, subtitles. */
+export const isExtra = (path: string): boolean => EXTRA.test(path) || SUBTITLES.has(extensionOf(path));
+
 /** Tracks, chapters and pictures come in sets, and their own names do not name the set. */
 export function isOneOfASet(fileName: string): boolean {
   const extension = extensionOf(fileName);
@@ -34,7 +45,7 @@ export function isOneOfASet(fileName: string): boolean {
  */
 export function ownTitleOf(fileName: string): string | null {
   const extension = extensionOf(fileName);
-  if (isSidecar(fileName, 0) || isOneOfASet(fileName) || SUBTITLES.has(extension) || EXTRA.test(fileName)) return null;
+  if (isSidecar(fileName, 0) || isOneOfASet(fileName) || isExtra(fileName)) return null;
   const title = titleInFileName(fileName);
   if (title === null) return null;
   const isWholeWork = (VIDEO.has(extension) || BOOKS.has(extension)) && wordCount(title) > 1 && !/\d/.test(title);

@@ -4,8 +4,9 @@ import { findBareName, findQuotedName } from './file-name.ts';
 import { hasExtension, titleOf, volumeNumber } from './files.ts';
 import { identify, type Identity } from './identity.ts';
 import { labelFields } from './label.ts';
-import { MAX_SUBJECT_LENGTH } from './limits.ts';
+import { firstCharacters, lastCharacters, MAX_SUBJECT_LENGTH } from './limits.ts';
 import { splitPassword } from './password.ts';
+import { withStraightQuotes } from './quotes.ts';
 
 export { findPartCounter, type PartCounter } from './counters.ts';
 
@@ -32,13 +33,12 @@ const NAME_MARK = '\t';
 const cut = (text: string, { start, end }: { start: number; end: number }, mark: string): string =>
   text.slice(0, start) + mark + text.slice(end);
 
-/** `text` free of our marks, with its quotes as quotes. Of one that is too long, both ends are kept. */
+/** `text` free of our marks. Of one that is too long, both ends are kept. */
 function prepare(text: string): string {
+  const half = MAX_SUBJECT_LENGTH / 2;
   const bounded =
-    text.length > MAX_SUBJECT_LENGTH
-      ? `${text.slice(0, MAX_SUBJECT_LENGTH / 2)} ${text.slice(-MAX_SUBJECT_LENGTH / 2)}`.replace(/\p{Surrogate}/gu, '')
-      : text;
-  return bounded.replace(/&?#34;|&quot;|[\t\n]/g, (found) => (found.length > 1 ? '"' : ' '));
+    text.length > MAX_SUBJECT_LENGTH ? `${firstCharacters(text, half)} ${lastCharacters(text, half)}` : text;
+  return bounded.replace(/[\t\n]/g, ' ');
 }
 
 /** A label that repeats the name of a track or a volume would differ from file to file. */
@@ -74,11 +74,10 @@ function takeApart(text: string): Pick<Subject, 'fileName' | 'fileIndex' | 'file
 /** Reads a decoded Subject header. Nothing but `part` depends on the part number. */
 export function readSubject(decoded: string): Subject {
   const counter = findPartCounter(decoded);
-  const { text, password } = splitPassword(
-    counter
-      ? prepare(decoded.slice(0, counter.start)) + COUNTER_MARK + prepare(decoded.slice(counter.end))
-      : prepare(decoded),
-  );
+  const marked = counter
+    ? prepare(decoded.slice(0, counter.start)) + COUNTER_MARK + prepare(decoded.slice(counter.end))
+    : prepare(decoded);
+  const { text, password } = splitPassword(withStraightQuotes(marked));
   const { fileName, fileIndex, fileTotal, fields } = takeApart(text);
   const label = fields.join(' ');
 
@@ -87,7 +86,7 @@ export function readSubject(decoded: string): Subject {
   const showsFile = fileName !== null && (isYenc || fileTotal !== null || label === '' || hasExtension(fileName));
   const binary = counter ? isYenc || showsFile : isYenc && showsFile;
   const onlyPart = binary ? 1 : null;
-  const { key, anyPoster, name, doubtful } = identify(fields, fileName ?? '', fileTotal);
+  const { key, anyPoster, name, doubtful, labelTitle } = identify(fields, fileName ?? '', fileTotal);
   return {
     fileName,
     fileIndex,
@@ -101,5 +100,6 @@ export function readSubject(decoded: string): Subject {
     anyPoster,
     name,
     doubtful,
+    labelTitle,
   };
 }

@@ -11,8 +11,10 @@ const TAG = new RegExp(`^(?:${EPISODE}|${QUALITY}|${LESSER_TAG})$`, 'i');
 const EPISODE_MARK = standingAlone(EPISODE);
 const VIDEO_MARK = standingAlone(`${EPISODE}|${QUALITY}`);
 const QUALITY_MARK = standingAlone(QUALITY);
-const DATING_MARK = standingAlone(String.raw`${EPISODE}|${YEAR}|s\d{1,2}|(?:e|ep|(?<= - ))\d{2,4}`);
-const TITLE_MARK = standingAlone(String.raw`${EPISODE}|${QUALITY}|${YEAR}|s\d{1,2}|season|v?\d{1,4}\.\d{1,4}|flac|mp3`);
+const DATING_MARK = standingAlone(String.raw`${EPISODE}|${YEAR}|s\d{1,2}|season\d*|(?:e|ep|(?<= - ))\d{2,4}`);
+const TITLE_MARK = standingAlone(
+  String.raw`${EPISODE}|${QUALITY}|${YEAR}|s\d{1,2}|season\d*|v?\d{1,4}\.\d{1,4}|flac|mp3`,
+);
 
 /** A word that says which episode or what quality, but not of what: `S01E02`, `1080p`, `x264`, `CD2`. */
 export const isTag = (word: string): boolean => TAG.test(word);
@@ -28,3 +30,6 @@ export const hasTitleMark = (text: string): boolean => TITLE_MARK.test(text);
 
 /** Whether `text` says both which video it is, by a year, a season or an episode, and in what quality. */
 export const hasFullVideoMarks = (text: string): boolean => DATING_MARK.test(text) && QUALITY_MARK.test(text);
+
+/** Whether a video quality is all that marks `text`. */
+export const hasOnlyQuality = (text: string): boolean => QUALITY_MARK.test(text) && !DATING_MARK.test(text);

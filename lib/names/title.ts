@@ -1,5 +1,5 @@
-import { withoutAddresses } from './adverts.ts';
-import { titleOf } from './files.ts';
+import { withoutAddresses, withoutAdverts } from './adverts.ts';
+import { hasExtension, titleOf } from './files.ts';
 import { splitPassword } from './password.ts';
 import { isPlaceholder, isReadable } from './readable.ts';
 import { hasTitleMark, hasVideoMark } from './tags.ts';
@@ -30,11 +30,14 @@ function titleInField(field: string): string {
   return (pieces.length > 1 ? pieces.map(tidy).find(isSceneName) : undefined) ?? title;
 }
 
-/** The title in a file's name, or null if that is not readable. */
-export function titleInFileName(fileName: string): string | null {
-  const title = tidy(withoutAddresses(splitPassword(titleOf(fileName)).text).replace(LEAD_IN, ''));
+/** The title in a folder's name, or null if that is not readable. */
+export function titleInFolderName(folder: string): string | null {
+  const title = tidy(withoutAddresses(splitPassword(folder).text).replace(LEAD_IN, ''));
   return isReadable(title) ? title : null;
 }
+
+/** The title in a file's name, likewise. */
+export const titleInFileName = (fileName: string): string | null => titleInFolderName(titleOf(fileName));
 
 export function sharesAWord(a: string, b: string): boolean {
   const words = significantWords(a);
@@ -50,4 +53,10 @@ export function titleInLabel(fields: string[], stem: string): string | null {
     signs: [hasVideoMark(title), hasTitleMark(title), sharesAWord(title, stem)].filter(Boolean).length,
   }));
   return ranked.sort((a, b) => b.signs - a.signs || b.title.length - a.title.length)[0]?.title ?? null;
+}
+
+/** The title in a video's own Title, where a site or an encoder often signs too. Null if none is readable. */
+export function titleInVideo(text: string): string | null {
+  const fields = withoutAdverts(hasExtension(text) ? titleOf(text) : text).split(/\n| \| /);
+  return titleInLabel(fields.map(tidy), '');
 }

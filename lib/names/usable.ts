@@ -1,15 +1,20 @@
-import { hasExtension, roleOf, stemOf, titleOf, volumeNumber } from './files.ts';
+import type { ListedFile } from '../formats/listing.ts';
+import { distinct, maxBy } from '../lists.ts';
+import { AUDIO, extensionOf, VIDEO } from './extensions.ts';
+import { hasExtension, isPar2, mayNameSet, roleOf, stemOf, titleOf, volumeNumber } from './files.ts';
 import { lastCharacters, MAX_FILE_NAME_LENGTH } from './limits.ts';
-import { isReadable } from './readable.ts';
-import { hasVideoMark } from './tags.ts';
-import { tidy } from './tidy.ts';
-import { titleInFileName } from './title.ts';
+import { isExtra, isOneOfASet, readsAsTitle, SAYS, weigh } from './release-title.ts';
+import { packTitle, sharedTitle } from './shared-stem.ts';
+import { episodeIn, hasVideoMark } from './tags.ts';
+import { sharesAWord, titleInFileName, titleInFolderName } from './title.ts';
 
 /** Folders that sort an upload's files without naming it. */
 const GENERIC_FOLDER =
   /^(?:(?:extras?|bonus|featurettes?|specials?|subtitles|season|series|staffel|downloads|movies|films|videos|music|tv|shows|home|users?|mnt|documents|desktop|uploads|usenet|incoming|completed|folder|new)[ ._-]*|\d[ ._-]*)+$/i;
-/** A shorter common start is a coincidence: `The`, `01 -`. */
-const MIN_SHARED_LENGTH = 4;
+/** A file that is this large beside the largest is not "a smaller file". */
+export const ABOUT_LARGEST = 0.5;
+/** The scene numbers an album's nfo, sfv and playlist as track 0. */
+const TRACK_ZERO = /^0{2,3}[ ._-]+/;
 
 const foldersAndName = (path: string): string[] =>
   path
@@ -17,7 +22,8 @@ const foldersAndName = (path: string): string[] =>
     .filter((piece) => piece !== '' && piece !== '.')
     .map((piece) => lastCharacters(piece, MAX_FILE_NAME_LENGTH));
 const baseName = (path: string): string => foldersAndName(path).at(-1) ?? '';
-const isCompanion = (name: string): boolean => ['par2-index', 'par2-volume', 'sidecar'].includes(roleOf(name));
+const isCompanion = (name: string): boolean => roleOf(name) === 'sidecar' || isPar2(roleOf(name));
+const isVolume = (name: string): boolean => ['archive', 'volume'].includes(roleOf(name));
 
 /** `.mkv`, an episode, a resolution or a codec, written backwards. */
 const BACKWARDS = /^vkm\.|(?<![a-zA-Z\d])(?:\d\d[eE]\d\d[sS]|p(?:027|0801|0612)|[45]62[xX])(?![a-zA-Z\d])/;
@@ -25,18 +31,18 @@ const BACKWARDS = /^vkm\.|(?<![a-zA-Z\d])(?:\d\d[eE]\d\d[sS]|p(?:027|0801|0612)|
 const reversed = (text: string): string => Array.from(text).reverse().join('');
 
 /** Some posters hide a name by writing it backwards, with its extension (`vkm.10E10S.eltiT`) or without. */
-function readableTitle(fileName: string): string | null {
+function readableTitle(path: string): string | null {
+  const fileName = baseName(path);
   if (!BACKWARDS.test(fileName) || hasVideoMark(fileName)) return titleInFileName(fileName);
   const whole = reversed(fileName);
   return titleInFileName(hasExtension(whole) || !hasExtension(fileName) ? whole : reversed(titleOf(fileName)));
 }
 
 /** Files by size, where the volumes of one set count as one file under the first volume's name. */
-export function largestFirst<File extends { name: string; size: number }>(files: File[]): File[] {
+export function largestFirst<File extends ListedFile>(files: File[]): File[] {
   const sets = new Map<string, File>();
   for (const file of files) {
-    const isVolume = ['archive', 'volume'].includes(roleOf(file.name));
-    const key = isVolume ? `set ${stemOf(file.name)}` : `file ${file.name}`;
+    const key = isVolume(file.name) ? `set ${stemOf(file.name)}` : `file ${file.name}`;
     const set = sets.get(key);
     const isEarlier = !set || (volumeNumber(file.name) ?? 0) < (volumeNumber(set.name) ?? 0);
     sets.set(key, { ...(isEarlier ? file : set), size: file.size + (set?.size ?? 0) });
@@ -45,46 +51,117 @@ export function largestFirst<File extends { name: string; size: number }>(files:
   return [...sets.values()].sort((a, b) => b.size - a.size || (a.name < b.name ? -1 : 1));
 }
 
+function kindOf(name: string): string {
+  const extension = extensionOf(name);
+  return [VIDEO.has(extension) && 'video', isVolume(name) && 'volume'].find(Boolean) || extension;
+}
+
 /**
- * The title that a par2 set, a listing or a lone yEnc name gives an upload: that of its largest file or, where that is
- * packaging or random, of the folder at its top. A smaller file never serves, nor does a par2 or an nfo.
+ * The largest of `entries` (which are largest first) and its peers: files of its kind and about its size, or of any
+ * size if they are tracks or episodes. A sample is no peer, nor is a file without a name beside one that has a title.
  */
-export function usableName(files: { name: string; size: number }[]): string | null {
-  const payloads = files.filter(({ name }) => !isCompanion(name));
-  const path = largestFirst(payloads.length > 0 ? payloads : files)[0]?.name;
-  if (path === undefined) return null;
-  const [top = '', ...below] = foldersAndName(path);
-  const folderServes = below.length > 0 && !GENERIC_FOLDER.test(top) && isReadable(top);
-  return readableTitle(baseName(path)) ?? (folderServes ? top : null);
+export function peersOfLargest<File extends ListedFile>([largest, ...others]: File[]): File[] {
+  if (!largest) return [];
+  const name = baseName(largest.name);
+  const isNumbered = isOneOfASet(name) || episodeIn(name) !== undefined;
+  const hasTitle = !isOneOfASet(name) && readableTitle(name) !== null;
+  const isPeer = ({ name: path, size }: File): boolean => {
+    if (kindOf(path) !== kindOf(name) || (isExtra(path) && !isExtra(largest.name) && !isOneOfASet(name))) return false;
+    if (hasTitle && readableTitle(path) === null) return false;
+    const isSibling = isNumbered && (isOneOfASet(baseName(path)) || episodeIn(baseName(path)) !== undefined);
+    return isSibling || size >= ABOUT_LARGEST * largest.size;
+  };
+  return [largest, ...others.filter(isPeer)];
 }
 
-const SEASON_END = /^.*[ ._-]s\d+(?=[ed]\d*$)/i;
-const TRACK_NUMBER = /^\d{1,3}[ ._-]+/;
-/** What is left of a numbering once the numbers, which differ, are gone. */
-const NUMBERING_WORD = /[ ._-](?:cd|dis[ck]|part|track|episode)$/i;
-
-/** The start that all `titles` share, up to a word's end. `Show.S01E01` and `Show.S01E02` share `Show.S01`. */
-function commonStart([first = '', ...others]: string[]): string {
-  let length = first.length;
-  for (const title of others) {
-    let same = 0;
-    while (same < length && title[same]?.toLowerCase() === first[same]?.toLowerCase()) same++;
-    length = same;
-  }
-  const shared = first.slice(0, length);
-  const isWordEnd = [first, ...others].every((title) => !/[\p{L}\p{N}\p{Surrogate}]/u.test(title.charAt(length)));
-  if (isWordEnd) return shared;
-  return SEASON_END.exec(shared)?.[0] ?? shared.slice(0, shared.search(/[ ._-][^ ._-]*$/) + 1);
+/** The readable title that files have in common, quality and group included. */
+export function sharedStem(paths: string[]): string | null {
+  const titles = distinct(paths.map((path) => readableTitle(path) ?? titleOf(baseName(path))));
+  return titles.length <= 1 ? readableTitle(paths[0] ?? '') : sharedTitle(titles);
 }
 
-/** The readable stem that a par2 set's payload files have in common, such as a season's or an album's title. */
-export function sharedStem(fileNames: string[]): string | null {
-  const names = fileNames.map(baseName).filter((name) => !isCompanion(name));
-  const withoutImages = names.filter((name) => roleOf(name) !== 'image');
-  const payloads = withoutImages.length > 0 ? withoutImages : names;
-  const titles = [...new Set(payloads.map(titleOf))].sort();
-  if (titles.length <= 1) return readableTitle(payloads[0] ?? '');
-  const starts = [commonStart(titles), commonStart(titles.map((title) => title.replace(TRACK_NUMBER, '')))];
-  const stems = starts.map((start) => tidy(tidy(start).replace(NUMBERING_WORD, '')));
-  return stems.find((stem) => stem.length >= MIN_SHARED_LENGTH && isReadable(stem)) ?? null;
+/** The outermost folder around all these files that reads as a title, else the top folder if that is readable. */
+function folderTitle(paths: string[]): string | null {
+  const [first = [], ...others] = paths.map((path) => foldersAndName(path).slice(0, -1));
+  const titles = first
+    .filter((folder, depth) => others.every((other) => other[depth] === folder))
+    .map((folder) => (GENERIC_FOLDER.test(folder) ? null : titleInFolderName(folder)));
+  return titles.find((title) => title !== null && readsAsTitle(title)) ?? titles[0] ?? null;
+}
+
+/** The title of a set's nfo, sfv or playlist. An nfo may be an advert, or one member's own. */
+export function sidecarTitle(sidecars: string[], members: string[]): string | null {
+  const own = new Set(members.map(readableTitle));
+  const titles = sidecars.map(baseName).flatMap((name) => {
+    const title = titleInFileName(name.replace(TRACK_ZERO, ''));
+    if (title === null || own.has(title) || episodeIn(title)) return [];
+    const isOfSet = extensionOf(name) !== 'nfo' || TRACK_ZERO.test(name) || title.includes(' - ');
+    return isOfSet || members.some((member) => sharesAWord(title, member)) ? [title] : [];
+  });
+  return maxBy(titles, weigh) ?? null;
+}
+
+/** What a list of files shows. */
+export interface ListedNames {
+  /** The payload, as `largestFirst` gives it; the sidecars if there is nothing else. */
+  entries: ListedFile[];
+  sidecars: string[];
+  /** What the peers have in common, where `entries` lacks some of them. */
+  shared?: string | null;
+}
+
+const mostTelling = (names: (string | null)[]): string | null =>
+  maxBy(
+    names.filter((name) => name !== null),
+    weigh,
+  ) ?? null;
+
+/** Several files of about one size are named by their folder, their nfo or what they share; never by one of them. */
+function nameOfSet(paths: string[], sidecars: string[], shared: string | null): string | null {
+  const folder = folderTitle(paths);
+  return folder !== null && readsAsTitle(folder)
+    ? folder
+    : mostTelling([folder, sidecarTitle(sidecars, paths), shared]);
+}
+
+/** A folder that reads as a title comes before its file, unless the file says more: its quality, or which episode. */
+function nameOfFile(path: string): string | null {
+  const [folder, title] = [folderTitle([path]), readableTitle(path)];
+  if (folder === null || title === null) return title ?? folder;
+  const saysMore = weigh(title) > weigh(folder) || (episodeIn(title) !== undefined && packTitle(folder) === null);
+  return weigh(folder) === SAYS.words || (saysMore && /\p{Lu}/u.test(title)) ? title : folder;
+}
+
+/** The title that a list gives an upload which it covers. A smaller file never serves, nor does a par2 or a lone nfo. */
+export function nameOfWhole({ entries, sidecars, shared }: ListedNames): string | null {
+  const paths = peersOfLargest(entries).map(({ name }) => name);
+  if (paths.length <= 1) return paths[0] === undefined ? null : nameOfFile(paths[0]);
+  return nameOfSet(paths, sidecars, shared === undefined ? sharedStem(paths) : shared);
+}
+
+/**
+ * The title that a list gives an upload of which it shows only a part, if that part is episodes or tracks.
+ * Undefined if it is something else.
+ */
+export function nameFromMembers({ entries, sidecars }: ListedNames): string | null | undefined {
+  const paths = peersOfLargest(entries).map(({ name }) => name);
+  const [path = ''] = paths;
+  const pack = kindOf(path) === 'video' || isVolume(path) ? packTitle(readableTitle(path) ?? '') : null;
+  const isTrack = AUDIO.has(extensionOf(path)) || (isOneOfASet(baseName(path)) && kindOf(path) === 'video');
+  if (!isTrack && (pack === null || isExtra(baseName(path)))) return undefined;
+  return nameOfSet(paths, sidecars, paths.length > 1 ? sharedStem(paths) : pack);
+}
+
+/** The title that a list gives when all that it shows is small, such as a sample: that of a release's folder. */
+export function nameFromFolder({ entries }: ListedNames): string | null {
+  const folder = folderTitle(entries.map(({ name }) => name));
+  const isOnlyText = entries.every(({ name }) => isCompanion(name) && !mayNameSet(name));
+  return folder !== null && readsAsTitle(folder) && (!isOnlyText || hasVideoMark(folder)) ? folder : null;
+}
+
+/** The title that a whole list of files, or a lone yEnc name, gives an upload. */
+export function usableName(files: ListedFile[]): string | null {
+  const payload = files.filter(({ name }) => !isCompanion(name));
+  const sidecars = files.map(({ name }) => name).filter(mayNameSet);
+  return nameOfWhole({ entries: largestFirst(payload.length > 0 ? payload : files), sidecars });
 }

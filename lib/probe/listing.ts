@@ -1,7 +1,7 @@
 import type { Contents } from '../formats/listing.ts';
 import { sumOf } from '../lists.ts';
 import { isSidecar, mayNameSet } from '../names/files.ts';
-import { largestFirst, sharedStem } from '../names/usable.ts';
+import { largestFirst, peersOfLargest, sharedStem } from '../names/usable.ts';
 import { type Listing, LISTING_VERSION, type ListingEntry, shortHashOf, sumByExtension } from '../releases/listing.ts';
 import type { Par2Set } from '../releases/sets.ts';
 
@@ -20,18 +20,16 @@ function gist(files: ListingEntry[], complete: boolean): Listing {
     complete,
     payloadFiles: payload.length,
     payloadBytes: sumOf(payload, ({ size }) => size),
-    shared: (isCut && sharedStem(files.map(({ name }) => name))) || undefined,
+    shared: (isCut && sharedStem(peersOfLargest(entries).map(({ name }) => name))) || undefined,
     sidecars: sidecars.length > 0 ? sidecars.sort().slice(0, KEPT_SIDECARS) : undefined,
     extensions: isCut ? sumByExtension(payload) : undefined,
   };
 }
 
 /** A par2 set's list can come in pieces, so this takes all that is known of it. */
-function setListing({ files, fileCount }: Par2Set): Listing {
+function setListing({ files, fileCount }: Par2Set, sliceSize: number | null): Listing {
   const entries = files.map(({ name, size, hash }) => ({ name, size, hash: shortHashOf(hash) }));
-  const listing = gist(entries, fileCount !== null && files.length >= fileCount);
-  const shared = listing.largest.length > 1 ? sharedStem(files.map(({ name }) => name)) : null;
-  return shared ? { ...listing, shared } : listing;
+  return { ...gist(entries, fileCount !== null && files.length >= fileCount), sliceSize: sliceSize ?? undefined };
 }
 
 function archiveListing({ files, complete, continues, laterVolume, archiveSize }: Contents): Listing {
@@ -41,6 +39,6 @@ function archiveListing({ files, complete, continues, laterVolume, archiveSize }
 
 /** What a probe's contents list, if they are a par2's or an archive's. `sets` has the set of any par2 among them. */
 export function listingOf(contents: Contents | undefined, sets: Map<string, Par2Set>): Listing | null {
-  if (contents?.par2) return setListing(sets.get(contents.par2.setId.toString('hex'))!);
+  if (contents?.par2) return setListing(sets.get(contents.par2.setId.toString('hex'))!, contents.par2.sliceSize);
   return contents && contents.kind !== 'other' && contents.kind !== 'par2' ? archiveListing(contents) : null;
 }

@@ -1,10 +1,11 @@
-import { inBatch } from '../learning/batch.ts';
-import { refresh } from '../derive/refresh.ts';
 import { updateRows } from '../db/bulk.ts';
+import { refresh } from '../derive/refresh.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { walk } from '../jobs/walk.ts';
+import { inBatch } from '../learning/batch.ts';
 import { idOf } from '../lists.ts';
+import { queueMerges } from '../merge/queue.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { mainSubject } from '../releases/release.ts';
 
@@ -21,7 +22,12 @@ async function judgeAgain(job: Job, ids: number[]): Promise<void> {
     const rows = changes.map(({ id, after }) => ({ id, subject_name: after }));
     await updateRows(batch.trx, 'releases', 'id', rows);
     // Inner names are judged whenever a release is refreshed.
-    await refresh(batch, families);
+    const assessed = await refresh(batch, families);
+    const catalogued = assessed.filter(({ family, assessment }) => family.settled && assessment.catalogued);
+    await queueMerges(
+      batch.trx,
+      catalogued.map(({ family }) => family),
+    );
     return changes;
   });
   for (const { id, before, after } of changed) {

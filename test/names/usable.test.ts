@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { packTitle } from '../../lib/names/shared-stem.ts';
 import { sharedStem, usableName } from '../../lib/names/usable.ts';
 
 const SHOW = 'Moth.Parade.S01E01.1080p.x264-KiLN';
@@ -22,7 +23,7 @@ test.each<[Record<string, number>, string | null]>([
 });
 
 test.each([
-  [[`${SHOW}.rar`, `${SHOW}.r00`, 'other.nfo', 'cover.jpg'], SHOW],
+  [[`${SHOW}.rar`, `${SHOW}.r00`], SHOW],
   [['Moth.Parade.S01E01.mkv', 'Moth.Parade.S01E02.mkv'], 'Moth.Parade.S01'],
   [['Pale Tides - 01 - Ebb.flac', 'Pale Tides - 02 - Flow.flac'], 'Pale Tides'],
   [['01 Pale Tides - Ebb.flac', '02 Pale Tides - Eddy.flac'], 'Pale Tides'],
@@ -31,3 +32,62 @@ test.each([
   [['q7Lm2XcV9tRb4NzK.7z.001', 'q7Lm2XcV9tRb4NzK.7z.002'], null],
   [[], null],
 ])('%j share %s', (names, stem) => expect(sharedStem(names)).toBe(stem));
+
+const episode = (n: number, title = '') => `Moth.Parade.S03E0${n}.${title}1080p.WEB.H.264-KiLN.mkv`;
+const PACK = 'Moth.Parade.S03.1080p.WEB.H.264-KiLN';
+const FILM = 'Pale.Tides.2021.1080p.BluRay.x264-KiLN';
+
+test.each<[string, Record<string, number>, string | null]>([
+  ['episodes', { [episode(1)]: 50, [episode(2)]: 51 }, PACK],
+  ['episodes with titles', { [episode(1, 'The.Wick.')]: 50, [episode(2, 'The.Long.Flame.')]: 51 }, PACK],
+  ['episodes, one of double length', { [episode(1)]: 110, [episode(2)]: 50, [`Sample/${episode(1)}`]: 2 }, PACK],
+  ['episodes in a plain folder', { [`Moth Parade/${episode(1)}`]: 50, [`Moth Parade/${episode(2)}`]: 50 }, PACK],
+  [
+    'episodes in folders of their own',
+    { [`a.S03E01.720p/${episode(1)}`]: 5, [`a.S03E02.720p/${episode(2)}`]: 5 },
+    PACK,
+  ],
+  ['numbers in a release folder', { [`${PACK}/01.mkv`]: 50, [`${PACK}/02.mkv`]: 50 }, PACK],
+  [
+    'episodes as 3x01',
+    { 'Moth Parade 3x01 Wick 720p.avi': 5, 'Moth Parade 3x02 Ash 720p.avi': 5 },
+    'Moth Parade S03 720p',
+  ],
+  [
+    'anime',
+    { '[KiLN] Moths - 01 (720p) [0A1B2C3D].mkv': 5, '[KiLN] Moths - 02 (720p) [9F8E7D6C].mkv': 5 },
+    '[KiLN] Moths (720p)',
+  ],
+  ['two discs', { 'Moths.2001.XviD.CD1-KiLN.avi': 7, 'Moths.2001.XviD.CD2-KiLN.avi': 7 }, 'Moths.2001.XviD-KiLN'],
+  ['tracks in a folder', { 'Ann - Pale Tides/01 Ebb.mp3': 3, 'Ann - Pale Tides/02 Flow.mp3': 20 }, 'Ann - Pale Tides'],
+  ['tracks on two discs', { 'Pale Tides/CD1/01 Ebb.mp3': 3, 'Pale Tides/CD2/01 Flow.mp3': 4 }, 'Pale Tides'],
+  ['tracks with an nfo', { '01-ann-ebb.mp3': 3, '02-ann-flow.mp3': 4, '00-ann-tides-2015.nfo': 1 }, 'ann-tides-2015'],
+  ['tracks with a playlist', { '01 Ebb.mp3': 3, '02 Flow.mp3': 4, 'Pale Tides.m3u': 1 }, 'Pale Tides'],
+  ['tracks with an advert', { '01 Ebb.mp3': 3, '02 Flow.mp3': 4, 'Visit Our Forum.nfo': 1 }, null],
+  ['bare tracks', { '01 Slow Ebb.mp3': 3, '02 Quick Flow.mp3': 40 }, null],
+  ['different films', { [`${FILM}.mkv`]: 50, 'Moths.2001.720p-KiLN.mkv': 40 }, null],
+  ['a film in its release folder', { [`${FILM}/kiln-ptides1080.mkv`]: 50 }, FILM],
+  ['a film in a deeper folder', { [`downloads/${FILM}/kiln-ptides.mkv`]: 50 }, FILM],
+  ['a film in a folder of many', { [`Finds of 2021/${FILM}.mkv`]: 50 }, FILM],
+  ['one episode in the folder of its pack', { [`${PACK}/${episode(1)}`]: 50 }, episode(1).slice(0, -4)],
+  ['a film with a large extra', { [`${FILM}.mkv`]: 50, 'Extras/Cast Talk.mkv': 30 }, FILM],
+  ['a film with padding', { [`${FILM}.mkv`]: 50, 'q7Lm2XcV9tRb4NzK.mkv': 30 }, FILM],
+  ['a book in two formats', { 'Ann - Pale Tides.epub': 5, 'Ann - Pale Tides.mobi': 6 }, 'Ann - Pale Tides'],
+])('a list of %s', (_, sizes, name) => {
+  expect(usableName(Object.entries(sizes).map(([path, size]) => ({ name: path, size })))).toBe(name);
+});
+
+test.each([
+  [episode(1, 'The.Wick.').slice(0, -4), PACK],
+  ['Moth.Parade.S03E01E02.1080p.WEB.H.264-KiLN', PACK],
+  ['Moth Parade - 3x01 - The Wick', 'Moth Parade - S03'],
+  ['[KiLN] Moths - 01 (720p) [0A1B2C3D]', '[KiLN] Moths (720p)'],
+  [FILM, null],
+  ['Pale Tides - 2021 (720p)', null],
+])('%s is one of the pack %s', (title, pack) => expect(packTitle(title)).toBe(pack));
+
+test.each(['', 'x'])('a name that is too long is cut between characters', (shift) => {
+  const name = usableName([{ name: `${'😀'.repeat(130)}${shift}.${FILM}.mkv`, size: 1 }]);
+  expect(name).toContain(FILM);
+  expect(name).not.toMatch(/\p{Surrogate}/u);
+});

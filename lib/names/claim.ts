@@ -1,0 +1,89 @@
+import { BOOKS, extensionOf } from './extensions.ts';
+import { hasExtension, stemOf } from './files.ts';
+import { isCoded, isRandom } from './random.ts';
+import { isOneOfASet, readsAsTitle, SAYS, weigh } from './release-title.ts';
+import { hasFullVideoMarks, hasOnlyQuality, hasTitleMark, hasVideoMark } from './tags.ts';
+import { isSceneName, sharesAWord, titleInFileName } from './title.ts';
+import { fold, significantWords, wordCount } from './words.ts';
+
+/** What comes of holding the title that a label claims against the file's name. */
+export interface Verdict {
+  name: string;
+  doubtful: boolean;
+  /** The label could head many uploads, which only their stems tell apart. */
+  isShared: boolean;
+}
+
+/** A stem of this many words is a title even without a year. */
+const TITLE_WORDS = 3;
+/** A shorter stem that looks random may be an abbreviation. */
+const MIN_RANDOM_STEM_LENGTH = 12;
+
+const RELEASE_GROUP = /-\w+$/;
+/** How posters speak of themselves, and titles seldom do. */
+const BOAST =
+  /\b(?:presents?|presenteert|pr[äa]e?sentiert|pr[ée]sente|post(?:s|ed|et)|uploads|powered|sponsored|brought to you|(?:visit|join) (?:us|our))\b|^by |!!/i;
+
+/** A nickname, or words that advertise the poster. */
+const isSignature = (title: string): boolean => BOAST.test(title) || (wordCount(title) === 1 && !hasTitleMark(title));
+
+/** A year makes a title, but not of a boast. A quality alone may be what all of a poster's uploads have. */
+const standsAlone = (title: string): boolean => readsAsTitle(title) && !BOAST.test(title) && !hasOnlyQuality(title);
+
+/** Whether a file's stem is random or a code, and its upload's own. Without an extension it may be the file's alone. */
+export function hasOwnStem(fileName: string): boolean {
+  const stem = stemOf(fileName);
+  return hasExtension(fileName) && stem.length >= MIN_RANDOM_STEM_LENGTH && (isRandom(stem) || isCoded(stem));
+}
+
+function isAbout(title: string, fileTitle: string): boolean {
+  const subject = fileTitle.replace(RELEASE_GROUP, '');
+  return sharesAWord(title, subject) || ` ${fold(subject)} `.includes(` ${fold(title)} `);
+}
+
+/** Scene groups abbreviate their file names in lower case, so those say more only if they have all of the label. */
+function saysMore(fileTitle: string, title: string): boolean {
+  if (weigh(fileTitle) <= weigh(title)) return false;
+  const words = significantWords(fileTitle);
+  return /\p{Lu}/u.test(fileTitle) || [...significantWords(title)].every((word) => words.has(word));
+}
+
+/** Under a label that is about something else, a file's title may be the upload's own. */
+function overStranger(title: string, fileTitle: string, fileName: string, fileTotal: number | null): Verdict {
+  const isLone = fileTotal === 1 || fileTotal === null;
+  const byFile = (isShared: boolean): Verdict => ({ name: fileTitle, doubtful: false, isShared });
+  // `[1/1] Charts 2012 - "Band - Some Album.rar"`: over a single file, even a year does not make a title.
+  if (fileTotal === 1 && !hasVideoMark(title) && wordCount(fileTitle) >= TITLE_WORDS) return byFile(true);
+  if (standsAlone(title)) {
+    return saysMore(fileTitle, title) ? byFile(isLone) : { name: title, doubtful: false, isShared: false };
+  }
+  const isCollection = !isLone && !isSignature(title) && BOOKS.has(extensionOf(fileName));
+  if (isCollection) return { name: title, doubtful: false, isShared: false };
+  const isTitle = hasVideoMark(fileTitle) || (readsAsTitle(fileTitle) && wordCount(fileTitle) > 1);
+  if (isTitle || (isLone && wordCount(fileTitle) >= TITLE_WORDS)) return byFile(true);
+  // Neither shows itself to be a title, so what is inside decides.
+  const name = isSignature(title) && !hasTitleMark(title) && wordCount(fileTitle) > 1 ? fileTitle : title;
+  return { name, doubtful: true, isShared: false };
+}
+
+/** Judges a label's title. `fileName` is '' where the subject shows none. */
+export function judgeLabel(title: string, fileName: string, fileTotal: number | null): Verdict {
+  const asClaimed = (doubtful: boolean, isShared = false): Verdict => ({ name: title, doubtful, isShared });
+  if (hasFullVideoMarks(title) || isSceneName(title)) return asClaimed(false);
+  if (fileName === '') return asClaimed(isCoded(title) || (isSignature(title) && !standsAlone(title)));
+
+  const stem = stemOf(fileName);
+  const fileTitle = titleInFileName(fileName);
+  if (fileTotal !== 1 && isOneOfASet(fileName) && !isRandom(stem) && !hasVideoMark(stem)) {
+    return asClaimed(isSignature(title) && !standsAlone(title) && !isAbout(title, stem));
+  }
+  if (fileTitle === null || isCoded(fileTitle)) {
+    const doubtful = isCoded(title) || !standsAlone(title);
+    return asClaimed(doubtful, doubtful && hasOwnStem(fileName));
+  }
+  if (isCoded(title)) return { name: fileTitle, doubtful: weigh(fileTitle) === SAYS.words, isShared: false };
+  if (!isAbout(title, fileTitle)) return overStranger(title, fileTitle, fileName, fileTotal);
+  if (!saysMore(fileTitle, title)) return asClaimed(false);
+  // A counter says that the poster means these files as one upload, such as a season. Without one, each episode is.
+  return { name: fileTitle, doubtful: false, isShared: fileTotal === null && hasVideoMark(fileTitle) };
+}

@@ -1,0 +1,81 @@
+import { distinct, largestOf, maxBy, partition } from '../lists.ts';
+import { isPar2, mayNameSet } from '../names/files.ts';
+import { isExtra, readsAsTitle, weigh } from '../names/release-title.ts';
+import { sharedTitle } from '../names/shared-stem.ts';
+import { episodeIn } from '../names/tags.ts';
+import { ABOUT_LARGEST, largestFirst, peersOfLargest, sidecarTitle } from '../names/usable.ts';
+import type { Family, KnownFile } from './family.ts';
+import { isFolded } from './folded.ts';
+import { mainSubject, type Release } from './release.ts';
+
+/** What a family's subjects call it, best first. */
+export interface SubjectNames {
+  trusted: string[];
+  /** Labels that are only claims, and names of single members where the set has none. */
+  doubtful: string[];
+}
+
+/** So many titles are a collection, however their sizes differ. */
+const MIN_COLLECTION = 3;
+
+const namesIn = (files: KnownFile[]): string[] => distinct(files.flatMap(({ posted }) => posted.about.name ?? []));
+const labelsIn = (files: KnownFile[]): string[] =>
+  distinct(files.flatMap(({ posted }) => posted.about.labelTitle ?? []));
+const isTrusted = ({ posted }: KnownFile): boolean => !posted.about.doubtful;
+const fileNameOf = ({ posted }: KnownFile): string => posted.about.fileName ?? '';
+
+/** The files that the upload is about: the largest, and its peers if it is one of a set. */
+function mainFiles(payload: KnownFile[]): KnownFile[] {
+  if (namesIn(payload).length <= 1) return payload;
+  const entries = largestFirst(payload.map((file) => ({ name: fileNameOf(file), size: file.size, file })));
+  const works = entries.filter(({ name }) => !isExtra(name)).map(({ file }) => file);
+  return namesIn(works).length >= MIN_COLLECTION ? works : peersOfLargest(entries).map(({ file }) => file);
+}
+
+/** Tracks or episodes, each under its own title: a par2 or an nfo names them only if it is not one member's own. */
+function nameOfSet(members: KnownFile[], sidecars: KnownFile[]): string | undefined {
+  const own = namesIn(members);
+  const labels = labelsIn(members);
+  const ofPar2 = namesIn(sidecars.filter((file) => isPar2(file.role) && isTrusted(file)));
+  const candidates = [
+    ...(labels.length === 1 ? labels.filter(readsAsTitle) : []),
+    ...ofPar2.filter((name) => !own.includes(name) && !episodeIn(name)).sort(),
+    sidecarTitle(sidecars.map(fileNameOf).filter(mayNameSet), members.map(fileNameOf)),
+    sharedTitle(own),
+  ];
+  return maxBy(
+    candidates.filter((name) => name !== null),
+    weigh,
+  );
+}
+
+/** Whether a member's subjects speak for its family: not if it was folded in, or is files that a stranger's NZB added. */
+export function hasSay(family: Family, member: Release): boolean {
+  return (family.root.imported || !member.imported) && !isFolded(family, member);
+}
+
+/** What only came along, such as an nfo or a sample under a subject of its own, never names the rest. */
+export function subjectNames(family: Family): SubjectNames {
+  const speaking = new Set(family.members.filter((member) => member.subject_name && hasSay(family, member)));
+  if (speaking.size === 0) return { trusted: [], doubtful: [] };
+  const threshold = ABOUT_LARGEST * (largestOf(family.payload)?.size ?? 0);
+  const files = family.files.filter(({ release }) => speaking.has(release));
+  const [sidecars, payload] = partition(files, ({ sidecar }) => sidecar);
+  const main = payload.some(({ size }) => size >= threshold) ? mainFiles(payload) : [];
+
+  if (namesIn(main).length > 1) {
+    const name = nameOfSet(main, sidecars);
+    return { trusted: name ? [name] : [], doubtful: [...labelsIn(main), ...namesIn(main).slice(0, 1)] };
+  }
+  const isSingle = family.members.length === 1;
+  const speakers = distinct(
+    [...main, ...sidecars.filter(({ role }) => isSingle || isPar2(role))].map(({ release }) => release),
+  );
+  const [doubted, believed] = partition(speakers, (release) => mainSubject(release).doubtful);
+  // Tracks under a slogan: their par2 or playlist may be named after the album.
+  const ofSidecars = doubted.length > 0 ? namesIn(sidecars.filter(isTrusted)).filter(readsAsTitle) : [];
+  return {
+    trusted: [...believed.map(({ subject_name }) => subject_name!), ...ofSidecars],
+    doubtful: [...doubted.map(({ subject_name }) => subject_name!), ...labelsIn(main)],
+  };
+}

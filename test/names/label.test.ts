@@ -1,0 +1,135 @@
+import { describe, expect, test } from 'vitest';
+import { readSubject } from '../../lib/names/subject.ts';
+
+const FILM = 'Tin.Lantern.2019.1080p.BluRay.x264-ELK';
+const RANDOM = 'Zk3Qw8Lp0Xv7Rt2Ym';
+const BOAST = 'The Elk Crew presents, only the finest!!';
+
+const read = (label: string, file: string, counter = '[2/9] ') =>
+  readSubject(`${label} ${counter}- "${file}" yEnc (1/9)`);
+
+describe('a label', () => {
+  test.each([
+    ['a nickname', 'Skipper', `${RANDOM}.part1.rar`],
+    ['a nickname with a number', 'Skipper77', `${RANDOM}.part1.rar`],
+    ['a slogan', 'we share because we care', `${RANDOM}.7z.001`],
+    ['a boast', BOAST, 'Habari_48213_XqTr9914.part1.rar'],
+    ['a boast with a year', 'Elk Crew presents the best of 2019', `${RANDOM}.mkv`],
+    ['a quality', 'Elk Cinema 1080p', `${RANDOM}.mkv`],
+    ['a site', 'harbourboard.xyz', `${RANDOM}.part1.rar`],
+    ['what an advert left', '<www.example.org> und <www.example.net>', `${RANDOM}.part1.rar`],
+    ['a code', '[ 190402-Tin0102720 ]', '190402-Tin0102720.part1.rar'],
+    ['a code in the stem alone', '', '190402-Tin0102720.part1.rar'],
+    ['a nickname over packaging', 'Skipper', 'data.part1.rar'],
+    ['a nickname over tracks', 'Skipper', '01 - Wick.mp3'],
+    ['a nickname over a name without an extension', 'Skipper', RANDOM],
+  ])('is doubtful if it is %s', (_, label, file) => {
+    expect(read(label, file)).toMatchObject({ doubtful: true, name: expect.any(String) });
+  });
+
+  test.each([
+    [FILM, `${RANDOM}.part1.rar`],
+    ['Tin Lantern (2019)', `${RANDOM}.part1.rar`],
+    ['Tin Lantern S02', `${RANDOM}.part1.rar`],
+    ['Tin Lantern 2019', 'tl.2019.1080p-elk.rar'],
+    ['Tin Lantern', 'tin.lantern.part1.rar'],
+    ['Ida Brook - Wax Garden', '01 - Wick.mp3'],
+    ['A shelf of cookery books', 'Ida Brook - Soups (2004).pdf'],
+  ])('%s is believed over %s', (label, file) => {
+    expect(read(label, file)).toMatchObject({ doubtful: false, name: label });
+  });
+
+  test.each([
+    ['Skipper', FILM],
+    ['Elk Cinema 1080p', FILM],
+    ['Best of 2019', FILM],
+    ['Tin Lantern', FILM],
+    ['we share because we care', 'Ida Brook - Wax Garden (2014)'],
+    ['190402-Tin0102720', FILM],
+  ])('%s says less than the stem %s', (label, stem) => {
+    expect(read(label, `${stem}.part1.rar`)).toMatchObject({ doubtful: false, name: stem, labelTitle: label });
+  });
+
+  test.each([RANDOM, FILM, 'Ida Brook - Wax Garden (2014)'])('that is only a claim does not key %s', (stem) => {
+    const keys = ['Skipper', 'we share because we care', BOAST, ''].flatMap((label) =>
+      ['par2', 'part1.rar', 'nfo'].map((end) => read(label, `${stem}.${end}`).key),
+    );
+    expect(new Set(keys).size).toBe(1);
+  });
+
+  test("that is a show's name keys a season under a counter, and no episode without one", () => {
+    const keys = (counter: string) =>
+      new Set([1, 2].map((n) => read('Tin Lantern', `Tin.Lantern.S01E0${n}.720p-ELK.mkv`, counter).key)).size;
+    expect([keys('[1/9] '), keys('')]).toEqual([1, 2]);
+  });
+});
+
+describe('odd subjects', () => {
+  test.each([
+    '“01 - Wick.mp3”',
+    '"01 - Wick.mp3”',
+    '“01 - Wick.mp3"',
+    '”01 - Wick.mp3”',
+    '„01 - Wick.mp3“',
+    '«01 - Wick.mp3»',
+    '»01 - Wick.mp3«',
+    '‘01 - Wick.mp3’',
+    "'01 - Wick.mp3'",
+    '&#8220;01 - Wick.mp3&rdquo;',
+    'â€œ01 - Wick.mp3â€',
+  ])('quote a file name as %s', (quoted) => {
+    const subject = (name: string) => readSubject(`Ida's “Wax” Garden (2014) ${name} yEnc (1/2)`);
+    expect(subject(quoted)).toEqual(subject('"01 - Wick.mp3"'));
+  });
+
+  test.each(['"Wick “Live” Mix.mp3"', '“Wick “Live” Mix.mp3”', '"Wick “Live” Mix.mp3”'])(
+    'keep the quotes within %s',
+    (quoted) => {
+      expect(readSubject(`Wax Garden ${quoted} yEnc (1/2)`)).toMatchObject({
+        fileName: 'Wick “Live” Mix.mp3',
+        label: 'Wax Garden',
+      });
+    },
+  );
+
+  test.each([
+    'Tin Lantern (2019) (02-17) - "tin.part2.rar"',
+    'Tin Lantern (2019) [2-17] "tin.part2.rar"',
+    'Tin Lantern (2019) [02_17] - tin.part2.rar',
+    '(02-17) Tin Lantern (2019) - "tin.part2.rar"',
+    'Tin Lantern (2019) "tin.part2.rar" [02~17]',
+    'Tin Lantern (2019) {02/17} "tin.part2.rar"',
+    'Tin Lantern (2019) [02\\17] "tin.part2.rar"',
+    'Tin Lantern (2019) [02_of_17] "tin.part2.rar"',
+    'Tin Lantern (2019) (2 sur 17) "tin.part2.rar"',
+    'Tin Lantern (2019) (02/17) “tin.part2.rar”',
+    '[ Tin Lantern (2019) ]-[tin.part2.rar]-[2_17] - ""',
+  ])('count files in %s', (subject) => {
+    expect(readSubject(`${subject} yEnc (1/9)`)).toMatchObject({
+      fileName: 'tin.part2.rar',
+      fileIndex: 2,
+      fileTotal: 17,
+      name: 'Tin Lantern (2019)',
+    });
+  });
+
+  test.each([
+    'Wax Garden (1999-2004)',
+    'Wax Garden (24-96)',
+    'Wax Garden Episodes (01-12)',
+    'Wax Garden (1-3) Remastered',
+  ])('count nothing in %s', (label) =>
+    expect(read(label, 'wax.garden.rar', '')).toMatchObject({ fileTotal: null, label }),
+  );
+
+  test.each([
+    '[Elk] Tin Lantern - 02 (1080p) [0A1B2C3D].mkv',
+    '[Elk] Tin Lantern, Part Two - 02 [BD 720p][AAC].mkv.vol00+01.par2',
+    '(Elk) Tin Lantern [2019].mkv',
+    'Tin_Lantern_(2019)_[ELK].mkv',
+  ])('show the unquoted name %s', (fileName) => {
+    for (const subject of [`[010/108] - ${fileName}`, `${fileName} [010/108]`, `[tag]-[${fileName}]-[10/108] - ""`]) {
+      expect(readSubject(`${subject} yEnc (1/9) 102400`)).toMatchObject({ fileName, fileIndex: 10, fileTotal: 108 });
+    }
+  });
+});

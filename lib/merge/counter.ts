@@ -1,46 +1,49 @@
-import { sql } from 'kysely';
 import { idOf } from '../lists.ts';
+import { areDifferentTitles } from '../names/release-title.ts';
+import type { Family } from '../releases/family.ts';
 import { loadReleases } from '../releases/load.ts';
 import type { Release } from '../releases/release.ts';
 import { counterNumber, isRunMember } from '../releases/run-member.ts';
-import { MINUTE } from '../units.ts';
-import { nearby } from './nearby.ts';
-import { familiesOf, type Lead, leaveApart, NO_PLAN, type Rule, WINDOW_SECONDS } from './rule.ts';
+import { loadNeighbours } from './neighbours.ts';
+import {
+  familiesOf,
+  type JoinPlan,
+  type JoinRule,
+  type Lead,
+  leaveApart,
+  NO_PLAN,
+  oneOfEach,
+  PAUSE_SECONDS,
+  rootIdOf,
+  splitAtPauses,
+  WINDOW_SECONDS,
+} from './rule.ts';
 
-/** A longer pause ends a run. */
-const PAUSE_SECONDS = 10 * MINUTE;
-
-/** The releases around `seed` that no pause parts from it, in the order of their posting. */
-function sessionOf(seed: Release, releases: Release[]): Release[] {
-  let session: Release[] = [];
-  let until = -Infinity;
-  for (const release of releases.toSorted(
-    (a, b) => a.first_posted - b.first_posted || counterNumber(a) - counterNumber(b),
-  )) {
-    if (release.first_posted - until > PAUSE_SECONDS) {
-      if (session.some(({ id }) => id === seed.id)) break;
-      session = [];
-    }
-    session.push(release);
-    until = Math.max(until, release.last_posted);
-  }
-  return session.some(({ id }) => id === seed.id) ? session : [];
+/** The releases around `seed` that no pause parts from it, in order. A file and its repost count once. */
+function postingOf(seed: Release, releases: Release[]): Release[] {
+  const inOrder = releases.toSorted((a, b) => a.first_posted - b.first_posted || counterNumber(a) - counterNumber(b));
+  const postings = splitAtPauses(inOrder, PAUSE_SECONDS, ({ first_posted, last_posted }) => [
+    first_posted,
+    last_posted,
+  ]);
+  const posting = postings.find((each) => each.some(({ id }) => id === seed.id)) ?? [];
+  return oneOfEach(posting, (release) => `${rootIdOf(release)} ${release.key.toString('hex')}`);
 }
 
 /**
- * The run that `seed` is in, or the doubt about it. Alone in its session, a run may come in any order. Beside others
+ * The run that `seed` is in, or the doubt about it. Alone in its posting, a run may come in any order. Beside others
  * it must come in order, with the one before it finished and the one after it not begun.
  */
-export function findRun(seed: Release, session: Release[]): Release[] | string {
+export function findRun(seed: Release, posting: Release[]): Release[] | string {
   const total = seed.file_total;
-  const numbers = new Set(session.map(counterNumber));
+  const numbers = new Set(posting.map(counterNumber));
   if (numbers.size < total)
-    return `has ${numbers.size} of its counter's ${total} files nearby; waiting for par2 or a stem`;
-  if (session.length === total) return session;
+    return `has ${numbers.size} of its counter's ${total} files among its neighbours; waiting for par2 or a stem`;
+  if (posting.length === total) return posting;
 
-  const start = session.findIndex(({ id }) => id === seed.id) - counterNumber(seed) + 1;
-  const run = session.slice(Math.max(0, start), start + total);
-  const [previous, next] = [session[start - 1], session[start + total]];
+  const start = posting.findIndex(({ id }) => id === seed.id) - counterNumber(seed) + 1;
+  const run = posting.slice(Math.max(0, start), start + total);
+  const [previous, next] = [posting[start - 1], posting[start + total]];
   const isClear =
     run.length === total &&
     run.every((release, index) => counterNumber(release) === index + 1) &&
@@ -49,26 +52,26 @@ export function findRun(seed: Release, session: Release[]): Release[] | string {
   return isClear ? run : 'counter runs overlap; waiting for par2 or a stem';
 }
 
+export function planRun(seed: Release, ids: number[], families: Map<number, Family>): JoinPlan {
+  const join = familiesOf(ids, families);
+  const isAsSeen = ids.every((id) => families.get(id)?.members.find((member) => member.id === id)?.files.length === 1);
+  // Until all have settled, another run may yet turn out to overlap. The last to settle asks again.
+  if (!isAsSeen || !join.every(({ settled }) => settled)) return NO_PLAN;
+  if (areDifferentTitles(join.flatMap(({ payload }) => payload.map(({ posted }) => posted.about.fileName)))) {
+    return leaveApart(ids[0]!, 'its counter runs over different titles');
+  }
+  return { join, evidence: `counters 1–${seed.file_total} unbroken`, apart: [] };
+}
+
 function leadFor(seed: Release, run: Release[] | string): Lead {
   if (typeof run === 'string') return { seed: seed.id, ids: [], plan: () => leaveApart(seed.id, run) };
   const ids = run.map(idOf);
-  return {
-    seed: seed.id,
-    ids,
-    plan(families) {
-      const join = familiesOf(ids, families);
-      const isAsSeen = ids.every(
-        (id) => families.get(id)?.members.find((member) => member.id === id)?.files.length === 1,
-      );
-      // Until all have settled, another run may yet turn out to overlap. The last to settle asks again.
-      if (!isAsSeen || !join.every(({ settled }) => settled)) return NO_PLAN;
-      return { join, evidence: `counters 1–${seed.file_total} unbroken`, apart: [] };
-    },
-  };
+  return { seed: seed.id, ids, plan: (families) => planRun(seed, ids, families) };
 }
 
 /** One-file releases of one poster and group whose counters run from 1 to their total become one, before any probe. */
-export const counterRule: Rule = {
+export const counterRule: JoinRule = {
+  task: 'counter',
   via: 'counter',
   async leads(db, seeds) {
     const leads: Lead[] = [];
@@ -78,20 +81,20 @@ export const counterRule: Rule = {
       const total = seed.file_total;
       const reach = Math.min(WINDOW_SECONDS, 3 * total * PAUSE_SECONDS);
       // Enough on each side to hold the seed's run, what borders on it, and the files of the seed's own second.
-      const around = await nearby(db, seed, {
+      const around = await loadNeighbours(db, seed, {
         before: reach,
         after: reach,
         limit: 2 * total + 100,
-        where: sql`file_total = ${total}`,
+        where: (eb) => eb('file_total', '=', total),
       });
-      const session = sessionOf(seed, around.filter(isRunMember));
-      const run = findRun(seed, session);
-      const isShort = new Set(session.map(counterNumber)).size < total;
-      // A run, or a session that is short of one, would come out the same from any of its members.
+      const posting = postingOf(seed, around.filter(isRunMember));
+      const run = findRun(seed, posting);
+      const isShort = new Set(posting.map(counterNumber)).size < total;
+      // A run, or a posting that is short of one, would come out the same from any of its members.
       if (typeof run !== 'string') for (const { id } of run) judged.add(id);
-      else if (isShort) for (const { id } of session) judged.add(id);
-      const isRepeat = typeof run === 'string' && session.some(({ id }) => id === leads.at(-1)?.seed);
-      if (!isRepeat && session.length > 1) leads.push(leadFor(seed, run));
+      else if (isShort) for (const { id } of posting) judged.add(id);
+      const isRepeat = typeof run === 'string' && posting.some(({ id }) => id === leads.at(-1)?.seed);
+      if (!isRepeat && posting.length > 1) leads.push(leadFor(seed, run));
     }
     return leads;
   },

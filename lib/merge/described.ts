@@ -1,12 +1,15 @@
 import type { Row } from '../db/schema.ts';
 import { getOrSet, minBy } from '../lists.ts';
 import { isPar2 } from '../names/files.ts';
-import { type Family, isAboutSize, type KnownFile } from '../releases/family.ts';
+import { exactSize, type Family, isAboutSize, type KnownFile } from '../releases/family.ts';
 
 export type Described = Row<'par2_files'>;
 
-const fingerprint = (hash: Buffer | null | undefined, size: number | null | undefined): string =>
-  `${hash?.toString('hex')} ${size}`;
+/** Whether a probed file has a described one's hash and size. Where its stated size is false, its articles tell. */
+export function isDescribedBy(file: KnownFile, { hash, size }: Described): boolean {
+  if (!file.start?.hash?.equals(hash)) return false;
+  return file.start.yenc_size === size || (exactSize(file) === null && isAboutSize(file, size));
+}
 const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1).toLowerCase();
 
 /** Which of a set's files a merge would hold, so that it never holds one twice. */
@@ -20,7 +23,7 @@ export class DescribedFiles {
 
   constructor(files: Described[]) {
     for (const file of files) {
-      getOrSet(this.byHash, fingerprint(file.hash, file.size), []).push(file);
+      getOrSet(this.byHash, file.hash.toString('hex'), []).push(file);
       getOrSet(this.byName, baseName(file.name), []).push(file);
       this.free.set(file.size, (this.free.get(file.size) ?? 0) + 1);
     }
@@ -31,7 +34,7 @@ export class DescribedFiles {
   admit({ files }: Family): number | null {
     const free = new Map(this.free);
     const own = new Set<Described>();
-    // A family that overfills a size by itself has an undescribed file of that size, such as a recovery volume.
+    // Too many files of one size are a repeat only if another family has taken some: one may be a recovery volume.
     const isOthers = (size: number): boolean => this.free.get(size)! < this.all.get(size)!;
     let count = 0;
     const identified = files
@@ -57,12 +60,11 @@ export class DescribedFiles {
     return count;
   }
 
-  private identify({ start, posted }: KnownFile): Described[] | undefined {
-    return (
-      this.byHash.get(fingerprint(start?.hash, start?.yenc_size)) ??
-      this.byName.get(baseName(posted.about.fileName ?? '')) ??
-      this.byName.get(baseName(start?.yenc_name ?? ''))
-    );
+  private identify(file: KnownFile): Described[] | undefined {
+    const { start, posted } = file;
+    const byHash = this.byHash.get(start?.hash?.toString('hex') ?? '')?.filter((each) => isDescribedBy(file, each));
+    if (byHash?.[0]) return byHash;
+    return this.byName.get(baseName(posted.about.fileName ?? '')) ?? this.byName.get(baseName(start?.yenc_name ?? ''));
   }
 
   private sizesLike(file: KnownFile): number[] {

@@ -1,21 +1,29 @@
 import { loadGroupNames } from '../db/groups.ts';
+import type { Task } from '../db/tables/jobs.ts';
 import type { MergeRule } from '../db/tables/merges.ts';
 import type { Assessed } from '../derive/refresh.ts';
-import { blame } from '../jobs/failures.ts';
+import { isolate } from '../jobs/failures.ts';
 import type { Job, Note } from '../jobs/job.ts';
+import { finishTasks, nextTasks } from '../jobs/tasks.ts';
 import { inBatch } from '../learning/batch.ts';
-import { distinct, idOf } from '../lists.ts';
-import { postedBytes, postedFrom, postedUntil } from '../releases/family.ts';
+import { distinct, idOf, releaseIdOf, sumOf } from '../lists.ts';
+import { type Family, postedBytes, postedFrom, postedUntil } from '../releases/family.ts';
 import { byMember, lockFamilies } from '../releases/load.ts';
 import { groupsOf, mainSubject } from '../releases/release.ts';
 import { formatBytes, formatDuration, plural } from '../units.ts';
-import { joinFamilies } from './join.ts';
+import { joinAll } from './join.ts';
 import { respectUnmerges } from './parted.ts';
-import type { Lead, Plan, Rule } from './rule.ts';
+import { type JoinPlan, type JoinRule, type Lead, mayJoin } from './rule.ts';
+
+/** One transaction follows as many leads as lock about this many releases. */
+const LOCKED_AT_ONCE = 1000;
+
+const seedOf = ({ seed }: Lead): number => seed;
+const isMerge = ({ join }: JoinPlan): boolean => join.length > 1;
 
 function describeMerge(
   via: MergeRule,
-  { join, evidence }: Plan,
+  { join, evidence }: JoinPlan,
   { family, assessment }: Assessed,
   groupNames: Map<number, string>,
 ): Note {
@@ -33,38 +41,87 @@ function describeMerge(
   return { text: lines.join('\n         '), via, into: family.id, releases, name, evidence };
 }
 
-/** Plans a lead under its families' locks and carries the plan out, in one transaction. */
-async function follow(job: Job, via: MergeRule, lead: Lead, groupNames: Map<number, string>): Promise<void> {
-  const { plan, merged } = await inBatch(job, async (batch) => {
-    const planned = respectUnmerges(lead.plan(byMember(await lockFamilies(batch.trx, lead.ids))));
-    return { plan: planned, merged: planned.join.length > 1 ? await joinFamilies(batch, via, planned) : null };
-  });
-  if (merged) {
-    job.count('merges');
-    job.count('releases joined', plan.join.length);
-    job.note(describeMerge(via, plan, merged, groupNames));
-  }
-  for (const { id, reason } of plan.apart) {
+function noteApart(job: Job, via: MergeRule, apart: JoinPlan['apart']): void {
+  for (const { id, reason } of apart) {
     if (job.outcome.notes.some((note) => note.reason === reason && note.release === id)) continue;
     job.count('left apart');
     job.note({ text: `${id}  ${reason}`, section: 'Left apart', via, release: id, reason });
   }
 }
 
+/** Plans each lead, but for those that would join a family that an earlier one joins: they have to see its outcome. */
+function planLeads(leads: Lead[], families: Map<number, Family>): Map<Lead, JoinPlan> {
+  const plans = new Map<Lead, JoinPlan>();
+  const taken = new Set<Family>();
+  for (const lead of leads) {
+    const plan = respectUnmerges(lead.plan(families));
+    if (isMerge(plan)) {
+      if (plan.join.some((family) => taken.has(family))) continue;
+      for (const family of plan.join) taken.add(family);
+    }
+    plans.set(lead, plan);
+  }
+  return plans;
+}
+
+/** Plans leads under their families' locks and carries the plans out, in one transaction. Returns those it followed. */
+async function follow(job: Job, via: MergeRule, leads: Lead[]): Promise<Lead[]> {
+  const { plans, merges, merged } = await inBatch(job, async (batch) => {
+    const families = await lockFamilies(batch.trx, distinct(leads.flatMap(({ ids }) => ids)));
+    const planned = planLeads(leads, byMember(families.filter(mayJoin)));
+    const joinings = [...planned.values()].filter(isMerge);
+    return { plans: planned, merges: joinings, merged: await joinAll(batch, via, joinings) };
+  });
+  if (merges.length > 0) {
+    const groupNames = await loadGroupNames(job.db);
+    job.count('merges', merges.length);
+    job.count(
+      'releases joined',
+      sumOf(merges, ({ join }) => join.length),
+    );
+    merges.forEach((plan, index) => job.note(describeMerge(via, plan, merged[index]!, groupNames)));
+  }
+  for (const { apart } of plans.values()) noteApart(job, via, apart);
+  return [...plans.keys()];
+}
+
+/** Takes the leads of the next transaction off the front. */
+function takeTurn(waiting: Lead[]): Lead[] {
+  let locked = 0;
+  const last = waiting.findIndex(({ ids }) => (locked += ids.length) >= LOCKED_AT_ONCE);
+  return waiting.splice(0, last < 0 ? Infinity : last + 1);
+}
+
 /**
  * Follows a rule's leads from some queued releases. Returns the seeds that are to stay queued: those whose leads failed,
  * and those whose leads the job had no time for.
  */
-export async function followLeads(job: Job, { via, leads }: Rule, seeds: number[]): Promise<Set<number>> {
-  const found = await leads(job.db, seeds);
-  const groupNames = await loadGroupNames(job.db);
-  const unfinished = new Set<number>();
-  for (const [index, lead] of found.entries()) {
-    if (index > 0 && job.room(1) === 0) return new Set([...unfinished, ...found.slice(index).map(({ seed }) => seed)]);
-    await follow(job, via, lead, groupNames).catch(async (error: unknown) => {
-      await blame(job, via, lead.seed, error);
-      unfinished.add(lead.seed);
+export async function followLeads(job: Job, { task, via, leads }: JoinRule, seeds: number[]): Promise<number[]> {
+  const waiting = await leads(job.db, seeds);
+  const unfinished = new Set(waiting);
+  do {
+    await isolate(job, task, takeTurn(waiting), seedOf, async (some) => {
+      for (const lead of await follow(job, via, some)) unfinished.delete(lead);
+      waiting.push(...some.filter((lead) => unfinished.has(lead)));
     });
-  }
-  return unfinished;
+  } while (waiting.length > 0 && job.room(1) > 0);
+  return [...unfinished].map(seedOf);
+}
+
+/** Works off one batch of a queue, and returns its size. `step` returns the seeds that are to stay queued. */
+export async function workOff(
+  job: Job,
+  task: Task,
+  size: number,
+  step: (seeds: number[]) => Promise<number[]>,
+): Promise<number> {
+  const tasks = await nextTasks(job.db, task, size);
+  await isolate(job, task, tasks, releaseIdOf, async (some) => {
+    const unfinished = new Set(await step(some.map(releaseIdOf)));
+    await finishTasks(
+      job.db,
+      some.filter(({ release_id }) => !unfinished.has(release_id)),
+    );
+  });
+  return tasks.length;
 }

@@ -5,8 +5,10 @@ import { type Assessed, refreshReleases } from '../derive/refresh.ts';
 import { queueTask } from '../jobs/tasks.ts';
 import type { Batch } from '../learning/batch.ts';
 import { idOf } from '../lists.ts';
+import { queueChecks } from '../releases/checks.ts';
 import { type Family, postedFrom } from '../releases/family.ts';
 import { byMember, lockFamilies, noSuchRelease } from '../releases/load.ts';
+import { isRunMember } from '../releases/run-member.ts';
 import { queueFolds } from './fold-queue.ts';
 import { familiesOf, type Joining } from './rule.ts';
 
@@ -54,6 +56,11 @@ export async function joinAll(batch: Batch, via: MergeRule, joinings: Joining[])
   const merged = await refreshReleases(batch, targets);
   const families = merged.map(({ family }) => family);
   await queueFolds(trx, families);
+  if (via === 'repost') {
+    // Files are often posted again because they were taken down.
+    await queueChecks(trx, targets);
+    await queueTask(trx, 'counter', families.filter(({ root }) => isRunMember(root)).map(idOf));
+  }
   // A family's largest file, and so what a twin may name, can have changed.
   await queueTask(trx, 'twin', families.filter(({ inspections }) => inspections.length > 0).map(idOf));
   return targets.map((id) => merged.find(({ family }) => family.id === id)!);

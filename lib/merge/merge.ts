@@ -1,23 +1,36 @@
 import type { Task } from '../db/tables/jobs.ts';
-import { isolate } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
-import { finishTasks, nextTasks } from '../jobs/tasks.ts';
-import { releaseIdOf } from '../lists.ts';
 import { counterRule } from './counter.ts';
-import { followLeads } from './follow.ts';
+import { followLeads, workOff } from './follow.ts';
+import { bridgeRule, repostRule } from './key.ts';
 import { par2Rule } from './par2.ts';
+import type { JoinRule } from './rule.ts';
 import { stemRule } from './stem.ts';
 import { judgeTwins } from './twins.ts';
+import { volumesRule } from './volumes.ts';
 
 const BATCH_SIZE = 500;
 
-/** In order: each rule sees what the ones before it have joined. Each returns the seeds that stay queued. */
-const STEPS: [Task, (job: Job, seeds: number[]) => Promise<Set<number>>][] = [
-  ['counter', (job, seeds) => followLeads(job, counterRule, seeds)],
-  ['par2', (job, seeds) => followLeads(job, par2Rule, seeds)],
-  ['stem', (job, seeds) => followLeads(job, stemRule, seeds)],
-  ['twin', (job, seeds) => judgeTwins(job, seeds).then(() => new Set())],
+/** Returns the seeds that stay queued. */
+type Step = (job: Job, seeds: number[]) => Promise<number[]>;
+
+function following(...rules: JoinRule[]): Step {
+  return async (job, seeds) => {
+    const unfinished: number[] = [];
+    for (const rule of rules) unfinished.push(...(await followLeads(job, rule, seeds)));
+    return unfinished;
+  };
+}
+
+/** In order: each rule sees what the ones before it have joined. */
+const STEPS: [Task, Step][] = [
+  ['key', following(bridgeRule, repostRule)],
+  ['counter', following(counterRule)],
+  ['volumes', following(volumesRule)],
+  ['par2', following(par2Rule)],
+  ['stem', following(stemRule)],
+  ['twin', (job, seeds) => judgeTwins(job, seeds).then(() => [])],
 ];
 
 /** A batch for each rule in turn, so that a backlog under one does not starve the others. */
@@ -26,13 +39,7 @@ async function round(job: Job): Promise<boolean> {
   for (const [task, step] of STEPS) {
     const size = job.room(BATCH_SIZE);
     if (size === 0) return false;
-    const tasks = await nextTasks(job.db, task, size);
-    await isolate(job, task, tasks, releaseIdOf, async (some) => {
-      const unfinished = await step(job, some.map(releaseIdOf));
-      const done = some.filter(({ release_id }) => !unfinished.has(release_id));
-      await finishTasks(job.db, done);
-    });
-    job.advance(tasks.length);
+    job.advance(await workOff(job, task, size, (seeds) => step(job, seeds)));
   }
   return job.outcome.done > before;
 }

@@ -1,98 +1,168 @@
-import { distinct, idOf, maxBy, sumOf } from '../lists.ts';
-import { type Family, postedFrom, postedUntil } from '../releases/family.ts';
+import { distinct, groupBy, maxBy, partition, sumOf } from '../lists.ts';
+import { isSidecar } from '../names/files.ts';
+import { type Family, postedFrom } from '../releases/family.ts';
+import type { Release } from '../releases/release.ts';
 import { type Par2Set, shortSetId } from '../releases/sets.ts';
-import { MINUTE } from '../units.ts';
-import { DescribedFiles } from './described.ts';
-import { familiesOf, leaveApart, type Plan } from './rule.ts';
+import { type Described, DescribedFiles, isDescribedBy } from './described.ts';
+import type { HashMatch, Holder } from './par2-evidence.ts';
+import { respectUnmerges } from './parted.ts';
+import { familiesOf, gapBetween, type JoinPlan, leaveApart, oneOfEach, PAUSE_SECONDS, rootIdOf } from './rule.ts';
 
 /** More holders than this, and the set is a fixture that a tool posts with everything. */
 const MAX_HOLDERS = 4;
 /** An upload has its set's files, recovery volumes and a few sidecars. More than this is several uploads. */
 const maxFiles = (described: number): number => 3 * described + 10;
-/** Where the files are posted twice, a par2 is taken for this posting's only if it came this close, from its poster. */
-const SAME_POSTING_SECONDS = 10 * MINUTE;
 
-/** What lies in one group within 48 hours of the anchor. */
+/** What lies within 48 hours of the anchor. */
 export interface Par2Evidence {
   setId: string;
   set: Par2Set;
   anchor: number;
-  holders: { id: number; recovery: boolean }[];
-  /** For each described file that has any, up to two releases with a file of its hash and size. */
-  matches: number[][];
+  /** The anchor's group. */
+  group: number;
+  holders: Holder[];
+  matches: HashMatch[];
 }
 
-const filesOf = (id: number, families: Map<number, Family>): Family['files'] =>
-  families.get(id)?.files.filter(({ release }) => release.id === id) ?? [];
+type Families = Map<number, Family>;
 
-/** Different recovery volumes, each posted alone, are one holder. The same one twice makes two. */
-function countHolders({ holders }: Par2Evidence, families: Map<number, Family>): number {
-  const copies = new Map<string, number>();
-  let others = 0;
-  for (const { id, recovery } of holders) {
-    const [file, another] = filesOf(id, families);
-    const volume = recovery && !another ? `${file?.start?.hash?.toString('hex')} ${file?.start?.yenc_size}` : null;
-    if (volume === null) others++;
-    else copies.set(volume, (copies.get(volume) ?? 0) + 1);
-  }
-  return others + Math.max(0, ...copies.values());
+/** The roots of the families that have something in the anchor's group, and of those that have it only in others. */
+interface Whereabouts {
+  here: number[];
+  elsewhere: number[];
 }
 
-function cameWith(par2: Family, payload: Family): boolean {
-  const gap = Math.max(postedFrom(par2) - postedUntil(payload), postedFrom(payload) - postedUntil(par2));
-  return gap <= SAME_POSTING_SECONDS && payload.members.some(({ poster }) => poster === par2.root.poster);
+const describedCount = ({ fileCount, files }: Par2Set): number => Math.max(fileCount ?? 0, files.length);
+
+function whereabouts(found: { id: number; group_id: number }[], group: number, families: Families): Whereabouts {
+  const rootsOf = (some: { id: number }[]): number[] => distinct(some.map(({ id }) => families.get(id)?.id ?? id));
+  const here = rootsOf(found.filter(({ group_id }) => group_id === group));
+  return { here, elsewhere: rootsOf(found).filter((id) => !here.includes(id)) };
 }
 
-export function planPar2(evidence: Par2Evidence, families: Map<number, Family>): Plan {
-  const { set, anchor, holders, matches } = evidence;
-  const label = `set ${shortSetId(evidence.setId)}`;
-  const described = Math.max(set.fileCount ?? 0, set.files.length);
-  const holderCount = countHolders(evidence, families);
-  if (holderCount > MAX_HOLDERS)
-    return leaveApart(anchor, `${label} is held by ${holderCount} releases nearby (limit ${MAX_HOLDERS})`);
+const isInBoth = ({ here, elsewhere }: Whereabouts): boolean => here.length > 0 && elsewhere.length > 0;
 
-  const unique = matches.filter((ids) => ids.length === 1).flat();
-  const apart = matches
-    .filter((ids) => ids.length > 1)
-    .map(([id]) => ({ id: id!, reason: `a file of ${label} matches more than one release` }));
-  const holding = familiesOf(holders.map(idOf), families);
-  // A holder's payload need not be hashed, but then only one holder's is taken on trust.
+/** The same for every copy of the par2 file by which a release holds the set. */
+function par2FileOf({ id }: Holder, families: Families): string | undefined {
+  const par2 = families
+    .get(id)
+    ?.inspections.find(({ release_id, kind, hash }) => release_id === id && kind === 'par2' && hash);
+  return par2?.hash?.toString('hex').concat(` ${par2.yenc_size}`);
+}
+
+/** Different recovery volumes, each posted alone, are one holder. The same one twice makes two; a repost does not. */
+function countHolders({ holders, group }: Par2Evidence, families: Families): number {
+  const memberOf = ({ id }: Holder): Release | undefined =>
+    families.get(id)?.members.find((member) => member.id === id);
+  const postings = oneOfEach(
+    holders.filter(({ group_id }) => group_id === group),
+    (holder) => `${rootIdOf(holder)} ${memberOf(holder)?.key.toString('hex')}`,
+  );
+  const [volumes, others] = partition(postings, (holder) => holder.recovery && memberOf(holder)?.files.length === 1);
+  const copies = [...groupBy(volumes, (holder) => par2FileOf(holder, families)).values()];
+  return others.length + Math.max(0, ...copies.map(({ length }) => length));
+}
+
+/** A stated size that the articles belie does not count against a match. */
+function isBorneOut({ id, size }: HashMatch, described: Described, families: Families): boolean {
+  if (size === described.size) return true;
+  return !!families.get(id)?.files.some((file) => file.release.id === id && isDescribedBy(file, described));
+}
+
+/**
+ * For each described file that has any, the families that have it: those in the anchor's group, else those in others.
+ * Other groups do not count where they have a copy of anything that is here, since they then hold another posting.
+ */
+function matchFiles({ set, group, holders, matches }: Par2Evidence, families: Families): number[][] {
+  const byFile = groupBy(matches, ({ file_id }) => file_id.toString('hex'));
+  const files = set.files.map((described) => {
+    const found = byFile
+      .get(described.file_id.toString('hex'))
+      ?.filter((match) => isBorneOut(match, described, families));
+    return { described, ...whereabouts(found ?? [], group, families) };
+  });
+  const par2Files = [...groupBy(holders, (holder) => par2FileOf(holder, families)).values()];
+  const isRepostedElsewhere =
+    files.some((file) => isInBoth(file) && !isSidecar(file.described.name, file.described.size)) ||
+    par2Files.some((copies) => isInBoth(whereabouts(copies, group, families)));
+  return files
+    .map(({ here, elsewhere }) => (here.length > 0 || isRepostedElsewhere ? here : elsewhere))
+    .filter(({ length }) => length > 0);
+}
+
+interface Payloads {
+  join: Family[];
+  /** Those that would bring a described file a second time. */
+  repeating: Family[];
+  /** The holder that came with all the described files, if one did. */
+  whole: Family | undefined;
+}
+
+/** A holder's payload need not be hashed, but only one holder's is taken on trust. Then come the matches, largest first. */
+function choosePayloads(set: Par2Set, holding: Family[], matched: Family[]): Payloads {
   const trusted = maxBy(
     holding.filter(({ payload }) => payload.length > 0),
     ({ files }) => files.length,
   );
-  const matched = familiesOf(unique, families).sort(
-    (a, b) => b.files.length - a.files.length || postedFrom(a) - postedFrom(b),
-  );
-
+  const inOrder = matched.toSorted((a, b) => b.files.length - a.files.length || postedFrom(a) - postedFrom(b));
   const held = new DescribedFiles(set.files);
-  const join: Family[] = [];
-  let isWholeAlone = false;
-  for (const family of distinct([...(trusted ? [trusted] : []), ...matched])) {
-    const brought = held.admit(family);
-    if (brought === null) apart.push({ id: family.id, reason: `would bring a file of ${label} twice` });
-    if (brought) join.push(family);
-    if (family === trusted)
-      isWholeAlone = brought === described && family.members.every(({ merged_via }) => merged_via !== 'par2');
+  const brought = new Map(
+    distinct([...(trusted ? [trusted] : []), ...inOrder]).map((family) => [family, held.admit(family)]),
+  );
+  const isWhole =
+    trusted &&
+    brought.get(trusted) === describedCount(set) &&
+    trusted.members.every(({ merged_via }) => merged_via !== 'par2' && merged_via !== 'volumes');
+  return {
+    join: [...brought.keys()].filter((family) => brought.get(family)),
+    repeating: [...brought.keys()].filter((family) => brought.get(family) === null),
+    whole: isWhole ? trusted : undefined,
+  };
+}
+
+const isByPosterOf = (par2: Family, { members }: Family): boolean =>
+  members.some(({ poster }) => poster === par2.root.poster);
+
+/**
+ * Whether a par2 that was posted by itself is this upload's. Where there are signs of a repost it has to have come with
+ * the files, and an upload that is whole without it takes it only from its own poster.
+ */
+function isOwnPar2(par2: Family, { join, whole }: Payloads, isReposted: boolean): boolean {
+  if (isReposted)
+    return join.some((payload) => isByPosterOf(par2, payload) && gapBetween(par2, payload) <= PAUSE_SECONDS);
+  return !whole || isByPosterOf(par2, whole);
+}
+
+export function planPar2(evidence: Par2Evidence, families: Families): JoinPlan {
+  const { set, anchor, group, holders } = evidence;
+  const label = `set ${shortSetId(evidence.setId)}`;
+  const holderCount = countHolders(evidence, families);
+  if (holderCount > MAX_HOLDERS) {
+    return leaveApart(anchor, `${label} is held by ${holderCount} releases within 48 hours (limit ${MAX_HOLDERS})`);
   }
 
-  // A par2 posted by itself could as well belong to a repost, where there are signs of one.
-  const isReposted = apart.length > 0 && apart.length >= unique.length;
-  const isOwn = (par2: Family): boolean =>
-    isReposted
-      ? join.some((payload) => cameWith(par2, payload))
-      : !isWholeAlone || trusted!.members.some(({ poster }) => poster === par2.root.poster);
-  join.push(...holding.filter((family) => family.payload.length === 0 && !join.includes(family) && isOwn(family)));
+  const [unique, ambiguous] = partition(matchFiles(evidence, families), ({ length }) => length === 1);
+  const matched = familiesOf(unique.flat(), families);
+  const { here, elsewhere } = whereabouts(holders, group, families);
+  const holding = [...familiesOf(here, families), ...matched.filter(({ id }) => elsewhere.includes(id))];
+  const payloads = choosePayloads(set, holding, matched);
+  const doubts = [
+    ...ambiguous.map(([id]) => ({ id: id!, reason: `a file of ${label} matches more than one release` })),
+    ...payloads.repeating.map(({ id }) => ({ id, reason: `would bring a file of ${label} twice` })),
+  ];
+  const isReposted = doubts.length > 0 && doubts.length >= unique.length;
+  const par2s = holding.filter((family) => family.payload.length === 0 && isOwnPar2(family, payloads, isReposted));
 
-  if (!join.some((family) => holding.includes(family))) return { join: [], evidence: '', apart };
-  const total = sumOf(join, ({ files }) => files.length);
-  if (join.length > 1 && total > maxFiles(described)) {
-    return leaveApart(
-      anchor,
-      `${total} files are too many for ${label} of ${described} (limit ${maxFiles(described)})`,
-    );
-  }
+  const described = describedCount(set);
   const found =
     unique.length > 0 ? `${unique.length} of ${described} files match by hash and size` : 'they all hold it';
-  return { join, evidence: `${label}: ${found}`, apart };
+  const plan = respectUnmerges({
+    join: distinct([...payloads.join, ...par2s]),
+    evidence: `${label}: ${found}`,
+    apart: doubts,
+  });
+  if (!plan.join.some((family) => holding.includes(family))) return { ...plan, join: [] };
+  const total = sumOf(plan.join, ({ files }) => files.length);
+  if (plan.join.length < 2 || total <= maxFiles(described)) return plan;
+  return leaveApart(anchor, `${total} files are too many for ${label} of ${described} (limit ${maxFiles(described)})`);
 }

@@ -1,78 +1,101 @@
-import { sql } from 'kysely';
-import { among } from '../db/bulk.ts';
+import { anyOf } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import { distinct, idOf } from '../lists.ts';
 import { loadSets } from '../releases/sets.ts';
-import { type Par2Evidence, planPar2 } from './par2-plan.ts';
-import { type Lead, type Rule, SAME_LEAD_SECONDS, WINDOW_SECONDS } from './rule.ts';
+import { type Anchor, findHolders, findMatches } from './par2-evidence.ts';
+import { planPar2 } from './par2-plan.ts';
+import { areSeveral, hourOf, isWithinWindow, type JoinRule, type Lead, oneOfEach } from './rule.ts';
 
 /** A file that more sets than this describe, such as a group's nfo, leads to the first few only. */
 const SETS_PER_HASH = 8;
-/** Far above the limit on holders, since each lone recovery volume is a row. */
-const MAX_HOLDER_ROWS = 300;
 
-interface SetSighting {
-  seed: number;
-  anchor: number;
-  set_id: Buffer;
-  holders: Par2Evidence['holders'];
-  matches: number[][];
+/** The holders of the sets that describe the seeds' hashed files: one in the file's group, and one in any. */
+function describingAnchors(db: Db, seeds: number[]) {
+  return db
+    .selectFrom('file_hashes as hashed')
+    .crossJoinLateral((eb) => {
+      const byHash = eb
+        .selectFrom('par2_files')
+        .select('set_id')
+        .whereRef('hash', '=', 'hashed.hash')
+        .limit(SETS_PER_HASH);
+      // The size that was stated for the file may be false.
+      return eb
+        .selectFrom(byHash.whereRef('size', '=', 'hashed.size').as('exact'))
+        .select('set_id')
+        .union(eb.selectFrom(byHash.as('any_size')).select('set_id'))
+        .as('described');
+    })
+    .crossJoinLateral((eb) => {
+      const holder = eb
+        .selectFrom('par2_sets')
+        .select(['release_id', 'set_id', 'group_id', 'posted_at'])
+        .whereRef('set_id', '=', 'described.set_id')
+        .where((own) => isWithinWindow(own.ref('posted_at'), own.ref('hashed.posted_at')))
+        .limit(1);
+      return eb
+        .selectFrom(holder.whereRef('group_id', '=', 'hashed.group_id').as('here'))
+        .selectAll('here')
+        .union(eb.selectFrom(holder.as('anywhere')).selectAll('anywhere'))
+        .as('holder');
+    })
+    .select(['hashed.release_id as seed', 'holder.release_id', 'holder.set_id', 'holder.group_id', 'holder.posted_at'])
+    .where('hashed.release_id', '=', anyOf(seeds));
 }
 
-/**
- * For each set that a seed holds or is described by: its holders and matches in that group and window, unless they
- * are all one release already. Matches stop at two, since one hash can match 190,000 files.
- */
-async function sightingsOf(db: Db, seeds: number[]): Promise<SetSighting[]> {
-  const near = (time: string): ReturnType<typeof sql> =>
-    sql`posted_at between ${sql.ref(time)} - ${WINDOW_SECONDS} and ${sql.ref(time)} + ${WINDOW_SECONDS}`;
-  const matching = sql`
-    select release_id from file_hashes
-    where hash = described.hash and size = described.size and group_id = anchors.group_id and ${near('anchors.posted_at')}`;
-  const { rows } = await sql<SetSighting>`
-    with anchors as (
-      select distinct on (set_id, group_id, posted_at / ${SAME_LEAD_SECONDS}) * from (
-        select release_id as seed, release_id as anchor, set_id, group_id, posted_at from par2_sets where ${among('release_id', seeds)}
-        union all
-        select hashed.release_id, holder.* from file_hashes as hashed,
-          lateral (select set_id from par2_files where hash = hashed.hash and size = hashed.size limit ${SETS_PER_HASH}) as described,
-          lateral (select release_id, set_id, group_id, posted_at from par2_sets
-                   where set_id = described.set_id and group_id = hashed.group_id and ${near('hashed.posted_at')} limit 1) as holder
-        where ${among('hashed.release_id', seeds)}) as found
-    ), seen as materialized (
-      select seed, anchor, set_id,
-        (select jsonb_agg(holder) from (
-          select release_id as id, recovery from par2_sets
-          where set_id = anchors.set_id and group_id = anchors.group_id and ${near('anchors.posted_at')}
-          limit ${MAX_HOLDER_ROWS}) as holder) as holders,
-        (select coalesce(jsonb_agg(array_remove(array[one.release_id, another.release_id], null)), '[]')
-         from par2_files as described
-           cross join lateral (${matching} limit 1) as one
-           left join lateral (${matching} and release_id <> one.release_id limit 1) as another on true
-         where described.set_id = anchors.set_id) as matches
-      from anchors)
-    select * from seen where 1 < (
-      select count(distinct coalesce(merged_into, id)) from releases where id = any(array(
-        select jsonb_path_query(holders, '$[*].id')::bigint union select jsonb_path_query(matches, '$[*][*]')::bigint)))
-    order by anchor`.execute(db);
-  return rows;
+/** A holder for each set that a seed holds or is described by, in each group and hour. */
+async function anchorsOf(db: Db, seeds: number[]): Promise<(Anchor & { seed: number })[]> {
+  const rows = await db
+    .selectFrom('par2_sets')
+    .select(['release_id as seed', 'release_id', 'set_id', 'group_id', 'posted_at'])
+    .where('release_id', '=', anyOf(seeds))
+    .unionAll(describingAnchors(db, seeds))
+    .execute();
+  const anchors = oneOfEach(
+    rows.sort((a, b) => a.release_id - b.release_id || a.seed - b.seed),
+    ({ set_id, group_id, posted_at }) => [set_id.toString('hex'), group_id, hourOf(posted_at)].join(),
+  );
+  return anchors.map((anchor, number) => ({ ...anchor, number }));
 }
 
 /** Releases whose files a par2 set describes become one, with the holders that are only par2. */
-export const par2Rule: Rule = {
+export const par2Rule: JoinRule = {
+  task: 'par2',
   via: 'par2',
   async leads(db, seeds) {
-    const found = await sightingsOf(db, seeds);
+    const anchors = await anchorsOf(db, seeds);
+    if (anchors.length === 0) return [];
+    const [holdersAt, matchesAt] = [await findHolders(db, anchors), await findMatches(db, anchors)];
+    const scattered = anchors
+      .map((anchor) => ({
+        anchor,
+        holders: holdersAt.get(anchor.number) ?? [],
+        matches: matchesAt.get(anchor.number) ?? [],
+      }))
+      .filter(({ holders, matches }) => areSeveral([...holders, ...matches]));
     const sets = await loadSets(
       db,
-      found.map(({ set_id }) => set_id),
+      scattered.map(({ anchor }) => anchor.set_id),
     );
     const leads = new Map<string, Lead>();
-    for (const { seed, anchor, set_id, holders, matches } of found) {
-      const setId = set_id.toString('hex');
-      const ids = distinct([...holders.map(idOf), ...matches.flat()]).sort((a, b) => a - b);
-      const evidence = { setId, set: sets.get(setId)!, anchor, holders, matches };
-      leads.set(`${setId} ${ids.join()}`, { seed, ids, plan: (families) => planPar2(evidence, families) });
+    for (const { anchor, holders, matches } of scattered) {
+      const setId = anchor.set_id.toString('hex');
+      const ids = distinct([...holders, ...matches].map(idOf)).sort((a, b) => a - b);
+      const evidence = {
+        setId,
+        set: sets.get(setId)!,
+        anchor: anchor.release_id,
+        group: anchor.group_id,
+        holders,
+        matches,
+      };
+      const here = [...holders, ...matches].filter(({ group_id }) => group_id === anchor.group_id);
+      // A crosspost looks the same from each of its groups.
+      leads.set([setId, ids, here.length, distinct(here.map(idOf)).sort()].join(' '), {
+        seed: anchor.seed,
+        ids,
+        plan: (families) => planPar2(evidence, families),
+      });
     }
     return [...leads.values()];
   },

@@ -1,6 +1,6 @@
 import { distinct, groupBy } from '../lists.ts';
 import type { Family } from '../releases/family.ts';
-import type { Plan } from './rule.ts';
+import type { JoinPlan } from './rule.ts';
 
 /** An unmerge leaves its mark on every member, and no rule joins two families that bear the same one. */
 const marksOf = ({ members }: Family): number[] => distinct(members.flatMap(({ kept_apart }) => kept_apart ?? []));
@@ -14,7 +14,7 @@ export function wereParted(a: Family, b: Family): boolean {
  * Takes out of a plan what the operator has unmerged. Of the parts of one unmerge, the one with the most files stays
  * in, since that is what is left of the upload and a late file belongs to it. With a tie, nothing is joined.
  */
-export function respectUnmerges(plan: Plan): Plan {
+export function respectUnmerges(plan: JoinPlan): JoinPlan {
   const marked = plan.join.flatMap((family) => marksOf(family).map((mark) => ({ mark, family })));
   const parted = new Set<Family>();
   let isTied = false;

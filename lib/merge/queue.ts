@@ -1,17 +1,67 @@
+import { anyOf, insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import { queueTask } from '../jobs/tasks.ts';
 import { idOf, releaseIdOf } from '../lists.ts';
-import type { Family } from '../releases/family.ts';
+import type { Family, Inspection } from '../releases/family.ts';
+import { groupsOf, type Release } from '../releases/release.ts';
 import { isRunMember } from '../releases/run-member.ts';
 import { queueFolds } from './fold-queue.ts';
+import { othersUnderKey } from './key.ts';
+import { mayJoin } from './rule.ts';
+import { queueVolumes } from './volume-sets.ts';
+
+const withEvidence = (inspections: Inspection[]): number[] =>
+  inspections.filter(({ hash, set_id }) => hash ?? set_id).map(releaseIdOf);
+
+async function queueByContents(trx: Db, inspections: Inspection[]): Promise<void> {
+  await queueTask(trx, 'par2', withEvidence(inspections));
+  await queueTask(trx, 'stem', inspections.filter(({ stem }) => stem).map(releaseIdOf));
+}
+
+/** Hashes and sets have a row for each group of their release, also for one that was scanned after the probe. */
+async function copyToAllGroups(trx: Db, crossposts: Release[]): Promise<void> {
+  if (crossposts.length === 0) return;
+  const groups = new Map(crossposts.map((release) => [release.id, groupsOf(release)]));
+  const inAllGroups = <R extends { release_id: number }>(row: R): R[] =>
+    groups.get(row.release_id)!.map((group_id) => ({ ...row, group_id }));
+  const ids = anyOf([...groups.keys()]);
+  // The one hash that outlives a prune is in no group.
+  const hashes = await trx
+    .selectFrom('file_hashes')
+    .selectAll()
+    .where('release_id', '=', ids)
+    .where('stored_at', 'is not', null)
+    .execute();
+  await insertRows(trx, 'file_hashes', hashes.flatMap(inAllGroups), KEEP_EXISTING);
+  const sets = await trx.selectFrom('par2_sets').selectAll().where('release_id', '=', ids).execute();
+  await insertRows(trx, 'par2_sets', sets.flatMap(inAllGroups), KEEP_EXISTING);
+}
 
 /**
  * Queues all the merge work for locked families that have just settled, or whose headers have changed since. Where the
  * caller knows which lone files have neighbours, the others are spared a look for their run.
  */
-export async function queueMerges(trx: Db, families: Family[], withNeighbours?: Set<number>): Promise<void> {
+export async function queueMerges(trx: Db, all: Family[], withNeighbours?: Set<number>): Promise<void> {
+  const families = all.filter(mayJoin);
+  if (families.length === 0) return;
+  const members = families.flatMap((family) => family.members);
+  const sharingKey = await othersUnderKey(trx, members.map(idOf), 1);
+  await queueTask(
+    trx,
+    'key',
+    sharingKey.map(({ seed }) => seed),
+  );
   const lone = families.filter(({ id, root }) => isRunMember(root) && (withNeighbours?.has(id) ?? true));
   await queueTask(trx, 'counter', lone.map(idOf));
+  await queueVolumes(trx, families);
+
+  const inspections = families.flatMap((family) => family.inspections);
+  const probed = new Set(withEvidence(inspections));
+  await copyToAllGroups(
+    trx,
+    members.filter((member) => probed.has(member.id) && groupsOf(member).length > 1),
+  );
+  await queueByContents(trx, inspections);
   await queueFolds(trx, families);
 }
 
@@ -21,8 +71,10 @@ export async function queueInspected(trx: Db, families: Family[], releaseIds: nu
   const inspections = families
     .flatMap((family) => family.inspections)
     .filter(({ release_id }) => fresh.has(release_id));
-  const withEvidence = inspections.filter(({ hash, set_id }) => hash ?? set_id).map(releaseIdOf);
-  await queueTask(trx, 'par2', withEvidence);
-  await queueTask(trx, 'stem', inspections.filter(({ stem }) => stem).map(releaseIdOf));
-  await queueTask(trx, 'twin', withEvidence);
+  const namedByYenc = families.filter(({ files }) =>
+    files.some(({ release, name, posted }) => fresh.has(release.id) && name !== posted.about.fileName),
+  );
+  await queueVolumes(trx, namedByYenc.filter(mayJoin));
+  await queueByContents(trx, inspections);
+  await queueTask(trx, 'twin', withEvidence(inspections));
 }

@@ -1,13 +1,18 @@
+import { type Expression, sql, type SqlBool } from 'kysely';
 import type { Db } from '../db/schema.ts';
+import type { Task } from '../db/tables/jobs.ts';
 import type { MergeRule } from '../db/tables/merges.ts';
-import type { Family } from '../releases/family.ts';
-import { HOUR } from '../units.ts';
+import { groupBy } from '../lists.ts';
+import { type Family, postedFrom, postedUntil } from '../releases/family.ts';
+import type { Release } from '../releases/release.ts';
+import type { Span } from '../releases/spans.ts';
+import { HOUR, MINUTE } from '../units.ts';
 
-/** The par2 and stem rules join only what was posted within this time. */
+/** No rule joins what was posted further apart than this. */
 export const WINDOW_SECONDS = 48 * HOUR;
 
-/** Seeds that are alike and posted within the same stretch lead to the same releases, so only one is followed. */
-export const SAME_LEAD_SECONDS = HOUR;
+/** A longer pause ends a posting. */
+export const PAUSE_SECONDS = 10 * MINUTE;
 
 export interface Joining {
   /** The families to become one. */
@@ -18,7 +23,7 @@ export interface Joining {
 }
 
 /** What a rule makes of a lead. Fewer than two families to join is no merge. */
-export interface Plan extends Joining {
+export interface JoinPlan extends Joining {
   /** The releases that a guard keeps out. */
   apart: { id: number; reason: string }[];
 }
@@ -28,19 +33,63 @@ export interface Lead {
   /** The queued release that it came from. */
   seed: number;
   ids: number[];
-  plan: (families: Map<number, Family>) => Plan;
+  plan: (families: Map<number, Family>) => JoinPlan;
 }
 
-export interface Rule {
+export interface JoinRule {
+  /** The queue that it works off. */
+  task: Task;
   via: MergeRule;
   /** Looks around queued releases, by index and within limits. */
   leads: (db: Db, seeds: number[]) => Promise<Lead[]>;
 }
 
-export const NO_PLAN: Plan = { join: [], evidence: '', apart: [] };
+export const NO_PLAN: JoinPlan = { join: [], evidence: '', apart: [] };
 
-export function leaveApart(id: number, reason: string): Plan {
+export function leaveApart(id: number, reason: string): JoinPlan {
   return { ...NO_PLAN, apart: [{ id, reason }] };
+}
+
+/** An NZB is a whole upload already, and a stranger's could bring any articles into a good release. */
+export const mayJoin = ({ root }: Family): boolean => !root.imported;
+
+type Pointing = Pick<Release, 'id' | 'merged_into'>;
+
+export const rootIdOf = ({ id, merged_into }: Pointing): number => merged_into ?? id;
+
+/** Whether these releases are of more than one family, so that there is something to plan. */
+export const areSeveral = (releases: Pointing[]): boolean => new Set(releases.map(rootIdOf)).size > 1;
+
+/** The first of each kind. */
+export function oneOfEach<T>(items: T[], kindOf: (item: T) => unknown): T[] {
+  return [...groupBy(items, kindOf).values()].map(([first]) => first!);
+}
+
+/** Seeds that are alike and posted within the same hour lead to the same releases, so only one is followed. */
+export const hourOf = (time: number): number => Math.floor(time / HOUR);
+
+export function isWithinWindow(time: Expression<number>, of: Expression<number>): Expression<SqlBool> {
+  return sql`${time} between ${of} - ${WINDOW_SECONDS} and ${of} + ${WINDOW_SECONDS}`;
+}
+
+/** The time between two families' posts; negative where they overlap. */
+export function gapBetween(a: Family, b: Family): number {
+  return Math.max(postedFrom(a) - postedUntil(b), postedFrom(b) - postedUntil(a));
+}
+
+export const hasRepeats = <T>(items: T[]): boolean => new Set(items).size < items.length;
+
+/** Splits items, which are in the order of their posting, wherever nothing was posted for longer than `pause`. */
+export function splitAtPauses<T>(items: T[], pause: number, timesOf: (item: T) => Span): T[][] {
+  const postings: T[][] = [];
+  let until = -Infinity;
+  for (const item of items) {
+    const [first, last] = timesOf(item);
+    if (first - until > pause) postings.push([]);
+    postings.at(-1)!.push(item);
+    until = Math.max(until, last);
+  }
+  return postings;
 }
 
 /** The families of these releases, each once. */

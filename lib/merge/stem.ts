@@ -1,17 +1,21 @@
-import { sql } from 'kysely';
-import { among } from '../db/bulk.ts';
-import { distinct, idOf, sumOf } from '../lists.ts';
+import { anyOf, recordsOf } from '../db/bulk.ts';
+import type { Db } from '../db/schema.ts';
+import { distinct, groupBy, idOf, releaseIdOf, sumOf } from '../lists.ts';
 import type { Family } from '../releases/family.ts';
-import { type Release, shareGroup } from '../releases/release.ts';
+import { loadReleases } from '../releases/load.ts';
+import { groupsOf, type Release, shareGroup } from '../releases/release.ts';
 import {
+  areSeveral,
   familiesOf,
+  hasRepeats,
+  hourOf,
+  isWithinWindow,
+  type JoinPlan,
+  type JoinRule,
   type Lead,
   leaveApart,
   NO_PLAN,
-  type Plan,
-  type Rule,
-  SAME_LEAD_SECONDS,
-  WINDOW_SECONDS,
+  oneOfEach,
 } from './rule.ts';
 
 /** Sidecars and reposted files may come on top of the counter's total. */
@@ -19,9 +23,9 @@ const EXTRA_FILES = 10;
 /** No more inspections of one stem are looked at, and without a counter no more files are joined. */
 const MAX_FILES = 5000;
 
-const hasRepeats = <T>(items: T[]): boolean => new Set(items).size < items.length;
+type Stemmed = Pick<Release, 'id' | 'poster_hash' | 'file_total' | 'first_posted'> & { stem: string };
 
-export function planStem(stem: string, seedId: number, ids: number[], families: Map<number, Family>): Plan {
+export function planStem(stem: string, seedId: number, ids: number[], families: Map<number, Family>): JoinPlan {
   const releaseOf = (id: number): Release[] => families.get(id)?.members.filter((member) => member.id === id) ?? [];
   const [seed] = releaseOf(seedId);
   if (!seed) return NO_PLAN;
@@ -45,26 +49,54 @@ export function planStem(stem: string, seedId: number, ids: number[], families: 
   return { join, evidence: `stem ${stem} in ${members.length} yEnc names`, apart: [] };
 }
 
+/** The seeds' stems. Of the seeds that would lead to the same releases, one. */
+async function stemsOf(db: Db, seeds: number[]): Promise<Stemmed[]> {
+  const inspections = await db
+    .selectFrom('inspections')
+    .select(['release_id', 'stem'])
+    .where('release_id', '=', anyOf(seeds))
+    .execute();
+  const byRelease = groupBy(inspections, releaseIdOf);
+  const stemmed = (await loadReleases(db, seeds)).flatMap((release) => {
+    const { id, poster_hash, file_total, first_posted } = release;
+    const stems = byRelease.get(id)?.flatMap(({ stem }) => stem ?? []) ?? [];
+    return stems.map((stem) => ({ id, stem, poster_hash, file_total, first_posted, groups: groupsOf(release) }));
+  });
+  return oneOfEach(stemmed, (seed) =>
+    [seed.stem, seed.poster_hash, seed.file_total, hourOf(seed.first_posted), seed.groups].join(),
+  );
+}
+
 /** Lone files whose yEnc names share a random stem become one: one poster, group and counter total, within 48 hours. */
-export const stemRule: Rule = {
+export const stemRule: JoinRule = {
+  task: 'stem',
   via: 'stem',
   async leads(db, seeds) {
-    const { rows } = await sql<{ seed: number; stem: string; ids: number[] }>`
-      with seeds as (
-        select distinct on (stem, poster_hash, file_total, ranges::json #>> '{0,0}', first_posted / ${SAME_LEAD_SECONDS})
-          id, stem, poster_hash, file_total, first_posted
-        from inspections join releases on id = release_id where ${among('release_id', seeds)} and stem is not null)
-      select id as seed, stem, ids from seeds, lateral (
-        select jsonb_agg(other.id order by other.id) as ids, count(distinct coalesce(merged_into, other.id)) as families
-        from (select release_id from inspections where stem = seeds.stem
-              order by release_id desc limit ${MAX_FILES}) as sharing
-          join releases as other on other.id = release_id
-        where other.poster_hash = seeds.poster_hash and other.file_total = seeds.file_total
-          and abs(other.first_posted - seeds.first_posted) <= ${WINDOW_SECONDS}) as found
-      where families > 1 order by id`.execute(db);
-    return rows.map(({ seed, stem, ids: found }): Lead => {
-      const ids = distinct([seed, ...found]);
-      return { seed, ids, plan: (families) => planStem(stem, seed, ids, families) };
-    });
+    const stemmed = await stemsOf(db, seeds);
+    const types = { id: 'bigint', stem: 'text', poster_hash: 'int', file_total: 'int', first_posted: 'bigint' };
+    const rows = await db
+      .selectFrom(recordsOf('seed', types, stemmed))
+      .crossJoinLateral((eb) =>
+        eb
+          .selectFrom('inspections')
+          .select('release_id')
+          .whereRef('inspections.stem', '=', 'seed.stem')
+          .orderBy('release_id', 'desc')
+          .limit(MAX_FILES)
+          .as('sharing'),
+      )
+      .innerJoin('releases as other', 'other.id', 'sharing.release_id')
+      .whereRef('other.poster_hash', '=', 'seed.poster_hash')
+      .whereRef('other.file_total', '=', 'seed.file_total')
+      .where((eb) => isWithinWindow(eb.ref('other.first_posted'), eb.ref('seed.first_posted')))
+      .select(['seed.id as seed', 'seed.stem', 'other.id', 'other.merged_into'])
+      .execute();
+    return [...groupBy(rows, ({ seed, stem }) => `${seed} ${stem}`).values()]
+      .filter(areSeveral)
+      .map((sharing): Lead => {
+        const { seed, stem } = sharing[0]!;
+        const ids = distinct([seed, ...sharing.map(idOf)]);
+        return { seed, ids, plan: (families) => planStem(stem, seed, ids, families) };
+      });
   },
 };

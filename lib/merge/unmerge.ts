@@ -1,4 +1,4 @@
-import { among, updateRows } from '../db/bulk.ts';
+import { anyOf, updateRows } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import { type Assessed, refreshReleases } from '../derive/refresh.ts';
 import { queueTask } from '../jobs/tasks.ts';
@@ -13,7 +13,7 @@ export interface Merge extends Omit<Row<'release_merges'>, 'moved'> {
 
 /** The merges that made a family of these members, undone ones too, newest first. */
 export async function loadMerges(db: Db, memberIds: number[]): Promise<Merge[]> {
-  const rows = await db.selectFrom('release_merges').selectAll().where(among('target_id', memberIds)).execute();
+  const rows = await db.selectFrom('release_merges').selectAll().where('target_id', '=', anyOf(memberIds)).execute();
   return rows.map((row) => ({ ...row, moved: JSON.parse(row.moved) as number[][] })).sort((a, b) => b.id - a.id);
 }
 

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { findRun } from '../../lib/merge/counter.ts';
+import { findRun, planRun } from '../../lib/merge/counter.ts';
 import { planFold } from '../../lib/merge/fold.ts';
 import { planPar2 } from '../../lib/merge/par2-plan.ts';
 import { planStem } from '../../lib/merge/stem.ts';
@@ -12,16 +12,16 @@ import { family, ids, known, type Sketch } from './families.ts';
 const refused = (reason: RegExp) => ({ join: [], apart: [{ reason: expect.stringMatching(reason) }] });
 
 describe('counter', () => {
-  const session = (numbers: number[]) =>
+  const posting = (numbers: number[]) =>
     numbers.map((number, minute) => family([{ subject: `[${number}/3] "${hex(minute)}"` }], { minute }).root);
 
   test('a run that is alone may come in any order', () => {
-    const releases = session([2, 3, 1]);
+    const releases = posting([2, 3, 1]);
     expect(findRun(releases[0]!, releases)).toEqual(releases);
   });
 
   test('runs that follow each other are told apart', () => {
-    const releases = session([1, 2, 3, 1, 2, 3]);
+    const releases = posting([1, 2, 3, 1, 2, 3]);
     expect(findRun(releases[1]!, releases)).toEqual(releases.slice(0, 3));
     expect(findRun(releases[5]!, releases)).toEqual(releases.slice(3));
   });
@@ -34,8 +34,40 @@ describe('counter', () => {
     ['another run has begun and not ended', [1, 1, 2, 3, 2, 3], /overlap/],
     ['another run ends after it', [1, 2, 3, 3], /overlap/],
   ])('nothing is joined where %s', (_, numbers, doubt) => {
-    const releases = session(numbers);
+    const releases = posting(numbers);
     for (const seed of releases) expect(findRun(seed, releases)).toMatch(doubt);
+  });
+
+  test('a run is not told from the one before or after it while their articles are still being posted', () => {
+    const releases = posting([1, 2, 3, 1, 2, 3]);
+    releases[2]!.last_posted = releases[3]!.first_posted;
+    expect(findRun(releases[0]!, releases)).toMatch(/overlap/);
+    expect(findRun(releases[5]!, releases)).toMatch(/overlap/);
+  });
+
+  const runOf = (...names: string[]) =>
+    names.map((name, n) => family([{ subject: `[${n + 1}/${names.length}] "${name}"` }]));
+  const joined = (run: Family[]) => planRun(run[0]!.root, ids(run), known(...run)).join;
+
+  test('a run waits until all its files have settled', () => {
+    const run = runOf(hex(1), hex(2));
+    expect(joined(run)).toEqual(run);
+    run[1]!.settled = false;
+    expect(joined(run)).toEqual([]);
+  });
+
+  test('a member that has got a second file is no longer part of a run', () => {
+    const grown = family([{ subject: `[2/2] "${hex(2)}.rar"` }, { subject: `[1/2] "${hex(2)}.par2"` }]);
+    expect(joined([runOf(hex(1), hex(2))[0]!, grown])).toEqual([]);
+  });
+
+  test.each([
+    [0, 'Alder.Creek.2018.720p.mkv', 'Birch.Lane.2019.720p.mkv'],
+    [0, 'Alder.Creek.S01E01.720p.mkv', 'Alder.Creek.S01E02.720p.mkv', 'notes.nfo'],
+    [3, '01 - Amber Sky.mp3', '02 - Blue Tide.mp3', 'cover.jpg'],
+    [3, 'Alder.Creek.2018.CD1.avi', 'Alder.Creek.2018.CD2.avi', 'Other.Name.2018.nfo'],
+  ])('%i files are joined of %s and %s', (count, ...names) => {
+    expect(joined(runOf(...names))).toHaveLength(count);
   });
 
   test('only a lone file that is numbered as one of several can be in a run', () => {
@@ -53,6 +85,8 @@ describe('par2', () => {
   const par2 = (seed: string | number = 'index', setting = {}) =>
     family([{ subject: `"${hex(0)}"`, size: 900, probed: { kind: 'par2', hash: print(seed) } }], setting);
 
+  const placeOf = ({ id, root }: Family) => ({ id, merged_into: null, group_id: root.ranges[0]![0] });
+
   /** The set describes `count` files of one size, whose hashes are those of 0, 1 and so on. */
   function plan(count: number, holders: Family[], matches: Family[][], recovery: Family[] = []) {
     const files = Array.from({ length: count }, (_, n) => {
@@ -62,8 +96,9 @@ describe('par2', () => {
       setId: hex('set'),
       set: { fileCount: count, files },
       anchor: holders[0]!.id,
-      holders: [...holders, ...recovery].map((holder) => ({ id: holder.id, recovery: recovery.includes(holder) })),
-      matches: matches.map(ids),
+      group: 1,
+      holders: [...holders, ...recovery].map((holder) => ({ ...placeOf(holder), recovery: recovery.includes(holder) })),
+      matches: matches.flatMap((some, n) => some.map((each) => ({ ...placeOf(each), file_id: print(n), size: SIZE }))),
     };
     return planPar2(evidence, known(...holders, ...recovery, ...matches.flat()));
   }
@@ -82,6 +117,53 @@ describe('par2', () => {
     const { join, apart } = plan(3, [index!], [[one!, other!], [second!], [third!]]);
     expect(ids(join)).toEqual(ids([index!, second!, third!]));
     expect(apart).toMatchObject([{ reason: expect.stringMatching(/matches more than one release/) }]);
+  });
+
+  test('with signs of a repost, only the par2 that came with the files joins them', () => {
+    const upload = family([hashed(0), hashed(1)]);
+    const [own, late, strangers] = [par2(), par2('index', { minute: 11 }), par2('index', { poster: 'bo' })];
+    const { join } = plan(2, [own, late, strangers], [[upload, family([hashed(0)])], [upload]]);
+    expect(ids(join)).toEqual(ids([upload, own]));
+  });
+
+  test('an upload that is whole takes a par2 from its own poster, and not from a stranger', () => {
+    const upload = family([hashed(0), { subject: '"Title.par2"', size: 900, probed: { kind: 'par2' } }]);
+    const [own, strangers] = [par2('volume 1', { minute: 60 }), par2('volume 2', { poster: 'bo' })];
+    expect(ids(plan(1, [upload, own, strangers], [[upload]]).join)).toEqual(ids([upload, own]));
+  });
+
+  test('files are not joined unless a holder of the set is', () => {
+    const [first, second] = [family([hashed(0)]), family([hashed(1)])];
+    const otherUpload = family([
+      { subject: '"Other.mkv"', size: 90_000 },
+      { subject: '"Other.par2"', size: 900 },
+    ]);
+    expect(plan(2, [otherUpload], [[first], [second]]).join).toEqual([]);
+  });
+
+  describe('in another group', () => {
+    const far = { group: 2, poster: 'bo' };
+
+    test('a file joins if it is the only match', () => {
+      const [index, near, only] = [par2(), family([hashed(0)]), family([hashed(1)], far)];
+      const twice = [family([hashed(2)], far), family([hashed(2)], { group: 3 })];
+      expect(ids(plan(3, [index], [[near], [only], twice]).join)).toEqual(ids([index, near, only]));
+    });
+
+    test('nothing is taken from a repost of the files', () => {
+      const [index, near] = [par2(), family([hashed(0)])];
+      const { join } = plan(2, [index], [[near, family([hashed(0)], far)], [family([hashed(1)], far)]]);
+      expect(ids(join)).toEqual(ids([index, near]));
+    });
+
+    test('files that have their own copy of the par2 are left to it', () => {
+      expect(plan(1, [par2(), par2('index', far)], [[family([hashed(0)], far)]]).join).toHaveLength(1);
+    });
+
+    test('a whole upload takes no stranger’s recovery volume', () => {
+      const upload = family([hashed(0), { subject: '"Title.par2"', size: 900, probed: { kind: 'par2' } }], far);
+      expect(ids(plan(1, [par2('volume'), upload], [[upload]]).join)).toEqual([upload.id]);
+    });
   });
 
   test('four holders are joined, and five are not', () => {
@@ -182,6 +264,13 @@ describe('sidecar', () => {
     expect(planFold(small('[0/8] "Old.Owl.2019.nzb"'), [other, own]).into).toBe(own);
   });
 
+  test('eight sidecars are folded, and nine are an upload of their own', () => {
+    const sidecars = (length: number) =>
+      family(Array.from({ length }, (_, n) => ({ subject: `"Harbour.vol${n}+1.par2"`, size: 900 })));
+    expect(planFold(sidecars(8), [upload('"Harbour.rar"')]).join).toHaveLength(2);
+    expect(planFold(sidecars(9), [upload('"Harbour.rar"')]).join).toEqual([]);
+  });
+
   test('a tie is none', () => {
     const uploads = [upload('[1/9] "Harbour.Nights.rar"'), upload('[1/7] "Harbour.Lights.rar"')];
     expect(planFold(small('"Harbour.nfo"'), uploads)).toMatchObject(refused(/2 releases equally/));
@@ -190,6 +279,7 @@ describe('sidecar', () => {
   test.each([
     ['only "yEnc" and an extension are shared', small('"Meadow.par2"'), upload('"Harbour.par2.rar"')],
     ['the shared word has three letters', small('"Owl.Meadow.nfo"'), upload('"Owl.Harbour.rar"')],
+    ['it is the NZB of another title', small('[0/9] "Harbour.Nights.2020.nzb"'), upload('[1/9] "Harbour.Lights.rar"')],
     ['its number is taken', small('[1/9] "info.nfo"'), upload('[1/9] "Harbour.rar"')],
     ['it has a payload', small('"Harbour.Lights.mkv"'), upload('"Harbour.Lights.rar"')],
     ['it is large', upload('"Harbour.vol00+99.par2"', 50e6), upload('"Harbour.rar"', 500e6)],

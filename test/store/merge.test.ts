@@ -75,14 +75,15 @@ describe('incidents', () => {
     const indexer = await probed(
       ['Alder.Creek', 'Birch.Lane'].flatMap((title) => uncounted(strangers(renamedFiles(title)))),
     );
-    await indexer.rows('alter table release_merges add constraint not_the_first check (id > 1)');
-    onTestFinished(async () => {
-      await indexer.rows('alter table release_merges drop constraint not_the_first');
-    });
+    await indexer.rows('alter table release_merges add constraint not_the_first check (target_id > 5)');
+    const mend = async () =>
+      void (await indexer.rows('alter table release_merges drop constraint if exists not_the_first'));
+    onTestFinished(mend);
     const { code, err } = await indexer.attempt('merge', '--until-idle');
     expect({ code, err }).toEqual({ code: 0, err: expect.stringMatching(/^[^\n]*release \d+ failed[^\n]*$/) });
     expect(await indexer.count('releases where merged_into is not null')).toBe(4);
 
+    await mend();
     await indexer.age(1);
     await indexer.work('merge');
     expect(await indexer.count('releases where merged_into is null')).toBe(2);
@@ -157,11 +158,14 @@ describe('counter', () => {
     ['ten minutes later', { at: at(10) }, 1],
     ['after a longer pause', { at: at(10.1) }, 0],
     ['from another poster', { from: 'other@example.net' }, 0],
+    ['from another poster with the same CRC-32', { from: 'buckeroo' }, 0],
     ['in another group', { groups: [OTHER_GROUP] }, 0],
   ])('the last file comes %s', async (_, options, merges) => {
     const files = [1, 2, 3].map((index) => ({ ...file(hex(index), 500), index, total: 3 }));
-    const start = post(files.slice(0, 2), { at: at(0), secondsApart: 0 });
-    const { indexer } = await setUp([...start, ...post(files.slice(2), { at: at(0), ...options })], { groups });
+    const start = post(files.slice(0, 2), { at: at(0), secondsApart: 0, from: 'plumless' });
+    const { indexer } = await setUp([...start, ...post(files.slice(2), { at: at(0), from: 'plumless', ...options })], {
+      groups,
+    });
     await indexer.work('scan', 'settle', 'merge');
     expect(await indexer.count('release_merges')).toBe(merges);
   });
@@ -184,7 +188,7 @@ describe.each([
   test.each<[string, Partial<PostOptions>, string[]]>([
     ['48 hours later', { at: at(WINDOW_MINUTES) }, [via]],
     ['later still', { at: at(WINDOW_MINUTES + 1) }, []],
-    ['in another group', { groups: [OTHER_GROUP] }, []],
+    ['in another group', { groups: [OTHER_GROUP] }, via === 'par2' ? [via] : []],
     ['under a counter', { counter: true }, via === 'par2' ? [via] : []],
   ])('the second file comes %s', async (_, options, rules) => {
     const indexer = await probed([...uncounted([first!]), ...uncounted([second!], 0, options)]);
@@ -238,8 +242,9 @@ describe('par2', () => {
 });
 
 describe('fold', () => {
-  const nfo = (minute: number, options = {}) => uncounted([file('Cedar.Point.info.nfo', 900)], minute, options);
-  const upload = post(plainFiles(TITLE, 1), { at: at(0), secondsApart: 0 });
+  const nfo = (minute: number, options = {}) =>
+    uncounted([file('Cedar.Point.info.nfo', 900)], minute, { from: 'plumless', ...options });
+  const upload = post(plainFiles(TITLE, 1), { at: at(0), secondsApart: 0, from: 'plumless' });
 
   test.each<[string, Article[], string[]]>([
     ['ten minutes before', nfo(-10), ['sidecar']],
@@ -247,6 +252,7 @@ describe('fold', () => {
     ['earlier', nfo(-10.1), []],
     ['later', nfo(10.1), []],
     ['from another poster', nfo(0, { from: 'other@example.net' }), []],
+    ['from another poster with the same CRC-32', nfo(0, { from: 'buckeroo' }), []],
     ['in another group', nfo(0, { groups: [OTHER_GROUP] }), []],
   ])('a sidecar comes %s', async (_, sidecar, rules) => {
     const { indexer } = await setUp([...upload, ...sidecar], { groups });
@@ -264,7 +270,7 @@ describe('fold', () => {
   });
 
   test('a folded sidecar that gets a payload is an upload of its own again', async () => {
-    const [index, ...rest] = post(plainFiles('Cedar.Point.Returns.2022', 1), { at: at(1) });
+    const [index, ...rest] = post(plainFiles('Cedar.Point.Returns.2022', 1), { at: at(1), from: 'plumless' });
     const { indexer, server } = await setUp([...upload, index!]);
     await indexer.work('scan', 'settle', 'fold');
     expect(await rulesUsed(indexer)).toEqual(['sidecar']);

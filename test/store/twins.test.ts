@@ -98,3 +98,47 @@ test('a twin is still found once the named release’s set is pruned', async () 
   await indexer.work();
   expect(await twins(indexer)).toEqual([{ name: TITLE }]);
 });
+
+test('a twin keeps its name when the hash that it came by is pruned', async () => {
+  const { indexer } = await setUp([...onDay(0, [movie]), ...hidden(3)]);
+  await indexer.work();
+  await indexer.rows('delete from file_hashes where release_id = 1');
+  await indexer.rows(`insert into tasks (task, release_id) values ('twin', 2)`);
+  await indexer.work('merge');
+  expect(await twins(indexer)).toEqual([{ name: TITLE }]);
+});
+
+test('a twin’s name is not lent on, so it goes with the name that it came from', async () => {
+  const { indexer } = await setUp([...onDay(0, [movie]), ...hidden(3), ...hidden(6)]);
+  await indexer.work();
+  await indexer.text('rename', 1, 'Fern.Hollow.Restored.2017');
+  await indexer.work();
+  expect(await twins(indexer)).toEqual([{ name: 'Fern.Hollow.Restored.2017' }, { name: 'Fern.Hollow.Restored.2017' }]);
+});
+
+test('a name stands with its own hash, whatever the release’s other files are found in', async () => {
+  const small = file('Short.Intro.2001.mkv', 9000);
+  const both = onDay(
+    3,
+    [
+      { ...movie, name: hex(1) },
+      { ...small, name: hex(2) },
+    ],
+    randomStem(3),
+  );
+  const { indexer, server } = await setUp([...onDay(0, [movie]), ...both]);
+  await indexer.work();
+  server.add(onDay(6, [small]));
+  await indexer.work('scan', 'settle', 'probe');
+  expect(await indexer.count('file_hashes where size = 9000')).toBe(2);
+  expect((await indexer.json('merge')).notes).toEqual([]);
+  expect(await twins(indexer)).toEqual([{ name: TITLE }]);
+});
+
+test('a twin loses a name that the operator has rejected for its lender', async () => {
+  const { indexer } = await setUp([...onDay(0, [movie]), ...hidden(3)]);
+  await indexer.work();
+  await indexer.text('rename', 1, '--reject');
+  await indexer.work();
+  expect(await twins(indexer)).toEqual([]);
+});

@@ -2,6 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { par2Set, rarSet, sevenZipSet } from '../../lib/demo/packing.ts';
 import { type Article, post } from '../../lib/demo/posting.ts';
+import { inBatch } from '../../lib/learning/batch.ts';
+import { joinByHand } from '../../lib/merge/join.ts';
+import { loadSettings } from '../../lib/settings.ts';
 import { fuzzing } from '../support/fuzz.ts';
 import { idsOf, type Indexer, setUp } from '../support/indexer.ts';
 import { at, file, plainFiles, randomStem, renamedFiles, scatter } from '../support/uploads.ts';
@@ -161,4 +164,29 @@ test('parts that came in by different merges are not joined to each other either
     expect.objectContaining({ reason: 'was unmerged by hand' }),
   );
   expect(await rootIds(indexer)).toEqual([]);
+});
+
+test('what is left of a family that was partly unmerged still takes a late file', async () => {
+  const articles = post(scatter(renamedFiles(TITLES[0]!, 3, 0)), { at: at(0), counter: false });
+  const [early, second, late] = [articles.slice(0, 4), articles.slice(4, 7), articles.slice(7)];
+  const { indexer, server } = await setUp(early);
+  await indexer.work();
+  server.add(second);
+  await indexer.work();
+  await indexer.text('unmerge', 3);
+  server.add(late);
+  await indexer.work();
+  expect((await catalogued(indexer)).map(({ ids }) => ids)).toEqual([idsOf([...early, ...late]), idsOf(second)]);
+});
+
+test('a join by hand undoes an unmerge, and stands', async () => {
+  const { indexer, articles } = await mergedTwice();
+  await indexer.text('unmerge', 1);
+  const join = (...ids: number[]) =>
+    inBatch({ db: indexer.store!.db, settings: loadSettings({}) }, (batch) => joinByHand(batch, ids));
+  await expect(join(2, 9)).rejects.toThrow('There is no release 9');
+  expect(await join(2, 1, 3)).toMatchObject({ family: { id: 2 }, joined: [1, 3] });
+  expect(await join(1, 3)).toMatchObject({ family: { id: 2 }, joined: [] });
+  await indexer.work();
+  expect(await indexer.nzbs()).toMatchObject([{ id: 2, name: TITLES[0], ids: idsOf(articles) }]);
 });

@@ -8,9 +8,8 @@ export interface MergeTables {
     posted_at: number;
     stored_at: Generated<Date>;
     poster_hash: number;
-    version: Generated<number>;
-    due: Generated<boolean>;
   };
+  volume_sets: { release_id: number; posted_at: number; stored_at: Generated<Date>; title_hash: number };
   release_merges: {
     id: Generated<number>;
     target_id: number;

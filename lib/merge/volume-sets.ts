@@ -1,0 +1,72 @@
+import { insertRows, KEEP_EXISTING } from '../db/bulk.ts';
+import type { Db } from '../db/schema.ts';
+import { queueTask } from '../jobs/tasks.ts';
+import { distinct, groupBy, releaseIdOf } from '../lists.ts';
+import { stemOf, volumeNumber } from '../names/files.ts';
+import { isUnique } from '../names/random.ts';
+import { titleInFileName } from '../names/title.ts';
+import { fold } from '../names/words.ts';
+import { type Family, type KnownFile, postedFrom } from '../releases/family.ts';
+import { shortHash } from '../releases/release.ts';
+
+/** A pack of more archives than this is looked up by the first ones only. */
+const MAX_TITLES = 100;
+/** What differs between the volumes of one archive. */
+const NUMBERING = /(?<=part)\d+\.(?:rar|exe)$|(?<=\.)(?:rar|[r-y]\d\d|\d+)$|(?<=\.z)(?:ip|\d\d)$/;
+
+export interface Volume {
+  file: KnownFile;
+  /** The same for all the volumes of one archive. */
+  archive: string;
+  /** From 1; 0 for a `.zip`, which stands beside `.z01` and up. */
+  number: number;
+}
+
+export function volumesOf({ payload }: Family): Volume[] {
+  return payload.flatMap((file) => {
+    const name = file.name?.toLowerCase() ?? '';
+    const number = name.endsWith('.zip') ? 0 : volumeNumber(name);
+    return number === null ? [] : [{ file, archive: name.replace(NUMBERING, ''), number }];
+  });
+}
+
+/** Whether these volumes of one archive have a gap, or fall short of their counter. */
+function lacksVolumes(volumes: Volume[], { files, root }: Family): boolean {
+  return volumes.some(({ number }) => number > volumes.length) || files.length < root.file_total;
+}
+
+/** A file's readable stem. A stem that says nothing, as in `video.part01.rar`, counts together with its label. */
+function titleOf({ name, posted: { about } }: KnownFile): string | null {
+  if (name === null) return null;
+  if (titleInFileName(name) !== null) return fold(stemOf(name));
+  return about.name === null || about.doubtful || isUnique(stemOf(name)) ? null : fold(`${about.name} ${stemOf(name)}`);
+}
+
+/** A random stem in a subject counts together with its poster, where volumes are missing or it has a label. */
+function randomTitleOf(volumes: Volume[], family: Family): string | null {
+  const { release, posted } = volumes[0]!.file;
+  const stem = stemOf(posted.about.fileName ?? '');
+  const isWanted = release.subject_name !== null || release.file_total === 1 || lacksVolumes(volumes, family);
+  return isWanted && isUnique(stem) && volumeNumber(posted.about.fileName!) !== null
+    ? `${release.poster} ${stem}`
+    : null;
+}
+
+/** The titles under which a family can meet the rest of its upload: those of its archives, or of its sidecars if it is only that. */
+export function titleHashesOf(family: Family): number[] {
+  const archives = [...groupBy(volumesOf(family), ({ archive }) => archive).values()];
+  const titles =
+    family.payload.length > 0
+      ? archives.map((volumes) => titleOf(volumes[0]!.file) ?? randomTitleOf(volumes, family))
+      : family.files.map(titleOf);
+  return distinct(titles.flatMap((title) => (title === null ? [] : shortHash(title)))).slice(0, MAX_TITLES);
+}
+
+/** Notes these families' titles, and queues those that have any. */
+export async function queueVolumes(trx: Db, families: Family[]): Promise<void> {
+  const rows = families.flatMap((family) =>
+    titleHashesOf(family).map((title_hash) => ({ release_id: family.id, title_hash, posted_at: postedFrom(family) })),
+  );
+  await insertRows(trx, 'volume_sets', rows, KEEP_EXISTING);
+  await queueTask(trx, 'volumes', rows.map(releaseIdOf));
+}

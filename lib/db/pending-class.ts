@@ -13,6 +13,7 @@ const SHAPES = [
   { label: 'dashed', pattern: '^[a-zA-Z0-9]+(-[a-zA-Z0-9]+)+$' },
   { label: 'other', pattern: '' },
 ];
+const SHAPE_WORDS = ['in digits', 'in hex', 'in letters and digits', 'with dashes', 'otherwise'];
 const SHAPE_TESTS = SHAPES.map(({ pattern }) => new RegExp(pattern));
 
 export const CLASS_COUNT = SIZE_LABELS.length * SHAPES.length * 2;
@@ -37,9 +38,9 @@ export function classFunctionSql(): string {
       + case when partial then 2 else 1 end;`;
 }
 
-/** Such as `50–200 MB · hex · whole`. */
+/** Such as `50–200 MB, named in hex, whole`. */
 export function describeClass(klass: number): string {
   const kind = (klass - 1) >> 1;
-  const [size, shape] = [SIZE_LABELS[Math.floor(kind / SHAPES.length)], SHAPES[kind % SHAPES.length]?.label];
-  return `${size} · ${shape} · ${klass % 2 === 0 ? 'partial' : 'whole'}`;
+  const [size, shape] = [SIZE_LABELS[Math.floor(kind / SHAPES.length)], SHAPE_WORDS[kind % SHAPES.length]];
+  return `${size}, named ${shape}, ${klass % 2 === 0 ? 'in pieces' : 'whole'}`;
 }

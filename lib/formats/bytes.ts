@@ -57,6 +57,11 @@ export class Cursor {
     return this.bytes.length - this.offset;
   }
 
+  /** As many of the next `length` bytes as there are, without moving on. */
+  peek(length: number): Buffer {
+    return this.bytes.subarray(this.offset, this.offset + length);
+  }
+
   /** Moves on by `length` bytes, and returns the offset at which they start. */
   skip(length: number): number {
     ensure(length >= 0 && length <= this.remaining, 'more bytes');

@@ -1,6 +1,8 @@
+import { constants, inflateRawSync } from 'node:zlib';
 import { firstOffsetsOf, hasAt } from './bytes.ts';
-import { MAX_STUB_BYTES } from './limits.ts';
-import { type Contents, emptyContents } from './listing.ts';
+import { MAX_DEFLATED_BYTES, MAX_INFLATED_BYTES, MAX_NESTING, MAX_STUB_BYTES } from './limits.ts';
+import { type Contents, emptyContents, type EntryWatcher, isArchive, knownSize } from './listing.ts';
+import { findMatroskaTitle } from './matroska.ts';
 import { readPar2 } from './par2.ts';
 import { RAR4_SIGNATURE, readRar4 } from './rar4.ts';
 import { RAR5_SIGNATURE, readRar5 } from './rar5.ts';
@@ -9,7 +11,7 @@ import { readZip } from './zip.ts';
 
 export type { Contents, Encryption, Kind, ListedFile, Par2File } from './listing.ts';
 export { readPar2Piece } from './par2.ts';
-export { readSevenZipTail } from './sevenzip-tail.ts';
+export { readSevenZipTail, readStoredSevenZipTail } from './sevenzip-tail.ts';
 
 const ARCHIVES = [
   { signature: RAR4_SIGNATURE, read: readRar4 },
@@ -21,19 +23,51 @@ const PROGRAM_SIGNATURES = [Buffer.from('MZ'), Buffer.from('\x7fELF')];
 
 /** What a file holds, judged by its bytes alone. `head` is its first article, or all of it. Never throws. */
 export function readContents(head: Buffer): Contents {
+  const contents = readNested(head, MAX_NESTING);
+  const videoTitle = contents.kind === 'par2' ? undefined : findMatroskaTitle(head);
+  return videoTitle ? { ...contents, videoTitle } : contents;
+}
+
+function readNested(head: Buffer, depth: number): Contents {
+  let largest: Parameters<EntryWatcher>[0] | undefined;
+  const contents = readOuter(head, (entry) => {
+    if (entry.data.length > 0 && (!largest || entry.size > largest.size)) largest = entry;
+  });
+  if (!largest || depth === 0 || contents.encrypted !== 'none') return contents;
+  const { name, size, data, isDeflated } = largest;
+  const inner = readNested(isDeflated ? inflateStart(data) : data, depth - 1);
+  return isArchive(inner.kind) ? { ...contents, inner: { name, size: knownSize(size), contents: inner } } : contents;
+}
+
+function readOuter(head: Buffer, watch: EntryWatcher): Contents {
   const archive = ARCHIVES.find(({ signature }) => hasAt(head, 0, signature));
-  return archive?.read(head) ?? readPar2(head) ?? readSelfExtracting(head) ?? readZip(head) ?? emptyContents('other');
+  return (
+    archive?.read(head, watch) ??
+    readPar2(head) ??
+    readSelfExtracting(head, watch) ??
+    readZip(head, watch) ??
+    emptyContents('other')
+  );
+}
+
+function inflateStart(data: Buffer): Buffer {
+  try {
+    const options = { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: MAX_INFLATED_BYTES };
+    return inflateRawSync(data.subarray(0, MAX_DEFLATED_BYTES), options);
+  } catch {
+    return Buffer.alloc(0);
+  }
 }
 
 /** Only programs are searched: a disc image or a tar that holds an archive is not that archive. */
-function readSelfExtracting(head: Buffer): Contents | null {
+function readSelfExtracting(head: Buffer, watch: EntryWatcher): Contents | null {
   if (!PROGRAM_SIGNATURES.some((signature) => hasAt(head, 0, signature))) return null;
   const found = ARCHIVES.flatMap(({ signature, read }) =>
     firstOffsetsOf(head.subarray(0, MAX_STUB_BYTES), signature).map((offset) => ({ offset, read })),
   );
   // The earliest is the outermost. The program's own code holds the signature too, but no checksummed header follows it.
   for (const { offset, read } of found.sort((a, b) => a.offset - b.offset)) {
-    const contents = read(head.subarray(offset));
+    const contents = read(head.subarray(offset), watch);
     if (contents.archiveSize) return { ...contents, archiveSize: offset + contents.archiveSize };
     if (contents.files.length > 0 || contents.encrypted !== 'none') return contents;
   }

@@ -14,6 +14,13 @@ export const MAX_YENC_LINE_BYTES = MAX_NAME_BYTES + KIB;
 /** The program in front of a self-extracting archive: as far as unrar searches. */
 export const MAX_STUB_BYTES = 4 * MIB;
 
+/** Archives within archives that are looked into. */
+export const MAX_NESTING = 3;
+
+/** How much of a deflated entry is unpacked to see if it is an archive. One that grows beyond the second is none. */
+export const MAX_DEFLATED_BYTES = 64 * KIB;
+export const MAX_INFLATED_BYTES = 4 * MAX_DEFLATED_BYTES;
+
 /** Places tried in a search for a signature that can also turn up by chance. */
 export const MAX_SIGNATURE_MATCHES = 32;
 

@@ -5,6 +5,8 @@ import { cleanText, decodeText } from './text.ts';
 export type Kind = 'par2' | 'rar' | 'zip' | '7z' | 'other';
 export type Encryption = 'none' | 'data' | 'headers';
 
+export const isArchive = (kind: Kind | null | undefined): boolean => kind === 'rar' || kind === 'zip' || kind === '7z';
+
 export interface ListedFile {
   /** The path, with '/' between folders. Empty where the archive stores no name. */
   name: string;
@@ -34,7 +36,14 @@ export interface Contents {
   par2?: { setId: Buffer; fileCount: number | null; sliceSize: number | null; files: Par2File[] };
   /** The bytes in all the volumes of a 7z, from its start header. */
   archiveSize?: number;
+  /** The largest entry, if it is an archive itself and is stored so that its start can be read. */
+  inner?: ListedFile & { contents: Contents };
+  /** The Title of a Matroska file, posted as it is or stored in the archive. */
+  videoTitle?: string;
 }
+
+/** Told of each entry whose data is at hand: as much of that as there is, as it is packed. */
+export type EntryWatcher = (entry: ListedFile & { data: Buffer; isDeflated?: boolean }) => void;
 
 /** What is known before anything is read. A reader adds to it, so that what precedes any damage is kept. */
 export function emptyContents(kind: Kind): Contents {

@@ -1,7 +1,7 @@
 // RAR 1.5 to 4, after RARLAB's "RAR version 3.93 - Technical information".
 import { crc32 } from 'node:zlib';
 import { attempt, Cursor, ensure } from './bytes.ts';
-import { addFile, type Contents, emptyContents, readPath } from './listing.ts';
+import { addFile, type Contents, emptyContents, type EntryWatcher, readPath } from './listing.ts';
 import { decodeUnicodeName } from './rar4-name.ts';
 import { decodeText } from './text.ts';
 
@@ -45,14 +45,14 @@ interface FileHeader {
   isDirectory: boolean;
 }
 
-export function readRar4(head: Buffer): Contents {
+export function readRar4(head: Buffer, watch: EntryWatcher): Contents {
   const contents = emptyContents('rar');
-  attempt(() => readBlocks(new Cursor(head, RAR4_SIGNATURE.length), contents));
+  attempt(() => readBlocks(new Cursor(head, RAR4_SIGNATURE.length), contents, watch));
   return contents;
 }
 
 /** Only an end block proves the list whole. RAR 2 wrote none, so its lists count as cut short. */
-function readBlocks(archive: Cursor, contents: Contents): void {
+function readBlocks(archive: Cursor, contents: Contents, watch: EntryWatcher): void {
   readMainHeader(readBlock(archive), contents);
   if (contents.encrypted === 'headers') return;
   for (;;) {
@@ -67,6 +67,7 @@ function readBlocks(archive: Cursor, contents: Contents): void {
       if (block.flags & FILE.continues) contents.continues = true;
       if (block.flags & FILE.encrypted) contents.encrypted = 'data';
       if (!file.isDirectory) addFile(contents, file.name, file.size);
+      watch({ name: file.name, size: file.size, data: archive.peek(file.packedSize) });
       archive.skip(file.packedSize);
     } else if (block.type === BLOCK.service) {
       archive.skip(readFileHeader(block).packedSize);

@@ -2,7 +2,7 @@
 import { crc32 } from 'node:zlib';
 import { attempt, Cursor, ensure } from './bytes.ts';
 import { MAX_RAR5_HEADER_BYTES } from './limits.ts';
-import { addFile, type Contents, emptyContents, readPath } from './listing.ts';
+import { addFile, type Contents, emptyContents, type EntryWatcher, type ListedFile, readPath } from './listing.ts';
 import { decodeText } from './text.ts';
 
 export const RAR5_SIGNATURE = Buffer.from('Rar!\x1a\x07\x01\0');
@@ -29,13 +29,13 @@ interface Rar5Block {
   extra: Cursor;
 }
 
-export function readRar5(head: Buffer): Contents {
+export function readRar5(head: Buffer, watch: EntryWatcher): Contents {
   const contents = emptyContents('rar');
-  attempt(() => readBlocks(new Cursor(head, RAR5_SIGNATURE.length), contents));
+  attempt(() => readBlocks(new Cursor(head, RAR5_SIGNATURE.length), contents, watch));
   return contents;
 }
 
-function readBlocks(archive: Cursor, contents: Contents): void {
+function readBlocks(archive: Cursor, contents: Contents, watch: EntryWatcher): void {
   for (;;) {
     const block = readBlock(archive);
     switch (block.type) {
@@ -49,7 +49,7 @@ function readBlocks(archive: Cursor, contents: Contents): void {
         if (block.flags & HEADER.continued) contents.laterVolume = true;
         if (block.flags & HEADER.continues) contents.continues = true;
         if (isEncrypted(block.extra)) contents.encrypted = 'data';
-        readFile(block.fields, contents);
+        watch({ ...readFile(block.fields, contents), data: archive.peek(block.dataSize) });
         break;
       case BLOCK.end:
         contents.complete = !contents.laterVolume && !contents.continues && !(vint(block.fields) & END_MORE_VOLUMES);
@@ -74,7 +74,7 @@ function readBlock(archive: Cursor): Rar5Block {
   return { type, flags, dataSize, fields, extra: new Cursor(header.rest()) };
 }
 
-function readFile(fields: Cursor, contents: Contents): void {
+function readFile(fields: Cursor, contents: Contents): ListedFile {
   const flags = vint(fields);
   const size = vint(fields);
   vint(fields); // attributes
@@ -83,7 +83,9 @@ function readFile(fields: Cursor, contents: Contents): void {
   vint(fields); // compression
   vint(fields); // host system
   const name = readPath(fields.take(vint(fields)), decodeName);
-  if (!(flags & FILE.directory)) addFile(contents, name, flags & FILE.unknownSize ? 0 : size);
+  const file = { name, size: flags & FILE.unknownSize ? 0 : size };
+  if (!(flags & FILE.directory)) addFile(contents, name, file.size);
+  return file;
 }
 
 function decodeName(stored: Buffer): string {

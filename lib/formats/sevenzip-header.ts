@@ -6,10 +6,29 @@ import { accept, bitAt, expect, expectInline, ID, readCount, readNumber } from '
 import { isEncrypted, readStreams, type Streams } from './sevenzip-streams.ts';
 import { unpackHeader } from './sevenzip-unpack.ts';
 
-/** A header that holds the listing itself. It must fill `header` exactly. */
-export function readPlainHeader(header: Buffer): Contents {
+/** What `read` makes of a header that must fill `header` exactly. */
+function readAll<T>(header: Buffer, read: (cursor: Cursor) => T): T {
   ensure(header.length <= MAX_7Z_HEADER_BYTES, 'a smaller header');
   const cursor = new Cursor(header);
+  const result = read(cursor);
+  ensure(cursor.remaining === 0, 'the end of the header');
+  return result;
+}
+
+/** A header that holds the listing itself. */
+export const readPlainHeader = (header: Buffer): Contents => readAll(header, readPlain);
+
+/** A header that only says where the real one lies and how it is packed. */
+export const readEncodedHeader = (header: Buffer): Streams => readAll(header, readEncoded);
+
+/** The length of the header, of either kind, that `bytes` start with. */
+export function measureHeader(bytes: Buffer): number {
+  const cursor = new Cursor(bytes);
+  (bytes[0] === ID.encodedHeader ? readEncoded : readPlain)(cursor);
+  return cursor.offset;
+}
+
+function readPlain(cursor: Cursor): Contents {
   const contents = { ...emptyContents('7z'), complete: true };
   expect(cursor, ID.header);
   if (accept(cursor, ID.archiveProperties)) readProperties(cursor);
@@ -18,16 +37,13 @@ export function readPlainHeader(header: Buffer): Contents {
   if (streams && isEncrypted(streams)) contents.encrypted = 'data';
   if (accept(cursor, ID.files)) readFiles(cursor, streams?.fileSizes ?? [], contents);
   expect(cursor, ID.end);
-  ensure(cursor.remaining === 0, 'the end of the header');
   return contents;
 }
 
-/** A header that only says where the real one lies and how it is packed. It must fill `header` exactly. */
-export function readEncodedHeader(header: Buffer): Streams {
-  const cursor = new Cursor(header);
+function readEncoded(cursor: Cursor): Streams {
   expect(cursor, ID.encodedHeader);
   const streams = readStreams(cursor);
-  ensure(streams.folders.length > 0 && cursor.remaining === 0, 'a packed header');
+  ensure(streams.folders.length > 0, 'a packed header');
   return streams;
 }
 

@@ -3,7 +3,7 @@ import { attempt, Cursor, lastOffsetsOf } from './bytes.ts';
 import { MAX_7Z_ENCODED_HEADER_BYTES, MAX_7Z_HEADER_BYTES } from './limits.ts';
 import type { Contents } from './listing.ts';
 import { ID, readNumber } from './sevenzip-fields.ts';
-import { readEncodedHeader, readPackedHeader, readPlainHeader } from './sevenzip-header.ts';
+import { measureHeader, readEncodedHeader, readPackedHeader, readPlainHeader } from './sevenzip-header.ts';
 import { isEncrypted } from './sevenzip-streams.ts';
 
 /** Every header closes its last section, and then itself. */
@@ -28,6 +28,16 @@ export function readSevenZipTail(tail: Buffer): Contents | 'short' | null {
   const found = findEncodedHeader(tail) ?? findPlainHeader(tail.subarray(-MAX_7Z_HEADER_BYTES));
   if (found || tail.length >= MAX_7Z_HEADER_BYTES) return found;
   return tail.length < MAX_7Z_ENCODED_HEADER_BYTES || endsInFileProperty(tail) ? 'short' : null;
+}
+
+/** The listing of a 7z that is stored inside another archive, and so ends somewhere short of that one's last bytes. */
+export function readStoredSevenZipTail(tail: Buffer): Contents | null {
+  const ends = [ENCODED_OPENING, PLAIN_OPENINGS[0]!]
+    .flatMap((opening) => lastOffsetsOf(tail, opening))
+    .map((offset) => offset + (attempt(() => measureHeader(tail.subarray(offset))) ?? Infinity))
+    .filter((end) => end < tail.length);
+  const listing = ends.length > 0 ? readSevenZipTail(tail.subarray(0, Math.max(...ends))) : null;
+  return listing === 'short' ? null : listing;
 }
 
 function findEncodedHeader(tail: Buffer): Contents | 'short' | null {

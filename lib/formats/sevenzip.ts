@@ -1,7 +1,7 @@
 // A 7z from its first byte on: "SignatureHeader" in 7zFormat.txt.
 import { crc32 } from 'node:zlib';
 import { attempt, Cursor, ensure } from './bytes.ts';
-import { type Contents, emptyContents } from './listing.ts';
+import { type Contents, emptyContents, type EntryWatcher } from './listing.ts';
 import { ID } from './sevenzip-fields.ts';
 import { readEncodedHeader, readPackedHeader, readPlainHeader } from './sevenzip-header.ts';
 
@@ -10,6 +10,9 @@ export const SEVEN_ZIP_SIGNATURE = Buffer.from('377abcaf271c', 'hex');
 const VERSION_BYTES = 2;
 const START_HEADER_BYTES = 32;
 
+/** How LZMA2 opens data that it could not compress, such as another archive. */
+const RAW_CHUNK = { mark: 1, headerBytes: 3 };
+
 /** Where the header at the end of the archive lies. */
 interface StartHeader {
   offset: number;
@@ -17,10 +20,14 @@ interface StartHeader {
   crc: number;
 }
 
-export function readSevenZip(head: Buffer): Contents {
+export function readSevenZip(head: Buffer, watch: EntryWatcher): Contents {
   const start = attempt(() => readStartHeader(head));
   if (!start) return emptyContents('7z');
   const contents = attempt(() => readEndHeader(head, start)) ?? emptyContents('7z');
+  // Without the listing, the first entry is taken to be all there is.
+  const first = contents.files.find(({ size }) => size > 0) ?? { name: '', size: start.offset };
+  const isChunked = head[START_HEADER_BYTES] === RAW_CHUNK.mark;
+  watch({ ...first, data: head.subarray(START_HEADER_BYTES + (isChunked ? RAW_CHUNK.headerBytes : 0), start.offset) });
   return { ...contents, archiveSize: start.offset + start.size };
 }
 

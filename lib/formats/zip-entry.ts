@@ -9,6 +9,9 @@ export const CENTRAL_HEADER = Buffer.from('PK\x01\x02');
 /** §4.4.4 */
 const FLAG = { encrypted: 0x01, descriptor: 0x08, masked: 0x2000 };
 
+/** §4.4.5 */
+const DEFLATE = 8;
+
 /** §4.5.3, §4.6.9 */
 const EXTRA = { zip64: 0x0001, unicodePath: 0x7075 };
 const SEE_ZIP64 = 0xffffffff;
@@ -31,12 +34,14 @@ export interface LocalEntry extends ZipEntry {
   /** Null for an entry that was streamed, so that its end cannot be found without unpacking it. */
   storedSize: number | null;
   hasDescriptor: boolean;
+  isDeflated: boolean;
   /** §4.4.4, bit 13: the central directory is encrypted, and the name and size here are made up. */
   isMasked: boolean;
 }
 
 interface SharedFields {
   flags: number;
+  method: number;
   storedSize: number;
   size: number;
   nameLength: number;
@@ -54,6 +59,7 @@ export function readLocalHeader(archive: Cursor): LocalEntry {
     ...entry,
     storedSize: isStreamed ? null : entry.storedSize,
     hasDescriptor,
+    isDeflated: fields.method === DEFLATE,
     isMasked: entry.isEncrypted && Boolean(fields.flags & FLAG.masked),
   };
 }
@@ -77,8 +83,16 @@ export function readCentralHeader(directory: Cursor): ZipEntry {
 function readSharedFields(header: Cursor): SharedFields {
   header.skip(2); // version needed
   const flags = header.u16();
-  header.skip(10); // method, time, date, CRC
-  return { flags, storedSize: header.u32(), size: header.u32(), nameLength: header.u16(), extraLength: header.u16() };
+  const method = header.u16();
+  header.skip(8); // time, date, CRC
+  return {
+    flags,
+    method,
+    storedSize: header.u32(),
+    size: header.u32(),
+    nameLength: header.u16(),
+    extraLength: header.u16(),
+  };
 }
 
 function readNameAndExtra(header: Cursor, fields: SharedFields): ZipEntry & { storedSize: number } {

@@ -1,8 +1,8 @@
 // PKWARE's APPNOTE.TXT 6.3.10.
 import { attempt, Cursor, hasAt } from './bytes.ts';
-import { addFile, type Contents, emptyContents } from './listing.ts';
+import { addFile, type Contents, emptyContents, type EntryWatcher } from './listing.ts';
 import { type Directory, findDirectory } from './zip-directory.ts';
-import { CENTRAL_HEADER, type ZipEntry, LOCAL_HEADER, readCentralHeader, readLocalHeader } from './zip-entry.ts';
+import { CENTRAL_HEADER, LOCAL_HEADER, readCentralHeader, readLocalHeader, type ZipEntry } from './zip-entry.ts';
 
 /** §8.5.3, §8.5.4: how a split archive opens, and one that was meant to be split but fitted in one segment. */
 const SPLIT_MARKERS = [Buffer.from('PK\x07\x08'), Buffer.from('PK00')];
@@ -14,14 +14,16 @@ const SPLIT_MARKERS = [Buffer.from('PK\x07\x08'), Buffer.from('PK00')];
 const DESCRIPTOR_LENGTHS = [12, 16, 18, 20, 24];
 
 /** A whole zip by its central directory, the head of one by its local headers; null if it is neither. */
-export function readZip(head: Buffer): Contents | null {
+export function readZip(head: Buffer, watch: EntryWatcher): Contents | null {
   const start = SPLIT_MARKERS.find((marker) => hasAt(head, 0, marker))?.length ?? 0;
   const opensAsZip = hasAt(head, start, LOCAL_HEADER);
   const directory = findDirectory(head, opensAsZip);
+  if (!directory && !opensAsZip) return null;
+  const byHeaders = emptyContents('zip');
+  attempt(() => readLocalHeaders(new Cursor(head, start), byHeaders, watch));
+  if (!directory) return byHeaders;
   const contents = emptyContents('zip');
-  if (directory) attempt(() => readDirectory(directory, contents));
-  else if (opensAsZip) attempt(() => readLocalHeaders(new Cursor(head, start), contents));
-  else return null;
+  attempt(() => readDirectory(directory, contents));
   return contents;
 }
 
@@ -32,7 +34,7 @@ function readDirectory(directory: Directory, contents: Contents): void {
   contents.complete = headers.remaining === 0;
 }
 
-function readLocalHeaders(archive: Cursor, contents: Contents): void {
+function readLocalHeaders(archive: Cursor, contents: Contents, watch: EntryWatcher): void {
   while (hasAt(archive.bytes, archive.offset, LOCAL_HEADER)) {
     const entry = readLocalHeader(archive);
     if (entry.isMasked) {
@@ -40,6 +42,8 @@ function readLocalHeaders(archive: Cursor, contents: Contents): void {
       return;
     }
     addEntry(contents, entry);
+    const { name, size, isDeflated } = entry;
+    watch({ name, size, isDeflated, data: archive.peek(entry.storedSize ?? Infinity) });
     if (entry.storedSize === null) return;
     archive.skip(entry.storedSize);
     if (entry.hasDescriptor) skipDescriptor(archive);

@@ -2,7 +2,10 @@ import { hash } from 'node:crypto';
 import type { ProbeOutcome } from '../db/tables/probes.ts';
 import { type Contents, readContents, readPar2Piece, readSevenZipTail } from '../formats/contents.ts';
 import { RECOVERY_SLICE } from '../formats/par2.ts';
+import { readStoredSevenZipTail } from '../formats/sevenzip-tail.ts';
 import { decodeYenc, type YencPart } from '../formats/yenc.ts';
+import { largestOf } from '../lists.ts';
+import { isSevenZipName } from '../releases/archives.ts';
 import type { Target } from '../releases/ladder.ts';
 import type { Article } from '../releases/posted-file.ts';
 
@@ -68,13 +71,14 @@ export function inspectPart(
 /** A 7z's listing is at its end, and may begin an article or two earlier. */
 async function inspectTail(
   fetchBody: FetchBody,
-  { before }: Target,
+  { before, isInner }: Target,
   last: YencPart,
   bytes: number,
 ): Promise<FreshInspection> {
   const inspection: FreshInspection = { outcome: 'read', bytes, yenc: { name: last.name, size: last.size } };
+  const read = isInner ? readStoredSevenZipTail : readSevenZipTail;
   let tail = last.data;
-  let listing = readSevenZipTail(tail);
+  let listing = read(tail);
   for (const [index, article] of before.entries()) {
     // An end that is not recognised at all may be the last few bytes of a header, which is worth one more article.
     if (listing !== 'short' && (listing !== null || index > 0)) break;
@@ -83,9 +87,12 @@ async function inspectTail(
     inspection.bytes += earlier.bytes;
     if (!earlier.part) break;
     tail = Buffer.concat([earlier.part.data, tail]);
-    listing = readSevenZipTail(tail);
+    listing = read(tail);
   }
-  return listing === 'short' || listing === null ? inspection : { ...inspection, contents: listing };
+  if (listing === 'short' || listing === null) return inspection;
+  const largest = largestOf(listing.files);
+  const stored = largest && isSevenZipName(largest.name) && !isInner ? readStoredSevenZipTail(tail) : null;
+  return { ...inspection, contents: stored ? { ...listing, inner: { ...largest!, contents: stored } } : listing };
 }
 
 /** Fetches a target and reads what it shows. */

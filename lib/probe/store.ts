@@ -1,9 +1,11 @@
 import type { Insertable } from 'kysely';
 import { insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db, Schema } from '../db/schema.ts';
+import type { Contents, Encryption } from '../formats/listing.ts';
 import type { Batch } from '../learning/batch.ts';
 import { releaseIdOf } from '../lists.ts';
 import { randomStemOf } from '../names/files.ts';
+import { isVolumeName, WEIGHTY_SHARE } from '../releases/archives.ts';
 import type { Target } from '../releases/ladder.ts';
 import { groupsOf, MAX_INTEGER } from '../releases/release.ts';
 import { addDescribed, loadSets, MAX_SET_FILES, type Par2Set } from '../releases/sets.ts';
@@ -46,6 +48,15 @@ async function storeSets(trx: Db, inspected: Inspected[]): Promise<Map<string, P
   return loadSets(trx, setIds);
 }
 
+/** An archive inside another locks that too, unless it is a small extra such as subtitles. `size` is the outer file's. */
+function encryptionOf({ encrypted, inner }: Contents, size: number): Encryption {
+  if (encrypted !== 'none' || !inner) return encrypted;
+  const { name, contents } = inner;
+  // A zip that was streamed states no sizes.
+  const isPayload = inner.size === 0 || inner.size >= WEIGHTY_SHARE * size || contents.continues || isVolumeName(name);
+  return isPayload && encryptionOf(contents, inner.size) !== 'none' ? 'data' : 'none';
+}
+
 function rowOf({ target, inspection }: Inspected, sets: Map<string, Par2Set>): Insertable<Schema['inspections']> {
   const { file, article, kind } = target;
   const { outcome, bytes, yenc, hash, contents } = inspection;
@@ -62,7 +73,7 @@ function rowOf({ target, inspection }: Inspected, sets: Map<string, Par2Set>): I
     hash: hash ?? null,
     stem: yenc && file.release.files.length === 1 ? randomStemOf(yenc.name) : null,
     kind: contents?.kind ?? null,
-    encrypted: contents?.encrypted ?? null,
+    encrypted: contents ? encryptionOf(contents, file.size) : null,
     set_id: contents?.par2?.setId ?? null,
     listing: listing && JSON.stringify(listing),
   };

@@ -1,7 +1,18 @@
 import type { TargetKind } from '../db/tables/probes.ts';
-import { largestOf, maxBy, minBy, smallestOf } from '../lists.ts';
-import { isPar2, roleOf, volumeNumber } from '../names/files.ts';
-import { exactSize, type Family, type KnownFile } from './family.ts';
+import { isArchive } from '../formats/listing.ts';
+import { largestOf, minBy, smallestOf } from '../lists.ts';
+import { isPar2, roleOf } from '../names/files.ts';
+import {
+  archiveSets,
+  endOf,
+  firstByCounter,
+  fullSized,
+  isRarName,
+  isSameSize,
+  isSevenZipName,
+  numberOf,
+} from './archives.ts';
+import { type Family, hasArticles, type KnownFile } from './family.ts';
 import type { Article } from './posted-file.ts';
 
 /** An article worth probing. */
@@ -11,12 +22,14 @@ export interface Target {
   article: Article;
   /** The articles before it, nearest first, for a 7z listing that spans several. */
   before: Article[];
+  /** That 7z is stored inside the archive which ends here. */
+  isInner?: boolean;
 }
 
 type Rung = (family: Family) => Iterable<Target>;
 
 const bySize = (a: KnownFile, b: KnownFile): number => a.size - b.size;
-const indexOf = ({ posted }: KnownFile): number => posted.about.fileIndex ?? Infinity;
+
 const withRole = ({ files }: Family, role: KnownFile['role']): KnownFile[] =>
   files.filter((file) => file.role === role);
 const isLost = ({ start, inspections }: KnownFile): boolean => !start && inspections.length > 0;
@@ -56,24 +69,25 @@ function* par2Guess(family: Family): Iterable<Target> {
   if (next?.posted.parts === 1 && family.files.length > 2) yield* startOf('par2', next);
 }
 
-/** Where names tell nothing, file 1 stands for the archive: the first that is not much smaller than most. */
 function firstVolume(family: Family): KnownFile | undefined {
   const named = largestOf(withRole(family, 'archive'));
   if (named || family.payload.length < 2) return named;
-  const median = family.payload.toSorted(bySize)[family.payload.length >> 1]!.size;
-  const unknown = family.payload.filter(({ role, size }) => role === 'unknown' && size >= median / 2);
-  return minBy(unknown, indexOf);
+  return firstByCounter(fullSized(family.payload).filter(({ role }) => role === 'unknown'));
+}
+
+/** Every rar volume names the file that it continues, and says whether that is encrypted. */
+function laterRar(files: KnownFile[]): KnownFile | undefined {
+  return minBy(
+    files.filter(({ role, name }) => role === 'volume' && isRarName(name)),
+    numberOf,
+  );
 }
 
 function* archive(family: Family): Iterable<Target> {
   if (family.inspections.some(({ encrypted }) => encrypted === 'headers')) return;
   const first = firstVolume(family);
   yield* startOf('archive', first);
-  // Every rar volume names the file that it continues.
-  if (!first || !isLost(first)) return;
-  const later = withRole(family, 'volume').filter(({ name }) => /\.(?:rar|r\d\d)$/i.test(name ?? ''));
-  const earliest = minBy(later, ({ name }) => volumeNumber(name!) ?? Infinity);
-  yield* startOf('archive', earliest);
+  if (first && isLost(first)) yield* startOf('archive', laterRar(family.payload));
 }
 
 const largestStart: Rung = ({ payload }) => startOf('lone', largestOf(payload));
@@ -84,47 +98,59 @@ const lone: Rung = (family) =>
     ? []
     : largestStart(family);
 
-/** A 7z set's volumes, last first, as far as they can be told: by name, else by counter, else by exact size. */
-function lastVolumes({ payload }: Family, first: KnownFile): (KnownFile | undefined)[] {
-  const volumeSize = exactSize(first) ?? 0;
-  const archiveSize = first.start?.listing?.archiveSize ?? 0;
-  const numberOf = ({ name }: KnownFile): number =>
-    (name && /\.7z(?:\.\d+)?$|\.\d{3}$/i.test(name) ? volumeNumber(name) : null) ?? 0;
-  const lastSeen = numberOf(maxBy(payload, numberOf)!) || payload.length;
-  const count = volumeSize > 0 && archiveSize > 0 ? Math.ceil(archiveSize / volumeSize) : lastSeen;
-  const isCountedAs = (number: number, file: KnownFile): boolean =>
-    numberOf(file) === 0 && file !== first && indexOf(file) < Infinity && indexOf(file) === indexOf(first) + number - 1;
-  const volume = (number: number): KnownFile | undefined => {
-    if (number === 1) return first;
-    return payload.find((file) => numberOf(file) === number) ?? payload.find((file) => isCountedAs(number, file));
-  };
-  const rest = archiveSize - (count - 1) * volumeSize;
-  return [volume(count) ?? payload.find((file) => file !== first && file.start?.yenc_size === rest), volume(count - 1)];
+function* tailOf(files: KnownFile[], first: KnownFile | undefined, isInner = false): Iterable<Target> {
+  const end = endOf(files, first);
+  const [article, ...before] = end?.articles ?? [];
+  if (end && article) yield { kind: '7z-tail', file: end.file, article, before, isInner };
 }
 
-/** The articles at a file's end, last first, as far as they follow each other. */
-function tailOf(file: KnownFile | undefined): Article[] {
-  return file?.posted.samples.toReversed().filter(({ part }, back) => part === file.posted.parts - back) ?? [];
+/** A 7z keeps its listing at its end, and so does one that is stored in another archive. */
+function* sevenZipEnd(files: KnownFile[], first: KnownFile): Iterable<Target> {
+  const { start, name } = first;
+  if (start && (start.encrypted ?? 'none') !== 'none') return;
+  if (start ? start.kind === '7z' && !start.listing?.complete : isSevenZipName(name)) yield* tailOf(files, first);
+  else if (isSevenZipName(start?.listing?.largest[0]?.name)) yield* tailOf(files, first, true);
 }
 
 function* sevenZipTail(family: Family): Iterable<Target> {
-  const first = withRole(family, 'archive').find((file) =>
-    isLost(file) ? /\.7z(?:\.\d+)?$/i.test(file.name ?? '') : file.start?.kind === '7z',
-  );
-  if (!first || first.start?.listing?.complete || first.start?.encrypted === 'headers') return;
-  const [last, previous] = lastVolumes(family, first);
-  const [article, ...before] = tailOf(last);
-  if (!last || !article) return;
-  const isWhole = before.length + 1 === last.posted.parts;
-  yield { kind: '7z-tail', file: last, article, before: isWhole ? [...before, ...tailOf(previous)] : before };
+  const firsts = withRole(family, 'archive');
+  const first = firsts.find((file) => (isLost(file) ? isSevenZipName(file.name) : file.start?.kind === '7z'));
+  if (first) yield* sevenZipEnd(family.payload, first);
 }
 
-/** The first rar or zip volume shows whether the payload is encrypted. */
-function* encryption(family: Family): Iterable<Target> {
-  if (family.payload.some(({ start }) => start && start.kind !== 'other')) return;
-  const archives = withRole(family, 'archive').filter(({ name }) => /\.(?:rar|zip)$/i.test(name ?? ''));
-  yield* startOf('archive', largestOf(archives));
+/** What shows whether one set of volumes is encrypted. */
+function* lockOf(files: KnownFile[]): Iterable<Target> {
+  const opened = files.find(({ start }) => isArchive(start?.kind));
+  if (opened) return yield* sevenZipEnd(files, opened);
+  const first = largestOf(files.filter(({ role }) => role === 'archive'));
+  if (first || files.every(({ role }) => role === 'volume')) {
+    yield* startOf('archive', first);
+    if (first?.start) return;
+    yield* startOf('archive', laterRar(files));
+    if (isSevenZipName(files[0]!.name)) yield* sevenZipEnd(files, first ?? files[0]!);
+    return;
+  }
+  const large = fullSized(files);
+  const read = large.find(({ start }) => start);
+  if (!read) {
+    const guess = firstByCounter(large);
+    yield* startOf('archive', guess);
+    yield* startOf('archive', firstByCounter(large.filter((file) => file !== guess)));
+  } else if (read.role === 'volume' && isSevenZipName(read.name)) {
+    yield* tailOf(files, undefined);
+  } else if (read.role === 'unknown' && large.some((file) => file !== read && isSameSize(file, read))) {
+    // Pieces of one size with no header of their own may be a 7z's volumes, posted out of order.
+    yield* tailOf(files, undefined);
+  }
 }
+
+function* encryption(family: Family): Iterable<Target> {
+  if (family.inspections.some(({ encrypted }) => encrypted === 'data' || encrypted === 'headers')) return;
+  for (const files of archiveSets(family)) yield* lockOf(files);
+}
+
+/** A release in the catalog may be listed under a doubtful label while a better name is looked for. */
+const encryptionIfListed: Rung = (family) => (hasArticles(family) ? encryption(family) : []);
 
 /** Without a par2 index, the largest file's start gives a hash for twins. A lone recovery volume gives its set. */
 function* fingerprint(family: Family): Iterable<Target> {
@@ -135,10 +161,10 @@ function* fingerprint(family: Family): Iterable<Target> {
 /** What to probe, in order, for each need. */
 const LADDERS = {
   /** It has no name. */
-  name: [par2Index, renamingIndex, par2Volume, par2Guess, archive, lone, sevenZipTail],
+  name: [par2Index, renamingIndex, par2Volume, par2Guess, archive, lone, sevenZipTail, encryptionIfListed],
   /** Its subject names it. */
-  evidence: [par2Index, encryption, fingerprint],
-  /** A probe or a twin has named it. */
+  evidence: [encryption, par2Index, fingerprint],
+  /** Something else has named it: a probe, a twin, an NZB or the operator. */
   check: [encryption],
 } satisfies Record<string, Rung[]>;
 

@@ -1,17 +1,19 @@
-import { sql } from 'kysely';
-import type { Batch } from '../learning/batch.ts';
-import { among, daysAgo, insertRows, KEEP_EXISTING } from '../db/bulk.ts';
+import { anyOf, daysAgo, insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
-import { distinct, groupBy, releaseIdOf } from '../lists.ts';
+import { notHeldBack } from '../jobs/failures.ts';
+import { idOf, partition, releaseIdOf } from '../lists.ts';
 import { isSidecar, roleOf } from '../names/files.ts';
-import { lockRoots } from '../releases/load.ts';
-import { dropSets } from '../releases/sets.ts';
+import { completenessOf } from '../releases/completeness.ts';
+import type { Family } from '../releases/family.ts';
+import { lockFamilies } from '../releases/load.ts';
+import { dropSets, loadSets, type Par2Set } from '../releases/sets.ts';
 import { MIN_KEEP_DAYS } from '../settings.ts';
+import { DAY } from '../units.ts';
+import { byRelease, type PruneStep } from './prune-step.ts';
 
 const EXPIRY = daysAgo(MIN_KEEP_DAYS);
 
 interface Print {
-  root: number;
   release_id: number;
   file: number;
   hash: Buffer;
@@ -19,8 +21,36 @@ interface Print {
   name: string | null;
 }
 
+export const memberIds = (families: Family[]): number[] => families.flatMap(({ members }) => members.map(idOf));
+
+/** It is in pieces, lacks something, or is a lone file without a name. */
+function mayGrow(family: Family): boolean {
+  const { members, files, payload, entry } = family;
+  if (members.length > 1 || payload.length === 0 || (files.length === 1 && !entry?.name)) return true;
+  const { parts, expected } = completenessOf(family);
+  return parts < expected;
+}
+
+/**
+ * Tells the families whose hashes or sets may yet join them to a release that waits for its probe. That is any which
+ * began to wait before their seven days were up, so the wait's own limit bounds this one.
+ */
+export async function isAwaitedBy(db: Db): Promise<(family: Family) => boolean> {
+  const oldest = (state: 'waiting' | 'spared') =>
+    db.selectFrom('pending_releases').select('since').where('state', '=', state).orderBy('since').limit(1).execute();
+  const waits = [...(await oldest('waiting')), ...(await oldest('spared'))];
+  const earliest = Math.min(...waits.map(({ since }) => +since)) - 1000 * MIN_KEEP_DAYS * DAY;
+  return (family) =>
+    family.inspections.some(({ hash, set_id, probed_at }) => (hash ?? set_id) && +probed_at > earliest) &&
+    mayGrow(family);
+}
+
 /** Of a release's files, the one that a twin will have been probed at: its first volume, else the largest. */
-function bestPrint(prints: Print[]): Print | undefined {
+function bestPrint({ inspections }: Family, sets: Map<string, Par2Set>): Print | undefined {
+  const prints = inspections.flatMap(({ release_id, file, kind, hash, set_id, yenc_name, yenc_size }): Print[] => {
+    if (kind !== 'par2') return hash ? [{ release_id, file, hash, size: yenc_size!, name: yenc_name }] : [];
+    return (set_id ? sets.get(set_id.toString('hex'))!.files : []).map((each) => ({ ...each, release_id, file: -1 }));
+  });
   const largest = prints.reduce((size, print) => Math.max(size, print.size), 0);
   const rank = ({ name, size }: Print): number => (roleOf(name) === 'archive' && size >= largest / 2 ? Infinity : size);
   return prints
@@ -29,61 +59,62 @@ function bestPrint(prints: Print[]): Print | undefined {
 }
 
 /** Keeps one hash for each named release among these that has none kept yet, so that twins can still be found. */
-async function keepOneHash(trx: Db, roots: number[]): Promise<void> {
-  const { rows } = await sql<Print>`
-    with members as (
-      select catalog.release_id as root, member.id from catalog, lateral (
-        select catalog.release_id as id union all select id from releases where merged_into = catalog.release_id) as member
-      where ${among('catalog.release_id', roots)} and name is not null
-    ), wanting as (
-      select * from members where root not in (
-        select root from members join file_hashes on release_id = id where stored_at is null))
-    select root, id as release_id, hashed.file, hashed.hash, size, yenc_name as name
-    from wanting join file_hashes as hashed on release_id = id
-      join inspections as seen on (seen.release_id, seen.file, seen.hash) = (id, hashed.file, hashed.hash)
-    where kind is distinct from 'par2'
-    union all
-    select root, id, -1, hash, size, name from wanting join par2_sets on release_id = id join par2_files using (set_id)
-  `.execute(trx);
-  const kept = [...groupBy(rows, ({ root }) => root).values()].flatMap((prints) => bestPrint(prints) ?? []);
+async function keepOneHash(trx: Db, families: Family[]): Promise<void> {
+  const named = families.filter(({ entry }) => entry?.name);
+  const kept = await trx
+    .selectFrom('file_hashes')
+    .select('release_id')
+    .where('release_id', '=', anyOf(memberIds(named)))
+    .where('stored_at', 'is', null)
+    .execute();
+  const hasOne = new Set(kept.map(releaseIdOf));
+  const wanting = named.filter(({ members }) => !members.some(({ id }) => hasOne.has(id)));
+  const setIds = wanting.flatMap(({ inspections }) => inspections.flatMap(({ set_id }) => set_id ?? []));
+  const sets = await loadSets(trx, setIds);
   // In no group, it is out of the par2 rule's sight.
   const place = { group_id: 0, posted_at: 0, stored_at: null };
-  await insertRows(
-    trx,
-    'file_hashes',
-    kept.map(({ release_id, file, hash, size }) => ({ release_id, file, hash, size, ...place })),
-    KEEP_EXISTING,
+  const rows = wanting
+    .flatMap((family) => bestPrint(family, sets) ?? [])
+    .map(({ release_id, file, hash, size }) => ({ release_id, file, hash, size, ...place }));
+  await insertRows(trx, 'file_hashes', rows, KEEP_EXISTING);
+}
+
+function evidenceIn(
+  table: 'par2_sets' | 'file_hashes',
+  remove: (trx: Db, ids: number[]) => Promise<number>,
+): PruneStep {
+  return byRelease(
+    ({ db }, limit) =>
+      db
+        .selectFrom(table)
+        .select('release_id')
+        .where('stored_at', '<', EXPIRY)
+        .where(notHeldBack('prune', `${table}.release_id`))
+        .orderBy('stored_at')
+        .limit(limit)
+        .execute(),
+    async ({ trx }, found) => {
+      const ids = found.map(releaseIdOf);
+      const [awaited, served] = partition(await lockFamilies(trx, ids), await isAwaitedBy(trx));
+      // They come up again tomorrow.
+      await trx
+        .updateTable(table)
+        .set({ stored_at: daysAgo(MIN_KEEP_DAYS - 1) })
+        .where('release_id', '=', anyOf(memberIds(awaited)))
+        .where('stored_at', '<', EXPIRY)
+        .execute();
+      await keepOneHash(trx, served);
+      return remove(trx, ids);
+    },
   );
 }
 
-/** Locks the releases with the oldest expired rows in `table`, and keeps their one hash. */
-async function expiring(trx: Db, table: 'par2_sets' | 'file_hashes', limit: number): Promise<number[]> {
-  const rows = await trx
-    .selectFrom(table)
-    .select('release_id')
-    .where('stored_at', '<', EXPIRY)
-    .orderBy('stored_at')
-    .limit(limit)
-    .execute();
-  const ids = distinct(rows.map(releaseIdOf));
-  if (ids.length > 0) await keepOneHash(trx, await lockRoots(trx, ids));
-  return ids;
-}
-
 /** Sets go whether or not they ever led to a merge: most describe readable uploads whose files are never hashed. */
-export async function pruneSets({ trx }: Batch, limit: number): Promise<number> {
-  const ids = await expiring(trx, 'par2_sets', limit);
-  if (ids.length === 0) return 0;
-  return dropSets(trx, sql`${among('release_id', ids)} and stored_at < ${EXPIRY}`);
-}
+export const pruneSets = evidenceIn('par2_sets', (trx, ids) =>
+  dropSets(trx, (eb) => eb('release_id', '=', anyOf(ids)).and('stored_at', '<', EXPIRY)),
+);
 
-export async function pruneHashes({ trx }: Batch, limit: number): Promise<number> {
-  const ids = await expiring(trx, 'file_hashes', limit);
-  if (ids.length === 0) return 0;
-  const gone = await trx
-    .deleteFrom('file_hashes')
-    .where(among('release_id', ids))
-    .where('stored_at', '<', EXPIRY)
-    .executeTakeFirstOrThrow();
-  return Number(gone.numDeletedRows);
-}
+export const pruneHashes = evidenceIn('file_hashes', async (trx, ids) => {
+  const expired = trx.deleteFrom('file_hashes').where('release_id', '=', anyOf(ids)).where('stored_at', '<', EXPIRY);
+  return Number((await expired.executeTakeFirstOrThrow()).numDeletedRows);
+});

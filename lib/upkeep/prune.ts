@@ -1,15 +1,12 @@
-import { type RawBuilder, sql } from 'kysely';
+import { sql } from 'kysely';
 import { daysAgo } from '../db/bulk.ts';
 import { today } from '../db/counters.ts';
-import type { Table } from '../db/schema.ts';
 import { Corpus } from '../headers/corpus.ts';
 import type { Stage } from '../jobs/stage.ts';
-import { type Batch, inBatch } from '../learning/batch.ts';
 import { MIN_KEEP_DAYS } from '../settings.ts';
 import { pruneHashes, pruneSets } from './prune-evidence.ts';
-import { pruneCatalog, prunePending } from './prune-releases.ts';
-
-type Step = (batch: Batch, limit: number) => Promise<number>;
+import { pruneCatalog, prunePending, pruneWithoutPayload } from './prune-releases.ts';
+import { type PruneStep, rowsWhere } from './prune-step.ts';
 
 const BATCH_SIZE = 2000;
 /** A signature that has not earned a verdict is forgotten when no climb has counted on it for this long. */
@@ -18,28 +15,20 @@ const SIGNATURE_DAYS = 30;
 const LOSS_DAYS = 90;
 const COUNTER_DAYS = 400;
 
-function rowsWhere(table: Table, expired: () => RawBuilder<unknown>): Step {
-  return async ({ trx }, limit) => {
-    const { numAffectedRows } = await sql`
-      delete from ${sql.table(table)} where ctid = any(array(
-        select ctid from ${sql.table(table)} where ${expired()} limit ${limit} for update skip locked))`.execute(trx);
-    return Number(numAffectedRows);
-  };
-}
-
-const STEPS: Record<string, Step> = {
+const STEPS: Record<string, PruneStep> = {
   'par2 sets': pruneSets,
   hashes: pruneHashes,
   pending: prunePending,
   catalog: pruneCatalog,
-  sidecars: rowsWhere('fold_candidates', () => sql`stored_at < ${daysAgo(MIN_KEEP_DAYS)}`),
-  signatures: rowsWhere(
-    'pending_signatures',
-    () => sql`verdict = 'unexplored' and seen_at < ${daysAgo(SIGNATURE_DAYS)}`,
+  'without payload': pruneWithoutPayload,
+  sidecars: rowsWhere('fold_candidates', (eb) => eb('stored_at', '<', daysAgo(MIN_KEEP_DAYS))),
+  signatures: rowsWhere('pending_signatures', (eb) =>
+    eb('verdict', '=', sql.lit('unexplored')).and('seen_at', '<', daysAgo(SIGNATURE_DAYS)),
   ),
-  'lost ranges': rowsWhere('lost_ranges', () => sql`marked_at < ${daysAgo(LOSS_DAYS)}`),
-  'past failures': rowsWhere('failures', () => sql`retry_at < ${daysAgo(MIN_KEEP_DAYS)}`),
-  counters: rowsWhere('counters', () => sql`day between 1 and ${today() - COUNTER_DAYS}`),
+  'lost ranges': rowsWhere('lost_ranges', (eb) => eb('marked_at', '<', daysAgo(LOSS_DAYS))),
+  'past failures': rowsWhere('failures', (eb) => eb('retry_at', '<', daysAgo(MIN_KEEP_DAYS))),
+  counters: rowsWhere('counters', (eb) => eb.between('day', 1, today() - COUNTER_DAYS)),
+  usage: rowsWhere('provider_usage', (eb) => eb('day', '<=', today() - COUNTER_DAYS)),
 };
 
 /** Removes what has served or waited too long. The kinds take turns, so that a backlog of one holds up no other. */
@@ -52,10 +41,10 @@ export const prune: Stage = {
       const limit = job.room(BATCH_SIZE);
       if (limit === 0) break;
       const [what, step] = turns.shift()!;
-      const rows = await inBatch(job, (batch) => step(batch, limit));
-      job.count(what, rows);
-      job.advance(rows);
-      if (rows > 0) turns.push([what, step]);
+      const { seen, removed } = await step(job, limit);
+      job.count(what, removed);
+      job.advance(seen);
+      if (seen > 0) turns.push([what, step]);
     }
     const { corpusDir, corpusBytes } = job.settings;
     if (!corpusDir) return;

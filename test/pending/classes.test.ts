@@ -9,11 +9,11 @@ import { family } from '../merge/families.ts';
 const { pending: defaults } = loadSettings({ INDEXER_HOME: '/nowhere' });
 
 test.each([
-  [MB - 1, '8812734', false, 'under 1 MB · digits · whole'],
-  [MB, '7c1e09ab', true, '1–10 MB · hex · partial'],
-  [50 * MB, 'q7Lm2XcV', false, '50–200 MB · mixed · whole'],
-  [5 * GB - 1, '7c1e09ab-44d2-f6e8', false, '1–5 GB · dashed · whole'],
-  [5 * GB, 'q7Lm_2XcV', true, 'over 5 GB · other · partial'],
+  [MB - 1, '8812734', false, 'under 1 MB, named in digits, whole'],
+  [MB, '7c1e09ab', true, '1–10 MB, named in hex, in pieces'],
+  [50 * MB, 'q7Lm2XcV', false, '50–200 MB, named in letters and digits, whole'],
+  [5 * GB - 1, '7c1e09ab-44d2-f6e8', false, '1–5 GB, named with dashes, whole'],
+  [5 * GB, 'q7Lm_2XcV', true, 'over 5 GB, named otherwise, in pieces'],
 ])('%i bytes under %s', (bytes, name, partial, description) => {
   expect(describeClass(pendingClass(bytes, name, partial))).toBe(description);
 });

@@ -105,7 +105,7 @@ describe('the rungs', () => {
   });
 
   test('a readable release is probed for its par2 index and for encryption only', async () => {
-    const fetched = [`${TITLE}.par2 1`, `${TITLE}.part01.rar 1`];
+    const fetched = [`${TITLE}.part01.rar 1`, `${TITLE}.par2 1`];
     expect(await climb(posted(plainFiles(TITLE)))).toEqual({ name: TITLE, source: 'subject', fetched });
   });
 });

@@ -231,7 +231,9 @@ describe('verdicts', () => {
   test('the rule set is published when it changes, and scan and settle then count its classes as garbage', async () => {
     const { indexer, server } = await settled(lone(5), QUICK_TO_DROP);
     await indexer.work('probe');
-    expect(await indexer.text('rules:classes', '--dry-run')).toMatch(/under 1 MB · hex · whole +5 +0 +0 +– +dropped/);
+    expect(await indexer.text('rules:classes', '--dry-run')).toMatch(
+      /under 1 MB, named in hex, whole +5 +0 +0 +– +dropped/,
+    );
     expect(await published(indexer)).toEqual([]);
     await indexer.work('rules:classes', 'rules:classes');
     expect(await published(indexer)).toEqual([{ droppedClasses: [classOf('hex')] }]);

@@ -1,0 +1,116 @@
+// Which of a release's files are, or may be, the volumes of an archive, and where such a set starts and ends.
+import { isArchive } from '../formats/listing.ts';
+import { groupBy, largestOf, maxBy, minBy, smallestOf, sumOf } from '../lists.ts';
+import { type FileRole, roleOf, stemOf, volumeNumber } from '../names/files.ts';
+import { exactSize, type Family, type Inspection, isAboutSize, type KnownFile } from './family.ts';
+import type { Article } from './posted-file.ts';
+
+/** An archive with less than this share of the payload is an extra, such as subtitles. The rest opens without it. */
+export const WEIGHTY_SHARE = 1 / 4;
+/** Volumes differ in their posted size by no more than this share. */
+const VOLUME_TOLERANCE = 0.005;
+
+export const isSevenZipName = (name: string | null | undefined): boolean => /\.7z(?:\.\d+)?$/i.test(name ?? '');
+export const isRarName = (name: string | null): boolean => /\.(?:rar|[r-y]\d\d)$/i.test(name ?? '');
+/** The name of one volume of several. */
+export const isVolumeName = (name: string): boolean =>
+  roleOf(name) === 'volume' || /\.(?:part0*1\.rar|0*1)$/i.test(name);
+/** Extensions that are as often an archive's as not. */
+const isNoncommittal = (name: string | null): boolean => /\.(?:exe|bin|dat)$/i.test(name ?? '');
+const isPacked = (role: FileRole): boolean => role === 'archive' || role === 'volume';
+
+const counterOf = ({ posted }: KnownFile): number => posted.about.fileIndex ?? Infinity;
+export const numberOf = ({ name }: KnownFile): number => (name && volumeNumber(name)) || 0;
+export const isSameSize = (a: KnownFile, b: KnownFile): boolean =>
+  Math.abs(a.size - b.size) <= VOLUME_TOLERANCE * a.size;
+
+/** What a par2 set says that the payload is, whatever it was posted as. */
+function describedAs({ inspections }: Family): 'packed' | 'plain' | undefined {
+  const largest = largestOf(inspections.flatMap(({ kind, listing }) => (kind === 'par2' && listing?.largest[0]) || []));
+  if (!largest || isNoncommittal(largest.name)) return undefined;
+  const role = roleOf(largest.name);
+  if (isPacked(role)) return 'packed';
+  return role === 'unknown' ? undefined : 'plain';
+}
+
+/**
+ * The sets of files that are or may be an archive, and that much of the payload is in. Those whose subjects do not
+ * name them as volumes make one set, so that what a probe shows moves no file to another.
+ */
+export function archiveSets(family: Family): KnownFile[][] {
+  const described = describedAs(family);
+  const sets = groupBy(family.payload, ({ posted: { about }, start }) => {
+    const role = roleOf(about.fileName);
+    if (isPacked(role)) return stemOf(about.fileName!);
+    const isInDoubt = described === undefined && (role === 'unknown' || isNoncommittal(about.fileName));
+    return isInDoubt || described === 'packed' || isArchive(start?.kind) ? '' : null;
+  });
+  sets.delete(null);
+  const bytesOf = (files: KnownFile[]): number => sumOf(files, ({ size }) => size);
+  const all = [...sets.values()].sort((a, b) => bytesOf(b) - bytesOf(a));
+  const weighty = (files: KnownFile[]): boolean => bytesOf(files) >= WEIGHTY_SHARE * bytesOf(family.payload);
+  // Of many small archives, such as one for each episode, the largest speaks for all.
+  return all.filter((set, index) => weighty(index === 0 ? all.flat() : set));
+}
+
+/** The files that are not much smaller than most. */
+export function fullSized(files: KnownFile[]): KnownFile[] {
+  const median = files.toSorted((a, b) => a.size - b.size)[files.length >> 1]?.size ?? 0;
+  return files.filter(({ size }) => size >= median / 2);
+}
+
+/** Where names tell nothing, file 1 stands for the first volume. */
+export const firstByCounter = (files: KnownFile[]): KnownFile | undefined => minBy(files, counterOf);
+
+/** A 7z set's volumes, last first, as far as they can be told: by name, else by counter, else by size. */
+function lastVolumes(files: KnownFile[], first: KnownFile): (KnownFile | undefined)[] {
+  const volumeSize = exactSize(first) ?? 0;
+  const archiveSize = first.start?.listing?.archiveSize ?? 0;
+  const isKnown = volumeSize > 0 && archiveSize > 0;
+  const count = isKnown ? Math.ceil(archiveSize / volumeSize) : numberOf(maxBy(files, numberOf)!) || files.length;
+  const others = files.filter((file) => file !== first);
+  const named = (number: number): KnownFile | undefined =>
+    number === 1 ? first : others.find((file) => numberOf(file) === number);
+  const unnamed = others.filter((file) => numberOf(file) === 0);
+  const counted = (number: number, among: KnownFile[]): KnownFile | undefined =>
+    among.find((file) => counterOf(file) < Infinity && counterOf(file) === counterOf(first) + number - 1);
+  const rest = archiveSize - (count - 1) * volumeSize;
+  const fitting = isKnown ? unnamed.filter((file) => isAboutSize(file, rest)) : unnamed;
+  const last =
+    named(count) ??
+    fitting.find(({ start }) => start?.yenc_size === rest) ??
+    counted(count, fitting) ??
+    smallestOf(fitting);
+  return [last, named(count - 1) ?? counted(count - 1, unnamed)];
+}
+
+/** The articles at a file's end, last first, as far as they follow each other. */
+function tailOf(file: KnownFile | undefined): Article[] {
+  return file?.posted.samples.toReversed().filter(({ part }, back) => part === file.posted.parts - back) ?? [];
+}
+
+/** A set's last volume, and its last articles, last first. Without `first`, the smallest file stands for the last. */
+export function endOf(files: KnownFile[], first?: KnownFile): { file: KnownFile; articles: Article[] } | null {
+  const [file, previous] = first ? lastVolumes(files, first) : [smallestOf(files)];
+  if (!file) return null;
+  const articles = tailOf(file);
+  return { file, articles: articles.length === file.posted.parts ? [...articles, ...tailOf(previous)] : articles };
+}
+
+/** It lists files, and the largest is not one more archive, which could be locked in its turn. */
+function showsOpen({ kind, listing }: Inspection): boolean {
+  const largest = listing?.largest[0];
+  return isArchive(kind) && largest !== undefined && !isPacked(roleOf(largest.name));
+}
+
+/** Whether probes, or the files' names, show that a release in which no encryption was found needs no password. */
+export function isKnownOpen(family: Family): boolean {
+  return archiveSets(family).every(
+    (files) =>
+      files.some(({ inspections }) => inspections.some(showsOpen)) ||
+      fullSized(files).some(
+        ({ start, role }) =>
+          start?.kind === 'other' && (role === 'payload' || role === 'archive' || files.length === 1),
+      ),
+  );
+}

@@ -1,51 +1,116 @@
-import { Option } from 'commander';
-import { categoryName } from '../lib/titles/categories.ts';
-import type { Entry } from '../lib/derive/entries.ts';
-import { type Found, MAX_QUERY_LENGTH, search } from '../lib/catalog/search.ts';
+import { InvalidArgumentError, Option } from 'commander';
+import { type Filter, type Found, HIDDEN_REASONS, type Hit, parseEpisode } from '../lib/catalog/filter.ts';
+import { search } from '../lib/catalog/search.ts';
 import { withStore } from '../lib/cli/context.ts';
 import { table } from '../lib/cli/table.ts';
-import { wholeNumber } from '../lib/cli/values.ts';
+import { since, wholeNumber } from '../lib/cli/values.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
 import { UsageError } from '../lib/errors.ts';
+import { CATEGORIES, categoryName, parseCategory } from '../lib/titles/categories.ts';
 import { formatBytes, formatCount, formatDuration, nowSeconds } from '../lib/units.ts';
+
+interface SearchOptions extends Pick<Filter, 'season' | 'episode' | 'poster' | 'offset' | 'limit'> {
+  without?: string[];
+  category?: number[];
+  group?: string[];
+  since?: number;
+  minSize?: number;
+  maxSize?: number;
+  hidden?: boolean;
+  reason?: Filter['hidden'] | 'any';
+  unnamed?: boolean;
+}
 
 const DEFAULT_LIMIT = 25;
 
-function asJson({ release_id, name, bytes, posted_at, listed_at, category, hidden }: Entry): object {
-  const times = { postedAt: new Date(posted_at * 1000), listedAt: listed_at };
-  return { id: release_id, name, bytes, ...times, category: categoryName(category), categoryId: category, hidden };
+/** For an option that takes a list with commas, and may be given again. */
+const listOf =
+  <T>(read: (text: string) => T) =>
+  (text: string, earlier: T[] = []): T[] => [...earlier, ...text.split(',').map((each) => read(each.trim()))];
+
+function refuse(advice: string): never {
+  throw new InvalidArgumentError(advice);
 }
 
-function describe({ entries, total, capped }: Found, hidden: boolean): string {
-  if (entries.length === 0) return `Nothing found.${hidden ? '' : ' To see what is not listed too, add --hidden'}`;
-  const rows = entries.map((entry) => [
-    String(entry.release_id),
-    entry.name ?? '(unnamed)',
-    formatBytes(entry.bytes),
-    formatDuration(Math.max(0, nowSeconds() - entry.posted_at)),
-    categoryName(entry.category),
-    ...(hidden ? [entry.hidden ?? ''] : []),
+const category = (text: string): number =>
+  parseCategory(text) ??
+  refuse(`Give a parent such as TV, or one of ${CATEGORIES.map(({ name }) => name).join(', ')}.`);
+const size = wholeNumber;
+const count = (text: string): number => (/^\d{1,9}$/.test(text) ? Number(text) : refuse('Give a whole number.'));
+const episode = (text: string): string =>
+  parseEpisode(text) ?? refuse('Give a number, or a month and day such as 03/14.');
+
+function filterOf(words: string[], options: SearchOptions): Filter {
+  const { without = [], season, episode, poster, offset, limit, hidden, reason, unnamed } = options;
+  if (episode !== undefined && season === undefined) throw new UsageError('--episode needs --season');
+  return {
+    text: [...words, ...without.map((word) => `!"${word.replaceAll('"', ' ')}"`)].join(' '),
+    season,
+    episode,
+    categories: options.category,
+    groups: options.group,
+    poster,
+    postedSince: options.since,
+    minBytes: options.minSize,
+    maxBytes: options.maxSize,
+    hidden: unnamed ? 'unnamed' : reason === 'any' ? 'only' : (reason ?? (hidden ? 'also' : undefined)),
+    offset,
+    limit,
+  };
+}
+
+function asJson({ postedAt, categories, ...hit }: Hit): object {
+  const [categoryId] = categories;
+  return {
+    ...hit,
+    postedAt: new Date(postedAt * 1000),
+    category: categoryName(categoryId!),
+    categoryId,
+    categoryIds: categories,
+  };
+}
+
+function describe({ hits, total, capped }: Found, { hidden, offset }: Filter): string {
+  if (hits.length === 0 && capped) return 'Nothing found among the newest. `indexer show TEXT` looks further';
+  if (hits.length === 0) return `Nothing found.${hidden ? '' : ' To see what is not listed too, add --hidden'}`;
+  const rows = hits.map((hit) => [
+    String(hit.id),
+    hit.name ?? hit.alias ?? '(unnamed)',
+    formatBytes(hit.bytes),
+    formatDuration(Math.max(0, nowSeconds() - hit.postedAt)),
+    categoryName(hit.categories[0]!),
+    ...(hidden ? [hit.hidden ?? ''] : []),
   ]);
   const listing = table(['>ID', 'NAME', '>SIZE', '>AGE', 'CATEGORY', ...(hidden ? ['HIDDEN'] : [])], rows);
-  if (entries.length === total) return listing;
-  const all = `${formatCount(total)}${capped ? ' or more' : ''}`;
-  return `${listing}\n\nThe newest ${formatCount(entries.length)} of ${all}. Add a word, or raise --limit`;
+  if (hits.length === total && !capped) return listing;
+  const shown = `${offset ? 'A further' : 'The newest'} ${formatCount(hits.length)}`;
+  return `${listing}\n\n${shown} of ${formatCount(total)}${capped ? ' or more' : ''}. Add a word, or raise --limit`;
 }
 
-export default defineVerb<{ limit: number; hidden?: boolean }>({
+export default defineVerb<SearchOptions>({
   arguments: '[words...]',
   options: [
-    new Option('--limit <count>', 'show this many').argParser(wholeNumber).default(DEFAULT_LIMIT),
+    new Option('--without <words>', 'leave out names with any of these, as !word does').argParser(listOf(String)),
+    new Option('--season <number>', "this season, or a daily show's year").argParser(count),
+    new Option('--episode <number>', "with --season: this episode, or a daily show's 03/14").argParser(episode),
+    new Option('--category <names>', 'in any of these, such as TV, Movies/HD or 5070').argParser(listOf(category)),
+    new Option('--group <names>', 'posted to any of these newsgroups').argParser(listOf(String)),
+    new Option('--poster <words>', 'from a poster whose name or address has these words'),
+    new Option('--since <when>', 'posted since then: an age such as 7d, or a date').argParser(since),
+    new Option('--min-size <size>', 'at least this large, such as 700MB').argParser(size),
+    new Option('--max-size <size>', 'at most this large').argParser(size),
     new Option('--hidden', 'also those that are not listed, with the reason'),
+    new Option('--reason <reason>', 'only those that are hidden for this reason').choices(['any', ...HIDDEN_REASONS]),
+    new Option('--unnamed', 'only the newest of those without a name, by their subjects').conflicts('reason'),
+    new Option('--offset <count>', 'skip this many').argParser(count),
+    new Option('--limit <count>', 'show this many').argParser(wholeNumber).default(DEFAULT_LIMIT),
   ],
   run(call) {
-    const { limit, hidden = false } = call.options;
-    const text = call.args.join(' ');
-    if (text.length > MAX_QUERY_LENGTH) throw new UsageError(`Search for ${MAX_QUERY_LENGTH} characters at most`);
+    const filter = filterOf(call.args, call.options);
     return withStore(call, 'current', async ({ db }) => {
-      const found = await search(db, { text, limit, hidden });
-      const { entries, total, capped } = found;
-      return { json: { releases: entries.map(asJson), total, capped }, text: describe(found, hidden) };
+      const found = await search(db, filter);
+      const { hits, total, capped } = found;
+      return { json: { releases: hits.map(asJson), total, capped }, text: describe(found, filter) };
     });
   },
 });

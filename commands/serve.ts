@@ -20,8 +20,9 @@ export default defineVerb<{ port: number; host: string }>({
   ],
   run(call) {
     const access = accessFrom(loadSettings(call.environment));
+    const { host, port, quiet } = call.options;
     return withStore(call, 'current', async (context) => {
-      const { url, close } = await listen(context, access, call.options);
+      const { url, close } = await listen(context, access, { host, port, log: quiet ? undefined : call.terminal.err });
       call.print({ json: { url }, text: `Serving the Newznab API at ${url}/api` });
       if (!call.signal.aborted) await once(call.signal, 'abort');
       await close();

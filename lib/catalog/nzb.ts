@@ -2,6 +2,7 @@ import type { Db } from '../db/schema.ts';
 import type { Nzb, NzbFile } from '../formats/nzb.ts';
 import { idOf } from '../lists.ts';
 import { findPartCounter } from '../names/subject.ts';
+import { assess } from '../releases/assess.ts';
 import { loadArticles } from '../releases/chunks.ts';
 import type { Family, KnownFile } from '../releases/family.ts';
 import { groupsOf } from '../releases/release.ts';
@@ -35,7 +36,7 @@ export async function nzbOf(db: Db, family: Family, groupNames: Map<number, stri
       { poster: release.poster, date: posted.postedAt, subject: withoutTrailingSize(posted.subject), groups, segments },
     ];
   });
-  return { name: family.entry?.name ?? null, files };
+  return { name: family.entry?.name ?? null, password: assess(family, []).password, files };
 }
 
 /** A name that is a file's on any system, in no other folder and not hidden. Downloaders read `{{…}}` as a password. */

@@ -1,114 +1,113 @@
-import { type RawBuilder, sql } from 'kysely';
+import { sql } from 'kysely';
+import { anyOf, NOW, recordsOf } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
-import { idOf, sumOf } from '../lists.ts';
-import { CATEGORIES } from '../titles/categories.ts';
-import type { Entry } from '../derive/entries.ts';
-import { categoryTerm, episodeTerm, hiddenTerm, withPairs } from '../titles/search-terms.ts';
-import { queryWords } from '../titles/search-words.ts';
+import { distinct, sumOf } from '../lists.ts';
+import { type Condition, type Conditions, conditionsOf } from './conditions.ts';
+import { checkFilter, type Filter, type Found } from './filter.ts';
+import { hitsOf } from './hits.ts';
+import { hasTerms, indexTerms, lookedUp, type Matches, walked, waysToMeet } from './matches.ts';
+import { atOneMoment } from './snapshot.ts';
+import { searchUnnamed } from './unnamed.ts';
 
-export interface Search {
-  /** A name must have every word of it. Blank, any name will do. */
-  text: string;
-  season?: number;
-  /** With `season`: a number, or a daily show's `03/14`. */
-  episode?: string;
-  /** Any of these. By default, all. */
-  categories?: number[];
-  /** A post time. */
-  postedSince?: number;
-  minBytes?: number;
-  maxBytes?: number;
-  /** Also what is not listed. */
-  hidden?: boolean;
-  offset?: number;
-  limit: number;
-}
-
-export interface Found {
-  /** The last to be listed first. */
-  entries: Entry[];
-  total: number;
-  /** Counting stopped at `total`, which is beyond this page. */
-  capped: boolean;
-}
-
-/** Terms of which a release must have one. */
-type Condition = string[];
-
-export const MAX_QUERY_LENGTH = 300;
 /** Counting every match would take longer as the catalog grows. Sonarr reads no more than this many. */
 const MAX_COUNTED = 1000;
 /** A term's newest so many releases show how common it is. */
 const SAMPLE_SIZE = 100;
-const NOTHING: Found = { entries: [], total: 0, capped: false };
+/** Where fewer of a sample than this match, a walk would be mostly in vain. */
+const WORTH_A_WALK = 0.1;
+const NOTHING: Found = { hits: [], total: 0, capped: false };
 
-const textArray = (terms: string[]): RawBuilder<unknown> => sql`${terms}::text[]`;
-
-function conditionsOf({ text, season, episode, categories, hidden }: Search): Condition[] {
-  const numbering = season === undefined ? [] : [episodeTerm(season, episode)];
-  const conditions = withPairs([...queryWords(text), ...numbering]).map((term) => [term]);
-  // Every release is in one category, so all of them together are the whole feed.
-  if (categories || conditions.length === 0) {
-    conditions.push((categories ?? CATEGORIES.map(idOf)).map(categoryTerm));
-  }
-  return hidden ? conditions.map((terms) => [...terms, ...terms.map(hiddenTerm)]) : conditions;
-}
-
-/** A term that fills its sample is as common as the sample is recent. One that does not is rarer than any that does. */
-async function rarestFirst(db: Db, conditions: Condition[]): Promise<Condition[]> {
-  if (conditions.length === 1) return conditions;
-  const { rows } = await sql<{ term: string; found: number; seconds: number }>`
-    select wanted.term, sample.* from unnest(${textArray(conditions.flat())}) as wanted (term), lateral (
-      select count(*) as found, greatest(1, extract(epoch from now() - min(since)))::float8 as seconds
-      from (select since from search_terms where term = wanted.term order by since desc limit ${SAMPLE_SIZE}) newest
-    ) sample`.execute(db);
-  const weights = new Map(
-    rows.map(({ term, found, seconds }) => [term, found + (found < SAMPLE_SIZE ? 0 : 1 / seconds)]),
-  );
-  const weightOf = (terms: Condition): number => sumOf(terms, (term) => weights.get(term)!);
-  return conditions.toSorted((a, b) => weightOf(a) - weightOf(b));
-}
-
-/** What the index row `hit` must pass. `offset 0` keeps the planner from making joins of these, in an order of its own. */
-function checks(others: Condition[], { postedSince, minBytes, maxBytes }: Search): RawBuilder<unknown>[] {
-  const hasTerms = others.map(
-    (terms) => sql`exists (
-      select from search_terms
-      where term = any(${textArray(terms)}) and since = hit.since and release_id = hit.release_id offset 0)`,
-  );
-  if ((postedSince ?? minBytes ?? maxBytes) === undefined) return hasTerms;
-  return [
-    ...hasTerms,
-    // Nothing is listed before it is posted, so the scan can end there.
-    sql`hit.since >= to_timestamp(${postedSince ?? 0}::float8)`,
-    sql`exists (
-      select from catalog where release_id = hit.release_id and posted_at >= ${postedSince ?? 0}
-      and bytes between ${minBytes ?? 0} and ${maxBytes ?? Number.MAX_SAFE_INTEGER} offset 0)`,
-  ];
-}
-
-/** Walks the releases of the rarest condition, newest first, and checks each for the rest, until it has enough. */
-export async function search(db: Db, wanted: Search): Promise<Found> {
-  const { text, offset = 0, limit } = wanted;
-  if (text.trim() !== '' && queryWords(text).length === 0) return NOTHING;
-  const [rarest, ...others] = await rarestFirst(db, conditionsOf(wanted));
-  const enough = Math.max(MAX_COUNTED, offset + limit + 1);
-  const { rows } = await sql<Entry & { total: number }>`
-    with matches as (
-      select newest.* from unnest(${textArray(rarest!)}) as wanted (term), lateral (
-        select since, release_id from search_terms as hit
-        where ${sql.join([sql`hit.term = wanted.term`, ...checks(others, wanted)], sql` and `)}
-        order by since desc, release_id desc limit ${enough}
-      ) newest
-      order by since desc, release_id desc limit ${enough}
-    ), page as (
-      select * from matches order by since desc, release_id desc limit ${limit} offset ${offset}
+/** The newest releases of each of these terms, as rows of `term`, `since` and `release_id`. */
+function samples(db: Db, terms: string[]) {
+  return db
+    .selectFrom(
+      recordsOf(
+        'wanted',
+        { term: 'text' },
+        terms.map((term) => ({ term })),
+      ),
     )
-    select counted.total, catalog.* from (select count(*) as total from matches) counted
-    left join page on true
-    left join catalog on catalog.release_id = page.release_id and coalesce(listed_at, stored_at) = page.since
-    order by page.since desc, page.release_id desc`.execute(db);
-  // An empty page still gives one row, for the total.
-  const { total } = rows[0]!;
-  return { entries: rows.filter(({ release_id }) => release_id !== null), total, capped: total === enough };
+    .crossJoinLateral((eb) =>
+      eb
+        .selectFrom('search_terms')
+        .select(['since', 'release_id'])
+        .whereRef('term', '=', 'wanted.term')
+        .orderBy('since', 'desc')
+        .limit(SAMPLE_SIZE)
+        .as('sample'),
+    );
+}
+
+/**
+ * How common each term is: the size of its sample, and for a full sample more the more recent it is. One that nothing
+ * has is left out.
+ */
+async function weigh(db: Db, terms: string[]): Promise<Map<string, number>> {
+  const rows = await samples(db, terms)
+    .select(({ fn }) => ['wanted.term', fn.countAll<number>().as('found'), fn.min('since').as('oldest'), NOW.as('now')])
+    .groupBy('wanted.term')
+    .execute();
+  const recency = (oldest: Date, now: Date): number => 1000 / Math.max(1000, +now - +oldest);
+  return new Map(
+    rows.map(({ term, found, oldest, now }) => [term, found + (found < SAMPLE_SIZE ? 0 : recency(oldest, now))]),
+  );
+}
+
+async function shareThatMatches(db: Db, terms: string[], wanted: Condition[]): Promise<number> {
+  const { found, matching } = await samples(db, terms)
+    .select((eb) => {
+      const match = eb
+        .selectFrom('catalog')
+        .select('release_id')
+        .whereRef('catalog.release_id', '=', 'sample.release_id');
+      return [eb.fn.countAll<number>().as('found'), eb.fn.count<number>(match.where(hasTerms(wanted))).as('matching')];
+    })
+    .executeTakeFirstOrThrow();
+  return matching / found;
+}
+
+/** Chooses the quicker way to the matches. Null if there can be none. */
+async function planMatches(db: Db, conditions: Conditions, filter: Filter, enough: number): Promise<Matches | null> {
+  if (conditions.wanted.length === 1) return walked(db, conditions.wanted[0]!, conditions, filter, enough);
+  const rowsFor = (terms: string[]): string[] => distinct(terms).flatMap((term) => indexTerms(term, filter));
+  const weights = await weigh(db, rowsFor(conditions.wanted.flat()));
+  const weightOf = (terms: Condition): number => sumOf(rowsFor(terms), (term) => weights.get(term) ?? 0);
+  const wanted = conditions.wanted
+    .map((terms) => terms.filter((term) => weightOf([term]) > 0))
+    .sort((a, b) => weightOf(a) - weightOf(b));
+  const [rarest, narrowed] = [wanted[0]!, { ...conditions, wanted }];
+  if (rarest.length === 0) return null;
+  const ways = waysToMeet(wanted);
+  const isShort = rowsFor(rarest).every((term) => (weights.get(term) ?? 0) < SAMPLE_SIZE);
+  if (isShort || ways[0]!.length < 2 || (await shareThatMatches(db, rowsFor(rarest), wanted)) >= WORTH_A_WALK)
+    return walked(db, rarest, narrowed, filter, enough);
+  // The index of pairs can be read in no other way.
+  await sql`set local enable_bitmapscan = on`.execute(db);
+  return lookedUp(db, ways, narrowed, filter, enough);
+}
+
+async function searchCatalog(db: Db, filter: Filter): Promise<Found> {
+  const { offset = 0, limit } = filter;
+  const enough = Math.max(MAX_COUNTED, offset + limit + 1);
+  const matches = await planMatches(db, await conditionsOf(db, filter), filter, enough);
+  if (!matches) return NOTHING;
+  const { ids } = await db
+    .selectFrom(matches.as('matches'))
+    .select(({ fn }) => fn.jsonAgg('release_id').orderBy('place', 'desc').orderBy('release_id', 'desc').as('ids'))
+    .executeTakeFirstOrThrow();
+  if (!ids) return NOTHING;
+  const page = ids.slice(offset, offset + limit);
+  const entries = await db.selectFrom('catalog').selectAll().where('release_id', '=', anyOf(page)).execute();
+  const byId = new Map(entries.map((entry) => [entry.release_id, entry]));
+  const hits = await hitsOf(
+    db,
+    page.map((id) => byId.get(id)!),
+  );
+  return { hits, total: ids.length, capped: ids.length === enough };
+}
+
+/** A page of the releases that pass a filter, in the order of the feed. */
+export async function search(db: Db, filter: Filter): Promise<Found> {
+  checkFilter(filter);
+  return atOneMoment(db, (trx) => (filter.hidden === 'unnamed' ? searchUnnamed : searchCatalog)(trx, filter));
 }

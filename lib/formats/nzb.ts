@@ -1,4 +1,4 @@
-import { escapeXml } from './xml.ts';
+import { escapeExactly, escapeXml } from './xml.ts';
 
 export interface NzbSegment {
   part: number;
@@ -18,33 +18,58 @@ export interface NzbFile {
 
 export interface Nzb {
   name: string | null;
+  password?: string | null;
   files: NzbFile[];
 }
 
-function writeFile({ poster, date, subject, groups, segments }: NzbFile): string {
-  return [
-    `  <file poster="${escapeXml(poster)}" date="${date}" subject="${escapeXml(subject)}">`,
-    `    <groups>${groups.map((group) => `<group>${escapeXml(group)}</group>`).join('')}</groups>`,
-    '    <segments>',
-    segments
-      .map(
-        ({ part, bytes, messageId }) =>
-          `      <segment bytes="${bytes}" number="${part}">${escapeXml(messageId)}</segment>`,
-      )
-      .join('\n'),
-    '    </segments>',
-    '  </file>',
-  ].join('\n');
+/** Segments are written this many at a time. */
+const RUN = 1000;
+/** The size that most posting tools give an article. */
+const USUAL_BYTES = 740_000;
+
+function* fileText({ poster, date, subject, groups, segments }: NzbFile): Generator<string> {
+  yield `  <file poster="${escapeXml(poster)}" date="${date}" subject="${escapeXml(subject)}">
+    <groups>${groups.map((group) => `<group>${escapeXml(group)}</group>`).join('')}</groups>
+    <segments>\n`;
+  // SABnzbd drops a segment of 0 bytes, so one of unknown size is taken to be like the others.
+  const likely = segments.find(({ bytes }) => bytes > 0)?.bytes ?? USUAL_BYTES;
+  const line = ({ part, bytes, messageId }: NzbSegment): string =>
+    `      <segment bytes="${bytes || likely}" number="${part}">${escapeXml(messageId)}</segment>\n`;
+  for (let start = 0; start < segments.length; start += RUN) {
+    yield segments
+      .slice(start, start + RUN)
+      .map(line)
+      .join('');
+  }
+  yield '    </segments>\n  </file>\n';
 }
 
-/** An NZB 1.1 document. */
-export function writeNzb({ name, files }: Nzb): string {
-  return [
-    '<?xml version="1.0" encoding="UTF-8"?>',
-    '<!DOCTYPE nzb PUBLIC "-//newzBin//DTD NZB 1.1//EN" "http://www.newzbin.com/DTD/nzb/nzb-1.1.dtd">',
-    '<nzb xmlns="http://www.newzbin.com/DTD/2003/nzb">',
-    ...(name === null ? [] : [`  <head><meta type="name">${escapeXml(name)}</meta></head>`]),
-    ...files.map(writeFile),
-    '</nzb>\n',
-  ].join('\n');
+function head({ name, password }: Nzb): string {
+  // A password must come back letter for letter, so it is not tidied as other text is.
+  const metas = [
+    name === null ? '' : `<meta type="name">${escapeXml(name)}</meta>`,
+    password ? `<meta type="password">${escapeExactly(password)}</meta>` : '',
+  ].join('');
+  return metas && `  <head>${metas}</head>\n`;
 }
+
+/** A piece is about this long: few enough to write quickly, and none a burden on the heap. */
+const PIECE_LENGTH = 2 ** 16;
+
+/** An NZB 1.1 document, piece by piece. */
+export function* nzbPieces(nzb: Nzb): Generator<string> {
+  let piece = `<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE nzb PUBLIC "-//newzBin//DTD NZB 1.1//EN" "http://www.newzbin.com/DTD/nzb/nzb-1.1.dtd">
+<nzb xmlns="http://www.newzbin.com/DTD/2003/nzb">\n${head(nzb)}`;
+  for (const file of nzb.files) {
+    for (const text of fileText(file)) {
+      piece += text;
+      if (piece.length < PIECE_LENGTH) continue;
+      yield piece;
+      piece = '';
+    }
+  }
+  yield `${piece}</nzb>\n`;
+}
+
+export const writeNzb = (nzb: Nzb): string => [...nzbPieces(nzb)].join('');

@@ -7,3 +7,10 @@ const NEEDS_CARE = /[^ !#-%'-;=?-~]/;
 export function escapeXml(text: string): string {
   return NEEDS_CARE.test(text) ? cleanText(text).replace(/[&<>"]/g, (character) => ENTITIES[character]!) : text;
 }
+
+/** As `escapeXml`, but it changes nothing that XML can hold. */
+export function escapeExactly(text: string): string {
+  return text
+    .replace(/[^\t\n\r -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu, '')
+    .replace(/[&<>"\t\n\r]/g, (character) => ENTITIES[character] ?? `&#${character.charCodeAt(0)};`);
+}

@@ -1,11 +1,18 @@
 import { hash, timingSafeEqual } from 'node:crypto';
 import { join } from 'node:path';
 import { UsageError } from '../errors.ts';
+import { groupBy } from '../lists.ts';
 import type { Settings } from '../settings.ts';
 
-/** How clients reach the API. */
+export interface KeyHolder {
+  /** `alice` for API_KEY_ALICE, and `default` for API_KEY. */
+  name: string;
+  key: string;
+}
+
+/** How clients reach the server. */
 export interface Access {
-  apiKey: string;
+  holders: KeyHolder[];
   /** Without a slash at the end. */
   publicUrl: string | null;
 }
@@ -19,16 +26,23 @@ function checkPublicUrl(text: string): string {
   return url.href.replace(/(?:\/api)?\/*$/, '');
 }
 
-export function accessFrom({ apiKey, publicUrl, home }: Settings): Access {
-  if (!apiKey?.trim()) {
+export function accessFrom({ apiKey, personalKeys, publicUrl, home }: Settings): Access {
+  const holders = [['default', apiKey ?? ''] as const, ...Object.entries(personalKeys)]
+    .map(([name, key]) => ({ name, key }))
+    .filter(({ key }) => key.trim() !== '');
+  if (holders.length === 0) {
     throw new UsageError(
       `API_KEY is not set. Make one: echo "API_KEY=$(openssl rand -hex 16)" >> "${join(home, 'indexer.env')}"`,
     );
   }
-  return { apiKey, publicUrl: publicUrl && checkPublicUrl(publicUrl) };
+  for (const [first, second] of groupBy(holders, ({ key }) => key).values()) {
+    if (second) throw new UsageError(`The keys of ${first!.name} and ${second.name} are the same: give each their own`);
+  }
+  return { holders, publicUrl: publicUrl && checkPublicUrl(publicUrl) };
 }
 
 /** Hashes are compared, so that the time taken tells nothing of the key, not even its length. */
-export function isApiKey({ apiKey }: Access, given: string): boolean {
-  return timingSafeEqual(hash('sha256', apiKey, 'buffer'), hash('sha256', given, 'buffer'));
+export function holderOf({ holders }: Access, given: string): KeyHolder | null {
+  const digest = hash('sha256', given, 'buffer');
+  return holders.filter(({ key }) => timingSafeEqual(hash('sha256', key, 'buffer'), digest))[0] ?? null;
 }

@@ -1,40 +1,37 @@
 import { search } from '../catalog/search.ts';
-import type { Db } from '../db/schema.ts';
-import { type Access, isApiKey } from './access.ts';
 import { caps } from './caps.ts';
-import { download } from './download.ts';
 import { feed } from './feed.ts';
-import { readNumber, readSearch } from './query.ts';
+import { isSearch, readFilter, readNumber } from './query.ts';
+import { findListed } from '../catalog/hits.ts';
 import { ApiError, type Reply } from './reply.ts';
+import type { Visit } from './visit.ts';
 
-/** An answer sees the store at one moment, whatever is merged meanwhile, and waits for the embedded one only once. */
-function atOneMoment<T>(db: Db, read: (trx: Db) => Promise<T>): Promise<T> {
-  return db.transaction().setIsolationLevel('repeatable read').execute(read);
+function readId(parameters: URLSearchParams): number {
+  const id = readNumber(parameters, 'id') ?? readNumber(parameters, 'guid');
+  if (id === undefined) throw new ApiError('missing-parameter', 'Missing parameter: id');
+  return id;
 }
 
 /** Answers a request to `/api`, or throws an `ApiError`. */
-export async function answer(db: Db, access: Access, { searchParams: parameters, origin }: URL): Promise<Reply> {
-  const kind = parameters.get('t');
+export async function answerApi({ request, url, context: { db }, access, admit, download }: Visit): Promise<Reply> {
+  if (request.method !== 'GET' && request.method !== 'HEAD')
+    throw new ApiError('wrong-method', 'The API is read-only: use GET');
+  const parameters = url.searchParams;
+  const [kind, key] = [parameters.get('t'), parameters.get('apikey') ?? ''];
+  const holder = await admit(key);
   // Clients ask for this before they have a key, and it says nothing of the catalog.
   if (kind === 'caps') return caps();
-  if (!isApiKey(access, parameters.get('apikey') ?? '')) throw new ApiError('wrong-key', 'Incorrect or missing apikey');
+  if (!holder) throw new ApiError('wrong-key', key ? 'Incorrect API key' : 'Missing API key: give it as apikey');
+  if (kind === null) throw new ApiError('missing-parameter', 'Missing parameter: t');
 
-  switch (kind) {
-    case 'search':
-    case 'tvsearch':
-    case 'movie': {
-      const wanted = readSearch(parameters, kind);
-      const found = await atOneMoment(db, (trx) => search(trx, wanted));
-      return feed(wanted, found, { base: access.publicUrl ?? origin, apiKey: access.apiKey });
-    }
-    case 'get': {
-      const id = readNumber(parameters, 'id');
-      if (id === undefined) throw new ApiError('missing-parameter', 'Missing parameter: id');
-      return atOneMoment(db, (trx) => download(trx, id));
-    }
-    case null:
-      throw new ApiError('missing-parameter', 'Missing parameter: t');
-    default:
-      throw new ApiError('no-such-function', 'No such function');
+  const links = { base: access.publicUrl ?? url.origin, apiKey: holder.key };
+  if (isSearch(kind)) {
+    const filter = readFilter(parameters, kind);
+    return feed(await search(db, filter), filter.offset ?? 0, links);
   }
+  if (kind === 'get') return download(readId(parameters));
+  if (kind !== 'details') throw new ApiError('no-such-function', 'No such function');
+  const hit = await findListed(db, readId(parameters));
+  if (!hit) throw new ApiError('no-such-item', 'No such item');
+  return feed({ hits: [hit], total: 1, capped: false }, 0, links);
 }

@@ -1,6 +1,6 @@
-import { CATEGORIES, parentOf } from '../titles/categories.ts';
 import { groupBy } from '../lists.ts';
 import { packageVersion } from '../package.ts';
+import { CATEGORIES, categoryName, parentOf } from '../titles/categories.ts';
 import { PAGE_SIZE } from './query.ts';
 import { element, type Reply, xmlReply } from './reply.ts';
 
@@ -8,7 +8,7 @@ function categories(): string[] {
   return [...groupBy(CATEGORIES, ({ id }) => parentOf(id))].map(([parent, members]) =>
     element(
       'category',
-      { id: parent, name: members[0]!.name.split('/')[0]! },
+      { id: parent, name: categoryName(parent) },
       members.map(({ id, name }) => element('subcat', { id, name: name.split('/')[1]! })),
     ),
   );
@@ -25,8 +25,8 @@ export function caps(): Reply {
         element('search', { available: 'yes', supportedParams: 'q' }),
         element('tv-search', { available: 'yes', supportedParams: 'q,season,ep' }),
         element('movie-search', { available: 'yes', supportedParams: 'q,year' }),
-        element('audio-search', { available: 'no', supportedParams: '' }),
-        element('book-search', { available: 'no', supportedParams: '' }),
+        element('audio-search', { available: 'yes', supportedParams: 'q,artist,album,year' }),
+        element('book-search', { available: 'yes', supportedParams: 'q,author,title' }),
       ]),
       element('categories', {}, categories()),
     ]),

@@ -1,11 +1,27 @@
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { createDeflateRaw, createInflateRaw } from 'node:zlib';
+import pLimit from 'p-limit';
 import { nzbOf, safeFileName } from '../catalog/nzb.ts';
+import { atOneMoment } from '../catalog/snapshot.ts';
 import { loadGroupNames } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
-import { writeNzb } from '../formats/nzb.ts';
+import { nzbPieces } from '../formats/nzb.ts';
+import { hasArticles } from '../releases/family.ts';
 import { loadFamilies } from '../releases/load.ts';
+import { MB } from '../units.ts';
 import { ApiError, type Reply } from './reply.ts';
 
 export const NZB_TYPE = 'application/x-nzb';
+/** Room for a few hundred slow downloads of the largest releases. */
+const MAX_HELD_BYTES = 1000 * MB;
+
+/** An NZB as it waits for a client: a quarter of its size, outside the heap, and with no need of the store. */
+interface PackedNzb {
+  name: string | null;
+  length: number;
+  deflated: Buffer;
+}
 
 /** RFC 6266: the name in plain ASCII for old clients, then in full. Some split at `;` even within quotes. */
 function attachment(fileName: string): string {
@@ -14,11 +30,51 @@ function attachment(fileName: string): string {
   return `attachment; filename="${ascii}"; filename*=UTF-8''${encoded}`;
 }
 
-/** A listed release's NZB. The id of one that has been merged gives that of the release it went into. */
-export async function download(db: Db, id: number): Promise<Reply> {
-  const [family] = await loadFamilies(db, [id]);
-  if (family?.entry?.hidden !== null) throw new ApiError('no-such-item', 'No such item');
-  const nzb = await nzbOf(db, family, await loadGroupNames(db));
-  const headers = { 'Content-Type': NZB_TYPE, 'Content-Disposition': attachment(`${safeFileName(nzb.name)}.nzb`) };
-  return { status: 200, headers, body: writeNzb(nzb) };
+async function pack(db: Db, id: number, hidden: boolean): Promise<PackedNzb> {
+  const nzb = await atOneMoment(db, async (trx) => {
+    const [family] = await loadFamilies(trx, [id]);
+    if (!family || !(hidden ? hasArticles(family) : family.entry?.hidden === null))
+      throw new ApiError('no-such-item', 'No such item');
+    return nzbOf(trx, family, await loadGroupNames(trx));
+  });
+  const deflate = createDeflateRaw({ level: 1, chunkSize: 2 ** 16 });
+  const deflated = await buffer(Readable.from(nzbPieces(nzb)).compose(deflate));
+  return { name: nzb.name, length: deflate.bytesWritten, deflated };
+}
+
+/** A server's downloads. One NZB at a time is in the heap, and those who ask for the same one meanwhile share it. */
+export class Downloads {
+  private readonly db: Db;
+  private readonly maxHeldBytes: number;
+  private readonly inTurn = pLimit(1);
+  private readonly packing = new Map<string, Promise<PackedNzb>>();
+  private heldBytes = 0;
+
+  constructor(db: Db, maxHeldBytes = MAX_HELD_BYTES) {
+    this.db = db;
+    this.maxHeldBytes = maxHeldBytes;
+  }
+
+  private packed(id: number, hidden: boolean): Promise<PackedNzb> {
+    const key = `${id} ${hidden}`;
+    const packing =
+      this.packing.get(key) ?? this.inTurn(pack, this.db, id, hidden).finally(() => this.packing.delete(key));
+    this.packing.set(key, packing);
+    return packing;
+  }
+
+  /** The id of a release that has been merged gives the NZB of the one it went into. */
+  async reply(id: number, { hidden } = { hidden: false }): Promise<Reply> {
+    const { name, length, deflated } = await this.packed(id, hidden);
+    if (this.heldBytes > this.maxHeldBytes) throw new ApiError('busy', 'Request limit reached');
+    this.heldBytes += deflated.length;
+    const body = createInflateRaw({ chunkSize: 2 ** 16 }).end(deflated);
+    body.once('close', () => (this.heldBytes -= deflated.length));
+    const headers = {
+      'Content-Type': NZB_TYPE,
+      'Content-Length': String(length),
+      'Content-Disposition': attachment(`${safeFileName(name)}.nzb`),
+    };
+    return { status: 200, headers, body };
+  }
 }

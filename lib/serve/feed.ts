@@ -1,6 +1,6 @@
+import type { Found, Hit } from '../catalog/filter.ts';
+import { distinct } from '../lists.ts';
 import { categoryName, parentOf } from '../titles/categories.ts';
-import type { Entry } from '../derive/entries.ts';
-import type { Found, Search } from '../catalog/search.ts';
 import { titleFacts } from '../titles/title-facts.ts';
 import { NZB_TYPE } from './download.ts';
 import { element, type Reply, textElement, xmlReply } from './reply.ts';
@@ -14,49 +14,48 @@ export interface Links {
 
 const NAMESPACE = 'http://www.newznab.com/DTD/2010/feeds/attributes/';
 
-const rfc1123 = (date: Date): string => date.toUTCString().replace('GMT', '+0000');
+const rfc1123 = (seconds: number): string => new Date(seconds * 1000).toUTCString().replace('GMT', '+0000');
 
-function attributes(entry: Entry, { withPostDate }: { withPostDate: boolean }): string[] {
-  const { season, episodes, year } = titleFacts(entry.name!);
+function attributes({ id, name, categories, bytes, files, poster, groups, postedAt, needsPassword }: Hit): string[] {
+  const { seasons, episodes, airDate, year } = titleFacts(name!);
+  const [season, episode] = seasons[0] === undefined && airDate ? airDate : [seasons[0], episodes[0]];
   const pairs: [string, string | number | undefined][] = [
-    ['category', parentOf(entry.category)],
-    ['category', entry.category],
-    ['size', entry.bytes],
-    ['guid', entry.release_id],
-    ['files', entry.files],
-    ['password', 0],
-    ['usenetdate', withPostDate ? rfc1123(new Date(entry.posted_at * 1000)) : undefined],
+    ...distinct(categories.flatMap((own) => [parentOf(own), own])).map((own): [string, number] => ['category', own]),
+    ['size', bytes],
+    ['guid', id],
+    ['files', files],
+    ['poster', poster],
+    ['group', groups.join(', ') || undefined],
+    ['password', needsPassword === null ? undefined : Number(needsPassword)],
+    ['usenetdate', rfc1123(postedAt)],
     ['season', season],
-    ['episode', episodes[0]],
+    ['episode', episode],
     ['year', year],
   ];
   return pairs.flatMap(([name, value]) => (value === undefined ? [] : element('newznab:attr', { name, value })));
 }
 
-function item(entry: Entry, { base, apiKey }: Links, options: { withPostDate: boolean }): string {
-  const url = `${base}/api?t=get&id=${entry.release_id}&apikey=${encodeURIComponent(apiKey)}`;
+function item(hit: Hit, { base, apiKey }: Links): string {
+  const url = `${base}/api?t=get&id=${hit.id}&apikey=${encodeURIComponent(apiKey)}`;
   return element('item', {}, [
-    textElement('title', entry.name!),
-    textElement('guid', String(entry.release_id), { isPermaLink: 'false' }),
+    textElement('title', hit.name!),
+    textElement('guid', String(hit.id), { isPermaLink: 'false' }),
     textElement('link', url),
-    textElement('pubDate', rfc1123(entry.listed_at!)),
-    textElement('category', categoryName(entry.category).replace('/', ' > ')),
-    element('enclosure', { url, length: entry.bytes, type: NZB_TYPE }),
-    ...attributes(entry, options),
+    textElement('pubDate', rfc1123(hit.postedAt)),
+    textElement('category', categoryName(hit.categories[0]!).replace('/', ' > ')),
+    element('enclosure', { url, length: hit.bytes, type: NZB_TYPE }),
+    ...attributes(hit),
   ]);
 }
 
-/** A page of listed releases as RSS. `pubDate` is when each was listed, which is also their order. */
-export function feed({ text, offset = 0 }: Search, { entries, total }: Found, links: Links): Reply {
-  // Sonarr takes `usenetdate` over `pubDate`, and stops reading the plain feed at the first page with an old date. One
-  // release that was named late would hide the pages behind it.
-  const withPostDate = text !== '';
+/** A page of listed releases as RSS. Each has one date, its post time: clients know a failed release again by it. */
+export function feed({ hits, total }: Found, offset: number, links: Links): Reply {
   const channel = element('channel', {}, [
     textElement('title', 'indexer'),
     textElement('description', 'Usenet releases'),
     textElement('link', `${links.base}/`),
     element('newznab:response', { offset, total }),
-    ...entries.map((entry) => item(entry, links, { withPostDate })),
+    ...hits.map((hit) => item(hit, links)),
   ]);
   return xmlReply(element('rss', { version: '2.0', 'xmlns:newznab': NAMESPACE }, [channel]), 'application/rss+xml');
 }

@@ -1,17 +1,20 @@
-import { categoriesWithin, MOVIES, TV } from '../titles/categories.ts';
-import { MAX_QUERY_LENGTH, type Search } from '../catalog/search.ts';
+import { type Filter, parseEpisode } from '../catalog/filter.ts';
+import { AUDIO, BOOKS, MOVIES, TV } from '../titles/categories.ts';
+import { asksForWords } from '../titles/search-words.ts';
 import { DAY, nowSeconds } from '../units.ts';
 import { ApiError } from './reply.ts';
 
-export type SearchFunction = 'search' | 'tvsearch' | 'movie';
-
 /** Sonarr asks for no more than this at once. */
 export const PAGE_SIZE = 100;
-/** A page costs as much as all before it, and no client reads a tenth as far. */
-const MAX_OFFSET = 100_000;
-const OWN_CATEGORY = { search: undefined, tvsearch: TV, movie: MOVIES };
+/** Each kind of search, with the categories that it looks in unless told otherwise. */
+const SEARCHES = { search: undefined, tvsearch: [TV], movie: [MOVIES], music: [AUDIO], book: [BOOKS] };
+type SearchKind = keyof typeof SEARCHES;
+/** A name is all that we know, so these are looked for in it. */
+const TEXTS = ['q', 'artist', 'album', 'author', 'title'];
 /** Ids in other people's databases, of which we know none. */
 const FOREIGN_IDS = ['rid', 'tvdbid', 'tvmazeid', 'imdbid', 'tmdbid', 'traktid', 'doubanid'];
+
+export const isSearch = (kind: string): kind is SearchKind => Object.hasOwn(SEARCHES, kind);
 
 /** The first group of `form` in a parameter. Clients send those they do not use empty. */
 function read(parameters: URLSearchParams, name: string, form: RegExp): string | undefined {
@@ -27,48 +30,39 @@ export function readNumber(parameters: URLSearchParams, name: string, form = /^(
   return digits === undefined ? undefined : Number(digits);
 }
 
-function readText(parameters: URLSearchParams): string {
-  const text = parameters.get('q') ?? '';
-  if (text.length > MAX_QUERY_LENGTH) {
-    throw new ApiError('wrong-parameter', `Incorrect parameter: q is longer than ${MAX_QUERY_LENGTH} characters`);
-  }
-  return `${text} ${read(parameters, 'year', /^(\d{4})$/) ?? ''}`.trim();
+function readList(parameters: URLSearchParams, name: string, form: RegExp): string[] | undefined {
+  return read(parameters, name, form)?.match(/[^\s,]+/g) ?? undefined;
 }
 
-function readNumbering(parameters: URLSearchParams): Pick<Search, 'season' | 'episode'> {
+function readNumbering(parameters: URLSearchParams): Pick<Filter, 'season' | 'episode'> {
   const season = readNumber(parameters, 'season', /^s?(\d{1,4})$/i);
-  const episode = read(parameters, 'ep', /^e?(\d{1,5}|\d\d?\/\d\d?)$/i);
-  if (episode === undefined) return { season };
+  const given = read(parameters, 'ep', /^(.+)$/);
+  if (given === undefined) return { season };
+  const episode = parseEpisode(given);
+  if (episode === null) throw new ApiError('wrong-parameter', 'Incorrect parameter: ep');
   if (season === undefined) throw new ApiError('missing-parameter', 'Missing parameter: ep needs season');
-  const numbers = episode.split('/').map((digits) => String(Number(digits)).padStart(2, '0'));
-  return { season, episode: numbers.join('/') };
-}
-
-function readCategories(parameters: URLSearchParams, kind: SearchFunction): number[] | undefined {
-  const given = read(parameters, 'cat', /^([\d, ]+)$/)
-    ?.split(',')
-    .map(Number);
-  const own = OWN_CATEGORY[kind];
-  if (given) return categoriesWithin(given);
-  return own === undefined ? undefined : categoriesWithin([own]);
+  return { season, episode };
 }
 
 /** The search that a request asks for. Parameters that we do not know are ignored. */
-export function readSearch(parameters: URLSearchParams, kind: SearchFunction): Search {
-  const text = readText(parameters);
-  const offset = readNumber(parameters, 'offset') ?? 0;
-  if (offset > MAX_OFFSET) throw new ApiError('wrong-parameter', `Incorrect parameter: offset is above ${MAX_OFFSET}`);
+export function readFilter(parameters: URLSearchParams, kind: SearchKind): Filter {
+  const words = TEXTS.flatMap((name) => parameters.get(name)?.trim() || []);
   const maxAge = readNumber(parameters, 'maxage');
   // The newest releases, given in answer to an id, would pass for matches.
-  const isByIdAlone = text === '' && FOREIGN_IDS.some((name) => parameters.get(name));
+  const isByIdAlone = !asksForWords(words.join(' ')) && FOREIGN_IDS.some((name) => parameters.get(name));
+  // Newznab writes "any" as -1.
+  const listed = (name: string, form: RegExp): string[] | undefined =>
+    parameters.get(name) === '-1' ? undefined : readList(parameters, name, form);
   return {
-    text,
+    text: [...words, read(parameters, 'year', /^(\d{4})$/) ?? ''].join(' ').trim(),
     ...readNumbering(parameters),
-    categories: isByIdAlone ? [] : readCategories(parameters, kind),
+    categories: isByIdAlone ? [] : (listed('cat', /^([\d, ]+)$/)?.map(Number) ?? SEARCHES[kind]),
+    groups: listed('group', /^([ -~]{1,2000})$/),
+    poster: parameters.get('poster') || undefined,
     postedSince: maxAge ? Math.max(0, nowSeconds() - maxAge * DAY) : undefined,
     minBytes: readNumber(parameters, 'minsize') || undefined,
     maxBytes: readNumber(parameters, 'maxsize') || undefined,
-    offset,
+    offset: readNumber(parameters, 'offset'),
     limit: Math.min(PAGE_SIZE, readNumber(parameters, 'limit') ?? PAGE_SIZE),
   };
 }

@@ -1,9 +1,11 @@
+import type { Readable } from 'node:stream';
 import { escapeXml } from '../formats/xml.ts';
 
 export interface Reply {
   status: number;
   headers: Record<string, string>;
-  body: string;
+  /** A stream is sent as fast as the client takes it. */
+  body: string | Readable;
 }
 
 /** Newznab's error codes, each with an HTTP status, so that a downloader does not take an error for an NZB. */
@@ -15,7 +17,13 @@ const ERRORS = {
   'no-such-path': { code: 202, status: 404 },
   'wrong-method': { code: 203, status: 405 },
   'no-such-item': { code: 300, status: 404 },
+  busy: { code: 500, status: 429 },
   unavailable: { code: 900, status: 503 },
+};
+
+const ERROR_HEADERS: Partial<Record<keyof typeof ERRORS, Reply['headers']>> = {
+  'wrong-method': { Allow: 'GET, HEAD' },
+  busy: { 'Retry-After': '60' },
 };
 
 /** A request that is answered with Newznab's error XML. */
@@ -51,5 +59,6 @@ export function xmlReply(root: string, type = 'application/xml'): Reply {
 
 export function errorReply({ kind, message }: ApiError): Reply {
   const { code, status } = ERRORS[kind];
-  return { ...xmlReply(element('error', { code, description: message })), status };
+  const { headers, body } = xmlReply(element('error', { code, description: message }));
+  return { status, headers: { ...headers, ...ERROR_HEADERS[kind] }, body };
 }

@@ -1,14 +1,29 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server } from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
+import { pipeline } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { explainOutage } from '../db/outage.ts';
-import { Failure, messageOf } from '../errors.ts';
+import { Failure, messageOf, UsageError } from '../errors.ts';
 import type { Context } from '../jobs/job.ts';
-import type { Access } from './access.ts';
-import { answer } from './api.ts';
+import { type Access, holderOf, type KeyHolder } from './access.ts';
+import { answerApi } from './api.ts';
+import { Downloads } from './download.ts';
+import { Guesses } from './guesses.ts';
+import { logLine } from './log.ts';
 import { ApiError, errorReply, type Reply } from './reply.ts';
+import type { Handler } from './visit.ts';
 
-type Surroundings = Pick<Context, 'db' | 'warn'>;
+export interface ServerOptions {
+  host: string;
+  port: number;
+  /** Answers whatever is not for `/api`. */
+  page?: Handler;
+  /** Takes a line for each request. */
+  log?: (line: string) => void;
+  /** A client that takes nothing of a download for this long is cut off. */
+  stallMs?: number;
+}
 
 export interface Listener {
   /** Without `/api`. */
@@ -19,9 +34,12 @@ export interface Listener {
 
 /** A request is one short line, so a client that takes longer than this to send it is gone. */
 const REQUEST_MS = 15_000;
+const STALL_MS = 120_000;
 /** How long answers under way may take once we are told to stop. */
 const DRAIN_MS = 3000;
-const HEADERS = { Allow: 'GET, HEAD', 'Cache-Control': 'no-store', 'X-Content-Type-Options': 'nosniff' };
+const HEADERS = { 'Cache-Control': 'no-store', 'X-Content-Type-Options': 'nosniff' };
+
+const noPage: Handler = () => Promise.reject(new ApiError('no-such-path', 'The API is at /api'));
 
 function urlOf(server: Server): string {
   const { address, port } = server.address() as AddressInfo;
@@ -29,17 +47,24 @@ function urlOf(server: Server): string {
 }
 
 /** Links lead back by the name that the client used, which in a container is not the address we listen on. */
-function requestUrl({ method, url = '', headers: { host } }: IncomingMessage, ownUrl: string): URL {
-  if (method !== 'GET' && method !== 'HEAD') throw new ApiError('wrong-method', 'The API is read-only: use GET');
-  if (!/^\/api\/?(?:\?|$)/.test(url)) throw new ApiError('no-such-path', 'The API is at /api');
-  return URL.parse(url, `http://${host ?? ''}`) ?? new URL(url, ownUrl);
+function requestUrl({ url = '', headers: { host = '' } }: IncomingMessage, ownUrl: string): URL {
+  const origin = URL.parse(`http://${host}`)?.origin ?? ownUrl;
+  return new URL(`${origin}/${url.replace(/^(?:https?:\/\/[^/]*)?\/*/, '')}`);
 }
 
-/** The request is never logged, since its URL holds the key. */
-function replyToError(error: unknown, { warn }: Surroundings): Reply {
+function replyToError(error: unknown, { warn }: Context): Reply {
   if (error instanceof ApiError) return errorReply(error);
+  if (error instanceof UsageError) return errorReply(new ApiError('wrong-parameter', error.message));
   warn(`indexer serve: ${messageOf(explainOutage(error) ?? error)}`);
   return errorReply(new ApiError('unavailable', 'The indexer cannot answer now: its log says why'));
+}
+
+function send(response: ServerResponse, { status, headers, body }: Reply, stallMs: number): void {
+  const length = typeof body === 'string' && { 'Content-Length': Buffer.byteLength(body) };
+  response.writeHead(status, { ...HEADERS, ...headers, ...length }).setTimeout(stallMs);
+  if (typeof body === 'string') return void response.end(body);
+  // The log says if the client went away.
+  pipeline(body, response, () => {});
 }
 
 async function stop(server: Server): Promise<void> {
@@ -48,29 +73,48 @@ async function stop(server: Server): Promise<void> {
   clearTimeout(cutOff);
 }
 
-export async function listen(
-  surroundings: Surroundings,
-  access: Access,
-  { host, port }: { host: string; port: number },
-): Promise<Listener> {
+export async function listen(context: Context, access: Access, options: ServerOptions): Promise<Listener> {
+  const { host, port, page = noPage, log, stallMs = STALL_MS } = options;
   const server = createServer({ requestTimeout: REQUEST_MS });
   await once(server.listen(port, host), 'listening').catch((error: unknown) => {
     throw new Failure(`Cannot listen on ${host}, port ${port} (${messageOf(error)}): give another --port or --host`);
   });
-  const url = urlOf(server);
+  const ownUrl = urlOf(server);
+  const [guesses, downloads] = [new Guesses(), new Downloads(context.db)];
+  const download = downloads.reply.bind(downloads);
 
-  async function replyTo(request: IncomingMessage): Promise<Reply> {
-    try {
-      return await answer(surroundings.db, access, requestUrl(request, url));
-    } catch (error) {
-      return replyToError(error, surroundings);
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const [started, url, address] = [
+      performance.now(),
+      requestUrl(request, ownUrl),
+      request.socket.remoteAddress ?? '-',
+    ];
+    const closed = new Promise((resolve) => response.once('close', resolve));
+    let holder: string | null = null;
+    async function admit(key: string): Promise<KeyHolder | null> {
+      const found = holderOf(access, key);
+      holder = found?.name ?? null;
+      if (!found && key !== '') await sleep(guesses.add(address), null, { ref: false });
+      return found;
     }
+    const handler = /^\/api\/?$/.test(url.pathname) ? answerApi : page;
+    const visit = { request, url, context, access, admit, download };
+    const reply = await handler(visit).catch((error: unknown) => replyToError(error, context));
+    if (!server.listening) response.setHeader('Connection', 'close');
+    send(response, reply, stallMs);
+    await closed;
+    const outcome = {
+      status: reply.status,
+      milliseconds: performance.now() - started,
+      isCut: !response.writableFinished,
+    };
+    log?.(logLine({ address, holder, method: request.method!, url, ...outcome }, access));
   }
   server.on('request', (request, response) => {
-    void replyTo(request).then(({ status, headers, body }) => {
-      if (!server.listening) response.setHeader('Connection', 'close');
-      response.writeHead(status, { ...HEADERS, ...headers, 'Content-Length': Buffer.byteLength(body) }).end(body);
+    serve(request, response).catch((error: unknown) => {
+      context.warn(`indexer serve: ${messageOf(error)}`);
+      response.destroy();
     });
   });
-  return { url, close: () => stop(server) };
+  return { url: ownUrl, close: () => stop(server) };
 }

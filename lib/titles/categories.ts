@@ -1,37 +1,56 @@
 import { idOf } from '../lists.ts';
-import { AUDIO, extensionOf, VIDEO } from '../names/extensions.ts';
-import { titleFacts, type TitleFacts, UHD_HEIGHT } from './title-facts.ts';
 
 /** The standard Newznab categories that releases are put in. Prowlarr knows them by these very names. */
-const IDS = {
+export const CATEGORY_IDS = {
+  'Console/NDS': 1010,
+  'Console/PSP': 1020,
+  'Console/Wii': 1030,
+  'Console/XBox': 1040,
+  'Console/XBox 360': 1050,
+  'Console/PS3': 1080,
+  'Console/Other': 1090,
+  'Console/3DS': 1110,
+  'Console/PS Vita': 1120,
+  'Console/WiiU': 1130,
+  'Console/XBox One': 1140,
+  'Console/PS4': 1180,
   'Movies/SD': 2030,
   'Movies/HD': 2040,
   'Movies/UHD': 2045,
   'Audio/MP3': 3010,
+  'Audio/Video': 3020,
   'Audio/Audiobook': 3030,
   'Audio/Lossless': 3040,
   'Audio/Other': 3050,
   'PC/0day': 4010,
+  'PC/ISO': 4020,
+  'PC/Mac': 4030,
+  'PC/Games': 4050,
+  'PC/Mobile-iOS': 4060,
+  'PC/Mobile-Android': 4070,
   'TV/SD': 5030,
   'TV/HD': 5040,
   'TV/UHD': 5045,
+  'TV/Sport': 5060,
   'TV/Anime': 5070,
+  'TV/Documentary': 5080,
   'XXX/Other': 6070,
+  'Books/Mags': 7010,
   'Books/EBook': 7020,
   'Books/Comics': 7030,
   'Other/Misc': 8010,
 };
-type Name = keyof typeof IDS;
+export type CategoryName = keyof typeof CATEGORY_IDS;
 
-export const MOVIES = 2000;
-export const TV = 5000;
-export const CATEGORIES = Object.entries(IDS).map(([name, id]) => ({ id, name }));
+export const [MOVIES, AUDIO, TV, BOOKS] = [2000, 3000, 5000, 7000];
+export const CATEGORIES = Object.entries(CATEGORY_IDS).map(([name, id]) => ({ id, name }));
 
 export const parentOf = (id: number): number => id - (id % 1000);
 
-/** Such as `TV/HD`. */
+/** Such as `TV/HD`, or `TV` for a parent. */
 export function categoryName(id: number): string {
-  return CATEGORIES.find((category) => category.id === id)?.name ?? String(id);
+  const name = CATEGORIES.find((category) => category.id === id || parentOf(category.id) === id)?.name ?? String(id);
+  return id === parentOf(id) ? name.split('/')[0]! : name;
 }
 
 /** Those of our categories that are among these, or under one of them. */
@@ -39,44 +58,40 @@ export function categoriesWithin(ids: number[]): number[] {
   return CATEGORIES.map(idOf).filter((id) => ids.includes(id) || ids.includes(parentOf(id)));
 }
 
-/** Words in a name, or a file's extension, that tell what is not video. The first match counts. */
-const MARKS: [Name, RegExp][] = [
-  ['Audio/Audiobook', /\b(?:audiobook|m4b)\b/i],
-  ['Audio/Lossless', /\b(?:flac|alac|lossless)\b/i],
-  ['Audio/MP3', /\b(?:mp3|\d{3} ?kbps)\b/i],
-  ['Books/Comics', /\b(?:cbr|cbz|cb7)\b/i],
-  ['Books/EBook', /\b(?:e-?book|epub|mobi|azw3?|pdf|djvu)\b/i],
-  ['PC/0day', /\b(?:x64|x86|amd64|win(?:32|64)|macos|linux|keygen|exe|msi|dmg)\b/i],
-];
-const ADULT = /\bXXX\b/;
-/** `[Group] Title - 05`: fansubs count episodes without seasons. */
-const FANSUB = /^\[[^\]]+\].* - \d{1,4}(?:v\d)?\b/;
-/** The scene gives standard definition no resolution, so a name without one is that. */
-const QUALITIES = [
-  { quality: 'UHD', from: UHD_HEIGHT },
-  { quality: 'HD', from: 720 },
-] as const;
+const plain = (text: string): string => text.toLowerCase().replace(/[^a-z\d]|s\b/g, '');
 
-function videoCategory(title: string, { season, year, height = 0, isVideo }: TitleFacts): Name {
-  const quality = QUALITIES.find(({ from }) => height >= from)?.quality ?? 'SD';
-  if (season !== undefined) return `TV/${quality}`;
-  if (FANSUB.test(title)) return 'TV/Anime';
-  return year !== undefined || isVideo ? `Movies/${quality}` : 'Other/Misc';
+/** What other sites call them. */
+const ALIASES: Record<string, number> = {
+  film: MOVIES,
+  serie: TV,
+  show: TV,
+  tvshow: TV,
+  television: TV,
+  music: AUDIO,
+  app: 4000,
+  software: 4000,
+  adult: 6000,
+  game: CATEGORY_IDS['PC/Games'],
+  magazine: CATEGORY_IDS['Books/Mags'],
+  flac: CATEGORY_IDS['Audio/Lossless'],
+};
+
+function named(text: string): number | undefined {
+  const ids = CATEGORIES.flatMap(({ id }) => [id, parentOf(id)]);
+  const asChild = CATEGORIES.filter(({ name }) => plain(name.split('/')[1]!) === plain(text));
+  return (
+    ids.find((id) => String(id) === text || plain(categoryName(id)) === plain(text)) ??
+    (Object.hasOwn(ALIASES, plain(text)) ? ALIASES[plain(text)] : undefined) ??
+    (asChild.length === 1 ? asChild[0]!.id : undefined)
+  );
 }
 
-function classify(name: string, extension: string): Name {
-  const [title, facts] = [name.replaceAll('_', ' '), titleFacts(name)];
-  if (ADULT.test(title)) return 'XXX/Other';
-  // A film may well have FLAC sound, but an album has no resolution.
-  if (facts.height !== undefined || VIDEO.has(extension)) return videoCategory(title, facts);
-  const marked = MARKS.find(([, mark]) => mark.test(title) || mark.test(extension));
-  if (marked) return marked[0];
-  if (AUDIO.has(extension)) return 'Audio/Other';
-  const isNumbered = facts.season !== undefined || FANSUB.test(title);
-  return facts.isVideo || isNumbered ? videoCategory(title, facts) : 'Other/Misc';
-}
+/** The category that a person means by `5040`, `TV/HD`, `tv` or `anime`. */
+export const parseCategory = (text: string): number | null => named(text.trim()) ?? null;
 
-/** A release's category, from its name and the name of its largest file. */
-export function categoryOf(name: string, fileName: string): number {
-  return IDS[classify(name, extensionOf(fileName))];
+/** The category that an NZB's meta means, such as `TV > HD`. Of one that we lack, such as `Movies > 3D`, its parent. */
+export function categoryFromMeta(meta: string): number | null {
+  const text = meta.trim().slice(0, 100);
+  const parent = /^\d{4}$/.test(text) ? String(parentOf(Number(text))) : text.split(/[^a-z]/i)[0]!;
+  return named(text) ?? named(parent) ?? null;
 }

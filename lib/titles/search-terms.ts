@@ -1,36 +1,43 @@
-// What the search index holds. A term is a word (`harbour`), a season or an episode (`s02`, `s02e04`), a word with
-// an episode or a year (`harbour s02e04`, `harbour 2019`) or a category (`#5040`).
-import { distinct } from '../lists.ts';
-import { nameWords } from './search-words.ts';
-import { MAX_NAME_LENGTH, titleFacts } from './title-facts.ts';
+// What the search index holds. A term is a word (`harbour`), a season or an episode (`s02`, `s02e04`), or a mark and a
+// value: a category (`#5040`), a newsgroup (`&7`), a word of the poster (`@example`) or why it is hidden (`?gone`).
+import type { TitleFacts } from './title-facts.ts';
+import { plainWords } from './search-words.ts';
 
-/** What Sonarr and Radarr add to a title. */
-const EPISODE_OR_YEAR = /^(?:s\d+e[\d/]+|(?:19|20)\d\d)$/;
-/** Most titles have such a word, and most tags (`1080p`, `web`, `x264`) are not one. */
-const TITLE_WORD = /^\p{L}{4,}$/u;
+/** Raise it with any change to the terms or the categories that a release gets. `readable` brings the store up to it. */
+export const TERMS_VERSION = 2;
+/** A name whose numbering cannot be read for certain has this, and is taken for any episode. */
+export const UNNUMBERED = 's?';
+const MAX_POSTER_WORDS = 8;
 
 export const categoryTerm = (category: number): string => `#${category}`;
+export const groupTerm = (groupId: number): string => `&${groupId}`;
+export const reasonTerm = (reason: string): string => `?${reason}`;
+export const posterTerms = (poster: string): string[] =>
+  plainWords(poster)
+    .slice(0, MAX_POSTER_WORDS)
+    .map((word) => `@${word}`);
 
-/** Hidden releases have terms of their own, so that no search for listed ones has to step over them. */
+/** The numbers in the terms that have this mark, in their order. */
+export function numbersIn(terms: string[], mark: '#' | '&'): number[] {
+  return terms.filter((term) => term.startsWith(mark)).map((term) => Number(term.slice(1)));
+}
+
+/** Hidden releases have rows of their own in the index, so that no search for listed ones has to step over them. */
 export const hiddenTerm = (term: string): string => `-${term}`;
 
 /** `episode` is a number, or `03/14`. Without it, the term is the whole season's. */
-export function episodeTerm(season: number, episode?: string): string {
-  return `s${String(season).padStart(2, '0')}${episode === undefined ? '' : `e${episode.padStart(2, '0')}`}`;
+export function episodeTerm(season: number, episode?: string | number): string {
+  const twoDigits = (number: string | number): string => String(number).padStart(2, '0');
+  return `s${twoDigits(season)}${episode === undefined ? '' : `e${twoDigits(episode)}`}`;
 }
 
-/**
- * These words, and those of a title once more with each episode or year among them. Thousands of releases have
- * "harbour" and thousands "s02e04", but few have both, and this finds the few without reading the thousands.
- */
-export function withPairs(words: string[]): string[] {
-  const titleWords = words.filter((word) => TITLE_WORD.test(word));
-  const marks = words.filter((word) => EPISODE_OR_YEAR.test(word));
-  return distinct([...words, ...marks.flatMap((mark) => titleWords.map((word) => `${word} ${mark}`))]);
-}
-
-export function termsOf(name: string, category: number): string[] {
-  const { season, episodes } = titleFacts(name);
-  const numbering = season === undefined ? [] : [undefined, ...episodes].map((episode) => episodeTerm(season, episode));
-  return [...withPairs([...nameWords(name.slice(0, MAX_NAME_LENGTH)), ...numbering]), categoryTerm(category)];
+export function numberingTerms({ seasons, episodes, airDate, isPlainlyNumbered }: TitleFacts): string[] {
+  const ofSeasons = seasons.flatMap((season, index) =>
+    [undefined, ...(index === 0 ? episodes : [])].map((episode) => episodeTerm(season, episode)),
+  );
+  return [
+    ...(seasons.length > 0 ? ofSeasons : episodes.map(String)),
+    ...(airDate ? [episodeTerm(airDate[0]), episodeTerm(...airDate)] : []),
+    ...(isPlainlyNumbered ? [] : [UNNUMBERED]),
+  ];
 }

@@ -18,7 +18,16 @@ const PLAIN: Record<string, string> = {
 };
 const SPECIAL_LETTERS = new RegExp(`[${Object.keys(PLAIN).join('')}]`, 'g');
 const APOSTROPHES = /['`´‘’ʼ]/g;
-const INITIALS = /(?<![\p{L}\p{N}'])\p{L}(?:\.\p{L})+(?![\p{L}\p{N}])/gu;
+/** `O.W.L.` and `2.0`, which clients send without their dots. */
+const DOTTED = /(?<![\p{L}\p{N}'])(?:\p{L}(?:[. _]\p{L})+|\d{1,3}(?:[.,:]\d{1,3})+)(?![\p{L}\p{N}])/gu;
+/** What an apostrophe leaves of a word: `Miller s`, `L Amour`. */
+const CLITIC = /^(?:\p{L}|ll|re|ve|qu)$/u;
+/** A title ends at its year, its numbering or its resolution. */
+const AFTER_TITLE = /^(?:(?:19|20)\d\d|s\d+(?:e\d+)*|\d+x\d+|\d+[pi])$/;
+const MAX_TITLE_WORDS = 6;
+/** `E1010`, `05v2` and `Formula1`. */
+const NUMBER_WITHIN = /^(?:ep?|(\p{L}{3,}))?(\d+)(?:v\d)?$/u;
+const EXCLUDED = /(?<=^|\s)(?:--?|!)("[^"]*"|[\p{L}\p{N}]\S*)/gu;
 
 /** Scripts that are written without spaces between words, or with endings joined on. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}`;
@@ -30,16 +39,29 @@ function fold(text: string): string {
   return bare.replace(SPECIAL_LETTERS, (letter) => PLAIN[letter]!);
 }
 
-/** "And" is left out, since one side may have "&" for it, or nothing. `05` is `5`. */
+/** `05` is `5`. */
+const plainWord = (word: string): string =>
+  Array.from(word.replace(/^0+(?=\d+$)/, ''))
+    .slice(0, MAX_WORD_LENGTH)
+    .join('');
+
+/** "And" is left out, since one side may have "&" for it, or nothing. */
 function spacedWords(folded: string): string[] {
-  return (folded.replace(UNSPACED_RUNS, ' ').match(WORDS) ?? [])
-    .filter((word) => word !== 'and')
-    .map((word) =>
-      Array.from(word.replace(/^0+(?=\d+$)/, ''))
-        .slice(0, MAX_WORD_LENGTH)
-        .join(''),
-    );
+  return (folded.replace(UNSPACED_RUNS, ' ').match(WORDS) ?? []).filter((word) => word !== 'and');
 }
+
+/** `Muehle` as `Muhle`, which is how `Mühle` is folded. `Blue` and `Joe` have no umlaut. */
+function withoutUmlauts(word: string): string {
+  return word.replace(
+    word.length > 4 ? /(a)[ae]|(o)e|(?<!q)(u)e/g : /(a)[ae](?=.)|(o)e(?=.)|(?<!q)(u)e(?=.)/g,
+    '$1$2$3',
+  );
+}
+
+const spellings = (words: string[]): string[] =>
+  distinct(words.flatMap((word) => [word, withoutUmlauts(word)]).map(plainWord));
+
+const undotted = (folded: string): string[] => (folded.match(DOTTED) ?? []).map((run) => run.replace(/[. _,:]/g, ''));
 
 /** The characters of each run of an unspaced script. */
 function unspacedRuns(folded: string): string[][] {
@@ -51,19 +73,63 @@ function pairs(run: string[]): string[] {
   return run.length === 1 ? run : run.slice(1).map((character, index) => `${run[index]}${character}`);
 }
 
-/** The words that a name must have to match this query. */
-export function queryWords(query: string): string[] {
-  const folded = fold(query);
-  return distinct([...spacedWords(folded.replaceAll("'", '')), ...unspacedRuns(folded).flatMap(pairs)]);
+/** For each word of a query, the spellings of which a name must have one. It may be joined to its neighbour. */
+function wantedWords(text: string): string[][] {
+  const folded = fold(text);
+  const words = spacedWords(folded.replaceAll("'", ''));
+  const runs = (folded.match(DOTTED) ?? []).map(spacedWords);
+  const spelt = words.map((word, index) => {
+    const joined = [words.slice(Math.max(0, index - 1), index + 1), words.slice(index, index + 2)];
+    return spellings([word, ...[...joined, ...runs.filter((run) => run.includes(word))].map((run) => run.join(''))]);
+  });
+  // Clients drop "The", and so do some names.
+  const needed = spelt.filter(([word], index) => word !== 'the' || index > 0 || words.length === 1);
+  return [
+    ...needed,
+    ...unspacedRuns(folded)
+      .flatMap(pairs)
+      .map((pair) => [pair]),
+  ];
 }
 
-/** The words that a name is found by: its own, and other ways to write them (`amour` in `L'Amour`, `OWL` for `O.W.L.`). */
+export interface Query {
+  /** A name must have one spelling from each. */
+  wanted: string[][];
+  /** A name must not have all the words of any of these. */
+  excluded: string[][];
+}
+
+/** Whether it is more than blanks and excluded words. */
+export const asksForWords = (query: string): boolean => query.replace(EXCLUDED, '').trim() !== '';
+
+export function readQuery(query: string): Query {
+  const excluded = Array.from(query.matchAll(EXCLUDED), ([, phrase]) => wantedWords(phrase!).map(([word]) => word!));
+  return { wanted: wantedWords(query.replace(EXCLUDED, ' ')), excluded: excluded.filter((words) => words.length > 0) };
+}
+
+/** The words of a text as they stand. */
+export function plainWords(text: string): string[] {
+  const folded = fold(text);
+  return distinct([...spacedWords(folded).map(plainWord), ...unspacedRuns(folded).flatMap(pairs)]);
+}
+
+/** Neighbours that a client may send as one word: any in the title, and later those that an apostrophe parted. */
+function joinedWords(words: string[]): string[] {
+  const end = words.findIndex((word, index) => index > 0 && AFTER_TITLE.test(word));
+  const titleLength = Math.min(end < 0 ? words.length : end, MAX_TITLE_WORDS);
+  return words.slice(1).flatMap((word, index) => {
+    const isJoined = index + 1 < titleLength || CLITIC.test(word) || CLITIC.test(words[index]!);
+    return isJoined && !/^\d+$/.test(words[index]! + word) ? [words[index]! + word] : [];
+  });
+}
+
+/** The words that a name is found by: its own, and the other ways in which a client may write them. */
 export function nameWords(name: string): string[] {
   const folded = fold(name);
+  const words = spacedWords(folded.replaceAll("'", ''));
+  const pieces = words.flatMap((word) => NUMBER_WITHIN.exec(word)?.slice(1).filter(Boolean) ?? []);
   return distinct([
-    ...queryWords(name),
-    ...spacedWords(folded).filter((word) => word.length > 1),
-    ...spacedWords((folded.match(INITIALS) ?? []).join(' ').replaceAll('.', '')),
-    ...unspacedRuns(folded).flat(),
+    ...spellings([...words, ...spacedWords(folded), ...pieces, ...undotted(folded), ...joinedWords(words)]),
+    ...unspacedRuns(folded).flatMap((run) => [...pairs(run), ...run]),
   ]);
 }

@@ -1,65 +1,75 @@
-import { createRequire } from 'node:module';
-import type { DefaultParserResult } from 'parse-torrent-title';
+import { parseTorrentTitle } from '@viren070/parse-torrent-title';
+import { distinct } from '../lists.ts';
 
 /** What a release's name says of it. */
 export interface TitleFacts {
-  /** A daily show's season is its year. */
-  season: number | undefined;
-  /** As Newznab writes them: `4`, or `03/14` for a daily show. */
-  episodes: string[];
+  /** The name as it was read: cut short, and with dots for underscores. */
+  text: string;
+  seasons: number[];
+  /** Without a season, they count from the start of the show. */
+  episodes: number[];
+  /** A daily show's, as Newznab writes it: 2026 and `03/14`. */
+  airDate: [year: number, day: string] | undefined;
+  /** The numbering is in a form that can be read in only one way. */
+  isPlainlyNumbered: boolean;
   year: number | undefined;
   /** Lines in the picture. */
   height: number | undefined;
-  /** It names a resolution, a video codec or a source such as BluRay. */
-  isVideo: boolean;
+  /** Such as `BluRay` or `HDTV`. */
+  source: string | undefined;
+  codec: string | undefined;
 }
 
 /** Real names stay well below this, and the parser's patterns are slow on long ones. */
 export const MAX_NAME_LENGTH = 300;
-/** A longer run, such as `E01-720`, is not one of episodes. */
-const MAX_EPISODES = 30;
+/** A longer run, such as `E01-720`, is not one of episodes or seasons. */
+const MAX_RUN = 60;
 export const UHD_HEIGHT = 2160;
 
+/** `S02E05`, `S2026.E14`, `S42 Ep10718` or `2x05`, and what follows it directly: `E06`, `-07`, `-S02E08`. */
+const EPISODES =
+  /(?<![a-z\d])(?:s(\d{1,4})[. ]?ep?|(\d\d?)x(?!26[45]))(\d{1,5})((?:(?:(?:[.-]| - )?(?:s\d+)?ep?|-(?:\d*x)?|x)\d{1,5}(?![\dip]))*)(?!\d)/i;
+const SEASON = /\b(?:s\d\d|season[. ]?\d\d?)\b/i;
+/** With the year last, the day and the month could be either way round. */
 const AIR_DATE = /\b((?:19|20)\d\d)[. -](0[1-9]|1[0-2])[. -](0[1-9]|[12]\d|3[01])\b/;
-/** `S01E01E02`, `S01E01-E03` and `S01E01-03`, of which the parser sees only the first. */
-const LAST_EPISODE = /S\d{1,2}E\d{1,3}(?:(?:-?E|-)(\d{1,3}))+\b/i;
-/** Seasons that the parser misses: `S2026E14` and `S01.E02`. */
-const SEASON_AND_EPISODE = /\bS(\d{1,4})[. ]?E(\d{1,4})/i;
-const DIMENSIONS = /\b\d{3,4}x(\d{3,4})\b/i;
+/** The parser takes these for seasons and episodes. */
+const DIMENSIONS = /\b\d{3,4}[x×](\d{3,4})\b/i;
+const JOINED_CODEC = /(?<=\d)(?=x26[45]\b)/i;
 
-/** Loaded at the first name, so that a job with nothing to do does not pay for it. */
-let parser: typeof import('parse-torrent-title') | undefined;
-
-function parse(title: string): DefaultParserResult {
-  parser ??= createRequire(import.meta.url)('parse-torrent-title') as NonNullable<typeof parser>;
-  return parser.parse(title);
+/** All from the first to the last, if they are few enough. */
+function runOf(numbers: number[]): number[] {
+  const length = numbers.at(-1)! - numbers[0]! + 1;
+  return length > 0 && length <= MAX_RUN
+    ? Array.from({ length }, (_, index) => numbers[0]! + index)
+    : numbers.slice(0, 1);
 }
-
-function episodesFrom(first: number, title: string): string[] {
-  const count = Number(LAST_EPISODE.exec(title)?.[1]) - first + 1;
-  return Array.from({ length: count > 1 && count <= MAX_EPISODES ? count : 1 }, (_, index) => String(first + index));
-}
-
-function numbering(title: string, parsed: DefaultParserResult): Pick<TitleFacts, 'season' | 'episodes'> {
-  const [, season = parsed.season, episode = parsed.episode] = SEASON_AND_EPISODE.exec(title) ?? [];
-  if (season !== undefined) {
-    return { season: Number(season), episodes: episode === undefined ? [] : episodesFrom(Number(episode), title) };
-  }
-  const [, year, month, day] = AIR_DATE.exec(title) ?? [];
-  return year ? { season: Number(year), episodes: [`${month}/${day}`] } : { season: undefined, episodes: [] };
-}
-
-const heightOf = (resolution: string): number => (resolution === '4k' ? UHD_HEIGHT : parseInt(resolution));
 
 export function titleFacts(name: string): TitleFacts {
-  // The parser takes an underscore for a letter, and 1920x1080 for season 20.
-  const title = name.slice(0, MAX_NAME_LENGTH).replaceAll('_', '.').replace(DIMENSIONS, '$1p');
-  const parsed = parse(title);
-  const { year, resolution, codec, source } = parsed;
+  const text = name
+    .slice(0, MAX_NAME_LENGTH)
+    .replaceAll('_', '.')
+    .replace(DIMENSIONS, '$1p')
+    .replace(JOINED_CODEC, '.');
+  const { seasons = [], episodes = [], date, year, resolution, quality, codec } = parseTorrentTitle(text);
+  const [isEpisode, long, short, first, more = ''] = EPISODES.exec(text) ?? [];
+  const later = more.match(/\d+(?![\dex])|(?<=[ep-])\d+(?=e)/gi) ?? [];
+  const [isDaily, ...day] = AIR_DATE.exec(text) ?? [];
+  const [airYear, ...airDay] = isDaily ? day : (date?.split('-') ?? []);
   return {
-    ...numbering(title, parsed),
-    year,
-    height: resolution === undefined ? undefined : heightOf(resolution),
-    isVideo: (resolution ?? codec ?? source) !== undefined,
+    text,
+    seasons: isEpisode ? [Number(long ?? short)] : distinct(seasons).slice(0, MAX_RUN),
+    episodes: isEpisode ? runOf([first, ...later].map(Number)) : distinct(episodes).slice(0, MAX_RUN),
+    airDate: airYear === undefined ? undefined : [Number(airYear), airDay.join('/')],
+    isPlainlyNumbered:
+      Boolean(isEpisode ?? isDaily) || (seasons.length > 0 && episodes.length === 0 && SEASON.test(text)),
+    year: year === undefined ? undefined : parseInt(year),
+    height:
+      resolution === undefined
+        ? undefined
+        : /k$/i.test(resolution)
+          ? (parseInt(resolution) * UHD_HEIGHT) / 4
+          : parseInt(resolution),
+    source: quality,
+    codec,
   };
 }

@@ -4,8 +4,8 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { categoryOf } from '../../lib/titles/categories.ts';
-import { termsOf } from '../../lib/titles/search-terms.ts';
+import { nameTerms } from '../../lib/derive/entry.ts';
+import { TERMS_VERSION } from '../../lib/titles/search-terms.ts';
 import { PACKAGE_ROOT } from '../../lib/package.ts';
 import { type Rig, rig, round, timed } from './rig.ts';
 
@@ -22,11 +22,20 @@ const SEARCHES = {
   episode: 't=tvsearch&q=harbour+lights&season=2&ep=4&cat=5030,5040',
   'title and year': 't=search&q=harbour+lights+2019&cat=2000',
   category: 't=search&cat=2040',
+  'excluded word': 't=search&q=1080p+--x265',
+  newsgroup: 't=search&q=1080p&group=alt.binaries.bench1',
+  poster: 't=search&poster=poster7',
+  'one release': 't=details&id=1',
   'RSS page': 't=search',
   "Sonarr's third RSS page": 't=tvsearch&cat=5030,5040&offset=200',
 };
-/** The worst case, which is not flat: each word is in a third of the catalog, and no name has both. */
-const NEVER_TOGETHER = 't=search&q=1080p+720p';
+/** Each word is in a third of the catalog or more, and no name has both. */
+const NEVER_TOGETHER = {
+  'two tags, never together': 't=search&q=1080p+720p',
+  'two plain words, never together': 't=search&q=heron+plover',
+};
+/** As those, but that the oldest few have both. */
+const SELDOM_TOGETHER = { 'two plain words, seldom together': 't=search&q=heron+curlew' };
 
 /**
  * Fills the catalog and its index, but no other table: these releases can be found and not downloaded. Three in five
@@ -35,7 +44,7 @@ const NEVER_TOGETHER = 't=search&q=1080p+720p';
 export async function fillCatalog({ script, rows }: Rig, releases: number): Promise<void> {
   const pick = (choices: number, salt: number) => `abs(hashint4(id * 8 + ${salt}) % ${choices})`;
   const word = (salt: number) => `case ${pick(500, salt)} when 0 then 'harbour' when 1 then 'lights'
-    else translate(left(md5(${pick(500, salt)}::text), 6), '0123456789', 'ghiklmnopr') end`;
+    else translate(left(md5(${pick(500, salt)}::text), 6), '0123456789ae', 'ghiklmnvprst') end`;
   await script(`
     create temporary table made as
     select id, now() - (${releases} - id) * interval '30 seconds' as since,
@@ -45,54 +54,62 @@ export async function fillCatalog({ script, rows }: Rig, releases: number): Prom
         's' || to_char(1 + ${pick(10, 3)}, 'fm00') || 'e' || to_char(1 + ${pick(20, 4)}, 'fm00') end as episode,
       case when id <= 6 then 2019 else 1960 + ${pick(66, 5)} end::text as year,
       (array['480p', '720p', '1080p'])[1 + ${pick(3, 6)}] as resolution,
-      (array['x264', 'x265'])[1 + ${pick(2, 7)}] as codec
+      (array['x264', 'x265'])[1 + ${pick(2, 7)}] as codec,
+      case when id <= 3 then array['heron', 'curlew'] else array[(array['heron', 'plover', 'curlew'])[1 + ${pick(3, 8)}]] end as birds,
+      'poster' || ${pick(10, 9)} as poster, 1 + ${pick(2, 10)} as group_id
     from generate_series(1, ${releases}) as id;
 
     create temporary view categorised as
     select *, case when episode is null then 2000 else 5000 end + case resolution when '480p' then 30 else 40 end as category
     from made;
 
-    insert into catalog (release_id, posted_at, bytes, payload_bytes, stored_at, listed_at, files, completeness,
-                         encrypted, source, name_source, category, name)
-    select id, extract(epoch from since) - 3600, 2e9, 19e8, since, since, 20, 1, false, 'subject', 'subject', category,
-      concat_ws('.', first, second, coalesce(episode, year), resolution, 'WEB', codec || '-OWL')
+    insert into newsgroups (name) values ('alt.binaries.bench1'), ('alt.binaries.bench2') on conflict do nothing;
+
+    insert into catalog (release_id, posted_at, bytes, payload_bytes, stored_at, listed_at, feed_at, files, completeness,
+                         encrypted, source, name_source, category, poster, terms_version, name, terms)
+    select id, extract(epoch from since) - 3600, 2e9, 19e8, since, since, since, 20, 1, false, 'subject', 'subject',
+      category, poster, ${TERMS_VERSION},
+      concat_ws('.', first, second, coalesce(episode, year), resolution, array_to_string(birds, '.'), 'WEB', codec || '-OWL'),
+      array_remove(array[
+        '#' || category, first, nullif(second, first), first || second, coalesce(episode, year), left(episode, 3),
+        case when episode is null then 's?' end, resolution, 'web', codec, 'owl', '&' || group_id, '@' || poster
+      ] || birds, null)
     from categorised;
 
-    insert into search_terms (release_id, since, term)
-    select id, since, term from categorised, unnest(array[
-      first, nullif(second, first), coalesce(episode, year), resolution, 'web', codec, 'owl', '#' || category,
-      left(episode, 3), first || ' ' || coalesce(episode, year),
-      nullif(second, first) || ' ' || coalesce(episode, year)
-    ]) as term where term is not null;
+    insert into search_terms (release_id, since, term) select release_id, feed_at, unnest(terms) from catalog
+    where release_id <= ${releases} on conflict do nothing;
 
     drop table made cascade`);
   await script('vacuum analyze catalog, search_terms');
 
   // SQL is much faster at this than the indexer, but must write the same.
-  const sample = await rows(`
-    select name, category, array_agg(term) as terms from search_terms join catalog using (release_id)
-    where search_terms.release_id <= 50 group by release_id, name, category`);
-  for (const { name, category, terms } of sample) {
-    assert.equal(category, categoryOf(name!, ''));
-    assert.deepEqual(new Set(terms), new Set(termsOf(name!, category!)));
+  for (const { name, terms } of await rows('select name, terms from catalog order by release_id limit 50')) {
+    assert.deepEqual(
+      new Set((terms! as string[]).filter((term) => !/^[&@]/.test(term))),
+      new Set(nameTerms([name!]).terms),
+    );
   }
 }
 
 async function serveCatalog(releases: number) {
   const store = await rig('postgres', { API_KEY });
   await fillCatalog(store, releases);
-  const [index] = await store.rows(`select pg_total_relation_size('search_terms') as bytes`);
+  await store.script(`insert into releases (id, first_posted, last_posted, poster_hash, file_total, chunked, key, poster, files, ranges)
+    values (1, 0, 0, 0, 0, true, '', '', '[]', '[]')`);
+  const [index] = await store.rows(
+    `select pg_total_relation_size('search_terms') + pg_relation_size('catalog_by_terms') as bytes`,
+  );
   console.log(`${releases} releases: ${Math.round(index!.bytes! / releases)} bytes of index each`);
 
   const command = [join(PACKAGE_ROOT, 'dist/bin/indexer.js'), 'serve', '--port', '0', '--json'];
-  const server = spawn(process.execPath, command, { env: store.environment, stdio: ['ignore', 'pipe', 'inherit'] });
+  const server = spawn(process.execPath, command, { env: store.environment, stdio: ['ignore', 'pipe', 'ignore'] });
   const { url } = JSON.parse(String(await once(server.stdout, 'data')));
   return {
     async ask(query: string) {
       const { result, seconds } = await timed(async () =>
         (await fetch(`${url}/api?${query}&apikey=${API_KEY}`)).text(),
       );
-      assert.match(result, query === NEVER_TOGETHER ? /total="0"/ : /<item>/);
+      assert.match(result, Object.values(NEVER_TOGETHER).includes(query) ? /total="0"/ : /<item>/);
       return 1000 * seconds;
     },
     async stop() {
@@ -116,8 +133,9 @@ export async function search(releases = 1_000_000): Promise<void> {
   }
   try {
     const results: Record<string, { ratio: number }> = {};
-    for (const [name, query] of Object.entries(SEARCHES)) results[name] = await compare(query, ROUNDS);
-    console.table({ ...results, 'common words, never together': await compare(NEVER_TOGETHER, 3) });
+    for (const [name, query] of Object.entries({ ...SEARCHES, ...NEVER_TOGETHER, ...SELDOM_TOGETHER }))
+      results[name] = await compare(query, ROUNDS);
+    console.table(results);
     if (Object.values(results).some(({ ratio }) => ratio > MAX_RATIO)) process.exitCode = 1;
   } finally {
     await Promise.all([small.stop(), large.stop()]);

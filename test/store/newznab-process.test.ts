@@ -39,5 +39,9 @@ test('serve and jobs take turns however busy the other is, and SIGTERM stops it 
   expect(answers[0]).toContain('Alder.Creek.S01E01');
 
   serving.child.kill('SIGTERM');
-  expect(await serving.ended).toEqual({ code: 0, out: announcement, err: '' });
+  expect(await serving.ended).toEqual({
+    code: 0,
+    out: announcement,
+    err: expect.stringMatching(/^(?:\S+ \S+ default GET \S+ 200 \d+ ms\n)+$/),
+  });
 });

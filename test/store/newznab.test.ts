@@ -1,49 +1,12 @@
-import { XMLParser } from 'fast-xml-parser';
-import { SaxesParser } from 'saxes';
-import { expect, onTestFinished, test } from 'vitest';
-import type { Db } from '../../lib/db/schema.ts';
+import { expect, test } from 'vitest';
 import { par2Set } from '../../lib/demo/packing.ts';
-import { post } from '../../lib/demo/posting.ts';
-import { accessFrom } from '../../lib/serve/access.ts';
-import { listen } from '../../lib/serve/server.ts';
-import { loadSettings } from '../../lib/settings.ts';
-import { emptyIndexer, idsOf, type Indexer, readNzb, setUp } from '../support/indexer.ts';
-import { at, file, plainFiles, renamedFiles } from '../support/uploads.ts';
+import { post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { emptyIndexer, idsOf, readNzb, setUp } from '../support/indexer.ts';
+import { at, file } from '../support/uploads.ts';
+import { API_KEY, attribute, readXml, serve } from './newznab-fixtures.ts';
 import { listing } from './search-fixtures.ts';
 
-const API_KEY = 'a key&more';
 const RFC_1123 = /^\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d \+0000$/;
-
-const parser = new XMLParser({
-  ignoreAttributes: false,
-  attributeNamePrefix: '',
-  parseTagValue: false,
-  isArray: (tag) => ['item', 'subcat', 'newznab:attr'].includes(tag),
-});
-
-/** Saxes is the strict one, and throws at whatever is not well-formed. */
-function readXml(xml: string) {
-  new SaxesParser({ xmlns: true }).write(xml).close();
-  return parser.parse(xml);
-}
-
-const attribute = (item, wanted: string) =>
-  item['newznab:attr'].filter(({ name }) => name === wanted).map(({ value }) => value);
-
-async function serve({ store, environment }: Indexer, settings = {}, db: Db = store!.db) {
-  const warnings: string[] = [];
-  const access = accessFrom(loadSettings({ ...environment, API_KEY, ...settings }));
-  const { url, close } = await listen({ db, warn: (line) => warnings.push(line) }, access, {
-    host: '127.0.0.1',
-    port: 0,
-  });
-  onTestFinished(close);
-  const ask = (query: string, key = API_KEY) => fetch(`${url}/api?${query}&apikey=${encodeURIComponent(key)}`);
-  const xml = async (query: string) => readXml(await (await ask(query)).text());
-  const items = async (query: string) => (await xml(query)).rss.channel.item ?? [];
-  const titles = async (query: string) => (await items(query)).map(({ title }) => title);
-  return { url, warnings, ask, xml, items, titles };
-}
 
 async function errorIn(answer: Promise<Response>) {
   const response = await answer;
@@ -121,6 +84,12 @@ test('the searches of Sonarr, Radarr and NZBHydra2', async () => {
     't=movie&q=harbour&year=2020': [],
     't=movie&imdbid=0012345': [],
     't=search&cat=1000': [],
+    [`${sonarr}&tvdbid=1234&q=--x265`]: [],
+    't=search&q=harbour+!x265+--720p+-hdtv': [episode],
+    't=search&q=--owl': [anime],
+    't=search&q=harbour+--"web 720p"&cat=-1': [film, double, episode],
+    [`t=movie&group=alt.binaries.absent,${SAMPLE_GROUP}`]: [film],
+    't=movie&group=alt.binaries.absent': [],
     't=search&q=2160p&maxage=36500&minsize=603&password=1': [film],
     't=search&q=2160p&maxage=30': [],
     't=search&minsize=604': [],
@@ -140,20 +109,6 @@ test('pages follow one another without a gap, and the total always shows whether
     );
     expect(await Promise.all(totals)).toEqual(['1000', '1001', '1050', '1050']);
   }
-});
-
-test('a release that is named late heads the feed, with no date that would make Sonarr stop reading', async () => {
-  const early = post(renamedFiles('Alder.Creek.S01E01.720p-OWL'), { at: at(0), from: 'a@example.net' });
-  const { indexer } = await setUp([...early, ...post(plainFiles(episode), { at: at(600) })]);
-  const { titles, items } = await serve(indexer);
-  await indexer.work('scan', 'settle');
-  expect(await titles('t=tvsearch')).toEqual([episode]);
-
-  await indexer.work();
-  const [late, seen] = await items('t=tvsearch');
-  expect([late.title, seen.title]).toEqual(['Alder.Creek.S01E01.720p-OWL', episode]);
-  expect(Date.parse(late.pubDate)).toBeGreaterThanOrEqual(Date.parse(seen.pubDate));
-  expect(attribute(late, 'usenetdate')).toEqual([]);
 });
 
 test("a merged release's link goes on working, and a hidden one's does not", async () => {

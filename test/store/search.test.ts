@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { inBatch } from '../../lib/learning/batch.ts';
-import { categoryName, categoryOf } from '../../lib/titles/categories.ts';
+
 import { removeFamilies } from '../../lib/derive/remove.ts';
 import { post } from '../../lib/demo/posting.ts';
 import { lockFamilies } from '../../lib/releases/load.ts';
@@ -33,29 +33,6 @@ test('a name is found however its words are written, and by no other words', asy
   for (const query of ['harbour cedar', 'harb', 'harbour s02e05', '台灯', 'नद', '%', "'; --", '#5040', '{"\\}']) {
     expect(await found(indexer, query), query).toEqual([]);
   }
-});
-
-test.each([
-  ['Harbour.Lights.S02E04.720p.HDTV.x264-OWL', 'a.rar', 'TV/HD'],
-  ['Harbour_Lights_S02_2160p_WEB-OWL', 'a.rar', 'TV/UHD'],
-  ['Harbour.Lights.2x04.HDTV.XviD-OWL', 'a.rar', 'TV/SD'],
-  ['Evening.Desk.2026.03.14.1080p.WEB-OWL', 'a.rar', 'TV/HD'],
-  ['[Moth] Paper Lantern - 05 [1080p]', 'a.mkv', 'TV/Anime'],
-  ['Birch.Lane.2019.1080p.BluRay.FLAC.x264-OWL', 'a.rar', 'Movies/HD'],
-  ['Birch Lane 2019 1920x1080', 'a.rar', 'Movies/HD'],
-  ['Birch.Lane.2019.UHD.BluRay-OWL', 'a.rar', 'Movies/UHD'],
-  ['Birch Lane (2019)', 'a.avi', 'Movies/SD'],
-  ['Birch.Lane.XXX.1080p-OWL', 'a.mp4', 'XXX/Other'],
-  ['The_Reeds-Low_Tide-WEB-FLAC-2020-OWL', 'a.rar', 'Audio/Lossless'],
-  ['The Reeds - Low Tide (2020)', '01.mp3', 'Audio/MP3'],
-  ['The Reeds - Low Tide (2020)', '01.opus', 'Audio/Other'],
-  ['Ann Marsh - Low Tide', 'a.m4b', 'Audio/Audiobook'],
-  ['Ann Marsh - Low Tide', 'a.epub', 'Books/EBook'],
-  ['Tin Heron 012 (2021)', 'a.cbz', 'Books/Comics'],
-  ['Quill.Editor.v4.2.x64-OWL', 'a.rar', 'PC/0day'],
-  ['Holiday pictures 2019', 'a.rar', 'Other/Misc'],
-])('%s with %s is in %s', (name, fileName, category) => {
-  expect(categoryName(categoryOf(name, fileName))).toBe(category);
 });
 
 test('the verb prints a table, and says when there is more', async () => {

@@ -18,6 +18,11 @@ export interface CatalogTables {
     name_source: NameSource | null;
     inner_name: string | null;
     hidden: Hidden | null;
+    feed_at: Date;
+    poster: string;
+    needs_password: boolean | null;
+    terms: string[];
+    terms_version: number;
   };
   search_terms: { release_id: number; since: Date; term: string };
 }

@@ -1,0 +1,95 @@
+import { loadGroupNames } from '../db/groups.ts';
+import type { Db } from '../db/schema.ts';
+import { distinct, releaseIdOf } from '../lists.ts';
+import { type Family, postedBytes, postedFrom } from '../releases/family.ts';
+import { loadFamilies } from '../releases/load.ts';
+import { groupsOf } from '../releases/release.ts';
+import { CATEGORY_IDS } from '../titles/categories.ts';
+import { categoryTerm, groupTerm, hiddenTerm, posterTerms, reasonTerm } from '../titles/search-terms.ts';
+import { nameWords } from '../titles/search-words.ts';
+import { type Conditions, conditionsOf } from './conditions.ts';
+import type { Filter, Found, Hit } from './filter.ts';
+
+/** There are tens of millions, and nothing indexes their subjects, so only the newest are looked through. */
+const MAX_LOOKED_AT = 5000;
+const BATCH_SIZE = 200;
+const UNNAMED_STATES = ['waiting', 'spared', 'unnamed', 'discarded'] as const;
+const CATEGORY = CATEGORY_IDS['Other/Misc'];
+
+/** Those that are pending, and the few in the catalog, the last to be seen first. */
+async function newestUnnamed(db: Db): Promise<number[]> {
+  const pending = await Promise.all(
+    UNNAMED_STATES.map((state) =>
+      db
+        .selectFrom('pending_releases')
+        .select('release_id')
+        .where('state', '=', state)
+        .orderBy('since', 'desc')
+        .limit(MAX_LOOKED_AT)
+        .execute(),
+    ),
+  );
+  const catalogued = await db
+    .selectFrom('search_terms')
+    .select('release_id')
+    .where('term', '=', hiddenTerm(reasonTerm('unnamed')))
+    .orderBy('since', 'desc')
+    .limit(MAX_LOOKED_AT)
+    .execute();
+  return distinct([...pending.flat(), ...catalogued].map(releaseIdOf))
+    .sort((a, b) => b - a)
+    .slice(0, MAX_LOOKED_AT);
+}
+
+function hitOf(family: Family, groupNames: Map<number, string>): Hit {
+  return {
+    id: family.id,
+    name: null,
+    alias: (family.payload[0] ?? family.files[0])?.posted.subject ?? null,
+    categories: [CATEGORY],
+    poster: family.root.poster,
+    groups: distinct(family.members.flatMap(groupsOf))
+      .flatMap((id) => groupNames.get(id) ?? [])
+      .sort(),
+    bytes: postedBytes(family),
+    files: family.files.length,
+    postedAt: postedFrom(family),
+    listedAt: null,
+    needsPassword: null,
+    hidden: 'unnamed',
+  };
+}
+
+function passes(family: Family, hit: Hit, { wanted, excluded }: Conditions, filter: Filter): boolean {
+  const { postedSince = 0, minBytes = 0, maxBytes = Infinity, text } = filter;
+  if (family.entry?.name || hit.postedAt < postedSince || hit.bytes < minBytes || hit.bytes > maxBytes) return false;
+  const terms = new Set([
+    ...(text ? nameWords(hit.alias ?? '') : []),
+    ...family.members.flatMap(groupsOf).map(groupTerm),
+    ...posterTerms(hit.poster),
+    categoryTerm(CATEGORY),
+    reasonTerm('unnamed'),
+  ]);
+  const has = (term: string): boolean => terms.has(term);
+  return wanted.every((some) => some.some(has)) && !excluded.some((all) => all.every(has));
+}
+
+/** The releases without a name, found by the words of their subjects. It counts only to one past the page. */
+export async function searchUnnamed(db: Db, filter: Filter): Promise<Found> {
+  const { offset = 0, limit } = filter;
+  const [ids, conditions, groupNames] = [
+    await newestUnnamed(db),
+    await conditionsOf(db, filter),
+    await loadGroupNames(db),
+  ];
+  const hits = new Map<number, Hit>();
+  let looked = 0;
+  for (; looked < ids.length && hits.size <= offset + limit; looked += BATCH_SIZE) {
+    for (const family of (await loadFamilies(db, ids.slice(looked, looked + BATCH_SIZE))).reverse()) {
+      const hit = hitOf(family, groupNames);
+      if (passes(family, hit, conditions, filter)) hits.set(hit.id, hit);
+    }
+  }
+  const capped = looked < ids.length || ids.length === MAX_LOOKED_AT;
+  return { hits: [...hits.values()].slice(offset, offset + limit), total: hits.size, capped };
+}

@@ -1,0 +1,98 @@
+import type { Row } from '../db/schema.ts';
+import { distinct } from '../lists.ts';
+import type { Assessment } from '../releases/assess.ts';
+import { claimed } from '../releases/claims.ts';
+import { type Family, postedBytes, postedFrom } from '../releases/family.ts';
+import { groupsOf } from '../releases/release.ts';
+import { categoriesOf, type Clues } from '../titles/classify.ts';
+import {
+  categoryTerm,
+  groupTerm,
+  numberingTerms,
+  posterTerms,
+  reasonTerm,
+  TERMS_VERSION,
+} from '../titles/search-terms.ts';
+import { nameWords } from '../titles/search-words.ts';
+import { MAX_NAME_LENGTH, titleFacts } from '../titles/title-facts.ts';
+import { DAY } from '../units.ts';
+
+type Entry = Row<'catalog'>;
+
+/** What is listed later than this after its posting is backfill, or was listed by a wrong clock. It is not news. */
+const NEWS_SECONDS = 3 * DAY;
+/** A release that is crossposted further than this is found by the first of its groups. */
+const MAX_GROUPS = 20;
+
+function sourceOf({ root }: Family, { names }: Assessment): Entry['source'] {
+  if (root.imported) return 'import';
+  return names.some(({ source }) => source === 'subject') ? 'subject' : 'weak-stem';
+}
+
+function cluesOf({ payload, inspections, claims }: Family): Clues {
+  const listed = inspections.flatMap(({ kind, listing }) => (kind === 'par2' ? [] : (listing?.largest ?? [])));
+  const posted = payload.map(({ name, size }) => ({ name: name ?? '', size }));
+  const category = claimed(claims, 'category');
+  const isChosen = claims.some((claim) => claim.source === 'operator' && claim.category !== null);
+  const described = inspections.flatMap(({ listing }) => listing?.largest ?? []);
+  const isUnknown = payload.every(({ role }) => role === 'unknown');
+  return {
+    files: listed.length > 0 ? listed : isUnknown && described.length > 0 ? described : posted,
+    ...(isChosen ? { chosen: category } : { hint: category }),
+  };
+}
+
+/** The terms that follow from names: its own first, then any others that it is found by. */
+export function nameTerms(names: string[], clues: Clues = {}): { category: number; terms: string[] } {
+  const all = (names.length > 0 ? names : ['']).map(titleFacts);
+  // A bare title says less of what a release is than the file's name inside it.
+  const facts = all.find(({ isPlainlyNumbered, height, codec }) => isPlainlyNumbered || (height ?? codec)) ?? all[0]!;
+  const categories = categoriesOf(facts, clues);
+  const words = names.flatMap((name) => nameWords(name.slice(0, MAX_NAME_LENGTH)));
+  return {
+    category: categories[0]!,
+    terms: distinct([...categories.map(categoryTerm), ...words, ...numberingTerms(facts)]),
+  };
+}
+
+function placeInFeed(postedAt: number, shownAt: Date): Date {
+  const delay = +shownAt / 1000 - postedAt;
+  return delay >= 0 && delay <= NEWS_SECONDS ? shownAt : new Date(postedAt * 1000);
+}
+
+/** A family's row in the catalog. `now` is the store's time. */
+export function entryOf(family: Family, assessment: Assessment, now: Date): Entry {
+  const { names, completeness, hidden, encrypted, isKnownOpen, password } = assessment;
+  const [old, [best], { poster }] = [family.entry, names, family.root];
+  const inner = names.find(({ source }) => !['operator', 'import', 'subject', 'label'].includes(source));
+  const label = names.find(({ source }) => source === 'label');
+  // The operator gives a name because the others are wrong.
+  const known = best?.source === 'operator' ? [best] : [best, inner, label];
+  const { category, terms } = nameTerms(distinct(known.flatMap((naming) => naming?.name ?? [])), cluesOf(family));
+  const groups = distinct(family.members.flatMap(groupsOf))
+    .sort((a, b) => a - b)
+    .slice(0, MAX_GROUPS);
+  const [stored_at, listed_at] = [old?.stored_at ?? now, hidden ? null : (old?.listed_at ?? now)];
+  return {
+    release_id: family.id,
+    name: best?.name ?? null,
+    name_source: best?.source ?? null,
+    inner_name: inner?.name ?? null,
+    category,
+    source: old?.source ?? sourceOf(family, assessment),
+    poster,
+    posted_at: postedFrom(family),
+    bytes: postedBytes(family),
+    payload_bytes: Math.min(completeness.payloadBytes, Number.MAX_SAFE_INTEGER),
+    files: family.files.length,
+    completeness: completeness.parts / completeness.expected,
+    encrypted,
+    needs_password: isKnownOpen ? false : encrypted || password !== null || null,
+    hidden,
+    stored_at,
+    listed_at,
+    feed_at: placeInFeed(postedFrom(family), listed_at ?? stored_at),
+    terms: [...terms, ...groups.map(groupTerm), ...posterTerms(poster), ...(hidden ? [reasonTerm(hidden)] : [])],
+    terms_version: TERMS_VERSION,
+  };
+}

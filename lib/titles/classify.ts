@@ -1,0 +1,102 @@
+import { distinct } from '../lists.ts';
+import { CATEGORY_IDS, type CategoryName, categoriesWithin, MOVIES, parentOf, TV } from './categories.ts';
+import * as marks from './marks.ts';
+import type { TitleFacts } from './title-facts.ts';
+import { isFansub, qualityOf, videoCategories } from './video.ts';
+
+/** What tells a release's categories, beside its name. */
+export interface Clues {
+  /** What it holds: its files, or what probes saw in its archives. */
+  files?: { name: string; size: number }[];
+  /** The operator's word, which decides. */
+  chosen?: number | null;
+  /** What an NZB or a spot says. */
+  hint?: number | null;
+}
+
+type Kind = ReturnType<typeof marks.kindOfFiles>;
+
+const ADULT = /\bXXX\b/;
+/** `Some.Words-GROUP`: all that the scene releases says what it is, but for games. */
+const SCENE_NAME = /^[\w.()'&+-]+[\w)]-[a-z\d][\w.]+$/i;
+/** The parser also knows `WEB`, `CAM` and `TS`, which are words in other names too. */
+const VIDEO_SOURCE = /rip|mux|-dl|bluray|dvd|tv/i;
+
+const isOf = (parent: string, kind: Kind): kind is CategoryName => kind?.startsWith(`${parent}/`) ?? false;
+
+/** Files do not lie, but a name can tell more: that a PDF is a magazine, or an MP3 a book. */
+function byFiles({ text }: TitleFacts, kind: CategoryName): CategoryName {
+  if (isOf('Audio', kind)) return marks.marked(marks.SOUNDS.slice(0, 1), text) ?? kind;
+  if (kind === 'Books/EBook') return marks.marked([...marks.BOOK_HINTS.slice(0, 2), ...marks.BOOKS], text) ?? kind;
+  return marks.marked(kind === 'PC/0day' ? [...marks.CONSOLES, ...marks.PLATFORMS] : marks.CONSOLES, text) ?? kind;
+}
+
+/** What a name or the files leave no doubt of. */
+function sureCategories(facts: TitleFacts, kind: Kind): CategoryName[] | undefined {
+  const { text, height, codec, source = '', episodes, seasons, isPlainlyNumbered } = facts;
+  const isEpisode = isPlainlyNumbered && seasons.length > 0 && episodes.length > 0;
+  const isSceneMusic = marks.SCENE_MUSIC.test(text) && !isEpisode;
+  const video = (): CategoryName[] => (isSceneMusic ? ['Audio/Video'] : videoCategories(facts));
+  if (ADULT.test(text) && !isSceneMusic && !/^XXX\b/.test(text)) return ['XXX/Other'];
+  if (isOf('Audio', kind) || isOf('Books', kind)) return [byFiles(facts, kind)];
+  if (kind === 'video' || isEpisode || (codec && (height ?? source))) return video();
+  if (kind) return [byFiles(facts, kind)];
+  if (isSceneMusic && !codec && !height) return [marks.marked(marks.SOUNDS, text) ?? 'Audio/MP3'];
+  const other = marks.marked([...marks.BOOKS, ...marks.CONSOLES], text);
+  if (other) return [other];
+  if (marks.PROGRAMS.test(text)) return [marks.marked(marks.PLATFORMS, text) ?? 'PC/0day'];
+  // A film may well have FLAC sound, but an album has no picture.
+  if (height ?? codec) return video();
+  const sound = marks.marked(marks.SOUNDS, text);
+  if (VIDEO_SOURCE.test(source) && !(sound && /web/i.test(source))) return video();
+  return sound && [sound];
+}
+
+/** What a name may be, where it does not say. A client that looks in the wrong place throws it out again. */
+function guesses(facts: TitleFacts): CategoryName[] {
+  const { text, seasons, episodes, airDate, year, source } = facts;
+  const [book, isSceneName] = [marks.marked(marks.BOOK_HINTS, text), SCENE_NAME.test(text)];
+  if (book) return [book];
+  if (marks.PROGRAM_HINTS.test(text))
+    return [marks.marked(marks.PLATFORMS, text) ?? 'PC/0day', ...(isSceneName ? (['PC/Games'] as const) : [])];
+  if (seasons.length > 0 || airDate || source || isFansub(facts)) return videoCategories(facts);
+  if (marks.MUSIC_HINTS.test(text)) return ['Audio/MP3'];
+  if (isSceneName && !/\bep?\d/i.test(text)) return ['PC/Games'];
+  if (episodes.length > 0) return videoCategories(facts);
+  const asVideo = /\d\d/.test(text) ? videoCategories(facts) : [];
+  return ['Other/Misc', ...asVideo, ...(year !== undefined && text.includes(' - ') ? (['Audio/MP3'] as const) : [])];
+}
+
+const USUAL_CHILDREN: CategoryName[] = [
+  'Console/Other',
+  'Audio/MP3',
+  'PC/0day',
+  'XXX/Other',
+  'Books/EBook',
+  'Other/Misc',
+];
+const idsOf = (names: CategoryName[]): number[] => names.map((name) => CATEGORY_IDS[name]);
+const isVideo = (id: number): boolean => parentOf(id) === TV || parentOf(id) === MOVIES;
+
+/** A claim may name a parent, or a category that we lack. */
+function childOf(claim: number, own: number[], facts: TitleFacts): number[] {
+  if (categoriesWithin([claim]).includes(claim)) return [claim];
+  const usual = idsOf([`TV/${qualityOf(facts)}`, `Movies/${qualityOf(facts)}`, ...USUAL_CHILDREN]);
+  return [...own, ...usual].filter((id) => parentOf(id) === parentOf(claim)).slice(0, 1);
+}
+
+/** A release's Newznab categories, the likeliest first. */
+export function categoriesOf(facts: TitleFacts, { files = [], chosen, hint }: Clues = {}): number[] {
+  const sure = sureCategories(facts, marks.kindOfFiles(files));
+  const own = idsOf(sure ?? guesses(facts));
+  const [claim] = childOf(chosen ?? hint ?? 0, own, facts);
+  if (claim === undefined) return distinct(own);
+  if (chosen) return [claim];
+  const agreeing = own.filter((id) => parentOf(id) === parentOf(claim) || (isVideo(id) && isVideo(claim)));
+  if (!sure) return distinct([claim, ...agreeing]);
+  // It may settle between the name's own, or add a kind that names seldom tell, but it does not overrule.
+  if (own.includes(claim)) return distinct([claim, ...own]);
+  const isSameSort =
+    own.some((id) => parentOf(id) === parentOf(claim)) || (agreeing.length > 0 && facts.seasons.length === 0);
+  return distinct(isSameSort ? [...own, claim] : own);
+}

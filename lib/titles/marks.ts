@@ -1,0 +1,96 @@
+// Words and extensions that tell what a release is. In each table, the first match counts.
+import { groupBy, maxBy, sumOf } from '../lists.ts';
+import { AUDIO, extensionOf, VIDEO } from '../names/extensions.ts';
+import type { CategoryName } from './categories.ts';
+
+export type Marks = [CategoryName, RegExp][];
+
+const anyWord = (words: string): RegExp => new RegExp(String.raw`\b(?:${words.trim().split(/\s+/).join('|')})\b`, 'i');
+
+export const CONSOLES: Marks = [
+  ['Console/XBox 360', anyWord('xbox.?360 x360 xbla')],
+  ['Console/XBox One', anyWord('xbox.?one')],
+  ['Console/XBox', anyWord('xbox')],
+  ['Console/PS3', anyWord('ps3')],
+  ['Console/PS4', anyWord('ps4')],
+  ['Console/PS Vita', anyWord('psv ps.?vita')],
+  ['Console/PSP', anyWord('psp')],
+  ['Console/WiiU', anyWord('wii.?u')],
+  ['Console/Wii', anyWord('wii wiiware')],
+  ['Console/3DS', anyWord('3ds(?!.max)')],
+  ['Console/NDS', anyWord('nds')],
+  ['Console/Other', anyWord('nsw nsp xci nintendo.switch ps[125x] ps2dvd gba gbc ngc gamecube n64 snes dreamcast')],
+];
+
+export const BOOKS: Marks = [
+  ['Books/Comics', anyWord('cb[rz7] (?:comics?|manga).ebook')],
+  ['Books/Mags', anyWord(String.raw`magazine\b.*\b(?:ebook|pdf)`)],
+  ['Books/EBook', anyWord('e-?books? epub mobi azw3? djvu')],
+];
+
+/** What no film or album is called. */
+export const PROGRAMS = anyWord(String.raw`keygen keymaker keyfilemaker regged incl.(?:crack|patch|serial|key|dlc)\w*
+  x64 x86 amd64 arm64 win(?:32|64|all) mac.?osx? bookware`);
+/** What a film or an album may be called too. */
+export const PROGRAM_HINTS =
+  anyWord(String.raw`v\d+(?:\.\d+)+\w* v\d{4,} build.\d+ linux windows android ios apk portable
+  cracked multilingual multilanguage dlc multi\d+ gog tutorial`);
+export const PLATFORMS: Marks = [
+  ['PC/Mobile-Android', anyWord('apk android')],
+  ['PC/Mobile-iOS', anyWord('ipa ios')],
+  ['PC/Mac', anyWord('mac.?osx? dmg')],
+  ['PC/Games', anyWord(String.raw`dlc gog multi\d+ update.(?:v|build.)?\d+ goty`)],
+  ['PC/ISO', anyWord('iso')],
+];
+
+export const SOUNDS: Marks = [
+  ['Audio/Audiobook', anyWord('audio.?books? abook h(?:ö|oe)rbuch unabridged m4b')],
+  ['Audio/Lossless', anyWord('flac alac lossless')],
+  ['Audio/MP3', anyWord(String.raw`mp3 \d{3}.?kbps vbr`)],
+];
+/** `Artist-Title-WEB-2019-GROUP`, as only music is named. Unless it says otherwise, it is MP3. */
+export const SCENE_MUSIC = /^[^ ]+-[^ ]+-(?:19|20)[\dx]{2}(?:-[\w.]+){1,2}$/i;
+export const MUSIC_HINTS = anyWord(String.raw`discogra\w+ album \d*cd[ms]? vinyl ost (?:128|192|256|320)$`);
+
+/** A guide or a booklet beside something else is no book, so these count only where nothing else does. */
+export const BOOK_HINTS: Marks = [
+  ['Books/Mags', anyWord('magazine')],
+  ['Books/Comics', anyWord('comics?')],
+  ['Books/EBook', anyWord('pdf')],
+];
+
+export function marked(marks: Marks, text: string): CategoryName | undefined {
+  return marks.find(([, mark]) => mark.test(text))?.[0];
+}
+
+const EXTENSIONS: Marks = [
+  ['Audio/Audiobook', /^m4b$/],
+  ['Audio/Lossless', /^(?:flac|ape|wv|wav|aiff|dsf)$/],
+  ['Audio/MP3', /^mp3$/],
+  ['Books/Comics', /^cb[rz7]$/],
+  ['Books/EBook', /^(?:epub|mobi|azw3?|pdf|djvu|fb2|lit)$/],
+  ['Console/Other', /^(?:nsp|nsz|xci|gba)$/],
+  ['Console/NDS', /^nds$/],
+  ['Console/3DS', /^(?:3ds|cia)$/],
+  ['Console/Wii', /^wbfs$/],
+  ['PC/Mac', /^dmg$/],
+  ['PC/Mobile-Android', /^apk$/],
+  ['PC/Mobile-iOS', /^ipa$/],
+  ['PC/0day', /^(?:exe|msi|dll|deb|rpm|appimage)$/],
+];
+/** Files tell what a release is if they are this share of what is known of it. */
+const TELLING_SHARE = 0.25;
+
+function kindOf(fileName: string): CategoryName | 'video' | undefined {
+  const extension = extensionOf(fileName);
+  if (VIDEO.has(extension) || extension === 'ts') return 'video';
+  return marked(EXTENSIONS, extension) ?? (AUDIO.has(extension) ? 'Audio/Other' : undefined);
+}
+
+/** What most of these files' bytes are. */
+export function kindOfFiles(files: { name: string; size: number }[]): CategoryName | 'video' | undefined {
+  const sizeOf = (some: typeof files): number => sumOf(some, ({ size }) => size);
+  const kinds = [...groupBy(files, ({ name }) => kindOf(name))].filter(([kind]) => kind !== undefined);
+  const [kind, ofKind = []] = maxBy(kinds, ([, some]) => sizeOf(some)) ?? [];
+  return sizeOf(ofKind) >= TELLING_SHARE * sizeOf(files) ? kind : undefined;
+}

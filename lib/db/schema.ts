@@ -2,6 +2,7 @@ import type { Kysely, Selectable } from 'kysely';
 import type { CatalogTables } from './tables/catalog.ts';
 import type { FactTables } from './tables/facts.ts';
 import type { GroupTables } from './tables/groups.ts';
+import type { IntakeTables } from './tables/intake.ts';
 import type { JobTables } from './tables/jobs.ts';
 import type { LearningTables } from './tables/learning.ts';
 import type { MergeTables } from './tables/merges.ts';
@@ -16,6 +17,7 @@ export type Schema = GroupTables &
   ProbeTables &
   LearningTables &
   MergeTables &
+  IntakeTables &
   JobTables;
 
 export type Db = Kysely<Schema>;

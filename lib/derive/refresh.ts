@@ -13,6 +13,8 @@ import type { Family } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { groupsOf } from '../releases/release.ts';
 import { type EntryChange, entryFor, saveEntries } from './entries.ts';
+import { markFamilies } from './marks.ts';
+import { offerPostedNzbs } from './posted-nzbs.ts';
 
 export interface Assessed {
   family: Family;
@@ -89,6 +91,8 @@ export async function refresh(
   await updateCandidates(batch.trx, assessed);
   await updateClimbs(batch, assessed, circumstances);
   await queueReading(batch, assessed);
+  await markFamilies(batch.trx, assessed);
+  await offerPostedNzbs(batch.trx, families);
   await queueFirstChecks(batch, assessed);
   return assessed;
 }

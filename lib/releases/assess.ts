@@ -81,7 +81,10 @@ export function assess(family: Family, blocks: Block[]): Assessment {
   const reasons: [Hidden, boolean][] = [
     ['by-hand', isWanted === false],
     ['blocked', block !== undefined],
-    ['withdrawn', family.root.imported && family.claims.length > 0 && family.claims.every(isWithdrawn)],
+    [
+      'withdrawn',
+      family.root.imported && isOnStrangersWord(family) && family.claims.filter(isFromStranger).every(isWithdrawn),
+    ],
     ['unsettled', !family.settled],
     ['unnamed', names.length === 0],
     ['unread', !isRead],

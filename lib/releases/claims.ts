@@ -1,6 +1,7 @@
 import { upsertRows } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import type { NameSource } from '../db/tables/facts.ts';
+import { articlesOf, type Family } from './family.ts';
 
 /** What somebody says of a release. A null says nothing. */
 export type Claim = Row<'claims'>;
@@ -32,6 +33,14 @@ export function byRank(a: Claim, b: Claim): number {
 
 export const isFromStranger = ({ source }: Claim): boolean => source === 'spot' || source === 'nzb';
 export const isWithdrawn = (claim: Claim): boolean => isFromStranger(claim) && claim.listed === false;
+
+/** An NZB that has this share of a release's articles is that release. */
+export const SAME_RELEASE_SHARE = 0.5;
+
+/** A stranger's NZB may have had all of one piece of an upload. It says nothing of what that piece has grown to. */
+export function speaksFor({ articles }: Claim, family: Family): boolean {
+  return articles === null || articles >= SAME_RELEASE_SHARE * articlesOf(family);
+}
 
 /** The strongest word on one matter. `claims` are in the order of `byRank`, as a family has them. */
 export function claimed<Matter extends keyof Said>(claims: Claim[], matter: Matter): Said[Matter] | null {

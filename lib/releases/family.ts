@@ -132,6 +132,9 @@ export function postedBytes({ files }: Family): number {
   return sumOf(files, ({ posted }) => posted.bytes);
 }
 
+/** How many articles have been seen. */
+export const articlesOf = ({ files }: Family): number => sumOf(files, ({ seen }) => sizeOf(seen));
+
 /** Whether any member has chunks, and so whether an NZB can be made of it. */
 export function hasArticles({ members }: Family): boolean {
   return members.some(({ chunked }) => chunked);

@@ -2,7 +2,7 @@ import { anyOf } from '../db/bulk.ts';
 import type { ChildTable, Db, Row } from '../db/schema.ts';
 import { UsageError } from '../errors.ts';
 import { distinct, groupBy, idOf } from '../lists.ts';
-import { byRank } from './claims.ts';
+import { byRank, speaksFor } from './claims.ts';
 import { type Family, familyOf } from './family.ts';
 import type { Listing } from './listing.ts';
 import { readRelease, type Release } from './release.ts';
@@ -66,8 +66,12 @@ async function readFamilies(db: Db, roots: number[], { lock }: { lock: boolean }
       .flatMap(inspections)
       .map((row) => ({ ...row, listing: JSON.parse(row.listing ?? 'null') as Listing | null }));
     const [check] = checks(root);
-    return Object.assign(familyOf(members, found, check?.dead), {
-      claims: members.flatMap(claims).sort(byRank),
+    const family = familyOf(members, found, check?.dead);
+    return Object.assign(family, {
+      claims: members
+        .flatMap(claims)
+        .filter((claim) => speaksFor(claim, family))
+        .sort(byRank),
       check,
       settled: unsettled(root).length === 0,
       climbs: members.flatMap(climbs),

@@ -23,6 +23,7 @@ export interface FactTables {
     release_id: number;
     made_at: Generated<Date>;
     category: number | null;
+    articles: number | null;
     listed: boolean | null;
     source: ClaimSource;
     evidence: string;

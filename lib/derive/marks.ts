@@ -1,0 +1,116 @@
+// An NZB and its release find each other by marks: hashes of their files' first Message-IDs. A release keeps a few,
+// and looks up all of them. A shared mark only says where to compare.
+import { hash } from 'node:crypto';
+import { insertRows, KEEP_EXISTING, recordsOf } from '../db/bulk.ts';
+import type { Db, Row } from '../db/schema.ts';
+import { queueTask } from '../jobs/tasks.ts';
+import { distinct, groupBy, largestOf, partition } from '../lists.ts';
+import type { Assessment } from '../releases/assess.ts';
+import { keyOf } from '../releases/draft.ts';
+import type { Family } from '../releases/family.ts';
+import { DAY } from '../units.ts';
+
+/** An NZB with half of a set's volumes is all but sure to have one of this many, spread evenly. */
+const MARKED_VOLUMES = 8;
+/** More releases than this share a mark only where somebody wants them to. */
+const MAX_HOLDERS = 20;
+const MARK_BYTES = 6;
+
+export const markOf = (messageId: string): number => hash('md5', messageId, 'buffer').readUIntBE(0, MARK_BYTES);
+
+/** For where one of the two lacks its first articles: the key that the subjects give, and the day. */
+export const keyMarkOf = (key: Buffer, time: number): number =>
+  markOf(`${key.toString('hex')} ${Math.floor(time / DAY)}`);
+
+const keyMarksOf = ({ members }: Family): number[] =>
+  members.flatMap(({ files: [file], poster, first_posted }) =>
+    file ? keyMarkOf(keyOf({ about: file.about, poster }), first_posted) : [],
+  );
+
+/** The marks that a family looks up. */
+export function marksOf(family: Family): number[] {
+  const samples = family.members.flatMap(({ files }) => files.flatMap((file) => file.samples.slice(0, 1)));
+  return [...samples.map(({ messageId }) => markOf(messageId)), ...keyMarksOf(family)];
+}
+
+/** A lone pending file keeps none: there are tens of millions, and an NZB that has one loses nothing by missing it. */
+function keptMarks(family: Family, { catalogued }: Assessment): Row<'marks'>[] {
+  if (!catalogued && family.files.length < 2) return [];
+  const [volumes, others] = partition(family.payload, ({ role }) => role === 'volume');
+  const step = Math.ceil(volumes.length / MARKED_VOLUMES);
+  const firsts = [...others, ...volumes.filter((_, index) => index % step === 0)].map(
+    ({ posted }) => posted.samples[0],
+  );
+  const samples = [...firsts, largestOf(family.files)?.posted.samples.at(-1)].filter((each) => each !== undefined);
+  const marks = [...samples.map(({ messageId }) => markOf(messageId)), ...keyMarksOf(family).slice(0, 1)];
+  return distinct(marks).map((mark) => ({ mark, release_id: family.id }));
+}
+
+export interface Holder {
+  id: number;
+  imported: boolean;
+}
+
+/** For each of these marks, the releases that keep it. */
+export async function findHolders(db: Db, marks: number[]): Promise<Map<number, Holder[]>> {
+  const sought = distinct(marks).map((mark) => ({ mark }));
+  if (sought.length === 0) return new Map();
+  const rows = await db
+    .selectFrom(recordsOf('sought', { mark: 'bigint' }, sought))
+    .crossJoinLateral((eb) =>
+      eb
+        .selectFrom('marks')
+        .select('release_id')
+        .whereRef('marks.mark', '=', 'sought.mark')
+        .orderBy('release_id')
+        .limit(MAX_HOLDERS)
+        .as('holder'),
+    )
+    .select((eb) => [
+      'sought.mark',
+      'holder.release_id as id',
+      eb
+        .selectFrom('releases')
+        .select('imported')
+        .whereRef('id', '=', 'holder.release_id')
+        .$asScalar()
+        .$notNull()
+        .as('imported'),
+    ])
+    .execute();
+  return groupBy(rows, ({ mark }) => mark);
+}
+
+/** It has just settled or been catalogued, gained files, or got its chunks. */
+function hasNewArticles({ settled, entry, files, climbs }: Family, { catalogued, hidden }: Assessment): boolean {
+  if (!entry) return settled && (catalogued || climbs.length === 0);
+  return entry.files !== files.length || (entry.hidden === 'unread' && hidden !== 'unread');
+}
+
+/** Marks the families that have new articles, and queues for `match` those that may share some with an NZB. */
+export async function markFamilies(trx: Db, assessed: { family: Family; assessment: Assessment }[]): Promise<void> {
+  const fresh = assessed
+    .filter(({ family, assessment }) => hasNewArticles(family, assessment))
+    .map(({ family, assessment }) => ({ family, sought: marksOf(family), kept: keptMarks(family, assessment) }));
+  const holders = await findHolders(
+    trx,
+    fresh.flatMap(({ sought }) => sought),
+  );
+  const doubtful = fresh.filter(({ family: { root, members }, sought }) => {
+    const isOwn = ({ id }: Holder): boolean => members.some((member) => member.id === id);
+    const others = sought.flatMap((mark) => holders.get(mark) ?? []).filter((holder) => !isOwn(holder));
+    // What an NZB added to a scanned release may since have been scanned too.
+    return root.imported ? others.length > 0 : [...members, ...others].some(({ imported }) => imported);
+  });
+  await insertRows(
+    trx,
+    'marks',
+    fresh.flatMap(({ kept }) => kept),
+    KEEP_EXISTING,
+  );
+  await queueTask(
+    trx,
+    'match',
+    doubtful.map(({ family }) => family.id),
+  );
+}

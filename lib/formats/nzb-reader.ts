@@ -1,10 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { gunzipSync } from 'node:zlib';
+import { decodeHTMLStrict } from 'entities/decode';
 import iconv from 'iconv-lite';
 import { SaxesParser, type SaxesTagPlain } from 'saxes';
 import { codeOf, messageOf } from '../errors.ts';
+import { getOrSet } from '../lists.ts';
 import { formatBytes, formatCount, MB } from '../units.ts';
-import type { Nzb, NzbFile } from './nzb.ts';
+import type { NzbFile } from './nzb.ts';
 import { cleanText } from './text.ts';
 
 /** Of XML, packed or not: room for some 400 GB of articles. */
@@ -22,6 +24,25 @@ const GZIP_MAGIC = '\x1f\x8b';
 const BYTE_ORDER_MARKS = { '\xef\xbb\xbf': 'utf-8', '\xff\xfe': 'utf-16le', '\xfe\xff': 'utf-16be' };
 const DECLARED_ENCODING = /^\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)["']/;
 const DECLARATION_BYTES = 256;
+
+/** Some sites write HTML's entities, such as `&auml;`, which XML does not know. */
+const ENTITIES = new Proxy<Record<string, string>>(
+  {},
+  {
+    get(_, name: string): string | undefined {
+      const text = decodeHTMLStrict(`&${name};`);
+      return text === `&${name};` ? undefined : text;
+    },
+  },
+);
+
+/** An NZB's files, and what its head says. */
+export interface NzbContents {
+  name: string | null;
+  password: string | null;
+  category: string | null;
+  files: NzbFile[];
+}
 
 /** Its message says what is wrong with the file, and reads on from the file's name. */
 export class BadNzb extends Error {}
@@ -87,7 +108,7 @@ class Collector {
     this.text = '';
     if (name === 'file') this.file = null;
     if (text === '') return;
-    if (name === 'meta') this.meta.set(tidy(type).toLowerCase(), text);
+    if (name === 'meta') getOrSet(this.meta, tidy(type).toLowerCase(), text);
     if (name === 'group') this.file?.groups.push(text);
     if (name === 'segment') {
       const messageId = text.replace(/^<(.+)>$/, '$1');
@@ -98,6 +119,7 @@ class Collector {
 
 function parse(xml: Buffer): Collector {
   const [decoder, parser, collector] = [decoderFor(xml), new SaxesParser(), new Collector()];
+  parser.ENTITIES = ENTITIES;
   parser.on('opentag', (tag) => collector.open(tag));
   parser.on('closetag', (tag) => collector.close(tag));
   parser.on('text', (text) => (collector.text += text));
@@ -118,11 +140,12 @@ function parse(xml: Buffer): Collector {
 }
 
 /** Reads an NZB, gzipped or not. All its text is clean, each file has a segment, and a missing number is 0. */
-export function readNzb(file: Buffer): Nzb {
+export function readNzb(file: Buffer): NzbContents {
   if (file.length === 0) throw new BadNzb('it is empty');
   if (file.length > MAX_NZB_BYTES) throw tooLarge();
   const { meta, files: all } = parse(unpack(file));
   const files = all.filter(({ segments }) => segments.length > 0);
   if (files.length === 0) throw new BadNzb(all.length === 0 ? 'it lists no files' : 'its files have no segments');
-  return { name: meta.get('name') ?? meta.get('title') ?? null, files };
+  const said = (type: string): string | null => meta.get(type) ?? null;
+  return { name: said('name') ?? said('title'), password: said('password'), category: said('category'), files };
 }

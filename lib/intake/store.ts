@@ -1,125 +1,117 @@
-import { sql } from 'kysely';
-import { insertRows, KEEP_EXISTING, rowsOf, updateRows } from '../db/bulk.ts';
-import { loadGroups } from '../db/groups.ts';
+import { insertRows, KEEP_EXISTING, updateRows, upsertRows } from '../db/bulk.ts';
+import { type Group, loadGroups } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
-import { enterSection } from '../db/transaction.ts';
-import { refreshReleases } from '../derive/refresh.ts';
-import { removeFamilies } from '../derive/remove.ts';
-import { REPOST_SECONDS } from '../headers/draft.ts';
-import type { Context } from '../jobs/job.ts';
-import { type Batch, inBatch } from '../learning/batch.ts';
-import { distinct, idOf, partition } from '../lists.ts';
-import { type ArticlesByFile, type Chunk, insertChunks, loadArticles, packChunk } from '../releases/chunks.ts';
-import { saveClaims } from '../releases/claims.ts';
-import { type Family, hasArticles } from '../releases/family.ts';
-import { lockFamilies } from '../releases/load.ts';
-import { groupsOf, insertReleases, saveReleases } from '../releases/release.ts';
-import type { Member } from './member.ts';
-import { type Fate, Plan } from './plan.ts';
-import type { Upload } from './upload.ts';
+import type { NzbFile } from '../formats/nzb.ts';
+import { distinct, getOrSet, sumOf } from '../lists.ts';
+import type { Claim } from '../releases/claims.ts';
+import { Draft, foundFile, keyOf, saveDrafts } from '../releases/draft.ts';
+import type { Family } from '../releases/family.ts';
+import { hashKey } from '../releases/release.ts';
+import { covers } from '../releases/spans.ts';
+import type { Overlap } from './overlap.ts';
 
-/** A chunk is packed, read and dumped whole, so a large upload gets several. */
-const CHUNK_ARTICLES = 10_000;
+/** A file is crossposted to a few groups. An NZB that names more than this is there to fill the table of groups. */
+const MAX_GROUPS = 50;
 
-/** The families that a scan of these uploads would come upon, locked. */
-async function lockNearby(trx: Db, uploads: Upload[]): Promise<Family[]> {
-  const sought = uploads.flatMap(({ pieces }) =>
-    pieces.map(({ key, files }) => ({
-      key,
-      first_posted: files[0]!.date - REPOST_SECONDS,
-      last_posted: files.at(-1)!.date + REPOST_SECONDS,
-    })),
-  );
-  const { rows } = await sql<{ id: number }>`
-    select distinct releases.id
-    from (select distinct key, first_posted, last_posted from ${rowsOf('releases', sought)}) as sought
-    join releases on releases.key = sought.key
-      and releases.first_posted <= sought.last_posted and releases.last_posted >= sought.first_posted`.execute(trx);
-  return lockFamilies(trx, rows.map(idOf));
-}
-
-/** The pending families that the uploads make needless. Left to climb, they would be listed a second time. */
-function superseded(families: Family[], uploads: Upload[]): Family[] {
-  const pending = families.filter((family) => !hasArticles(family));
-  if (pending.length === 0) return [];
-  const ids = new Set(uploads.flatMap(({ messageIds }) => messageIds));
-  return pending.filter(({ files }) =>
-    files.every(({ posted }) => posted.samples.every(({ messageId }) => ids.has(messageId))),
-  );
-}
+const groupNamesIn = (files: NzbFile[]): string[] =>
+  distinct(files.flatMap(({ groups }) => groups)).slice(0, MAX_GROUPS);
 
 /** A group that is not known gets a row, but is not scanned. */
-async function recordGroups(trx: Db, members: Member[]): Promise<void> {
-  const known = new Set((await loadGroups(trx)).map(({ name }) => name));
-  const unknown = distinct(members.flatMap(({ groups }) => [...groups])).filter((name) => !known.has(name));
+async function recordGroups(trx: Db, names: string[]): Promise<Map<string, Group>> {
+  const byName = async (): Promise<Map<string, Group>> =>
+    new Map((await loadGroups(trx)).map((group) => [group.name, group]));
+  const known = await byName();
+  const unknown = distinct(names).filter((name) => !known.has(name));
+  if (unknown.length === 0) return known;
   await insertRows(
     trx,
     'newsgroups',
     unknown.sort().map((name) => ({ name })),
     KEEP_EXISTING,
   );
-  const byName = new Map((await loadGroups(trx)).map((group) => [group.name, group]));
-  for (const { release, groups } of members) {
-    const listed = new Set(groupsOf(release));
-    for (const name of groups) {
-      const { id, numbering } = byName.get(name)!;
-      if (!listed.has(id)) release.ranges.push([id, numbering, []]);
-    }
-  }
+  return byName();
 }
 
-function chunksOf({ release, added }: Member): Chunk[] {
-  const tables: ArticlesByFile[] = [];
-  let room = 0;
-  for (const [position, articles] of added) {
-    for (let at = 0; at < articles.length; at += CHUNK_ARTICLES) {
-      const slice = articles.slice(at, at + CHUNK_ARTICLES);
-      if (slice.length > room) {
-        tables.push(new Map());
-        room = CHUNK_ARTICLES;
-      }
-      tables.at(-1)!.set(position, slice);
-      room -= slice.length;
-    }
+/**
+ * A release for each key that the files' subjects give, the largest first. It is stored under another key, so that no
+ * scan adds to it: only Message-IDs can tell its own posts from a look-alike's.
+ */
+function draftsOf(files: NzbFile[], groups: Map<string, Group>): Draft[] {
+  const drafts = new Map<string, Draft>();
+  for (const file of files) {
+    const found = foundFile(file);
+    const columns = { key: hashKey(`nzb ${file.segments[0]!.messageId}`), chunked: true, imported: true };
+    const draft = getOrSet(drafts, keyOf(found).toString('hex'), Draft.start(found, columns));
+    draft.take(found);
+    for (const group of file.groups.flatMap((name) => groups.get(name) ?? [])) draft.seenIn(group);
   }
-  return tables.map((table) => ({ releaseId: release.id, data: packChunk(table) }));
+  const bytesOf = ({ release }: Draft): number => sumOf(release.files, ({ bytes }) => bytes);
+  return [...drafts.values()].sort((a, b) => bytesOf(b) - bytesOf(a));
 }
 
-async function apply(batch: Batch, { families, completed }: Plan): Promise<void> {
-  const { trx } = batch;
-  const members = distinct([...families.flat(), ...completed]);
-  const releases = members.map(({ release }) => release);
-  await recordGroups(trx, members);
-  const [fresh, stored] = partition(releases, ({ id }) => id === 0);
-  await saveReleases(trx, stored);
-  await insertReleases(trx, fresh);
-  const ties = families.flatMap(([root, ...others]) =>
-    others.map(({ release }) => ({ id: release.id, merged_into: root!.release.id })),
+/** Stores each list of files as a family, or as further members of `home`. Returns the families' ids. */
+export async function storeFiles(trx: Db, lists: NzbFile[][], home?: Family): Promise<number[]> {
+  const groups = await recordGroups(trx, lists.flatMap(groupNamesIn));
+  const families = lists.map((files) => draftsOf(files, groups));
+  await saveDrafts(trx, families.flat());
+  const roots = families.map((drafts) => home?.id ?? drafts[0]!.release.id);
+  const ties = families.flatMap((drafts, index) =>
+    drafts.map(({ release }) => ({
+      id: release.id,
+      merged_into: roots[index]!,
+      merged_via: home ? ('nzb' as const) : null,
+    })),
   );
-  await updateRows(trx, 'releases', 'id', ties);
-  await saveClaims(
+  await updateRows(
     trx,
-    families.map(([root]) => ({ release_id: root!.release.id, source: 'import', evidence: '', name: root!.name })),
+    'releases',
+    'id',
+    ties.filter(({ id, merged_into }) => id !== merged_into),
   );
-  await insertChunks(trx, members.flatMap(chunksOf));
-  await refreshReleases(batch, releases.map(idOf));
+  return roots;
 }
 
-/** Adds uploads to the catalog in one transaction, and says what became of each. A dry run only says so. */
-export function storeUploads(context: Context, uploads: Upload[]): Promise<Fate[]> {
-  return inBatch(context, async (batch) => {
-    // A scan or another import could otherwise be storing the same upload.
-    await enterSection(batch.trx, 'ingest');
-    const nearby = await lockNearby(batch.trx, uploads);
-    const stored = nearby.flatMap(({ members }) => members);
-    const articles = await loadArticles(batch.trx, stored.map(idOf));
-    const plan = new Plan();
-    for (const release of stored) plan.hold(release, articles.get(release.id)!);
-    const fates = uploads.map((upload) => plan.add(upload));
-    if (!context.dryRun) {
-      await removeFamilies(batch, superseded(nearby, uploads));
-      await apply(batch, plan);
-    }
-    return fates;
-  });
+/** Gives the files that a release has the parts that they lack. Returns whether there were any. */
+export async function fillParts(trx: Db, { places, shared }: Overlap): Promise<boolean> {
+  const drafts = new Map<number, Draft>();
+  for (const [file, { release, position }] of places) {
+    const { seen } = release.files[position]!;
+    const segments = file.segments.filter(({ part, messageId }) => !shared.has(messageId) && !covers(seen, part));
+    if (segments.length === 0 || !release.chunked) continue;
+    getOrSet(drafts, release.id, new Draft(release)).take(foundFile({ ...file, segments }), position);
+  }
+  await saveDrafts(trx, [...drafts.values()]);
+  return drafts.size > 0;
+}
+
+/** What was said before stands, but a later password may correct an earlier. */
+function combine(old: Claim, fresh: Claim): Claim {
+  return {
+    ...old,
+    name: old.name ?? fresh.name,
+    category: old.category ?? fresh.category,
+    listed: old.listed ?? fresh.listed,
+    password: fresh.password ?? old.password,
+  };
+}
+
+/** Adds claims to those that a release has. Returns whether any of them says something new. */
+export async function addClaims(
+  trx: Db,
+  { id, claims }: Pick<Family, 'id' | 'claims'>,
+  added: Claim[],
+): Promise<boolean> {
+  const keyOfClaim = ({ source, evidence }: Claim): string => `${source} ${evidence}`;
+  const known = new Map(claims.toReversed().map((claim) => [keyOfClaim(claim), claim]));
+  const changed = new Map<string, Claim>();
+  let isNews = false;
+  // A twin's name rests on a hash, which does not come along.
+  for (const fresh of added.filter(({ source }) => source !== 'twin')) {
+    const old = changed.get(keyOfClaim(fresh)) ?? known.get(keyOfClaim(fresh));
+    const claim = old ? combine(old, fresh) : { ...fresh, release_id: id };
+    isNews ||= claim.password !== (old?.password ?? null);
+    changed.set(keyOfClaim(claim), claim);
+  }
+  await upsertRows(trx, 'claims', ['release_id', 'source', 'evidence'], [...changed.values()]);
+  return isNews;
 }

@@ -1,92 +1,90 @@
-import { basename } from 'node:path';
-import { BadNzb } from '../formats/nzb-reader.ts';
-import type { Nzb, NzbSegment } from '../formats/nzb.ts';
-import { cleanText } from '../formats/text.ts';
-import { groupBy, minBy, sumOf } from '../lists.ts';
-import { MAX_FILE_NAME_LENGTH } from '../names/limits.ts';
-import { isReadable } from '../names/readable.ts';
-import { readSubject } from '../names/subject.ts';
-import { inPartOrder } from '../releases/posted-file.ts';
-import { hashKey, keyText, MAX_INTEGER } from '../releases/release.ts';
+import { BadNzb, type NzbContents } from '../formats/nzb-reader.ts';
+import type { NzbFile, NzbSegment } from '../formats/nzb.ts';
 import { EARLIEST } from '../headers/times.ts';
+import { minBy, sumOf } from '../lists.ts';
+import { MAX_FILE_NAME_LENGTH } from '../names/limits.ts';
+import { nameOfNzb } from '../names/nzb-name.ts';
+import { readSubject } from '../names/subject.ts';
+import type { Claim } from '../releases/claims.ts';
+import { inPartOrder } from '../releases/posted-file.ts';
+import { MAX_INTEGER } from '../releases/release.ts';
+import { categoryFromMeta } from '../titles/categories.ts';
 import { DAY, nowSeconds } from '../units.ts';
-import type { ImportedFile } from './member.ts';
 
-/** The files of an NZB that a scan would put under one key, earliest first. */
-export interface Piece {
-  key: Buffer;
-  files: ImportedFile[];
+/** An NZB made fit for the store, with what is said of it. */
+export interface Upload {
+  /** Earliest first. Each has its segments in order, each of another part, and no Message-ID occurs twice. */
+  files: NzbFile[];
+  /** Their `release_id` is set when they are stored. */
+  claims: Claim[];
 }
 
-/** An NZB, made fit for the store. */
-export interface Upload {
-  /** The name that the NZB gives itself, and its file's, where they are readable. */
-  title: string | null;
-  fileTitle: string | null;
-  /** The largest first. */
-  pieces: Piece[];
-  messageIds: string[];
+/** How an NZB came to us. */
+export interface Provenance extends Pick<Claim, 'source' | 'evidence'> {
+  fileName: string;
 }
 
 /** What a chunk can hold: printable Latin-1. Servers take less, ASCII of 250 bytes (RFC 3977 §3.6). */
 const STORABLE_ID = /^[ -~\xa0-\xff]{1,1000}$/;
 /** Nine digits, as in a subject's counter. */
 const MAX_PART = 999_999_999;
+/** No archiver takes a longer one. */
+const MAX_PASSWORD_LENGTH = 1024;
 
-/** Downloaders read this as the upload's password. */
-const PASSWORD = /\{\{.*\}\}/;
-/** `export` puts the release's id before the extension. A year is more likely the title's. */
-const FILE_ENDING = /(?:\.(?!(?:19|20)\d\d\.)\d+(?=\.nzb))?(?:\.nzb|\.xml)?(?:\.gz)?$/i;
-
-function readableTitle(text: string): string | null {
-  if (text.length > MAX_FILE_NAME_LENGTH) return null;
-  const title = text.replace(PASSWORD, '').trim();
-  return isReadable(title) ? title : null;
-}
-
-/** Each id once, in order. One whose number is missing or taken gets the next, since a part holds one article. */
+/** A segment whose number is missing or taken gets the one after its predecessor's, or else the lowest that is free. */
 function numbered(segments: NzbSegment[]): NzbSegment[] {
-  const odd = segments.find(({ messageId }) => !STORABLE_ID.test(messageId));
-  if (odd) throw new BadNzb(`segment ${odd.part} has a Message-ID that no server can have`);
-  const seen = new Set<string>();
-  let last = 0;
-  return segments
-    .toSorted(inPartOrder)
-    .filter(({ messageId }) => !seen.has(messageId) && seen.add(messageId))
-    .map(({ part, bytes, messageId }) => {
-      last = Math.max(last + 1, part > MAX_PART ? 0 : part);
-      return { part: last, bytes: Math.min(bytes, MAX_INTEGER), messageId };
-    });
+  const isFromZero = segments[0]?.part === 0 && segments[1]?.part === 1;
+  const stated = segments.map(({ part }, index) => (isFromZero && (part > 0 || index === 0) ? part + 1 : part));
+  const [reserved, given] = [new Set(stated), new Set<number>()];
+  const isFree = (part: number): boolean => !reserved.has(part) && !given.has(part);
+  let [previous, lowest] = [0, 1];
+  const parts = segments.map(({ bytes, messageId }, index) => {
+    while (!isFree(lowest)) lowest++;
+    let part = stated[index]!;
+    if (part === 0 || part > MAX_PART || given.has(part))
+      part = previous < segments.length && isFree(previous + 1) ? previous + 1 : lowest;
+    given.add(part);
+    previous = part;
+    return { part, bytes: Math.min(bytes, MAX_INTEGER), messageId };
+  });
+  return parts.sort(inPartOrder);
 }
 
 /** A date that cannot be true gives way to the NZB's first that can: not to the clock, which differs next time. */
-function importedFiles({ files }: Nzb): ImportedFile[] {
+function storableFiles(files: NzbFile[]): NzbFile[] {
   const latest = nowSeconds() + DAY;
   const isPossible = (date: number): boolean => date >= EARLIEST && date <= latest;
   const fallback = minBy(files.map(({ date }) => date).filter(isPossible), (date) => date) ?? EARLIEST;
-  return files.map(({ poster, date, subject, groups, segments }) => ({
-    poster,
-    date: isPossible(date) ? date : fallback,
-    subject,
-    about: readSubject(subject),
-    groups: groups.filter(({ length }) => length <= MAX_FILE_NAME_LENGTH),
-    segments: numbered(segments),
-  }));
+  const seen = new Set<string>();
+  const isNew = ({ part, messageId }: NzbSegment): boolean => {
+    if (!STORABLE_ID.test(messageId)) throw new BadNzb(`segment ${part} has a Message-ID that no server can have`);
+    return seen.size < seen.add(messageId).size;
+  };
+  return files
+    .map((file) => ({
+      ...file,
+      date: isPossible(file.date) ? file.date : fallback,
+      groups: file.groups.filter(({ length }) => length <= MAX_FILE_NAME_LENGTH),
+      segments: numbered(file.segments.filter(isNew)),
+    }))
+    .filter(({ segments }) => segments.length > 0)
+    .sort((a, b) => a.date - b.date);
 }
 
-export function uploadOf(nzb: Nzb, path: string): Upload {
-  const files = importedFiles(nzb).sort((a, b) => a.date - b.date);
-  const pieces = [...groupBy(files, ({ about, poster }) => keyText(about, poster))]
-    .map(([text, underKey]) => ({
-      key: hashKey(text),
-      files: underKey,
-      bytes: sumOf(underKey, ({ segments }) => sumOf(segments, ({ bytes }) => bytes)),
-    }))
-    .sort((a, b) => b.bytes - a.bytes);
+export function uploadOf(nzb: NzbContents, { source, evidence, fileName }: Provenance): Upload {
+  const files = storableFiles(nzb.files);
+  // A stranger's name ranks below the subjects anyway.
+  const subjects = source === 'import' ? files.map(({ subject }) => readSubject(subject)) : [];
+  const { name, password: inName } = nameOfNzb(nzb.name, fileName, subjects);
+  const password = nzb.password ?? inName;
+  if (password && password.length > MAX_PASSWORD_LENGTH) throw new BadNzb('its password is longer than any can be');
+  const category = categoryFromMeta(nzb.category ?? '');
   return {
-    title: readableTitle(nzb.name ?? ''),
-    fileTitle: readableTitle(cleanText(basename(path)).replace(FILE_ENDING, '')),
-    pieces,
-    messageIds: files.flatMap(({ segments }) => segments.map(({ messageId }) => messageId)),
+    files,
+    claims: [
+      { release_id: 0, source, evidence, name, password, category, listed: null, articles: null, made_at: new Date() },
+    ],
   };
 }
+
+export const articlesIn = (files: NzbFile[]): number => sumOf(files, ({ segments }) => segments.length);

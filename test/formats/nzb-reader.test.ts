@@ -34,11 +34,12 @@ test.each<[string, string | Buffer]>([
   ['without declaration or namespace', XML.slice(XML.indexOf('<nzb')).replace(/ xmlns="[^"]*"/, '')],
   ['with a namespace prefix', XML.replace(/<(\/?)(?=[a-z])/g, '<$1n:').replace('xmlns', 'xmlns:n')],
   ['with a title for a name', XML.replace('"name"', '"Title"')],
+  ["with HTML's entities", XML.replaceAll('é', '&eacute;')],
   ['with character references', XML.replaceAll('é', '&#233;')],
   ['with an id in brackets, CDATA and space', XML.replace('second@example.net', '\n <![CDATA[<$&>]]>\n')],
   ['with a file that has no segments', XML.replace('</nzb>', '<file subject="none"><segments/></file></nzb>')],
 ])('reads an NZB %s', (_, file) => {
-  expect(readNzb(Buffer.from(file))).toEqual(NZB);
+  expect(readNzb(Buffer.from(file))).toEqual({ ...NZB, password: null, category: null });
 });
 
 test('cleans text, and gives 0 for what is no number', () => {

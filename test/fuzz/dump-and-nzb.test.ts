@@ -6,7 +6,6 @@ import { encodeDump, FORMAT, FORMAT_VERSION, type Page } from '../../lib/backup/
 import { BadDump, decodeDump } from '../../lib/backup/reader.ts';
 import { BadNzb, readNzb } from '../../lib/formats/nzb-reader.ts';
 import { writeNzb } from '../../lib/formats/nzb.ts';
-import { Plan } from '../../lib/intake/plan.ts';
 import { uploadOf } from '../../lib/intake/upload.ts';
 import { packChunk, unpackChunk } from '../../lib/releases/chunks.ts';
 import { fuzzing } from '../support/fuzz.ts';
@@ -75,9 +74,9 @@ const XML = Buffer.from(
 
 /** The NZB, and the message-ids that the chunks of its import hold. */
 function imported(file: Buffer) {
-  const [nzb, plan] = [readNzb(file), new Plan()];
-  plan.add(uploadOf(nzb, 'upload.nzb'));
-  const files = plan.families.flat().flatMap(({ added }) => [...unpackChunk(packChunk(added)).values()]);
+  const nzb = readNzb(file);
+  const upload = uploadOf(nzb, { source: 'import', evidence: '', fileName: 'upload.nzb' });
+  const files = [...unpackChunk(packChunk(new Map(upload.files.map(({ segments }) => segments).entries()))).values()];
   return { nzb, stored: files.flat().map(({ messageId }) => messageId) };
 }
 

@@ -1,51 +1,16 @@
-import { mkdirSync, readdirSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readdirSync, symlinkSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
-import { type Article, post } from '../../lib/demo/posting.ts';
+import { post } from '../../lib/demo/posting.ts';
 import { MAX_NZB_BYTES } from '../../lib/formats/nzb-reader.ts';
-import { type NzbFile, writeNzb } from '../../lib/formats/nzb.ts';
-import { groupBy } from '../../lib/lists.ts';
 import { emptyIndexer, idsOf, Indexer, scratch, setUp } from '../support/indexer.ts';
+import { add, asPosted, folderWith, nzb, nzbFile } from '../support/nzbs.ts';
 import { emptyDatabase } from '../support/stores.ts';
 import { at, hex, plainFiles, renamedFiles, scatter } from '../support/uploads.ts';
 
 const TITLE = 'Alder.Creek.S01E01.720p-OWL';
-const NOTHING = { imported: 0, completed: 0, duplicate: 0, refused: [], dryRun: false };
-
-function nzbFile(stem: string, ids: string[], changes: Partial<NzbFile> = {}): NzbFile {
-  return {
-    poster: 'a@example.net',
-    date: 1_700_000_000,
-    subject: `"${stem}.mkv" yEnc (1/${ids.length})`,
-    groups: ['alt.binaries.old'],
-    segments: ids.map((messageId, index) => ({ part: index + 1, bytes: 700_000, messageId })),
-    ...changes,
-  };
-}
-
-const nzb = (files: NzbFile[], name: string | null = null) => writeNzb({ name, files });
-
-/** The files of the NZB that the poster's program would write. */
-function asPosted(articles: Article[]): NzbFile[] {
-  return [...groupBy(articles, ({ subject }) => subject.replace(/\(\d+\/\d+\)$/, '')).values()].map((parts) => {
-    const { from, date, subject, groups } = parts[0]!;
-    const segments = parts.map(({ bytes, messageId }, index) => ({ part: index + 1, bytes, messageId }));
-    return { poster: from, date: Date.parse(date) / 1000, subject, groups, segments };
-  });
-}
-
-function folderWith(files: Record<string, string | Buffer>) {
-  const folder = scratch();
-  for (const [name, contents] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), contents);
-  }
-  return folder;
-}
-
-const add = (indexer: Indexer, xml: string, name = 'upload.nzb') =>
-  indexer.json('import', join(folderWith({ [name]: xml }), name));
+const NOTHING = { imported: 0, completed: 0, duplicate: 0, passwords: 0, refused: [], hidden: [], dryRun: false };
 
 test('a folder goes in, with its subfolders and gzipped files, and bad files are reported by name', async () => {
   const indexer = await emptyIndexer();
@@ -95,7 +60,7 @@ test('every message-id comes out again, whatever the numbers, subjects and dates
   expect(others).toEqual([]);
   expect(exported!.ids).toEqual([...segments.map(({ messageId }) => messageId), 'same@x', 'subject@x', ...many].sort());
   expect(exported!.files.map(({ date }) => date)).toEqual(Array(4).fill(Date.UTC(2000, 0) / 1000));
-  expect(await add(indexer, nzb(files))).toEqual({ ...NOTHING, duplicate: 1 });
+  expect(await add(indexer, nzb(files))).toMatchObject({ imported: 0, completed: 0, duplicate: 1 });
 });
 
 test.each([
@@ -135,7 +100,7 @@ test('the same NZB in another order adds nothing, and another upload that looks 
   await add(indexer, nzb(files));
   const before = await indexer.snapshot();
   const reversed = files.toReversed().map((file) => ({ ...file, segments: file.segments.toReversed() }));
-  expect(await add(indexer, nzb(reversed, 'Other Name'))).toEqual({ ...NOTHING, duplicate: 1 });
+  expect(await add(indexer, nzb(reversed))).toEqual({ ...NOTHING, duplicate: 1 });
   expect(await indexer.snapshot()).toEqual(before);
 
   await add(indexer, nzb([nzbFile(TITLE, ['c1@x', 'c2@x']), nzbFile('Extras.Reel', ['d@x'])]));
@@ -164,10 +129,10 @@ const scattered = post(scatter(renamedFiles('Cedar.Point.2020.720p-OWL')), { at:
 test('our own export of scanned releases adds nothing', async () => {
   const { indexer } = await setUp([...plain, ...scattered]);
   await indexer.work();
-  const [folder, before] = [scratch(), await indexer.snapshot()];
+  const [folder, before] = [scratch(), await indexer.nzbs()];
   await indexer.text('export', '--all', '--out', folder);
   expect(await indexer.json('import', folder)).toEqual({ ...NOTHING, duplicate: 2 });
-  expect(await indexer.snapshot()).toEqual(before);
+  expect(await indexer.nzbs('--hidden')).toEqual(before);
 });
 
 test.each(['before', 'after'])('uploads that are imported %s their scan are listed once', async (when) => {

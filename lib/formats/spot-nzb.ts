@@ -1,0 +1,65 @@
+// The way from a spot to its NZB: XML in the spot's X-XML headers names the articles that hold it, deflated.
+import { inflateRawSync } from 'node:zlib';
+import { decodeHTML } from 'entities/decode';
+import { codeOf, messageOf } from '../errors.ts';
+import { BadNzb, MAX_NZB_BYTES, tooLarge } from './nzb-reader.ts';
+import { cleanText, decodeText } from './text.ts';
+
+export interface SpotDetails {
+  title: string;
+  description: string;
+  /** The Message-IDs of the NZB's articles, in order. */
+  segments: string[];
+}
+
+/** The largest NZB takes some 25 articles of the usual size. */
+const MAX_SEGMENTS = 200;
+/** A spot with a long description has about 10 kB. */
+const MAX_XML_LENGTH = 200_000;
+const MESSAGE_ID = /^[!-;=?-~]{1,248}$/;
+const ESCAPES: Record<string, string> = { A: '\0', B: '\r', C: '\n', D: '=' };
+
+/** What each element of this name holds. Spots are too often ill-formed for an XML parser. */
+function contentsOf(xml: string, name: string): string[] {
+  return xml
+    .split(`<${name}>`)
+    .slice(1)
+    .filter((rest) => rest.includes(`</${name}>`))
+    .map((rest) => rest.slice(0, rest.indexOf(`</${name}>`)));
+}
+
+const textOf = (contents = ''): string =>
+  cleanText(decodeHTML(contents.replace(/^\s*<!\[CDATA\[|\]\]>\s*$/g, ''))).trim();
+
+/** The XML in a spot's headers. The others differ from server to server. */
+export function spotXmlIn(head: Buffer): Buffer {
+  const pieces = Array.from(head.toString('latin1').matchAll(/^X-XML: ?([^\r\n]*)/gim), ([, piece]) => piece);
+  return Buffer.from(pieces.join(''), 'latin1');
+}
+
+export function readSpotDetails(bytes: Buffer): SpotDetails {
+  const xml = decodeText(bytes);
+  if (xml.length > MAX_XML_LENGTH) throw new BadNzb('its spot is too long');
+  // The picture has segments too.
+  const segments = contentsOf(contentsOf(xml, 'NZB').at(-1) ?? '', 'Segment').map(textOf);
+  if (segments.length === 0) throw new BadNzb('its spot names no articles');
+  if (segments.length > MAX_SEGMENTS) throw new BadNzb(`its spot names more than ${MAX_SEGMENTS} articles`);
+  if (!segments.every((id) => MESSAGE_ID.test(id))) throw new BadNzb('its spot names what is no Message-ID');
+  return {
+    title: textOf(contentsOf(xml, 'Title')[0]),
+    description: textOf(contentsOf(xml, 'Description')[0]),
+    segments,
+  };
+}
+
+/** The NZB in these bodies, which are still dot-stuffed. */
+export function unpackSpotNzb(bodies: Buffer[]): Buffer {
+  const escaped = bodies.map((body) => body.toString('latin1').replace(/(?:^|\r?\n)\.?/g, '')).join('');
+  const packed = escaped.replace(/=([A-D])/g, (_, letter: string) => ESCAPES[letter]!);
+  try {
+    return inflateRawSync(Buffer.from(packed, 'latin1'), { maxOutputLength: MAX_NZB_BYTES });
+  } catch (error) {
+    if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') throw tooLarge();
+    throw new BadNzb(`its packing is damaged (${messageOf(error)})`);
+  }
+}

@@ -1,0 +1,104 @@
+import type { Purpose } from '../db/tables/jobs.ts';
+import { BadNzb, MAX_NZB_BYTES, readNzb, tooLarge } from '../formats/nzb-reader.ts';
+import { readSpotDetails, type SpotDetails, spotXmlIn, unpackSpotNzb } from '../formats/spot-nzb.ts';
+import { decodeYenc, type YencPart } from '../formats/yenc.ts';
+import { sumOf } from '../lists.ts';
+import { MAX_FILE_NAME_LENGTH } from '../names/limits.ts';
+import { splitPassword } from '../names/password.ts';
+import { readsAsVideoTitle } from '../names/release-title.ts';
+import { significantWords } from '../names/words.ts';
+import type { Providers } from '../provider/providers.ts';
+import { YENC_OVERHEAD } from '../releases/family.ts';
+import { DAY, MB, nowSeconds } from '../units.ts';
+import type { Offer } from './offers.ts';
+import { type Upload, uploadOf } from './upload.ts';
+
+/** An offer's articles are not to be had now, which may pass. */
+export class Unavailable extends Error {}
+
+/** An older offer gets only what the allowance has left for backfill. */
+const FRESH_SECONDS = 3 * DAY;
+/** How often an article that comes damaged is fetched. */
+const MAX_FETCHES = 4;
+/** What an article of a spot's NZB is booked at. */
+const SEGMENT_BYTES = 100_000;
+/** The largest NZB, deflated. */
+const MAX_PACKED_BYTES = 20 * MB;
+
+function present(reply: Buffer | null): Buffer {
+  if (!reply) throw new Unavailable('no provider has its articles');
+  return reply;
+}
+
+/** Fetches an article until `read` believes it. */
+async function fetchSound<T>(fetch: () => Promise<Buffer | null>, read: (reply: Buffer) => T | null): Promise<T> {
+  for (let fetches = 0; fetches < MAX_FETCHES; fetches++) {
+    const sound = read(present(await fetch()));
+    if (sound !== null) return sound;
+  }
+  throw new Unavailable('an article of it comes damaged');
+}
+
+/** Nothing in a spot has a checksum, and one wrong byte can be a wrong Message-ID. So two copies have to agree. */
+function fetchAgreed(fetch: () => Promise<Buffer | null>, gist = (reply: Buffer): Buffer => reply): Promise<Buffer> {
+  const copies: Buffer[] = [];
+  return fetchSound(fetch, (reply) => {
+    const fresh = gist(reply);
+    const isAgreed = copies.some((copy) => copy.equals(fresh));
+    copies.push(fresh);
+    return isAgreed ? fresh : null;
+  });
+}
+
+/** Titles are often prose. A description may give the release's own name, which clients can read. */
+function nameOfSpot(title: string, { description }: SpotDetails): string {
+  const words = [...significantWords(title)];
+  if (words.length === 0 || readsAsVideoTitle(title)) return title;
+  const isAboutIt = (name: string): boolean => words.every((word) => significantWords(name).has(word));
+  const names = description
+    .split(/[\s[\]]+/)
+    .filter((word) => word.length <= MAX_FILE_NAME_LENGTH && readsAsVideoTitle(word));
+  return names.find(isAboutIt) ?? title;
+}
+
+async function fetchSpotted(providers: Providers, offer: Offer, purpose: Purpose): Promise<() => Upload> {
+  const details = readSpotDetails(await fetchAgreed(() => providers.head(offer.message_id, purpose), spotXmlIn));
+  const bodies: Buffer[] = [];
+  for (const messageId of details.segments) {
+    bodies.push(await fetchAgreed(() => providers.body({ messageId, bytes: SEGMENT_BYTES }, purpose)));
+    if (sumOf(bodies, ({ length }) => length) > MAX_PACKED_BYTES) throw tooLarge();
+  }
+  return () => {
+    const nzb = readNzb(unpackSpotNzb(bodies));
+    const { text: title, password } = splitPassword(details.title || offer.title);
+    const said = { name: nameOfSpot(title, details), password: nzb.password ?? password, category: offer.category };
+    return uploadOf({ ...nzb, ...said }, { source: 'spot', evidence: offer.message_id, fileName: '' });
+  };
+}
+
+function intactPart(body: Buffer): YencPart | null {
+  const part = decodeYenc(body);
+  if (!part) throw new BadNzb('it is not yEnc');
+  return part.intact ? part : null;
+}
+
+async function fetchPosted(providers: Providers, offer: Offer, purpose: Purpose): Promise<() => Upload> {
+  const articles = offer.articles?.parts ?? [];
+  if (sumOf(articles, ({ bytes }) => bytes) > MAX_NZB_BYTES * YENC_OVERHEAD) throw tooLarge();
+  const pieces: Buffer[] = [];
+  for (const article of articles) {
+    pieces.push((await fetchSound(() => providers.body(article, purpose), intactPart)).data);
+    if (sumOf(pieces, ({ length }) => length) > MAX_NZB_BYTES) throw tooLarge();
+  }
+  const provenance = { source: 'nzb', evidence: offer.message_id, fileName: offer.title } as const;
+  return () => uploadOf(readNzb(Buffer.concat(pieces)), provenance);
+}
+
+/**
+ * Fetches an offer's NZB, and returns a function that reads it: a small download can hold a large NZB, so they are
+ * read one at a time. Both throw `BadNzb` for what will never do.
+ */
+export function download(providers: Providers, offer: Offer): Promise<() => Upload> {
+  const purpose = offer.posted_at > nowSeconds() - FRESH_SECONDS ? 'climbs' : 'backfill';
+  return (offer.source === 'spot' ? fetchSpotted : fetchPosted)(providers, offer, purpose);
+}

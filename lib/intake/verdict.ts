@@ -1,0 +1,103 @@
+// What an NZB is to the releases that share articles with it. These rules are pure.
+import type { NzbFile } from '../formats/nzb.ts';
+import { partition, sumOf } from '../lists.ts';
+import { isSidecar } from '../names/files.ts';
+import { readSubject } from '../names/subject.ts';
+import { isFromStranger, SAME_RELEASE_SHARE } from '../releases/claims.ts';
+import { completenessOf } from '../releases/completeness.ts';
+import { articlesOf, type Family, hasArticles } from '../releases/family.ts';
+import { isRepairable, repairOf } from '../releases/repair.ts';
+import { sizeOf } from '../releases/spans.ts';
+import type { Overlap } from './overlap.ts';
+import { articlesIn, type Upload } from './upload.ts';
+
+export interface Verdict {
+  /** `own`: a release of its own. `same`: the release that `homes` make. `part`: too little of any to say anything. */
+  kind: 'own' | 'same' | 'part';
+  homes: Overlap[];
+  /** Families that it holds whole and takes the place of. */
+  needless: Family[];
+}
+
+/** The operator has imported it, or no stranger has had a hand in it. */
+export function isTrusted({ claims }: Pick<Upload, 'claims'>): boolean {
+  return claims.some(({ source }) => source === 'import') || !claims.some(isFromStranger);
+}
+
+const isCovered = ({ family, shared }: Overlap): boolean => shared.size >= SAME_RELEASE_SHARE * articlesOf(family);
+const isHeldWhole = ({ family, shared }: Overlap): boolean => shared.size >= articlesOf(family);
+const sharedIn = (overlaps: Overlap[]): number => sumOf(overlaps, ({ shared }) => shared.size);
+
+/** An NZB gives way to the posts, and a stranger's to the operator's. Of two alike, the later gives way. */
+function givesWay(upload: Upload, stored: Family | undefined, overlap: Overlap): boolean {
+  const { family } = overlap;
+  if (!family.root.imported) return true;
+  const isLater = !stored || stored.id > family.id;
+  if (isTrusted(upload)) return isLater && (isTrusted(family) || isHeldWhole(overlap));
+  if (isTrusted(family)) return true;
+  // A stranger can copy a little of another's NZB, or pad it with dead articles.
+  return isCovered(overlap) ? isLater : !family.check?.gone;
+}
+
+/** An import that is in the catalog first keeps its id, and what is pending is not worth probing any more. */
+function isNeedless(stored: Family | undefined, overlap: Overlap): boolean {
+  const { root, entry } = overlap.family;
+  if (root.imported || !isHeldWhole(overlap)) return false;
+  const listed = stored?.entry?.hidden === null ? stored.entry : undefined;
+  return !hasArticles(overlap.family) || (!!listed && !!entry && listed.stored_at < entry.stored_at);
+}
+
+function judgeImport(upload: Upload, stored: Family | undefined, overlaps: Overlap[]): Verdict {
+  const [superseded, kept] = partition(overlaps, (overlap) => isNeedless(stored, overlap));
+  const needless = superseded.map(({ family }) => family);
+  const homes = kept.filter(isCovered);
+  if (homes.length > 0) return { kind: 'same', homes, needless };
+  const held = sharedIn(kept.filter(({ family }) => hasArticles(family)));
+  return { kind: held >= articlesIn(upload.files) ? 'part' : 'own', homes, needless };
+}
+
+/** A stranger's word joins no releases and removes none. */
+function judgeStrangers({ files }: Upload, overlaps: Overlap[]): Verdict {
+  // A pending release that lacks some of the files may be one piece of a scattered upload. It is compared again later.
+  const firm = overlaps.filter(({ family, places }) => hasArticles(family) || places.size === files.length);
+  const isMostOfIt = (some: Overlap[]): boolean => sharedIn(some) >= SAME_RELEASE_SHARE * articlesIn(files);
+  const home = firm.find((each) => isCovered(each) && (isMostOfIt([each]) || lacksPayload(each.family)));
+  if (home) return { kind: 'same', homes: [home], needless: [] };
+  return { kind: isMostOfIt(firm) ? 'part' : 'own', homes: [], needless: [] };
+}
+
+/** `stored` is the release that the NZB has been until now, if it is not new. */
+export function judge(upload: Upload, stored: Family | undefined, overlaps: Overlap[]): Verdict {
+  const ahead = overlaps.filter((overlap) => givesWay(upload, stored, overlap));
+  return isTrusted(upload) ? judgeImport(upload, stored, ahead) : judgeStrangers(upload, ahead);
+}
+
+function lacksPayload(family: Family): boolean {
+  const { absent } = completenessOf(family);
+  return absent.payloadFiles > 0 && !isRepairable(repairOf(family, absent));
+}
+
+/** Whether a file is a sidecar whose number the family's counter has left open. */
+function fillsCounter({ files }: Family, { subject }: NzbFile): boolean {
+  const { fileName, fileIndex, fileTotal } = readSubject(subject);
+  const counted = files.map(({ posted }) => posted.about).filter((about) => about.fileTotal === fileTotal);
+  return isSidecar(fileName, 0) && counted.length > 0 && counted.every((about) => about.fileIndex !== fileIndex);
+}
+
+/**
+ * Those of an NZB's files that its release gains. A stranger's may be dead or of another upload, so they go only
+ * where they can do no harm: to a release that is of no use without them, or as sidecars to a whole payload.
+ */
+export function filesToAdd(upload: Upload, homes: Overlap[], overlaps: Overlap[]): NzbFile[] {
+  const lacking = upload.files.filter((file) => homes.every(({ places }) => !places.has(file)));
+  if (isTrusted(upload)) return lacking;
+  const { family } = homes[0]!;
+  const names = new Set(family.files.flatMap(({ name }) => name ?? []));
+  const listed = overlaps.filter((overlap) => overlap.family.entry?.hidden === null);
+  const unheld = lacking.filter(
+    (file) => !names.has(readSubject(file.subject).fileName ?? '') && listed.every(({ places }) => !places.has(file)),
+  );
+  if (lacksPayload(family)) return unheld;
+  const isWhole = family.payload.every(({ seen, posted }) => sizeOf(seen) >= posted.parts);
+  return isWhole ? unheld.filter((file) => fillsCounter(family, file)) : [];
+}

@@ -1,4 +1,4 @@
-import { type Manifest, totalRows } from '../lib/backup/format.ts';
+import { totalRows } from '../lib/backup/format.ts';
 import { checkDump, checkTarget, restoreStore } from '../lib/backup/restore.ts';
 import { withStore } from '../lib/cli/context.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
@@ -9,9 +9,9 @@ import { loadSettings } from '../lib/settings.ts';
 import { formatTime, plural } from '../lib/units.ts';
 
 /** A backup is mostly tested beside the store that it is of, so that store's being full is no failure. */
-async function obstacleIn(context: Context, manifest: Manifest): Promise<string | null> {
+async function obstacleIn(context: Context): Promise<string | null> {
   try {
-    await checkTarget(context, manifest);
+    await checkTarget(context);
     return null;
   } catch (error) {
     if (error instanceof UsageError) return error.message;
@@ -32,7 +32,7 @@ export default defineVerb({
         ? { store: settings.home, obstacle: null }
         : await withStore(call, 'any', async (context) => {
             if (!dryRun) await restoreStore(context, file, manifest);
-            return { store: context.engine.location, obstacle: dryRun ? await obstacleIn(context, manifest) : null };
+            return { store: context.engine.location, obstacle: dryRun ? await obstacleIn(context) : null };
           });
     const [{ schema, created, tables }, rows] = [manifest, totalRows(manifest)];
     const what = `${plural(rows, 'row')}, as of ${formatTime(Date.parse(created) / 1000)} UTC`;

@@ -7,7 +7,7 @@ import { describeFailures, loadFailures } from '../lib/reports/failures.ts';
 import { prometheusText } from '../lib/reports/prometheus.ts';
 import { describeConcerns, describeStatus } from '../lib/reports/status-text.ts';
 import { loadStatus } from '../lib/reports/status.ts';
-import { retryFailures } from '../lib/operator/retry.ts';
+import { retryAll } from '../lib/operator/retry.ts';
 import { plural } from '../lib/units.ts';
 
 type StatusOptions = Partial<Record<'all' | 'json' | 'check' | 'prometheus' | 'errors' | 'retry', boolean>>;
@@ -31,7 +31,7 @@ async function errors({ db }: Context): Promise<Report> {
 
 async function retry(context: Context): Promise<Report> {
   const { dryRun } = context;
-  const retried = await change(context, retryFailures);
+  const retried = await change(context, retryAll);
   const items = plural(retried, 'item');
   return {
     json: { retried, dryRun },

@@ -10,8 +10,13 @@ import type { Call } from './verb.ts';
 type Question<T> = (client: NewsClient) => Promise<T>;
 
 /** Over one connection of its own, for where there is no store to keep count of connections. */
-export async function askAlone<T>(address: ServerAddress, signal: AbortSignal, question: Question<T>): Promise<T> {
-  const client = new NewsClient(address, { connections: 1, signal, compress: true });
+export async function askAlone<T>(
+  address: ServerAddress,
+  { environment, signal }: Call,
+  question: Question<T>,
+): Promise<T> {
+  const timeoutMs = 1000 * loadSettings(environment).timeoutSeconds;
+  const client = new NewsClient(address, { connections: 1, signal, timeoutMs, compress: true });
   try {
     return await question(client);
   } finally {
@@ -30,5 +35,5 @@ export async function askProvider<T extends object>(call: Call, question: Questi
       'any',
       async (context) => (await migrationsDue(context)).length === 0 && askServer(context, question),
     ));
-  return answer || askAlone(server, call.signal, question);
+  return answer || askAlone(server, call, question);
 }

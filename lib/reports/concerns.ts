@@ -1,4 +1,5 @@
 import { groupBy } from '../lists.ts';
+import { isAboutAllowance, OutOfAllowance } from '../provider/allowance.ts';
 import { DAY, formatCount, formatDuration, HOUR, MINUTE, plural } from '../units.ts';
 import { isLagging } from './group-status.ts';
 import { formatDate, percent } from './layout.ts';
@@ -54,13 +55,21 @@ function failedJobs({ jobs }: Status): Concern[] {
   }));
 }
 
-/** Probing is meant to use the allowance up. It is only when scanning stops that posts go unseen. */
-function laggingScan({ jobs, groups, groupCount, laggingCount }: Status): Concern[] {
+/** Jobs are meant to use their share of the allowance up. It is only when new headers go unread that posts are missed. */
+function pausedJobs({ jobs }: Pick<Status, 'jobs'>): Concern[] {
+  return jobs.flatMap(({ verb, stopped, message, agoSeconds }) => {
+    if (stopped !== 'paused' || verb === 'run' || agoSeconds > MAX_JOB_PAUSE) return [];
+    const problem = `${verb} is paused: ${message}`;
+    if (!isAboutAllowance(message)) return { problem, remedy: 'indexer doctor' };
+    const missesPosts = verb === 'scan' && message === new OutOfAllowance('headers').message;
+    return missesPosts ? { problem, remedy: 'raise that setting, or scan fewer groups' } : [];
+  });
+}
+function laggingScan({ jobs, groups, laggingCount }: Status): Concern[] {
   const scan = jobs.find(({ verb }) => verb === 'scan');
-  // A scan that does not run is told of already, and explains any lag.
-  if (!scan || groupCount === 0 || scan.stopped === 'failed' || scan.agoSeconds > MAX_JOB_PAUSE) return [];
-  if (scan.stopped === 'paused')
-    return [{ problem: `scan is paused: ${scan.message}`, remedy: 'make room, or change that setting' }];
+  // A scan that does not run, or is paused, is told of already, and explains any lag.
+  if (!scan || scan.stopped === 'failed' || scan.agoSeconds > MAX_JOB_PAUSE || pausedJobs({ jobs: [scan] }).length > 0)
+    return [];
   const lagging = groups
     .filter(isLagging)
     .map(({ name, behindSeconds }) => `${name} is ${formatDuration(behindSeconds!)} behind`);
@@ -87,7 +96,13 @@ export function concernsHeading({ length }: Concern[]): string {
 export function concernsOf(status: Status): Concern[] {
   const { groupCount, catalog, setAside } = status;
   const { probes, missing } = recentProbes(status);
-  const concerns = [...failedJobs(status), ...overdueJobs(status), ...laggingScan(status), ...downProviders(status)];
+  const concerns = [
+    ...failedJobs(status),
+    ...overdueJobs(status),
+    ...pausedJobs(status),
+    ...laggingScan(status),
+    ...downProviders(status),
+  ];
   if (groupCount === 0 && Object.values(catalog).every((releases) => releases === 0))
     concerns.push({ problem: 'no group is being scanned', remedy: 'indexer groups:add GROUP' });
   if (probes >= MIN_PROBES && missing > MAX_MISSING_SHARE * probes)
@@ -97,5 +112,8 @@ export function concernsOf(status: Status): Concern[] {
     });
   if (setAside > 0)
     concerns.push({ problem: `${plural(setAside, 'item')} set aside`, remedy: 'indexer status --errors' });
+  for (const { words, needsPerson } of status.held) {
+    if (needsPerson) concerns.push({ problem: words, remedy: 'indexer status --retry' });
+  }
   return concerns;
 }

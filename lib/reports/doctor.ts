@@ -52,11 +52,11 @@ async function checkStoreAndProvider(call: Call, settings: Settings): Promise<Ch
     return await withStore(call, 'current', async (context) => [
       ok('Store', `${context.engine.kind}, ${context.engine.location} · up to date`),
       ...checkDisk(context),
-      ...(await checkProviders(settings, call.signal, context)),
+      ...(await checkProviders(settings, call, context)),
     ]);
   } catch (error) {
     call.signal.throwIfAborted();
-    return [failedBy('Store', error), ...(await checkProviders(settings, call.signal, null))];
+    return [failedBy('Store', error), ...(await checkProviders(settings, call, null))];
   }
 }
 

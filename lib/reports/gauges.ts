@@ -2,6 +2,7 @@ import { type Expression, type RawBuilder, sql } from 'kysely';
 import { anyText, NOW } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import type { Task } from '../db/tables/jobs.ts';
+import type { ClimbState } from '../db/tables/learning.ts';
 
 /** Counting is reading, so a queue is counted only this far. */
 export const QUEUE_CAP = 10_000;
@@ -24,7 +25,7 @@ const capped = (rows: Expression<unknown>): RawBuilder<number> =>
 export function readGauges(db: Db): Promise<Gauges> {
   const tasks = (...kinds: Task[]): RawBuilder<number> =>
     capped(db.selectFrom('tasks').select('task').where('task', '=', anyText(kinds)));
-  const oldest = (state: 'waiting' | 'spared'): Expression<unknown> =>
+  const oldest = (state: ClimbState): Expression<unknown> =>
     db.selectFrom('pending_releases').select('since').where('state', '=', state).orderBy('since').limit(1);
   return db
     .selectNoFrom([
@@ -42,7 +43,7 @@ export function readGauges(db: Db): Promise<Gauges> {
           .unionAll(db.selectFrom('checks').select('release_id').where('due_at', '<=', NOW)),
       ).as('check'),
       capped(db.selectFrom('failures').select('release_id').where('retry_at', 'is', null)).as('setAside'),
-      secondsSince(sql`least(${oldest('waiting')}, ${oldest('spared')})`).as('oldestSeconds'),
+      secondsSince(sql`least(${oldest('waiting')}, ${oldest('spared')}, ${oldest('sampled')})`).as('oldestSeconds'),
       sql<number>`pg_database_size(current_database())`.as('bytes'),
     ])
     .executeTakeFirstOrThrow();

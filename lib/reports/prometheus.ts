@@ -57,6 +57,7 @@ export function prometheusText(status: Status, concerns: Concern[]): string {
     gauge('pending_releases', 'Unnamed releases waiting for a probe.', pending.waiting),
     gauge('pending_oldest_seconds', 'The longest wait among them.', pending.oldestSeconds ?? 0),
     gauge('dropped_classes', 'Classes not worth probing.', pending.droppedClasses),
+    gauges('held_items', 'What is put off or given up, by kind.', 'kind', status.held.map(({ kind, count }) => [kind, count])),
     gauge('set_aside_items', 'Items that failed too often.', status.setAside),
   ].flat().join('\n');
 }

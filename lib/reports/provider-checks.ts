@@ -1,4 +1,5 @@
 import { askAlone } from '../cli/ask-provider.ts';
+import type { Call } from '../cli/verb.ts';
 import { today } from '../db/counters.ts';
 import { groupProgress } from '../db/groups.ts';
 import { UnknownGroup } from '../headers/open-group.ts';
@@ -52,14 +53,14 @@ async function askWithStore(context: Context, provider: ProviderSettings): Promi
   return askServer(context, ask, provider);
 }
 
-async function checkOne(provider: ProviderSettings, signal: AbortSignal, context: Context | null): Promise<Check[]> {
+async function checkOne(provider: ProviderSettings, call: Call, context: Context | null): Promise<Check[]> {
   const { server, number } = provider;
   const isExposed = server.password && !server.tls;
   const warnings = isExposed ? [warning('Password', 'It is sent without TLS: start NNTP_URL with nntps://')] : [];
   const alone = async (client: NewsClient): Promise<Check[]> => [await checkSession(client, server)];
-  const checks = await (context ? askWithStore(context, provider) : askAlone(server, signal, alone)).catch(
+  const checks = await (context ? askWithStore(context, provider) : askAlone(server, call, alone)).catch(
     (error: unknown) => {
-      signal.throwIfAborted();
+      call.signal.throwIfAborted();
       return [failedBy('Provider', error)];
     },
   );
@@ -67,15 +68,11 @@ async function checkOne(provider: ProviderSettings, signal: AbortSignal, context
 }
 
 /** Logs in to each news server. `context` is null where the store cannot be used. */
-export async function checkProviders(
-  settings: Settings,
-  signal: AbortSignal,
-  context: Context | null,
-): Promise<Check[]> {
+export async function checkProviders(settings: Settings, call: Call, context: Context | null): Promise<Check[]> {
   try {
     firstProvider(settings);
   } catch (error) {
     return [failedBy('Provider', error)];
   }
-  return (await Promise.all(settings.providers.map((provider) => checkOne(provider, signal, context)))).flat();
+  return (await Promise.all(settings.providers.map((provider) => checkOne(provider, call, context)))).flat();
 }

@@ -23,7 +23,7 @@ const ENDINGS: Record<string, string> = {
 const counted = (amounts: [count: number, words: string][]): string[] =>
   amounts.flatMap(([count, words]) => (count > 0 ? `${formatCount(count)} ${words}` : []));
 
-const ago = (seconds: number): string => `${formatDuration(Math.round(seconds))} ago`;
+const ago = (seconds: number): string => (seconds < MINUTE ? 'just now' : `${formatDuration(Math.round(seconds))} ago`);
 
 export function behindText({ behindSeconds }: GroupStatus): string {
   if (behindSeconds === null) return 'not scanned';
@@ -135,6 +135,11 @@ function queuesText({ queues }: Status): string {
   );
 }
 
+function putOffLines({ held }: Status): string[] {
+  const lines = held.filter(({ needsPerson }) => !needsPerson).map(({ words }) => words);
+  return lines.length > 0 ? [...lines, 'to try again at once: indexer status --retry'] : [];
+}
+
 export function stockFacts(status: Status): Fact[] {
   const facts: Fact[] = [
     ['Catalog', catalogText(status)],
@@ -143,6 +148,7 @@ export function stockFacts(status: Status): Fact[] {
     ['Probes', probesText(status)],
     ['Spots', spotsText(status)],
     ['To do', queuesText(status)],
+    ['Put off', ...putOffLines(status)],
   ];
   return facts.map(([label, ...lines]): Fact => [label, ...lines.filter(Boolean)]).filter(saysSomething);
 }

@@ -11,6 +11,7 @@ import { loadUsage, type Usage } from '../provider/usage.ts';
 import { bytesOf, type Day, historyDays, loadDays } from './days.ts';
 import { type Queue, readGauges, secondsSince } from './gauges.ts';
 import { type Groups, type GroupWindow, loadGroupStatus } from './group-status.ts';
+import { type Held, loadHeld } from './held.ts';
 
 export interface JobStatus extends Omit<Row<'job_runs'>, 'ended_at'> {
   agoSeconds: number;
@@ -40,7 +41,9 @@ export interface Status extends Groups {
   pending: { waiting: number; oldestSeconds: number | null; droppedClasses: number };
   /** Oldest first, ending with today. */
   days: Day[];
+  /** The items that have failed too often. */
   setAside: number;
+  held: Held[];
 }
 
 async function catalogTotals(db: Db): Promise<Status['catalog']> {
@@ -95,6 +98,7 @@ export async function loadStatus(context: Context, groupWindow?: GroupWindow): P
     pending: { waiting, oldestSeconds, droppedClasses: droppedAmong(classes).length },
     days: await loadDays(db, usage, waiting),
     setAside,
+    held: await loadHeld(db),
   };
 }
 

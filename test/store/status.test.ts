@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { today } from '../../lib/db/counters.ts';
 import { post } from '../../lib/demo/posting.ts';
+import { OutOfAllowance } from '../../lib/provider/allowance.ts';
 import { emptyIndexer, type Indexer, setUp } from '../support/indexer.ts';
 import { at, file, hex, plainFiles, renamedFiles } from '../support/uploads.ts';
 
@@ -47,9 +48,9 @@ test('only the jobs that have work are missed', async () => {
   expect(await problems(indexer)).toEqual([expect.stringMatching(/^probe.* never ran/)]);
   await indexer.work('run', 'readable');
   await indexer.age(3);
-  expect(await problems(indexer)).toEqual(['scan last ran 3 d ago']);
+  expect(await problems(indexer)).toEqual(['scan, check last ran 3 d ago']);
   await indexer.rows(`update counters set day = day - 3 where day > 0`);
-  expect(await problems(indexer)).toEqual(['scan, prune last ran 3 d ago']);
+  expect(await problems(indexer)).toEqual(['scan, check, prune last ran 3 d ago']);
 });
 
 test('a failure is told once, until the job runs well again', async () => {
@@ -148,4 +149,32 @@ test('each provider is shown, and a further one that stays down needs a person',
   await indexer.rows(`update providers set failing_since = now() - interval '1 hour'`);
   expect(await problems(indexer)).toEqual([expect.stringMatching(/has been down since .*no luck/)]);
   expect(await indexer.text('doctor')).toMatch(/of 50 GB today.*0 B of 2.0 GB today/s);
+});
+
+test('a job that has had its share of the allowance needs nobody, and one that suspects the provider does', async () => {
+  const { indexer } = await healthy();
+  const pause = (verb, reason) =>
+    indexer
+      .store!.db.updateTable('job_runs')
+      .set({ stopped: 'paused', message: reason })
+      .where('verb', '=', verb)
+      .execute();
+  await pause('scan', new OutOfAllowance('backfill').message);
+  expect(await indexer.text('status')).toMatch(/^Nothing needs you.*scan is paused .*backfill has had its share/s);
+  await pause('probe', 'the provider may be in trouble');
+  expect(await problems(indexer)).toEqual(['probe is paused: the provider may be in trouble']);
+});
+
+test('a probe that found its article missing is shown as put off, and --retry makes up for it', async () => {
+  const upload = post(renamedFiles('Birch.Lane.2019.1080p-OWL'), { at: at(0) });
+  let isThere = false;
+  const { indexer } = await setUp(
+    upload.map((article) => ({ ...article, body: () => (isThere ? article.body() : null) })),
+  );
+  await indexer.work();
+  expect(await indexer.text('status')).toMatch(/Put off +1 release had an article missing.*\n.*status --retry/);
+  isThere = true;
+  await indexer.text('status', '--retry');
+  await indexer.work();
+  expect(await indexer.json('status')).toMatchObject({ held: [], catalog: { listed: 1 } });
 });

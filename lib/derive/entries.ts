@@ -1,5 +1,5 @@
 import { deleteRows, upsertRows } from '../db/bulk.ts';
-import type { Row } from '../db/schema.ts';
+import type { Db, Row } from '../db/schema.ts';
 import type { Batch } from '../learning/batch.ts';
 import type { Assessment } from '../releases/assess.ts';
 import type { Family } from '../releases/family.ts';
@@ -12,6 +12,20 @@ export type Entry = Row<'catalog'>;
 export interface EntryChange {
   before: Entry | undefined;
   after: Entry | undefined;
+}
+
+export async function entriesFor(
+  trx: Db,
+  assessed: { family: Family; assessment: Assessment }[],
+): Promise<EntryChange[]> {
+  const belonging = assessed.filter(({ family, assessment }) => assessment.catalogued && family.settled);
+  const entries = new Map<Family, Entry>();
+  if (belonging.length > 0) {
+    // The title parser is slow to load, and a host's clock may be wrong.
+    const [{ entryOf: make }, now] = await Promise.all([import('./entry.ts'), storeTime(trx)]);
+    for (const { family, assessment } of belonging) entries.set(family, make(family, assessment, now));
+  }
+  return assessed.map(({ family }) => ({ before: family.entry, after: entries.get(family) }));
 }
 
 export function entryFor(family: Family, assessment: Assessment): Entry | undefined {

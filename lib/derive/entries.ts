@@ -14,6 +14,11 @@ export interface EntryChange {
   after: Entry | undefined;
 }
 
+async function storeTime(trx: Db): Promise<Date> {
+  return (await trx.selectNoFrom(({ fn }) => fn<Date>('clock_timestamp').as('now')).executeTakeFirstOrThrow()).now;
+}
+
+/** Each family's row in the catalog, as it is and as it should be; none where it does not belong there. */
 export async function entriesFor(
   trx: Db,
   assessed: { family: Family; assessment: Assessment }[],

@@ -1,0 +1,138 @@
+// An NZB and its posts become one release, whichever comes first.
+import { expect, test } from 'vitest';
+import { post } from '../../lib/demo/posting.ts';
+import { uploadOf } from '../../lib/intake/upload.ts';
+import { listed } from '../support/feeds.ts';
+import { emptyIndexer, idsOf, setUp } from '../support/indexer.ts';
+import { add, asPosted, disguised, folderWith, nzb, nzbFile, passwords } from '../support/nzbs.ts';
+import { at, file, hex, plainFiles, renamedFiles, scatter } from '../support/uploads.ts';
+
+const TITLE = 'Alder.Creek.S01E01.720p-OWL';
+const plain = post(plainFiles(TITLE, 5), { at: at(0) });
+const ORDERS = ['before', 'after'];
+
+async function importing(when: string, articles: typeof plain, xml: string) {
+  const { indexer, server } = await setUp(articles);
+  if (when === 'after') await indexer.work();
+  const tally = await add(indexer, xml);
+  await indexer.work();
+  return { indexer, server, tally };
+}
+
+test.each(ORDERS)('an NZB with other subjects, imported %s the scan, names its release', async (when) => {
+  const { indexer } = await importing(when, plain, nzb(disguised(asPosted(plain)).slice(2), 'Dune Grass'));
+  expect(await indexer.nzbs('--hidden')).toMatchObject([{ name: 'Dune Grass', ids: idsOf(plain) }]);
+});
+
+test.each(ORDERS)('an NZB imported %s the scan joins the pieces of an upload, and adds one', async (when) => {
+  const pieces = post(scatter([file('a'), file('b'), file('c'), file('d')]), { at: at(0), counter: false });
+  const named = pieces.map((each) => ({
+    ...each,
+    subject: each.subject.replace(/"(\w{4})\w+"/, '"Birch Lane $1.mkv"'),
+  }));
+  const { indexer } = await importing(when, named.slice(0, -3), nzb(asPosted(named).slice(1), 'Dune Grass'));
+  expect((await indexer.nzbs('--hidden')).at(-1)).toMatchObject({ name: 'Dune Grass', ids: idsOf(named.slice(3)) });
+  expect(await indexer.count('catalog')).toBe(2);
+});
+
+test.each(ORDERS)('a lone file is found without its first articles, imported %s the scan', async (when) => {
+  const video = post([file(`${TITLE}.mkv`, 200_000)], { at: at(0) });
+  const [whole] = asPosted(video);
+  const { indexer } = await importing(
+    when,
+    video.slice(0, -2),
+    nzb([{ ...whole!, segments: whole!.segments.slice(4) }]),
+  );
+  expect(await indexer.nzbs('--hidden')).toMatchObject([{ name: TITLE, ids: idsOf(video) }]);
+});
+
+test.each(ORDERS)('a look-alike that is imported %s the scan stays a release of its own', async (when) => {
+  const other = post(plainFiles(TITLE, 5), { at: at(0) });
+  const { indexer } = await importing(when, plain, nzb(asPosted(other)));
+  expect((await indexer.nzbs()).map(({ ids }) => ids)).toEqual(expect.arrayContaining([idsOf(plain), idsOf(other)]));
+});
+
+test.each(ORDERS)('an NZB of one file, imported %s the scan, names nothing', async (when) => {
+  const { indexer } = await importing(when, plain, nzb(asPosted(plain).slice(2, 3), 'Dune Grass'));
+  expect(await indexer.nzbs('--hidden')).toMatchObject([{ name: TITLE, ids: idsOf(plain) }]);
+});
+
+test('an import keeps its id when its posts are scanned', async () => {
+  const hidden = post(renamedFiles(TITLE), { at: at(60) });
+  const { indexer } = await setUp([...plain, ...hidden]);
+  await add(indexer, nzb(asPosted(plain)));
+  await add(indexer, nzb(asPosted(hidden), 'Dune Grass'));
+  const before = await indexer.nzbs();
+  await indexer.work();
+  expect(await indexer.nzbs('--hidden')).toEqual(before);
+});
+
+test('files that an import added give way to their posts when those come', async () => {
+  const { indexer, server, tally } = await importing('after', plain.slice(0, -6), nzb(disguised(asPosted(plain))));
+  expect(tally).toMatchObject({ completed: 1 });
+  expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(plain) }]);
+  server.add(plain.slice(-6, -3));
+  await indexer.work();
+  expect(await indexer.nzbs('--hidden')).toMatchObject([{ name: TITLE, ids: idsOf(plain) }]);
+});
+
+test('an NZB with one piece more is the same release', async () => {
+  const indexer = await emptyIndexer();
+  const files = [nzbFile(TITLE, ['a1@x', 'a2@x']), nzbFile('Extras.Reel', ['b@x'])];
+  await add(indexer, nzb(files.slice(0, 1)));
+  expect(await add(indexer, nzb(files))).toMatchObject({ imported: 0, completed: 1 });
+  expect(await indexer.nzbs('--hidden')).toMatchObject([{ name: TITLE, ids: ['a1@x', 'a2@x', 'b@x'] }]);
+});
+
+test('importing again adds a password and loses none, and none is printed', async () => {
+  const indexer = await emptyIndexer();
+  const files = [nzbFile(hex(1), ['a@x'])];
+  await add(indexer, nzb(files, 'Dune Grass'));
+  expect(await add(indexer, nzb(files, null, { password: 'open sesame' }))).toMatchObject({
+    duplicate: 1,
+    passwords: 1,
+  });
+  await add(indexer, nzb(files));
+  expect(await passwords(indexer)).toEqual(['open sesame']);
+
+  const folder = folderWith({
+    'Birch.Lane{{hunter2}}.nzb': 'rubbish',
+    'Cedar.Point password=hunter2.nzb': nzb([nzbFile(TITLE, ['b@x'], { subject: '"a.nfo" yEnc (1/1)' })]),
+  });
+  const { out, err } = await indexer.attempt('import', folder);
+  expect(err).toContain('Birch.Lane.nzb: it is not');
+  expect(out).toContain(`1 not listed:\n  ${folder}/Cedar.Point.nzb: only sidecars`);
+  expect(out + err).not.toContain('hunter2');
+});
+
+test.each([
+  [
+    [1, 0, 3],
+    [1, 2, 3],
+  ],
+  [
+    [0, 2, 3],
+    [1, 2, 3],
+  ],
+  [
+    [3, 0, 2],
+    [3, 1, 2],
+  ],
+  [
+    [1, 1, 2],
+    [1, 3, 2],
+  ],
+  [
+    [0, 1, 2],
+    [1, 2, 3],
+  ],
+  [
+    [0, 0, 0],
+    [1, 2, 3],
+  ],
+])('segments numbered %j become %j', (parts, expected) => {
+  const segments = parts.map((part, index) => ({ part, bytes: 1, messageId: `${index}@x` }));
+  const contents = { name: null, password: null, category: null, files: [nzbFile(TITLE, [], { segments })] };
+  const stored = uploadOf(contents, { source: 'import', evidence: '', fileName: '' }).files[0]!.segments;
+  expect(stored.sort((a, b) => a.messageId.localeCompare(b.messageId)).map(({ part }) => part)).toEqual(expected);
+});

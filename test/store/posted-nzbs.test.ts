@@ -1,0 +1,191 @@
+// NZBs from strangers: posted as files, or announced by spots.
+import { expect, test } from 'vitest';
+import { type Article, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import type { NzbFile } from '../../lib/formats/nzb.ts';
+import { listed } from '../support/feeds.ts';
+import { idsOf, setUp } from '../support/indexer.ts';
+import { asPosted, disguised, nzb, nzbFile, passwords } from '../support/nzbs.ts';
+import { BODY, on, rewrite, say } from '../support/server.ts';
+import { type Announcement, removal, spot, SPOT_GROUP, Spotter, workedId } from '../support/spots.ts';
+import { at, file, hex, plainFiles, randomStem, renamedFiles, scatter } from '../support/uploads.ts';
+
+const TITLE = 'Alder.Creek.S01E01.720p-OWL';
+const DECOY = 'Gadget.Suite.2024.x64-OWL';
+const ELSEWHERE = ['alt.binaries.elsewhere'];
+const groups = [SAMPLE_GROUP, SPOT_GROUP];
+const [ann, bob] = [new Spotter(), new Spotter()];
+
+const plain = post(plainFiles(TITLE, 5), { at: at(0) });
+/** On the server, but in no scanned group. */
+const unseen = (seed: number) => post([file(`${randomStem(seed)}.mkv`)], { at: at(0), groups: ELSEWHERE });
+const dead = nzbFile(hex('dead'), ['dead1@x', 'dead2@x']);
+
+const postNzb = (name: string, xml: string, articleSize = 20_000) =>
+  post([{ name, data: Buffer.from(xml) }], {
+    at: at(90),
+    from: `${hex(name)}@example.net`,
+    counter: false,
+    articleSize,
+  });
+
+const spotOf = (articles: Article[], index: number, changes: Partial<Announcement> & { description?: string } = {}) =>
+  spot(nzb(asPosted(articles)), {
+    title: `Dune Grass ${index}`,
+    at: at(100 + index),
+    messageId: workedId(index),
+    by: ann,
+    ...changes,
+  });
+
+/** Runs on the first articles, then on the rest too. */
+async function inTurn(...waves: Article[][]) {
+  const { indexer, server } = await setUp([], { groups });
+  for (const wave of waves) {
+    server.add(wave);
+    await indexer.work();
+  }
+  return indexer;
+}
+
+test('a posted NZB of several articles leads to an upload that no header shows, once that is checked', async () => {
+  const upload = unseen(1);
+  const xml = nzb(asPosted(upload), TITLE, { password: 'hunter2' }).replace('.mkv', '.rar');
+  const { indexer } = await setUp([...upload, ...postNzb(`${randomStem(2)}.nzb`, xml, 150)]);
+  await indexer.work('scan', 'settle', 'probe');
+  expect(await indexer.rows('select name, hidden from catalog where name is not null')).toEqual([
+    { name: TITLE, hidden: 'unchecked' },
+  ]);
+  await indexer.work();
+  expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(upload) }]);
+  expect(await passwords(indexer)).toEqual(['hunter2']);
+});
+
+test('a posted NZB names a pending release, but not against its par2 set', async () => {
+  const mute = post([file(`${randomStem(1)}.mkv`), file(`${randomStem(1)}.srt`)], { at: at(0), from: 'a@example.net' });
+  const hidden = post(renamedFiles(TITLE), { at: at(20) });
+  const indexer = await inTurn([
+    ...mute,
+    ...hidden,
+    ...postNzb('Dune.Grass.2020.nzb', nzb(disguised(asPosted(mute)))),
+    ...postNzb(`${DECOY}.nzb`, nzb(asPosted(hidden))),
+  ]);
+  expect(await listed(indexer)).toEqual([
+    { name: TITLE, ids: idsOf(hidden) },
+    { name: 'Dune.Grass.2020', ids: idsOf(mute) },
+  ]);
+});
+
+const scattered = post(scatter(renamedFiles(TITLE, 4)), { at: at(0), counter: false });
+const neighbour = post(plainFiles('Birch.Lane.2019.720p-OWL'), { at: at(30) });
+
+test.each<[string, Article[], NzbFile[]]>([
+  ['with dead articles', plain, [...asPosted(plain), dead]],
+  ["with another release's articles", plain, [...asPosted(plain), ...asPosted(neighbour)]],
+  ['of one file', plain, disguised(asPosted(plain).slice(2, 3))],
+  ['of one piece of a scattered upload', scattered, asPosted(scattered).slice(-1)],
+])("a stranger's NZB %s changes nothing, whichever comes first", async (_, upload, files) => {
+  const planted = spot(nzb(files, null, { password: 'false', category: 'PC' }), {
+    title: DECOY,
+    at: at(90),
+    messageId: workedId(0),
+    by: bob,
+  });
+  const posts = [...upload, ...neighbour];
+  for (const waves of [
+    [planted, posts],
+    [posts, planted],
+  ]) {
+    const indexer = await inTurn(...waves);
+    expect(await indexer.nzbs('--hidden')).toMatchObject([
+      { name: TITLE, ids: idsOf(upload) },
+      { ids: idsOf(neighbour) },
+    ]);
+    expect(await passwords(indexer)).toEqual([undefined, undefined]);
+  }
+});
+
+test("a stranger's name does not outlast the piece that it covered", async () => {
+  const mute = post(
+    Array.from({ length: 5 }, (_, n) => file(`${randomStem(1)}.part${n + 1}.rar`)),
+    { at: at(0) },
+  );
+  const [early, late] = [mute.slice(0, 6), mute.slice(6)];
+  const indexer = await inTurn([...early, ...postNzb(`${DECOY}.nzb`, nzb(asPosted(early)))], late);
+  expect(await listed(indexer)).toEqual([]);
+});
+
+test("a stranger's NZB completes a release that lacks files, but not with dead ones", async () => {
+  const [seen, rest] = [plain.slice(0, -6), plain.slice(-6).map((article) => ({ ...article, groups: ELSEWHERE }))];
+  const posted = postNzb(`${DECOY}.nzb`, nzb(asPosted(plain)));
+  expect(await listed(await inTurn([...seen, ...rest], posted))).toEqual([{ name: TITLE, ids: idsOf(plain) }]);
+  expect(await listed(await inTurn(seen, posted))).toEqual([]);
+});
+
+test('spots are listed unless forged, adult, withdrawn or unreadable, and adult ones once asked for', async () => {
+  const uploads = [0, 1, 2, 3, 4, 5].map(unseen);
+  const broken = { title: 'Broken', at: at(120), by: ann };
+  const indexer = await inTurn([
+    ...uploads.flat(),
+    removal(workedId(3), ann, at(100)),
+    ...spotOf(uploads[0]!, 0, { title: 'Dune Grass (2020)', description: 'Fine.[br]Dune.Grass.2020.720p.WEB-OWL[br]' }),
+    ...spotOf(uploads[1]!, 1, { signer: bob }),
+    ...spotOf(uploads[2]!, 2, { kind: '17a09z03' }),
+    ...spotOf(uploads[3]!, 3),
+    ...spot(nzb([dead]).slice(0, -30), { ...broken, messageId: workedId(4) }),
+    ...spot(nzb([dead]), { ...broken, messageId: workedId(5) }),
+  ]);
+  expect(await listed(indexer)).toEqual([{ name: 'Dune.Grass.2020.720p.WEB-OWL', ids: idsOf(uploads[0]!) }]);
+  expect(
+    await indexer.rows(`select name, sum(value)::int from counters where name like 'spots-%' group by 1 order by 1`),
+  ).toEqual([
+    { name: 'spots-refused', sum: 4 },
+    { name: 'spots-taken', sum: 2 },
+  ]);
+  indexer.environment.SPOTNET_ADULT = '1';
+  await indexer.work();
+  expect(await listed(indexer)).toContainEqual({ name: 'Dune Grass 2', ids: idsOf(uploads[2]!) });
+});
+
+test('a listed spot is withdrawn only by its own key, within five days', async () => {
+  const uploads = [0, 1, 2].map(unseen);
+  const indexer = await inTurn(
+    [...uploads.flat(), ...uploads.flatMap((upload, index) => spotOf(upload, index))],
+    [
+      removal(workedId(0), ann, at(200)),
+      removal(workedId(1), bob, at(200)),
+      removal(workedId(2), ann, at(6 * 24 * 60)),
+    ],
+  );
+  expect((await listed(indexer)).map(({ name }) => name)).toEqual(['Dune Grass 1', 'Dune Grass 2']);
+});
+
+test('spots are fetched newest first within the limit, and a dry run fetches none', async () => {
+  const uploads = [0, 1, 2].map(unseen);
+  const { indexer, server } = await setUp(
+    uploads.flatMap((upload, index) => spotOf(upload, index)),
+    { groups },
+  );
+  await indexer.work('scan');
+  expect(await indexer.text('probe', '--dry-run')).toContain('Dune Grass 0');
+  expect(server.stats.bodies).toEqual([]);
+  await indexer.text('probe', '--limit', 1);
+  expect(await indexer.rows('select name from catalog')).toEqual([{ name: 'Dune Grass 2' }]);
+});
+
+test('an NZB that is missing for a while, or comes with a wrong byte, is fetched again', async () => {
+  const upload = unseen(0);
+  const traits = [
+    on(BODY, say('430 no such article'), 1),
+    on(
+      BODY,
+      rewrite((reply) => reply.replace(/(\n[^]{30})[^]/, '$1?')),
+      1,
+    ),
+  ];
+  const { indexer } = await setUp([...upload, ...spotOf(upload, 0)], { groups, traits });
+  await indexer.work();
+  expect(await listed(indexer)).toEqual([]);
+  await indexer.age(1);
+  await indexer.work();
+  expect(await listed(indexer)).toEqual([{ name: 'Dune Grass 0', ids: idsOf(upload) }]);
+});

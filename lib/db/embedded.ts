@@ -8,6 +8,7 @@ import { freeBytes } from '../free-space.ts';
 import { MB } from '../units.ts';
 import type { Engine, Session } from './engine.ts';
 import { tryFileLock } from './file-lock.ts';
+import { Host, visit } from './guests.ts';
 import { throwOnPanic } from './panic.ts';
 import { startPglite } from './pglite.ts';
 import { keepHouse } from './vacuum.ts';
@@ -17,6 +18,8 @@ const TURN_MS = 2000;
 /** An unused store is handed over after this long. */
 const IDLE_MS = 150;
 const POLL_MS = 25;
+/** A reader waits this long for the process that is opening the store to take guests, and then asks for the store. */
+const OPENING_MS = 2000;
 const PATIENCE_MS = 120_000;
 const HOUSEKEEPING_MS = 5000;
 /** A new store takes about this much, and a new file of its log a third of it. */
@@ -32,14 +35,17 @@ export class EmbeddedEngine implements Engine {
   readonly location: string;
   /** PGlite is one connection, so sessions take turns on it. */
   private readonly inTurn = pLimit(1);
-  private held: { database: PGlite; unlock: () => void; since: number } | null = null;
+  private held: { database: PGlite; host: Host; unlock: () => void; since: number } | null = null;
   /** Once PostgreSQL has panicked this process leaves the store alone. The next recovers it from the log. */
   private panic: Failure | null = null;
   private lastUsed = 0;
   private writtenSince: number | null = null;
   private readonly watch = setInterval(() => this.yieldIfIdle(), IDLE_MS).unref();
 
-  constructor(home: string) {
+  private readonly onlyReads: boolean;
+
+  constructor(home: string, { onlyReads = false } = {}) {
+    this.onlyReads = onlyReads;
     this.location = home;
     try {
       mkdirSync(join(home, 'locks'), { recursive: true });
@@ -49,7 +55,9 @@ export class EmbeddedEngine implements Engine {
     }
   }
 
-  session(): Promise<Session> {
+  async session(): Promise<Session> {
+    const asGuest = this.onlyReads && (await this.visitHolder());
+    if (asGuest) return asGuest;
     return new Promise((resolve, reject) => {
       this.withDatabase((database) => new Promise<void>((done) => resolve(this.sessionOn(database, done)))).catch(
         reject,
@@ -77,6 +85,23 @@ export class EmbeddedEngine implements Engine {
     return this.inTurn(() => this.leave());
   }
 
+  /** Null where this process has the store, or is to take it. */
+  private async visitHolder(): Promise<Session | null> {
+    const deadline = performance.now() + OPENING_MS;
+    do {
+      if (this.held || this.inTurn.activeCount > 0) return null;
+      const session = await visit(this.lockPath('guests'));
+      if (session || !(this.isLocked('store') || this.isWanted())) return session;
+      await sleep(POLL_MS);
+    } while (performance.now() < deadline);
+    return null;
+  }
+
+  private async serveGuests(): Promise<void> {
+    const { held } = this;
+    await held?.host.serve(this.sessionOn(held.database, () => {}));
+  }
+
   private sessionOn(database: PGlite, done: () => void): Session {
     return {
       query: async <R>(text: string, parameters: readonly unknown[]) => {
@@ -93,6 +118,7 @@ export class EmbeddedEngine implements Engine {
       // Queries never leave the thread, so without this a busy job would hear neither sockets nor signals.
       await nextTurn();
       if (this.panic) throw this.panic;
+      await this.serveGuests();
       if (this.held && Date.now() - this.held.since > TURN_MS && this.isWanted()) await this.leave();
       const { database } = (this.held ??= await this.enter());
       if (Date.now() - (this.writtenSince ?? Infinity) > HOUSEKEEPING_MS) await this.tidy(database);
@@ -108,7 +134,9 @@ export class EmbeddedEngine implements Engine {
     try {
       const database = await startPglite(join(this.location, 'store'));
       throwOnPanic(database, (error) => (this.panic = this.breakdown(error)));
-      return { database, unlock, since: Date.now() };
+      // Should that fail, the next query meets the same trouble and reports it.
+      const host = new Host(this.lockPath('guests'), () => void this.inTurn(() => this.serveGuests()).catch(() => {}));
+      return { database, host, unlock, since: Date.now() };
     } catch (error) {
       unlock();
       throw error instanceof Failure ? error : this.breakdown(error);
@@ -117,7 +145,8 @@ export class EmbeddedEngine implements Engine {
 
   private async leave(): Promise<void> {
     if (!this.held) return;
-    const { database, unlock } = this.held;
+    const { database, host, unlock } = this.held;
+    host.close();
     this.held = null;
     try {
       if (this.panic) return;
@@ -149,7 +178,11 @@ export class EmbeddedEngine implements Engine {
   }
 
   private isWanted(): boolean {
-    const unlock = tryFileLock(this.lockPath('doorbell'));
+    return this.isLocked('doorbell');
+  }
+
+  private isLocked(name: string): boolean {
+    const unlock = tryFileLock(this.lockPath(name));
     unlock?.();
     return unlock === null;
   }

@@ -60,15 +60,16 @@ export function storeMayExist({ databaseUrl, home }: Settings): boolean {
 
 export interface Use {
   mayCreate: boolean;
-  /** Migrations and backups need more time for a query than jobs get. */
-  work?: 'job' | 'whole-store';
+  /** Migrations and backups need more time for a query than jobs get. Reading need not have the embedded store. */
+  work?: 'job' | 'whole-store' | 'reading';
 }
 
 async function openEngine(settings: Settings, { mayCreate, work = 'job' }: Use): Promise<Engine> {
   const { databaseUrl, home } = settings;
-  if (databaseUrl) return new (await import('./postgres.ts')).PostgresEngine(databaseUrl, work);
+  if (databaseUrl)
+    return new (await import('./postgres.ts')).PostgresEngine(databaseUrl, work === 'reading' ? 'job' : work);
   if (!mayCreate && !storeMayExist(settings)) throw noStore(home);
-  return new (await import('./embedded.ts')).EmbeddedEngine(home);
+  return new (await import('./embedded.ts')).EmbeddedEngine(home, { onlyReads: work === 'reading' });
 }
 
 /** The store that the settings name, whatever state its schema is in. */

@@ -12,6 +12,8 @@ const SPOOLS = ['articles', 'overview', 'incoming', 'outgoing', 'archive'];
 export interface Inn {
   port: number;
   url: string;
+  /** Takes articles down. Their ids are without angle brackets. */
+  cancel: (messageIds: string[]) => Promise<void>;
   stop: () => Promise<void>;
 }
 
@@ -38,7 +40,10 @@ export async function startInn(): Promise<Inn> {
     await asNews('ctlinnd', 'shutdown', 'done');
     await rm(home, { recursive: true, maxRetries: 5 });
   };
-  return { port, url: `nntp://${LOOPBACK}:${port}`, stop };
+  const cancel = async (messageIds: string[]): Promise<void> => {
+    for (const id of messageIds) await asNews('ctlinnd', 'cancel', `<${id}>`);
+  };
+  return { port, url: `nntp://${LOOPBACK}:${port}`, cancel, stop };
 }
 
 function files(home: string, port: number): Record<string, string[]> {

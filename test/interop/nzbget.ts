@@ -9,8 +9,17 @@ import { hashesIn } from './uploads.ts';
 
 // NZBGet exits 0 even when every article is missing, so both ways of downloading return the hashes of what came.
 
-export async function downloadFile(nzb: string, inn: Inn, scratch: string): Promise<string[]> {
-  const { config, destination } = await configure(inn, scratch);
+/** Settings under which NZBGet does all that it would for a user. */
+export const REPAIR_AND_UNPACK = {
+  ParRepair: 'yes',
+  Unpack: 'yes',
+  SevenZipCmd: '7z',
+  UnpackCleanupDisk: 'yes',
+  HealthCheck: 'none',
+};
+
+export async function downloadFile(nzb: string, inn: Inn, scratch: string, more = {}): Promise<string[]> {
+  const { config, destination } = await configure(inn, scratch, more);
   await run('nzbget', ['-c', config, nzb]);
   return hashesIn(destination);
 }
@@ -32,7 +41,7 @@ export async function downloadUrl(url: string, inn: Inn, scratch: string): Promi
   }
 }
 
-async function configure(inn: Inn, scratch: string) {
+async function configure(inn: Inn, scratch: string, more = {}) {
   const home = await mkdtemp(join(scratch, 'nzbget-'));
   const [config, destination, controlPort] = [join(home, 'nzbget.conf'), join(home, 'done'), await freePort()];
   const settings = {
@@ -58,6 +67,7 @@ async function configure(inn: Inn, scratch: string) {
     'Server1.Host': LOOPBACK,
     'Server1.Port': inn.port,
     'Server1.Connections': 4,
+    ...more,
   };
   const lines = Object.entries(settings).map(([name, value]) => `${name}=${value}\n`);
   await writeFile(config, lines.join(''));

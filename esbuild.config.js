@@ -15,7 +15,7 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  external: ['@electric-sql/pglite', 'iconv-lite', 'parse-torrent-title', 'saxes'],
+  external: ['@electric-sql/pglite', 'iconv-lite', 'saxes'],
   // Commander is CommonJS, and requires Node's own modules.
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",

@@ -12,7 +12,7 @@ import { queueChecks } from '../releases/checks.ts';
 import type { Family } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { groupsOf } from '../releases/release.ts';
-import { type EntryChange, entryFor, saveEntries } from './entries.ts';
+import { type EntryChange, saveEntries } from './entries.ts';
 import { markFamilies } from './marks.ts';
 import { offerPostedNzbs } from './posted-nzbs.ts';
 
@@ -44,8 +44,8 @@ function queueFirstChecks({ trx }: Batch, assessed: Assessed[]): Promise<void> {
 async function updateEntries(batch: Batch, assessed: Assessed[]): Promise<void> {
   const changes: EntryChange[] = [];
   const renamed: number[] = [];
-  for (const { family, assessment } of assessed) {
-    const [before, after] = [family.entry, entryFor(family, assessment)];
+  for (const [index, { before, after }] of (await entriesFor(batch.trx, assessed)).entries()) {
+    const { family } = assessed[index]!;
     if (isDeepStrictEqual(before && { ...before }, after)) continue;
     changes.push({ before, after });
     const listed = Number(isToday(after?.listed_at)) - Number(isToday(before?.listed_at));

@@ -1,11 +1,12 @@
 import type { Hidden, NameSource } from '../db/tables/facts.ts';
 import { partition } from '../lists.ts';
+import { isKnownOpen } from './archives.ts';
 import { type Block, blocksRelease } from './blocks.ts';
 import { claimed, isFromStranger, isWithdrawn } from './claims.ts';
 import { type Completeness, completenessOf } from './completeness.ts';
 import type { Family } from './family.ts';
-import { isFolded } from './folded.ts';
 import { type Need, nextTarget, type Target } from './ladder.ts';
+import { hasSay } from './naming-subjects.ts';
 import { isRejected, namesOf, type Naming } from './naming.ts';
 import { posesAsVideo } from './programs.ts';
 import { isRepairable, type Repair, repairOf } from './repair.ts';
@@ -44,18 +45,11 @@ function needOf({ root }: Family, names: Naming[]): Need {
 /** A stranger's password comes last, and is not passed on with a release that needs none. */
 function passwordOf(family: Family, isOpen: boolean): string | null {
   const [ofStrangers, trusted] = partition(family.claims, isFromStranger);
-  const inSubject = family.files.find(({ release, posted }) => posted.about.password && !isFolded(family, release));
+  const inSubject = family.files.find(({ release, posted }) => posted.about.password && hasSay(family, release));
   return (
     claimed(trusted, 'password') ??
     inSubject?.posted.about.password ??
     (isOpen ? null : claimed(ofStrangers, 'password'))
-  );
-}
-
-function isKnownOpen({ payload, inspections }: Family): boolean {
-  return (
-    payload.every(({ role }) => role === 'payload' || role === 'image') ||
-    inspections.some(({ kind, listing }) => kind !== 'par2' && listing?.largest[0])
   );
 }
 

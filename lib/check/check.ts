@@ -81,6 +81,15 @@ async function record(batch: Batch, lease: Lease, round: Checked[]): Promise<voi
     batch,
     telling.map(({ old }) => old.release_id),
   );
+  // What is back may not have been looked at for encryption.
+  const back = changes.filter(({ old, now }) => old.gone && !now.gone);
+  const members = back.flatMap(({ old }) => byId.get(old.release_id)!.family.members.map(idOf));
+  if (back.length > 0)
+    await batch.trx
+      .updateTable('missed_probes')
+      .set({ retry_at: NOW })
+      .where('release_id', '=', anyOf(members))
+      .execute();
 }
 
 function report(job: Job, { family, verdict, asked, missing, dead }: Checked, { always }: { always: boolean }): void {

@@ -13,7 +13,7 @@ function withIdentities(files: KnownFile[]): { file: KnownFile; identity: string
   return files
     .toSorted((a, b) => (a.posted.about.fileIndex ?? 0) - (b.posted.about.fileIndex ?? 0))
     .map((file) => {
-      const name = `${file.posted.parts} ${file.posted.about.fileName}`;
+      const name = `${file.posted.parts} ${file.posted.about.fileName ?? file.posted.about.key}`;
       counts.set(name, (counts.get(name) ?? 0) + 1);
       return { file, identity: `${counts.get(name)} ${name}` };
     });

@@ -1,14 +1,17 @@
 import { parseArgs } from 'node:util';
+import { check } from './check.ts';
 import { flat } from './flat.ts';
+import { poll } from './poll.ts';
 import { ENGINES } from './rig.ts';
 import { search } from './search.ts';
 import { idle, levelling, probers, scaling, scan } from './throughput.ts';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { pending: { type: 'string', default: '500000' } },
+  options: { pending: { type: 'string', default: '500000' }, releases: { type: 'string', default: '1000000' } },
 });
 const pending = Number(values.pending);
+const releases = Number(values.releases);
 const backlog = {
   pending,
   sets: Math.min(3_500_000, Math.round(0.7 * pending)),
@@ -21,12 +24,16 @@ const benchmarks = {
   scaling,
   levelling,
   idle,
+  poll,
+  check: () => check(releases),
   ...(ENGINES.includes('postgres') && { probers, search }),
 };
 
 const unknown = positionals.filter((name) => !(name in benchmarks));
 if (unknown.length > 0 || !(pending >= 100_000)) {
-  console.error(`usage: npm run bench -- [${Object.keys(benchmarks).join('] [')}] [--pending N, from 100000]`);
+  console.error(
+    `usage: npm run bench -- [${Object.keys(benchmarks).join('] [')}] [--pending N, from 100000] [--releases N]`,
+  );
   console.error('TEST_DATABASE_URL, a superuser URL, adds PostgreSQL.');
   process.exit(2);
 }

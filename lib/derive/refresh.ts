@@ -12,7 +12,7 @@ import { queueChecks } from '../releases/checks.ts';
 import type { Family } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { groupsOf } from '../releases/release.ts';
-import { type EntryChange, saveEntries } from './entries.ts';
+import { entriesFor, type EntryChange, saveEntries } from './entries.ts';
 import { markFamilies } from './marks.ts';
 import { offerPostedNzbs } from './posted-nzbs.ts';
 

@@ -1,16 +1,14 @@
-import { SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { SampleServer } from '../../lib/demo/server.ts';
 import { parseServerUrl } from '../../lib/nntp/address.ts';
 import { NewsClient } from '../../lib/nntp/client.ts';
-import { header } from '../support/feeds.ts';
-import { ENGINES, type Rig, rig, round, timed } from './rig.ts';
+import { at, file } from '../support/uploads.ts';
+import { ENGINES, rig, type Rig, round, timed } from './rig.ts';
 
 const CONNECTIONS = 8;
 const ROUND = 2000;
 
-const UPLOAD = Array.from({ length: 100 }, (_, index) =>
-  header(`"Quiet.Mill.2020.1080p-WREN.mkv" yEnc (${index + 1}/100)`, 0, { body: () => Buffer.from('text\r\n') }),
-);
+const UPLOAD = post([file('Quiet.Mill.2020.1080p-WREN.mkv', 100)], { at: at(0), articleSize: 1 });
 
 /** A store of this many listed releases, all due for a check: copies of one that was scanned. */
 async function storeOf(releases: number, url: string): Promise<Rig> {

@@ -79,7 +79,7 @@ async function follow(job: Job, via: MergeRule, leads: Lead[]): Promise<Lead[]> 
       'releases joined',
       sumOf(merges, ({ join }) => join.length),
     );
-    merges.forEach((plan, index) => job.note(describeMerge(via, plan, merged[index]!, groupNames)));
+    merges.forEach((plan, index) => job.note(describeMerge(plan.via ?? via, plan, merged[index]!, groupNames)));
   }
   for (const { apart } of plans.values()) noteApart(job, via, apart);
   return [...plans.keys()];

@@ -2,14 +2,11 @@ import { anyOf, deleteRows, insertRows, updateRows } from '../db/bulk.ts';
 import type { MergeRule } from '../db/tables/merges.ts';
 import { removeEntries } from '../derive/entries.ts';
 import { type Assessed, refreshReleases } from '../derive/refresh.ts';
-import { queueTask } from '../jobs/tasks.ts';
 import type { Batch } from '../learning/batch.ts';
 import { idOf } from '../lists.ts';
-import { queueChecks } from '../releases/checks.ts';
 import { type Family, postedFrom } from '../releases/family.ts';
 import { byMember, lockFamilies, noSuchRelease } from '../releases/load.ts';
-import { isRunMember } from '../releases/run-member.ts';
-import { queueFolds } from './fold-queue.ts';
+import { queueJoined } from './queue.ts';
 import { familiesOf, type Joining } from './rule.ts';
 
 /** The one with the most files, then the earliest. The key settles a tie alike in whatever order they were scanned. */
@@ -20,17 +17,18 @@ const byPrecedence = (a: Family, b: Family): number =>
  * Makes several merges of locked families, no family in two, and returns what each made. A release keeps its chunks,
  * inspections, hashes and sets, and points at the target: everything reads a release with those that point at it.
  */
-export async function joinAll(batch: Batch, via: MergeRule, joinings: Joining[]): Promise<Assessed[]> {
+export async function joinAll(batch: Batch, rule: MergeRule, joinings: Joining[]): Promise<Assessed[]> {
   if (joinings.length === 0) return [];
   const { trx } = batch;
-  const merges = joinings.map(({ join, into = join.toSorted(byPrecedence)[0]!, evidence }) => ({
+  const merges = joinings.map(({ join, into = join.toSorted(byPrecedence)[0]!, via = rule, evidence }) => ({
+    via,
     target: into.id,
     others: join.filter((family) => family !== into),
     evidence,
   }));
   const targets = merges.map(({ target }) => target);
   const absorbed = merges.flatMap(({ others }) => others);
-  const moved = merges.flatMap(({ target, others }) =>
+  const moved = merges.flatMap(({ target, others, via }) =>
     others.flatMap(({ id: root, members }) =>
       members.map(({ id, merged_via }) => ({ id, merged_into: target, merged_via: id === root ? via : merged_via })),
     ),
@@ -45,7 +43,7 @@ export async function joinAll(batch: Batch, via: MergeRule, joinings: Joining[])
     .set({ since: new Date() })
     .where('release_id', '=', anyOf(targets))
     .execute();
-  const records = merges.map(({ target, others, evidence }) => ({
+  const records = merges.map(({ target, others, via, evidence }) => ({
     target_id: target,
     via,
     evidence,
@@ -53,17 +51,12 @@ export async function joinAll(batch: Batch, via: MergeRule, joinings: Joining[])
   }));
   await insertRows(trx, 'release_merges', records);
 
-  const merged = await refreshReleases(batch, targets);
-  const families = merged.map(({ family }) => family);
-  await queueFolds(trx, families);
-  if (via === 'repost') {
-    // Files are often posted again because they were taken down.
-    await queueChecks(trx, targets);
-    await queueTask(trx, 'counter', families.filter(({ root }) => isRunMember(root)).map(idOf));
-  }
-  // A family's largest file, and so what a twin may name, can have changed.
-  await queueTask(trx, 'twin', families.filter(({ inspections }) => inspections.length > 0).map(idOf));
-  return targets.map((id) => merged.find(({ family }) => family.id === id)!);
+  const byId = new Map((await refreshReleases(batch, targets)).map((assessed) => [assessed.family.id, assessed]));
+  await queueJoined(
+    trx,
+    merges.map(({ target, via }) => ({ family: byId.get(target)!.family, via })),
+  );
+  return targets.map((id) => byId.get(id)!);
 }
 
 /** Makes two or more locked families one, whether or not they were unmerged before. */

@@ -17,6 +17,8 @@ import {
   type Lead,
   leaveApart,
   NO_PLAN,
+  oneOfEach,
+  rootIdOf,
   WINDOW_SECONDS,
 } from './rule.ts';
 
@@ -31,6 +33,9 @@ const HEADER_BYTES = 200;
 /** What two releases under one key are to each other. `unknown` is two that could be one upload, with nothing to show it. */
 type Relation = 'repost' | 'bridge' | 'different' | 'unknown';
 type FilePair = [PostedFile, PostedFile];
+
+const isJoining = (relation: Relation): relation is 'repost' | 'bridge' =>
+  relation === 'repost' || relation === 'bridge';
 
 function differInSize([a, b]: FilePair): boolean {
   const areWhole = sizeOf(a.seen) === a.parts && sizeOf(b.seen) === b.parts;
@@ -74,27 +79,29 @@ function differInContents(a: Family, b: Family): boolean {
 }
 
 /** `others` are the releases under the key around them. A piece that fits two different uploads is joined to neither. */
-export function planKey(
-  via: 'repost' | 'bridge',
-  pair: [number, number],
-  others: Release[],
-  families: Map<number, Family>,
-): JoinPlan {
+export function planKey(pair: number[], others: Release[], families: Map<number, Family>): JoinPlan {
   const join = familiesOf(pair, families);
   const [a, b] = pair.flatMap((id) => families.get(id)?.members.filter((member) => member.id === id) ?? []);
   // The files that tell two uploads apart may be still to come. The last to settle asks again.
-  if (!a || !b || join.length < 2 || !join.every(({ settled }) => settled) || relationOf(a, b) !== via) return NO_PLAN;
+  if (!a || !b || join.length < 2 || !join.every(({ settled }) => settled)) return NO_PLAN;
+  const via = relationOf(a, b);
+  if (!isJoining(via)) return NO_PLAN;
 
   const postings = join.flatMap(({ members }) => members.filter(({ key }) => key.equals(a.key)));
   if (postings.length > MAX_POSTINGS) return leaveApart(a.id, `is posted more than ${MAX_POSTINGS} times`);
   const isRival = (other: Release): boolean => {
     const relations = [relationOf(a, other), relationOf(b, other)];
-    return relations.includes('different') && (relations.includes(via) || postings.some(({ id }) => id === other.id));
+    return relations.includes('different') && (relations.some(isJoining) || postings.some(({ id }) => id === other.id));
   };
   if ([...postings, ...others].some(isRival)) return leaveApart(a.id, 'fits two different uploads under its key');
   if (differInContents(join[0]!, join[1]!))
     return leaveApart(a.id, `has other contents than ${b.id} under the same names`);
-  return { join, evidence: via === 'repost' ? 'the same files again' : 'one key, and no gap over 48 hours', apart: [] };
+  return {
+    join,
+    via,
+    evidence: via === 'repost' ? 'the same files again' : 'one key, and no gap over 48 hours',
+    apart: [],
+  };
 }
 
 /** For each of these releases, up to `limit` others under its key with no gap over 48 hours between them. */
@@ -118,30 +125,30 @@ export function othersUnderKey(db: Db, ids: number[], limit: number): Promise<{ 
     .execute();
 }
 
-function keyRule(via: 'repost' | 'bridge'): JoinRule {
-  return {
-    task: 'key',
-    via,
-    async leads(db, seeds) {
-      const rows = await othersUnderKey(db, seeds, MAX_UNDER_KEY);
-      const loaded = await loadReleases(db, distinct(rows.flatMap(({ seed, id }) => [seed, id])));
-      const releases = new Map(loaded.map((release) => [release.id, release]));
-      const leads = new Map<string, Lead>();
-      for (const [id, found] of groupBy(rows, ({ seed }) => seed)) {
-        const [seed, others] = [releases.get(id), found.flatMap((other) => releases.get(other.id) ?? [])];
-        for (const other of others) {
-          if (!seed || !areSeveral([seed, other]) || relationOf(seed, other) !== via) continue;
-          const ids: [number, number] = [id, other.id];
-          leads.set(ids.toSorted().join(), { seed: id, ids, plan: (families) => planKey(via, ids, others, families) });
-        }
+/**
+ * Under one key, a second posting of the same files joins the first, whole or in part. So do two releases that a gap of
+ * over 48 hours kept apart, once a later scan has filled it.
+ */
+export const keyRule: JoinRule = {
+  task: 'key',
+  via: 'repost',
+  async leads(db, seeds) {
+    const rows = await othersUnderKey(db, seeds, MAX_UNDER_KEY);
+    const loaded = await loadReleases(db, distinct(rows.flatMap(({ seed, id }) => [seed, id])));
+    const releases = new Map(loaded.map((release) => [release.id, release]));
+    const leads = new Map<string, Lead>();
+    for (const [id, found] of groupBy(rows, ({ seed }) => seed)) {
+      const [seed, others] = [releases.get(id), found.flatMap((other) => releases.get(other.id) ?? [])];
+      const related = others.filter((other) => seed && areSeveral([seed, other]) && isJoining(relationOf(seed, other)));
+      for (const other of oneOfEach(related, rootIdOf)) {
+        const ids = [id, other.id];
+        leads.set(ids.toSorted((a, b) => a - b).join(), {
+          seed: id,
+          ids,
+          plan: (families) => planKey(ids, others, families),
+        });
       }
-      return [...leads.values()];
-    },
-  };
-}
-
-/** A second posting of the same files, whole or in part, joins the first. */
-export const repostRule = keyRule('repost');
-
-/** Two releases that a gap of over 48 hours kept apart become one when a later scan has filled it. */
-export const bridgeRule = keyRule('bridge');
+    }
+    return [...leads.values()];
+  },
+};

@@ -3,7 +3,7 @@ import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { counterRule } from './counter.ts';
 import { followLeads, workOff } from './follow.ts';
-import { bridgeRule, repostRule } from './key.ts';
+import { keyRule } from './key.ts';
 import { par2Rule } from './par2.ts';
 import type { JoinRule } from './rule.ts';
 import { stemRule } from './stem.ts';
@@ -15,21 +15,11 @@ const BATCH_SIZE = 500;
 /** Returns the seeds that stay queued. */
 type Step = (job: Job, seeds: number[]) => Promise<number[]>;
 
-function following(...rules: JoinRule[]): Step {
-  return async (job, seeds) => {
-    const unfinished: number[] = [];
-    for (const rule of rules) unfinished.push(...(await followLeads(job, rule, seeds)));
-    return unfinished;
-  };
-}
+const following = (rule: JoinRule): [Task, Step] => [rule.task, (job, seeds) => followLeads(job, rule, seeds)];
 
 /** In order: each rule sees what the ones before it have joined. */
 const STEPS: [Task, Step][] = [
-  ['key', following(bridgeRule, repostRule)],
-  ['counter', following(counterRule)],
-  ['volumes', following(volumesRule)],
-  ['par2', following(par2Rule)],
-  ['stem', following(stemRule)],
+  ...[keyRule, counterRule, volumesRule, par2Rule, stemRule].map(following),
   ['twin', (job, seeds) => judgeTwins(job, seeds).then(() => [])],
 ];
 

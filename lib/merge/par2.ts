@@ -80,7 +80,8 @@ export const par2Rule: JoinRule = {
     const leads = new Map<string, Lead>();
     for (const { anchor, holders, matches } of scattered) {
       const setId = anchor.set_id.toString('hex');
-      const ids = distinct([...holders, ...matches].map(idOf)).sort((a, b) => a - b);
+      const found = [...holders, ...matches].sort((a, b) => a.id - b.id);
+      const ids = distinct(found.map(idOf));
       const evidence = {
         setId,
         set: sets.get(setId)!,
@@ -89,9 +90,9 @@ export const par2Rule: JoinRule = {
         holders,
         matches,
       };
-      const here = [...holders, ...matches].filter(({ group_id }) => group_id === anchor.group_id);
+      const here = found.filter(({ group_id }) => group_id === anchor.group_id);
       // A crosspost looks the same from each of its groups.
-      leads.set([setId, ids, here.length, distinct(here.map(idOf)).sort()].join(' '), {
+      leads.set([setId, ids, distinct(here.map(idOf))].join(' '), {
         seed: anchor.seed,
         ids,
         plan: (families) => planPar2(evidence, families),

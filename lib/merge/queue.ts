@@ -1,7 +1,9 @@
 import { anyOf, insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
+import type { MergeRule } from '../db/tables/merges.ts';
 import { queueTask } from '../jobs/tasks.ts';
 import { idOf, releaseIdOf } from '../lists.ts';
+import { queueChecks } from '../releases/checks.ts';
 import type { Family, Inspection } from '../releases/family.ts';
 import { groupsOf, type Release } from '../releases/release.ts';
 import { isRunMember } from '../releases/run-member.ts';
@@ -77,4 +79,29 @@ export async function queueInspected(trx: Db, families: Family[], releaseIds: nu
   await queueVolumes(trx, namedByYenc.filter(mayJoin));
   await queueByContents(trx, inspections);
   await queueTask(trx, 'twin', withEvidence(inspections));
+}
+
+/** Queues the work that merges call for. */
+export async function queueJoined(trx: Db, merges: { family: Family; via: MergeRule }[]): Promise<void> {
+  const families = merges.map(({ family }) => family);
+  const joinedVia = (...rules: MergeRule[]): Family[] =>
+    merges.filter(({ via }) => rules.includes(via)).map(({ family }) => family);
+  // Files are often posted again because they were taken down.
+  await queueChecks(trx, joinedVia('repost').map(idOf));
+  // A file and its repost no longer count as two.
+  await queueTask(
+    trx,
+    'counter',
+    joinedVia('repost')
+      .filter(({ root }) => isRunMember(root))
+      .map(idOf),
+  );
+  await queueByContents(
+    trx,
+    joinedVia('repost').flatMap(({ inspections }) => inspections),
+  );
+  await queueVolumes(trx, joinedVia('repost', 'bridge', 'volumes'));
+  await queueFolds(trx, families);
+  // A family's largest file, and so what a twin may name, can have changed.
+  await queueTask(trx, 'twin', families.filter(({ inspections }) => inspections.length > 0).map(idOf));
 }

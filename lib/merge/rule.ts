@@ -19,6 +19,8 @@ export interface Joining {
   join: Family[];
   /** The one that the others go into. By default, the one with the most files. */
   into?: Family;
+  /** Where it is not the rule's own. */
+  via?: MergeRule;
   evidence: string;
 }
 

@@ -1,4 +1,4 @@
-import { distinct, groupBy, maxBy } from '../lists.ts';
+import { distinct, groupBy, maxBy, partition } from '../lists.ts';
 import { extensionOf } from '../names/extensions.ts';
 import { stemOf } from '../names/files.ts';
 import { isUnique } from '../names/random.ts';
@@ -8,7 +8,7 @@ import { fold } from '../names/words.ts';
 import { type Family, isAboutSize, type KnownFile, postedFrom, postedUntil } from '../releases/family.ts';
 import { sizeOf } from '../releases/spans.ts';
 import { HOUR } from '../units.ts';
-import { gapBetween, hasRepeats, PAUSE_SECONDS, splitAtPauses, WINDOW_SECONDS } from './rule.ts';
+import { gapBetween, hasRepeats, type JoinPlan, PAUSE_SECONDS, splitAtPauses, WINDOW_SECONDS } from './rule.ts';
 import { type Volume, volumesOf } from './volume-sets.ts';
 
 /** A family with volumes under the title in question. */
@@ -17,6 +17,7 @@ interface Piece {
   volumes: Volume[];
 }
 
+const isWhole = ({ file }: Volume): boolean => sizeOf(file.seen) === file.posted.parts;
 const familyOfPiece = ({ family }: Piece): Family => family;
 const byArchive = (pieces: Piece[]): Volume[][] => [
   ...groupBy(
@@ -30,7 +31,7 @@ function areCutAlike(volumes: Volume[]): boolean {
   if (volumes.length < 2) return true;
   if (volumes.some(({ file: { start } }) => start?.kind === 'rar' && start.listing?.complete)) return false;
   const last = volumes.find(({ number }) => number === 0) ?? maxBy(volumes, ({ number }) => number);
-  const measured = volumes.filter(({ file }) => sizeOf(file.seen) === file.posted.parts);
+  const measured = volumes.filter(isWhole);
   const size = Math.max(...measured.map(({ file }) => file.size));
   return measured.every((volume) => volume === last || isAboutSize(volume.file, size));
 }
@@ -39,7 +40,7 @@ function areCutAlike(volumes: Volume[]): boolean {
 function haveOneTitle(volumes: Volume[]): boolean {
   const stem = stemOf(volumes[0]!.file.name!);
   const labels = distinct(volumes.map(({ file }) => fold(file.posted.about.name ?? stem)));
-  if (distinct(labels.flatMap((label) => episodeIn(label) ?? [])).length > 1) return false;
+  if (distinct(volumes.flatMap(({ file }) => episodeIn(file.posted.about.label) ?? [])).length > 1) return false;
   if (labels.length === 1 || readsAsTitle(stem) || isUnique(stem)) return true;
   // A poster may leave the label off a fill.
   const posters = distinct(volumes.map(({ file }) => file.release.poster));
@@ -95,6 +96,28 @@ function findUploads(pieces: Piece[]): Piece[][] {
   return uploads;
 }
 
+/** Whether `fill` posts again what is damaged in `host`, and nothing that is whole there. */
+function isRefill(host: Piece, fill: Piece): boolean {
+  const copyOf = ({ archive, number }: Volume): Volume | undefined =>
+    fill.volumes.find((other) => other.archive === archive && other.number === number);
+  const [replaced, kept] = partition(host.volumes, (volume) => copyOf(volume) !== undefined);
+  return (
+    replaced.length > 0 &&
+    replaced.every((volume) => !isWhole(volume) && volume.file.posted.parts === copyOf(volume)!.file.posted.parts) &&
+    postedFrom(fill.family) > postedFrom(host.family) &&
+    fitTogether([{ ...host, volumes: kept }, fill])
+  );
+}
+
+/** Each fill of damaged volumes with the one upload that it fits. */
+function findRefills(pieces: Piece[]): Family[][] {
+  const damaged = pieces.filter(({ volumes }) => !volumes.every(isWhole));
+  return pieces.flatMap((fill) => {
+    const [host, another] = damaged.filter((piece) => isRefill(piece, fill));
+    return host && !another ? [[host.family, fill.family]] : [];
+  });
+}
+
 /** Where each file has a poster of its own, the sidecars are those under the same counter total, posted with the volumes. */
 function cameWith(sidecar: Family, upload: Family[]): boolean {
   return (
@@ -107,28 +130,40 @@ function cameWith(sidecar: Family, upload: Family[]): boolean {
 const namesIn = (families: Family[]): KnownFile['name'][] =>
   families.flatMap(({ files }) => files.map(({ name }) => name));
 
-/** Sorts the settled families under one title into uploads, and returns those that are in more than one. */
-export function groupVolumes(families: Family[]): Family[][] {
+/** An upload with those of `sidecars` that came with it, and whose names it then has only once. */
+function withSidecars(upload: Family[], sidecars: Family[]): Family[] {
+  const own = sidecars.filter((sidecar) => cameWith(sidecar, upload));
+  const byName = groupBy(namesIn([...upload, ...own]), (name) => name);
+  return [...upload, ...own.filter((sidecar) => namesIn([sidecar]).every((name) => byName.get(name)!.length === 1))];
+}
+
+function evidenceOf(join: Family[]): string {
+  const volumes = join.flatMap(volumesOf);
+  return `${volumes.length} volumes of ${stemOf(volumes[0]!.file.name!)}, each once`;
+}
+
+/** Sorts the settled families under one title into uploads, and plans a merge for each that is in more than one. */
+export function planVolumes(families: Family[]): JoinPlan[] {
   const settled = families.filter((family) => family.settled);
   const pieces = settled
     .map((family) => ({ family, volumes: volumesOf(family) }))
     .filter(({ volumes }) => volumes.length > 0);
-  const found = findUploads(pieces).map((upload) => upload.map(familyOfPiece));
-  const joinedBefore = settled.filter(
-    (family) => family.members.some(({ merged_via }) => merged_via === 'volumes') && !found.flat().includes(family),
-  );
-  const uploads = [...found, ...joinedBefore.map((family) => [family])];
+  const found = findUploads(pieces);
+  const left = pieces.filter((piece) => !found.some((upload) => upload.includes(piece)));
+  const joinedBefore = left.filter(({ family }) => family.members.some(({ merged_via }) => merged_via === 'volumes'));
+  const uploads = [...found, ...joinedBefore.map((piece) => [piece])].map((upload) => upload.map(familyOfPiece));
   const sidecars = settled.filter(
     (family) => family.payload.length === 0 && uploads.filter((upload) => cameWith(family, upload)).length === 1,
   );
-  return uploads
-    .map((upload) => {
-      const own = sidecars.filter((sidecar) => cameWith(sidecar, upload));
-      const names = namesIn([...upload, ...own]);
-      return [
-        ...upload,
-        ...own.filter((sidecar) => namesIn([sidecar]).every((name) => names.indexOf(name) === names.lastIndexOf(name))),
-      ];
-    })
-    .filter(({ length }) => length > 1);
+  const joins = uploads.map((upload) => withSidecars(upload, sidecars)).filter(({ length }) => length > 1);
+  return [
+    ...joins.map((join) => ({ join, evidence: evidenceOf(join), apart: [] })),
+    ...findRefills(left).map((join): JoinPlan => ({
+      join,
+      into: join[0]!,
+      via: 'repost',
+      evidence: 'damaged volumes posted again',
+      apart: [],
+    })),
+  ];
 }

@@ -1,21 +1,9 @@
 import { anyOf, rowsOf } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import { distinct, groupBy, idOf, releaseIdOf } from '../lists.ts';
-import { stemOf } from '../names/files.ts';
-import type { Family } from '../releases/family.ts';
 import { byMember, loadFamilies } from '../releases/load.ts';
-import {
-  familiesOf,
-  hourOf,
-  isWithinWindow,
-  type JoinPlan,
-  type JoinRule,
-  type Lead,
-  NO_PLAN,
-  oneOfEach,
-} from './rule.ts';
-import { volumesOf } from './volume-sets.ts';
-import { groupVolumes } from './volumes-plan.ts';
+import { familiesOf, hourOf, isWithinWindow, type JoinRule, type Lead, NO_PLAN, oneOfEach } from './rule.ts';
+import { planVolumes } from './volumes-plan.ts';
 
 /** No more releases under one title are looked at. Where there are this many, a repeat may be out of sight. */
 const MAX_PIECES = 2000;
@@ -46,13 +34,6 @@ async function releasesByTitle(db: Db, seeds: number[]): Promise<number[][]> {
     .map((found) => found.map(releaseIdOf));
 }
 
-function planVolumes(families: Family[]): JoinPlan {
-  const [join] = groupVolumes(families);
-  if (!join) return NO_PLAN;
-  const volumes = join.flatMap(volumesOf);
-  return { join, evidence: `${volumes.length} volumes of ${stemOf(volumes[0]!.file.name!)}, each once`, apart: [] };
-}
-
 /** Releases under one title whose volume numbers fit together become one, whatever their posters, groups and totals. */
 export const volumesRule: JoinRule = {
   task: 'volumes',
@@ -61,10 +42,11 @@ export const volumesRule: JoinRule = {
     const byTitle = await releasesByTitle(db, seeds);
     const known = byMember(await loadFamilies(db, distinct(byTitle.flat())));
     const leads = new Map<string, Lead>();
-    for (const upload of byTitle.flatMap((ids) => groupVolumes(familiesOf(ids, known)))) {
-      const ids = upload.map(idOf);
+    for (const { join } of byTitle.flatMap((ids) => planVolumes(familiesOf(ids, known)))) {
+      const ids = join.map(idOf);
       const seed = seeds.find((id) => ids.includes(known.get(id)?.id ?? id));
-      if (seed) leads.set(ids.join(), { seed, ids, plan: (families) => planVolumes(familiesOf(ids, families)) });
+      if (seed)
+        leads.set(ids.join(), { seed, ids, plan: (families) => planVolumes(familiesOf(ids, families))[0] ?? NO_PLAN });
     }
     return [...leads.values()];
   },

@@ -76,8 +76,9 @@ describe('incidents', () => {
       ['Alder.Creek', 'Birch.Lane'].flatMap((title) => uncounted(strangers(renamedFiles(title)))),
     );
     await indexer.rows('alter table release_merges add constraint not_the_first check (target_id > 5)');
-    const mend = async () =>
-      void (await indexer.rows('alter table release_merges drop constraint if exists not_the_first'));
+    const mend = async () => {
+      await indexer.rows('alter table release_merges drop constraint if exists not_the_first');
+    };
     onTestFinished(mend);
     const { code, err } = await indexer.attempt('merge', '--until-idle');
     expect({ code, err }).toEqual({ code: 0, err: expect.stringMatching(/^[^\n]*release \d+ failed[^\n]*$/) });
@@ -145,13 +146,13 @@ describe('incidents', () => {
 });
 
 describe('counter', () => {
-  test('a run is joined before it is probed, and named by one article', async () => {
+  test('a run is joined before it is probed, named by one article and looked into by another', async () => {
     const articles = post(scatter(renamedFiles(TITLE, 8)), { at: at(0) });
     const { indexer, server } = await setUp(articles);
     await indexer.work();
     expect(await indexer.nzbs()).toMatchObject([{ name: TITLE, ids: idsOf(articles) }]);
     expect(await rulesUsed(indexer)).toEqual(['counter']);
-    expect(server.stats.bodies).toEqual([articles[0]!.messageId]);
+    expect(server.stats.bodies).toEqual([articles[0]!.messageId, expect.any(String)]);
   });
 
   test.each<[string, Partial<PostOptions>, number]>([

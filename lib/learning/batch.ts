@@ -21,6 +21,8 @@ export function inBatch<T>(
   return transact(db, async (trx) => {
     const batch = { trx, settings, counters: new Counters(), records: new Records(), losses: new Losses() };
     const result = await work(batch);
+    // A dry run keeps its locks to its end, and real jobs would wait for these rows.
+    if (db.isTransaction) return result;
     await batch.records.write(trx, settings.pending);
     await batch.losses.write(trx);
     await batch.counters.write(trx);

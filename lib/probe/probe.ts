@@ -1,5 +1,6 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Purpose } from '../db/tables/jobs.ts';
+import { withNzbs } from '../intake/fetch.ts';
 import { blame, isolate } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
 import { type Lease, withLease } from '../jobs/lease.ts';
@@ -156,6 +157,8 @@ export const probe: Stage = {
   shared: true,
   work: (job) =>
     withLease(job, ['pending_releases', 'probe_candidates'], (lease) =>
-      withProviders(job, 'articles', (providers) => new Prober(job, providers, lease).run()),
+      withProviders(job, 'articles', (providers) =>
+        withNzbs(job, providers, () => new Prober(job, providers, lease).run()),
+      ),
     ),
 };

@@ -2,11 +2,13 @@ import { sql } from 'kysely';
 import { daysAgo } from '../db/bulk.ts';
 import { today } from '../db/counters.ts';
 import { Corpus } from '../headers/corpus.ts';
+import { pruneOffers } from '../intake/offers.ts';
+import { retrySetAside } from '../jobs/failures.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { MIN_KEEP_DAYS } from '../settings.ts';
 import { pruneHashes, pruneSets } from './prune-evidence.ts';
 import { pruneCatalog, prunePending, pruneWithoutPayload } from './prune-releases.ts';
-import { type PruneStep, rowsWhere } from './prune-step.ts';
+import { inOneBatch, type PruneStep, rowsWhere } from './prune-step.ts';
 
 const BATCH_SIZE = 2000;
 /** A signature that has not earned a verdict is forgotten when no climb has counted on it for this long. */
@@ -22,6 +24,8 @@ const STEPS: Record<string, PruneStep> = {
   catalog: pruneCatalog,
   'without payload': pruneWithoutPayload,
   sidecars: rowsWhere('fold_candidates', (eb) => eb('stored_at', '<', daysAgo(MIN_KEEP_DAYS))),
+  volumes: rowsWhere('volume_sets', (eb) => eb('stored_at', '<', daysAgo(MIN_KEEP_DAYS))),
+  offers: inOneBatch(pruneOffers),
   signatures: rowsWhere('pending_signatures', (eb) =>
     eb('verdict', '=', sql.lit('unexplored')).and('seen_at', '<', daysAgo(SIGNATURE_DAYS)),
   ),
@@ -36,6 +40,7 @@ export const prune: Stage = {
   verb: 'prune',
   unit: 'rows',
   async work(job) {
+    await retrySetAside(job.db);
     const turns = Object.entries(STEPS);
     while (turns.length > 0) {
       const limit = job.room(BATCH_SIZE);

@@ -36,6 +36,11 @@ test('a volume cut inside its first slice still names its set', () => {
   });
 });
 
+test('gives the slice size, by the Main packet or by the length of a slice', () => {
+  expect([INDEX, VOLUME.subarray(0, 1000)].map((head) => readContents(head).par2?.sliceSize)).toEqual([2048, 2048]);
+  expect(readContents(description('a.bin')).par2?.sliceSize).toBeNull();
+});
+
 test('drops a damaged packet and keeps the others', () => {
   const damaged = flipByte(INDEX, INDEX.indexOf('Lights'));
   expect(readContents(damaged)).toMatchObject({ files: [NOTES], complete: false, par2: { fileCount: 2 } });

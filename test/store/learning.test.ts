@@ -1,10 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { loadClasses } from '../../lib/learning/records.ts';
 import { inSeconds } from '../../lib/db/bulk.ts';
+import { today } from '../../lib/db/counters.ts';
 import { pendingClass } from '../../lib/db/pending-class.ts';
 import { par2Set } from '../../lib/demo/packing.ts';
 import { type Article, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { claimClimbs, claimNeighbours } from '../../lib/learning/claim.ts';
+import { loadClasses } from '../../lib/learning/records.ts';
 import { emptyIndexer, idsOf, type Indexer, setUp } from '../support/indexer.ts';
 import { at, file, hex, plainFiles, randomStem, renamedFiles, scatter } from '../support/uploads.ts';
 
@@ -228,6 +229,31 @@ describe('verdicts', () => {
     expect((await indexer.nzbs()).map(({ ids }) => ids)).toContainEqual(idsOf(lost!));
   });
 
+  test.each([
+    ['spares a class with a good record', 50, 'named'],
+    ['takes a class with a poor one', 2, 'discarded'],
+  ])('a dropped tool and group %s', async (_, names, state) => {
+    const { indexer, server } = await settled(lone(5), QUICK_TO_DROP);
+    await indexer.work('probe');
+    server.add(lone(1, { shape: 'mixed', named: true }));
+    await indexer.work('scan', 'settle');
+    const record = `recent_climbs = 100, recent_names = ${names}, verdict = 'open'`;
+    await indexer.rows(`update pending_classes set ${record} where klass = ${classOf('mixed')}`);
+    await indexer.work('probe');
+    expect(await indexer.rows('select state from pending_releases where release_id = 6')).toEqual([{ state }]);
+  });
+
+  test('a dropped class’s sample counts on the class, and not on signatures', async () => {
+    const { indexer, server } = await settled(lone(5), { ...QUICK_TO_DROP, PENDING_SAMPLE: '1' });
+    await indexer.work('probe');
+    const signatures = () => indexer.rows('select signature, climbs from pending_signatures order by 1');
+    const before = await signatures();
+    server.add(lone(3));
+    await indexer.work('scan', 'settle', 'probe');
+    expect(await recordOf(indexer, classOf('hex'))).toMatchObject({ climbs: 8 });
+    expect(await signatures()).toEqual(before);
+  });
+
   test('the rule set is published when it changes, and scan and settle then count its classes as garbage', async () => {
     const { indexer, server } = await settled(lone(5), QUICK_TO_DROP);
     await indexer.work('probe');
@@ -286,6 +312,50 @@ describe('verdicts', () => {
     expect(await indexer.count('releases')).toBe(1);
     expect((await indexer.json('sweep', SAMPLE_GROUP, '--since', 'all')).counts).toMatchObject({ releases: 2 });
     expect(await indexer.nzbs()).toMatchObject([{ ids: idsOf(readable) }]);
+  });
+});
+
+describe('the allowance', () => {
+  /** One release for each purpose, and a day on which this much of 1 GB is spent already. */
+  async function probedAfter(purpose: string, bytes: number) {
+    const articles = [
+      ...post(plainFiles('Alder.Creek.2018').slice(2), { at: at(0) }),
+      ...lone(2, { shape: 'mixed' }),
+      ...lone(150),
+    ];
+    const { indexer } = await settled(articles, { PENDING_SAMPLE: '1', NNTP_DAILY_BYTES: '1GB' });
+    await indexer.rows(
+      `update pending_classes set recent_climbs = 500, verdict = 'dropped' where klass = ${classOf('hex')}`,
+    );
+    await indexer.rows(`update pending_releases set state = 'spared' where release_id = 2`);
+    await indexer.rows('delete from provider_usage');
+    await indexer.rows(`insert into provider_usage values (${today()}, 1, ${bytes}, '${purpose}')`);
+    const { done, stopped } = await indexer.json('probe', '--until-idle');
+    const drawnOn = await indexer.rows(`
+      select purpose from provider_usage where bytes > 300 + case when purpose = '${purpose}' then ${bytes} else 0 end order by 1`);
+    return { done, stopped, purposes: drawnOn.map((row) => row.purpose) };
+  }
+
+  test('is drawn on under each probe’s purpose', async () => {
+    expect(await probedAfter('sample', 0)).toEqual({
+      done: 153,
+      stopped: 'idle',
+      purposes: ['climbs', 'finishing', 'sample'],
+    });
+  });
+
+  test('runs out for the sample without holding up climbs or a named file’s neighbours', async () => {
+    expect(await probedAfter('sample', 1e8)).toEqual({ done: 3, stopped: 'idle', purposes: ['climbs', 'finishing'] });
+  });
+
+  test('runs out for climbs without holding up the look for encryption', async () => {
+    const dayLeft = Math.max(0.25, today() + 1 - Date.now() / 86_400_000);
+    const allButFinishing = Math.round(1e9 - 1.5e8 * dayLeft);
+    expect(await probedAfter('climbs', allButFinishing)).toEqual({
+      done: 1,
+      stopped: 'paused',
+      purposes: ['finishing'],
+    });
   });
 });
 

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
+import { today } from '../../lib/db/counters.ts';
 import { post } from '../../lib/demo/posting.ts';
-import { type Indexer, setUp } from '../support/indexer.ts';
+import { addDescribed, dropSets } from '../../lib/releases/sets.ts';
+import { idsOf, type Indexer, setUp } from '../support/indexer.ts';
 import { at, file, hex, plainFiles, randomStem, renamedFiles, scatter } from '../support/uploads.ts';
 
 const plain = post(plainFiles('Alder.Creek.2018'), { at: at(0) });
@@ -64,6 +66,77 @@ test('a file that has just joined an old release gets its seven days', async () 
   expect(await sizes(indexer, 'releases', 'release_merges')).toEqual([2, 1]);
   await pruneAfter(indexer, 6);
   expect(await sizes(indexer, 'releases', 'release_merges')).toEqual([0, 0]);
+});
+
+test('a set and its holder outlast their seven days while files that it may describe still wait', async () => {
+  const articles = post(scatter(renamedFiles('Birch.Lane.2019', 2, 0)), {
+    at: at(0),
+    counter: false,
+    secondsApart: 700,
+  });
+  const { indexer } = await setUp(articles);
+  await indexer.work('scan', 'settle');
+  await indexer.json('probe', '--limit', 2);
+  await pruneAfter(indexer, 20);
+  expect(await sizes(indexer, 'releases', 'par2_sets', 'file_hashes')).toEqual([3, 1, 2]);
+  await indexer.work();
+  expect(await indexer.nzbs()).toMatchObject([{ name: 'Birch.Lane.2019', ids: idsOf(articles) }]);
+  await pruneAfter(indexer, 2);
+  expect(await indexer.count('par2_sets')).toBe(0);
+});
+
+test('the set of a whole upload waits for nobody', async () => {
+  const { indexer, server } = await setUp(plain);
+  await indexer.work();
+  server.add(junk);
+  await indexer.work('scan', 'settle');
+  await pruneAfter(indexer, 8);
+  expect(await indexer.count('par2_sets')).toBe(0);
+});
+
+test('a file list stays for a holder that is stored while its last one goes', async (context) => {
+  const { indexer } = await setUp(plain);
+  const { db, engine } = indexer.store!;
+  if (engine.kind !== 'postgres') context.skip();
+  await indexer.work();
+  const holder = await db.selectFrom('par2_sets').selectAll().executeTakeFirstOrThrow();
+  const probe = await db.startTransaction().execute();
+  await probe
+    .insertInto('par2_sets')
+    .values({ ...holder, release_id: 99 })
+    .execute();
+  await addDescribed(probe, await probe.selectFrom('par2_files').selectAll().execute());
+  const pruned = db.transaction().execute((trx) => dropSets(trx, (eb) => eb('release_id', '=', holder.release_id)));
+  const isWaiting = () =>
+    indexer.count(`pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`);
+  await expect
+    .poll(isWaiting)
+    .toBe(1)
+    .finally(() => probe.commit().execute());
+  await pruned;
+  expect(await sizes(indexer, 'par2_sets', 'par2_files')).toEqual([1, 3]);
+});
+
+test('a named release without a payload goes once none can be waiting, unless the operator has spoken of it', async () => {
+  const strays = ['Alder.Creek.2018', 'Birch.Lane.2019'].map((title, n) =>
+    post(plainFiles(title).slice(0, 1), { at: at(60 * n) }),
+  );
+  const { indexer } = await setUp(strays.flat());
+  await indexer.work();
+  await indexer.text('rename', 2, 'Kept By Hand');
+  await pruneAfter(indexer, 36.9);
+  expect(await indexer.count('catalog')).toBe(2);
+  await pruneAfter(indexer, 0.2);
+  expect(await indexer.rows('select name from catalog')).toEqual([{ name: 'Kept By Hand' }]);
+});
+
+test('the providers’ usage is kept for 400 days', async () => {
+  const { indexer } = await setUp();
+  await indexer.rows(
+    `insert into provider_usage values (${today() - 400}, 1, 1, 'climbs'), (${today() - 399}, 1, 2, 'climbs')`,
+  );
+  await indexer.work('prune');
+  expect(await indexer.rows(`select bytes from provider_usage where purpose = 'climbs'`)).toEqual([{ bytes: 2 }]);
 });
 
 test('a rarely seen signature is forgotten, and one with a verdict is not', async () => {

@@ -1,0 +1,119 @@
+import { expect, test } from 'vitest';
+import { noise, par2Set, rarSet, sevenZipSet } from '../../lib/demo/packing.ts';
+import { post, type PostedFile } from '../../lib/demo/posting.ts';
+import { cut } from '../../lib/demo/sample-file.ts';
+import { isKnownOpen } from '../../lib/releases/archives.ts';
+import { loadFamilies } from '../../lib/releases/load.ts';
+import { bytes } from '../formats/samples.ts';
+import { sevenZipWithPackedHeader, zipLocalHeader } from '../formats/writers.ts';
+import { setUp } from '../support/indexer.ts';
+import { at, file, hex, randomStem, renamedFiles } from '../support/uploads.ts';
+
+const TITLE = 'Birch.Lane.2019.1080p-OWL';
+const movie = file(`${TITLE}.mkv`, 100_000);
+const AES = bytes(0x24, 0x06, 0xf1, 0x07, 0x01, 1, 0x13);
+
+const rars = (isLocked, volumes = 3, stem = TITLE, entry = movie) =>
+  rarSet(stem, [entry], volumes, { encryptedHeaders: isLocked });
+const sevenZip = (isLocked) => ({
+  name: `${TITLE}.7z`,
+  data: isLocked ? sevenZipWithPackedHeader(noise('7z', 100_000), AES, 100) : sevenZipSet(TITLE, [movie], 1)[0]!.data,
+});
+const zip = (isLocked) => ({
+  name: `${TITLE}.zip`,
+  data: bytes(zipLocalHeader(movie.name, { flags: +isLocked, size: movie.data.length }), movie.data),
+});
+const split = ({ name, data }: PostedFile) =>
+  cut(data, 38_000).map((piece, n) => ({ name: `${name}.00${n + 1}`, data: piece }));
+const unnamed = (files: PostedFile[]) => files.map((each, n) => ({ ...each, name: hex(n) }));
+const rotated = ([first, ...rest]: PostedFile[]) => [...rest, first!];
+const withPar2 = (real: PostedFile[], posted: PostedFile[]) => [...par2Set(randomStem(1), real), ...posted];
+
+async function judge(files: PostedFile[], isGone = (_: string) => false) {
+  const articles = post(files, { at: at(0), label: TITLE });
+  const { indexer, server } = await setUp(
+    articles.map((each) => (isGone(each.subject) ? { ...each, body: () => null } : each)),
+  );
+  await indexer.work('scan', 'settle', 'probe');
+  const [{ encrypted, release_id }] = await indexer.rows('select encrypted, release_id from catalog');
+  const [family] = await loadFamilies(indexer.store!.db, [release_id as number]);
+  return { encrypted, bodies: server.stats.bodies.length, isKnownOpen: isKnownOpen(family!) };
+}
+
+test.each<[string, (isLocked: boolean) => PostedFile[], number]>([
+  ['a 7z', (isLocked) => [sevenZip(isLocked)], 2],
+  ['a 7z in volumes', (isLocked) => split(sevenZip(isLocked)), 2],
+  ['a split zip', (isLocked) => split(zip(isLocked)), 1],
+  ['a split file without an extension', (isLocked) => split({ ...rars(isLocked, 1)[0]!, name: TITLE }), 1],
+  ['rar volumes with random names', (isLocked) => unnamed(rars(isLocked)), 1],
+  ['7z volumes with random names', (isLocked) => unnamed(split(sevenZip(isLocked))), 2],
+  ['7z volumes with random names, out of order', (isLocked) => unnamed(rotated(split(sevenZip(isLocked)))), 2],
+  [
+    'rar volumes posted as videos',
+    (isLocked) =>
+      withPar2(
+        rars(isLocked),
+        rars(isLocked).map((rar, n) => ({ ...rar, name: `${hex(n)}.mkv` })),
+      ),
+    2,
+  ],
+  ['a rar in a rar', (isLocked) => rars(false, 3, TITLE, rars(isLocked, 1, 'inner')[0]), 1],
+  ['a zip in a 7z', (isLocked) => sevenZipSet(TITLE, [zip(isLocked)], 1), 2],
+  ['a rar set in a rar', (isLocked) => rarSet(TITLE, rars(isLocked, 8, 'inner'), 1), 1],
+  ['a 7z in a 7z', (isLocked) => sevenZipSet(TITLE, [sevenZip(isLocked)], 1), 2],
+  ['a 7z in a rar', (isLocked) => rars(false, 3, TITLE, sevenZip(isLocked)), 2],
+  [
+    'the second of two sets',
+    (isLocked) => [...rars(false, 3, `${TITLE}.CD1`), ...rars(isLocked, 3, `${TITLE}.CD2`)],
+    2,
+  ],
+])('%s is looked at for encryption, with few probes', async (_, files, most) => {
+  expect(await judge(files(true))).toMatchObject({ encrypted: true });
+  const open = await judge(files(false));
+  expect(open.encrypted).toBe(false);
+  expect(open.bodies).toBeLessThanOrEqual(most);
+});
+
+test.each([
+  ['rar', rars(true), /part01/],
+  ['7z', split(sevenZip(true)), /\.001/],
+  ['randomly named', unnamed(rars(true)), /\[1\//],
+])('a %s set whose first volume is missing is looked at elsewhere', async (_, files, gone) => {
+  expect(await judge(files, (subject) => gone.test(subject))).toMatchObject({ encrypted: true });
+});
+
+const subtitles = rars(true, 1, `${TITLE}.subs`, file('subs.srt', 3000))[0]!;
+
+test.each([
+  ['beside a film', [movie, subtitles]],
+  [
+    'ahead of a film in its archive',
+    rarSet(TITLE, [{ ...subtitles, data: Buffer.concat([subtitles.data], 21_000) }, movie], 1),
+  ],
+])('locked subtitles %s do not hide it', async (_, files) => {
+  expect(await judge(files)).toMatchObject({ encrypted: false, bodies: 1 });
+});
+
+test.each<[string, PostedFile[], boolean]>([
+  ['a video', [movie], true],
+  ['a listed rar', rars(false), true],
+  ['a rar that holds what may be another', rars(false, 3, TITLE, { ...movie, name: 'inner.rar' }), false],
+  ['pieces that show no header', unnamed(split(movie)), false],
+])('whether %s is known to need no password', async (_, files, expected) => {
+  expect(await judge(files)).toMatchObject({ isKnownOpen: expected });
+});
+
+test('the look is never waived, and comes before any new climb', async () => {
+  const named = Array.from({ length: 8 }, (_, n) =>
+    post(renamedFiles(`Alder.Creek.${2000 + n}`, 2, 0), { at: at(30 * n) }),
+  );
+  const settings = { PENDING_SAMPLE: '0', PENDING_DROP_CLIMBS: '2', PENDING_SHARE: '1' };
+  const { indexer, server } = await setUp(named.slice(0, 5).flat(), { settings });
+  await indexer.work();
+  server.add(named.slice(5).flat());
+  await indexer.work('scan', 'settle');
+  for (let probes = 0; probes < 6; probes++) await indexer.json('probe', '--limit', 1);
+  const subjectOf = (id) => named.flat().find(({ messageId }) => messageId === id)!.subject;
+  const kinds = server.stats.bodies.slice(10).map((id) => /\.(par2|rar)"/.exec(subjectOf(id))![1]);
+  expect(kinds).toEqual(['par2', 'rar', 'par2', 'rar', 'par2', 'rar']);
+});

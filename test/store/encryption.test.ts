@@ -29,10 +29,10 @@ const unnamed = (files: PostedFile[]) => files.map((each, n) => ({ ...each, name
 const rotated = ([first, ...rest]: PostedFile[]) => [...rest, first!];
 const withPar2 = (real: PostedFile[], posted: PostedFile[]) => [...par2Set(randomStem(1), real), ...posted];
 
-async function judge(files: PostedFile[], isGone = (_: string) => false) {
+async function judge(files: PostedFile[], gone = /^$/) {
   const articles = post(files, { at: at(0), label: TITLE });
   const { indexer, server } = await setUp(
-    articles.map((each) => (isGone(each.subject) ? { ...each, body: () => null } : each)),
+    articles.map((each) => (gone.test(each.subject) ? { ...each, body: () => null } : each)),
   );
   await indexer.work('scan', 'settle', 'probe');
   const [{ encrypted, release_id }] = await indexer.rows('select encrypted, release_id from catalog');
@@ -79,7 +79,7 @@ test.each([
   ['7z', split(sevenZip(true)), /\.001/],
   ['randomly named', unnamed(rars(true)), /\[1\//],
 ])('a %s set whose first volume is missing is looked at elsewhere', async (_, files, gone) => {
-  expect(await judge(files, (subject) => gone.test(subject))).toMatchObject({ encrypted: true });
+  expect(await judge(files, gone)).toMatchObject({ encrypted: true });
 });
 
 const subtitles = rars(true, 1, `${TITLE}.subs`, file('subs.srt', 3000))[0]!;

@@ -107,7 +107,7 @@ export default defineVerb<SearchOptions>({
   ],
   run(call) {
     const filter = filterOf(call.args, call.options);
-    return withStore(call, 'current', async ({ db }) => {
+    return withStore(call, 'reading', async ({ db }) => {
       const found = await search(db, filter);
       const { hits, total, capped } = found;
       return { json: { releases: hits.map(asJson), total, capped }, text: describe(found, filter) };

@@ -21,7 +21,7 @@ export default defineVerb<{ port: number; host: string }>({
   run(call) {
     const access = accessFrom(loadSettings(call.environment));
     const { host, port, quiet } = call.options;
-    return withStore(call, 'current', async (context) => {
+    return withStore(call, 'reading', async (context) => {
       const { url, close } = await listen(context, access, { host, port, log: quiet ? undefined : call.terminal.err });
       call.print({ json: { url }, text: `Serving the Newznab API at ${url}/api` });
       if (!call.signal.aborted) await once(call.signal, 'abort');

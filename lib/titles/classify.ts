@@ -1,8 +1,8 @@
 import { distinct } from '../lists.ts';
-import { CATEGORY_IDS, type CategoryName, categoriesWithin, MOVIES, parentOf, TV } from './categories.ts';
+import { categoriesWithin, CATEGORY_IDS, type CategoryName, MOVIES, parentOf, TV } from './categories.ts';
 import * as marks from './marks.ts';
 import type { TitleFacts } from './title-facts.ts';
-import { isFansub, qualityOf, videoCategories } from './video.ts';
+import { isFansub, onlyIf, qualityOf, videoCategories } from './video.ts';
 
 /** What tells a release's categories, beside its name. */
 export interface Clues {
@@ -19,6 +19,8 @@ type Kind = ReturnType<typeof marks.kindOfFiles>;
 const ADULT = /\bXXX\b/;
 /** `Some.Words-GROUP`: all that the scene releases says what it is, but for games. */
 const SCENE_NAME = /^[\w.()'&+-]+[\w)]-[a-z\d][\w.]+$/i;
+/** `E07`, or `0308` for season 3, episode 8. */
+const NUMBERED = /\b(?:ep?\d+|0\d{3})\b/i;
 /** The parser also knows `WEB`, `CAM` and `TS`, which are words in other names too. */
 const VIDEO_SOURCE = /rip|mux|-dl|bluray|dvd|tv/i;
 
@@ -48,23 +50,23 @@ function sureCategories(facts: TitleFacts, kind: Kind): CategoryName[] | undefin
   // A film may well have FLAC sound, but an album has no picture.
   if (height ?? codec) return video();
   const sound = marks.marked(marks.SOUNDS, text);
-  if (VIDEO_SOURCE.test(source) && !(sound && /web/i.test(source))) return video();
-  return sound && [sound];
+  if (VIDEO_SOURCE.test(source)) return [...video(), ...(sound ? [sound] : [])];
+  return sound && !marks.VERSION.test(text) ? [sound] : undefined;
 }
 
 /** What a name may be, where it does not say. A client that looks in the wrong place throws it out again. */
 function guesses(facts: TitleFacts): CategoryName[] {
   const { text, seasons, episodes, airDate, year, source } = facts;
   const [book, isSceneName] = [marks.marked(marks.BOOK_HINTS, text), SCENE_NAME.test(text)];
+  const isProgram = marks.VERSION.test(text) || (!book && marks.PROGRAM_HINTS.test(text));
+  if (isProgram) return [marks.marked(marks.PLATFORMS, text) ?? 'PC/0day', ...onlyIf(isSceneName, 'PC/Games')];
   if (book) return [book];
-  if (marks.PROGRAM_HINTS.test(text))
-    return [marks.marked(marks.PLATFORMS, text) ?? 'PC/0day', ...(isSceneName ? (['PC/Games'] as const) : [])];
   if (seasons.length > 0 || airDate || source || isFansub(facts)) return videoCategories(facts);
   if (marks.MUSIC_HINTS.test(text)) return ['Audio/MP3'];
-  if (isSceneName && !/\bep?\d/i.test(text)) return ['PC/Games'];
+  if (isSceneName && !NUMBERED.test(text)) return ['PC/Games'];
   if (episodes.length > 0) return videoCategories(facts);
-  const asVideo = /\d\d/.test(text) ? videoCategories(facts) : [];
-  return ['Other/Misc', ...asVideo, ...(year !== undefined && text.includes(' - ') ? (['Audio/MP3'] as const) : [])];
+  const asVideo = /\b\d/.test(text) ? videoCategories(facts) : [];
+  return ['Other/Misc', ...asVideo, ...onlyIf(year !== undefined && text.includes('-'), 'Audio/MP3')];
 }
 
 const USUAL_CHILDREN: CategoryName[] = [

@@ -5,7 +5,10 @@ import type { CategoryName } from './categories.ts';
 
 export type Marks = [CategoryName, RegExp][];
 
-const anyWord = (words: string): RegExp => new RegExp(String.raw`\b(?:${words.trim().split(/\s+/).join('|')})\b`, 'i');
+const either = (words: string): string => String.raw`(?:${words.trim().split(/\s+/).join('|')})\b`;
+/** `words` are patterns, with white space between them. */
+export const anyWord = (words: string): RegExp => new RegExp(String.raw`\b${either(words)}`, 'i');
+export const startsWithAny = (words: string): RegExp => new RegExp(`^${either(words)}`, 'i');
 
 export const CONSOLES: Marks = [
   ['Console/XBox 360', anyWord('xbox.?360 x360 xbla')],
@@ -24,16 +27,16 @@ export const CONSOLES: Marks = [
 
 export const BOOKS: Marks = [
   ['Books/Comics', anyWord('cb[rz7] (?:comics?|manga).ebook')],
-  ['Books/Mags', anyWord(String.raw`magazine\b.*\b(?:ebook|pdf)`)],
+  ['Books/Mags', anyWord('magazine.(?:ebook|pdf)')],
   ['Books/EBook', anyWord('e-?books? epub mobi azw3? djvu')],
 ];
 
 /** What no film or album is called. */
 export const PROGRAMS = anyWord(String.raw`keygen keymaker keyfilemaker regged incl.(?:crack|patch|serial|key|dlc)\w*
   x64 x86 amd64 arm64 win(?:32|64|all) mac.?osx? bookware`);
+export const VERSION = anyWord(String.raw`v\d+(?:\.\d+)+\w* v\d{4,} build.\d+`);
 /** What a film or an album may be called too. */
-export const PROGRAM_HINTS =
-  anyWord(String.raw`v\d+(?:\.\d+)+\w* v\d{4,} build.\d+ linux windows android ios apk portable
+export const PROGRAM_HINTS = anyWord(String.raw`linux windows android ios apk portable
   cracked multilingual multilanguage dlc multi\d+ gog tutorial`);
 export const PLATFORMS: Marks = [
   ['PC/Mobile-Android', anyWord('apk android')],
@@ -55,7 +58,7 @@ export const MUSIC_HINTS = anyWord(String.raw`discogra\w+ album \d*cd[ms]? vinyl
 /** A guide or a booklet beside something else is no book, so these count only where nothing else does. */
 export const BOOK_HINTS: Marks = [
   ['Books/Mags', anyWord('magazine')],
-  ['Books/Comics', anyWord('comics?')],
+  ['Books/Comics', anyWord(String.raw`comics? (?<=\d{4}\).\()digital`)],
   ['Books/EBook', anyWord('pdf')],
 ];
 

@@ -25,8 +25,9 @@ const CLITIC = /^(?:\p{L}|ll|re|ve|qu)$/u;
 /** A title ends at its year, its numbering or its resolution. */
 const AFTER_TITLE = /^(?:(?:19|20)\d\d|s\d+(?:e\d+)*|\d+x\d+|\d+[pi])$/;
 const MAX_TITLE_WORDS = 6;
-/** `E1010`, `05v2` and `Formula1`. */
-const NUMBER_WITHIN = /^(?:ep?|(\p{L}{3,}))?(\d+)(?:v\d)?$/u;
+/** `E1010`, `05v2`, `12END` and `Formula1`. */
+const NUMBER_WITHIN = /^(?:ep?|(\p{L}{3,}))?(\d+)(?:v\d|end)?$/u;
+const NUMBERING = /^s(\d{1,4})(?:e(\d{1,5}))?$/;
 const EXCLUDED = /(?<=^|\s)(?:--?|!)("[^"]*"|[\p{L}\p{N}]\S*)/gu;
 
 /** Scripts that are written without spaces between words, or with endings joined on. */
@@ -58,8 +59,12 @@ function withoutUmlauts(word: string): string {
   );
 }
 
+/** `s2e5` as `s02e05`. */
+const padded = (word: string): string =>
+  NUMBERING.test(word) ? word.replace(/\d+/g, (number) => String(Number(number)).padStart(2, '0')) : word;
+
 const spellings = (words: string[]): string[] =>
-  distinct(words.flatMap((word) => [word, withoutUmlauts(word)]).map(plainWord));
+  distinct(words.flatMap((word) => [word, withoutUmlauts(padded(word))]).map(plainWord));
 
 const undotted = (folded: string): string[] => (folded.match(DOTTED) ?? []).map((run) => run.replace(/[. _,:]/g, ''));
 

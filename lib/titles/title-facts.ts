@@ -28,10 +28,13 @@ export const UHD_HEIGHT = 2160;
 
 /** `S02E05`, `S2026.E14`, `S42 Ep10718` or `2x05`, and what follows it directly: `E06`, `-07`, `-S02E08`. */
 const EPISODES =
-  /(?<![a-z\d])(?:s(\d{1,4})[. ]?ep?|(\d\d?)x(?!26[45]))(\d{1,5})((?:(?:(?:[.-]| - )?(?:s\d+)?ep?|-(?:\d*x)?|x)\d{1,5}(?![\dip]))*)(?!\d)/i;
+  /(?<![a-z\d])(?:s(\d{1,4})[. ]?ep?|(\d\d?)x(?!26[45]))(\d{1,5})((?:(?:(?:[. -]| - )?(?:s\d+)?ep?|-(?:\d*x)?|x)\d{1,5}(?![\dip]))*)(?!\d)/i;
 const SEASON = /\b(?:s\d\d|season[. ]?\d\d?)\b/i;
 /** With the year last, the day and the month could be either way round. */
 const AIR_DATE = /\b((?:19|20)\d\d)[. -](0[1-9]|1[0-2])[. -](0[1-9]|[12]\d|3[01])\b/;
+/** The parser misses these in some company. */
+const YEAR = /(?<=[. (])(?:19|20)\d\d(?=[. )])/;
+const DVD = /\b(?:dvd[59r]|pal|ntsc)\b/i;
 /** The parser takes these for seasons and episodes. */
 const DIMENSIONS = /\b\d{3,4}[x×](\d{3,4})\b/i;
 const JOINED_CODEC = /(?<=\d)(?=x26[45]\b)/i;
@@ -62,14 +65,14 @@ export function titleFacts(name: string): TitleFacts {
     airDate: airYear === undefined ? undefined : [Number(airYear), airDay.join('/')],
     isPlainlyNumbered:
       Boolean(isEpisode ?? isDaily) || (seasons.length > 0 && episodes.length === 0 && SEASON.test(text)),
-    year: year === undefined ? undefined : parseInt(year),
+    year: parseInt(year ?? YEAR.exec(text)?.[0] ?? '') || undefined,
     height:
       resolution === undefined
         ? undefined
         : /k$/i.test(resolution)
           ? (parseInt(resolution) * UHD_HEIGHT) / 4
           : parseInt(resolution),
-    source: quality,
+    source: quality ?? (DVD.test(text) ? 'DVD' : undefined),
     codec,
   };
 }

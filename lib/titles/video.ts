@@ -1,17 +1,27 @@
 import type { CategoryName } from './categories.ts';
+import { anyWord, startsWithAny } from './marks.ts';
 import { type TitleFacts, UHD_HEIGHT } from './title-facts.ts';
 
 const HD_HEIGHT = 720;
-/** `[Group] Title 05`, or a checksum in brackets. A site's tag has a dot in it. */
+/** `[Group] Title 05`, or a checksum in brackets. */
 const FANSUB = /^(?:\[(?!\s*www)[^\]]{2,40}\]|【)|[[(][\dA-F]{8}[\])]|\b(?:ova|fansub)\b|[[(]anime[\])]/i;
 /** A number that counts from the start of the show, beside the season's: `S02E05 - 031`. */
-const ABSOLUTE_NUMBER = /(?: - |\.-\.|[[(#])(?!(?:19|20)\d\d)\d{2,4}(?:v\d)?(?:[\])]|-\d|[. ][-[(]|$)/;
-/** Leagues and sports, with which a broadcast's name starts. */
-const SPORT =
-  /^(?:ufc|bellator|pfl|wwe|aew|njpw|tna|roh|nfl|nba|wnba|nhl|mlb|mls|ncaa[bf]?|afl|nrl|epl|efl|uefa|fifa|ipl|atp|wta|pga|pdc|uci|wrc|wec|dtm|nascar|indycar|moto(?:gp|[23e])|formula[. ]?(?:\d|e|one)|f1|bundesliga|la[. ]?liga|serie[. ]a|ligue[. ]1|eredivisie|premier[. ]league|(?:summer[. ]|winter[. ])?olympics|boxing|cricket|cycling|darts|football|fussball|golf|rugby|snooker|soccer|tennis)\b/i;
-const SPORT_EVENT =
-  /\b(?:grand[. ]prix|prelims|ppv|(?:champions|europa)[. ]league|world[. ]cup|(?:semi|quarter)[. -]?finals?)\b/i;
-const DOCUMENTARY = /\b(?:doku|docu|documentary)\b/i;
+const ABSOLUTE_NUMBER =
+  /(?: - |\.-\.|[[(#])(?!(?:19|20)\d\d)\d{2,4}(?:v\d)?(?:[\])]|-\d|[. ][-[(]|$)|\bS\d\d?[. ]\d{2,3}\b/;
+/** Leagues and series, with which a broadcast's name starts. */
+const LEAGUE =
+  startsWithAny(String.raw`ufc bellator pfl wwe aew njpw tna roh nfl nba wnba nhl mlb mls ncaa[bf]? afl nrl epl
+  efl uefa fifa ipl atp wta pga pdc uci wrc wec dtm nascar indycar moto(?:gp|[23e]) formula.?(?:\d|e|one) f[123] bundesliga
+  la.?liga serie.a ligue.1 eredivisie premier.league (?:summer.|winter.)?olympics tour.de.france giro.d.?italia`);
+/** A film's title may have these too. */
+const SPORT = startsWithAny(
+  'athletics baseball basketball boxing cricket cycling darts football fussball golf hockey rugby snooker soccer tennis',
+);
+const SPORT_EVENT = anyWord('grand.prix prelims ppv (?:champions|europa).league world.cup (?:semi|quarter).?finals?');
+const TECHNICAL_NUMBERS = /\d\.\d\b|\bh\.26\d/gi;
+const DOCUMENTARY = anyWord('doku docu documentary');
+/** After a year, these suggest a programme. */
+const PROGRAMME = /\b(?:19|20)\d\d\b.*\b(?:part.?\d+|doku|docu)\b|\bspecial\b(?!.edition)/i;
 const FROM_DISC = /bluray|^(?:bd|br|uhd|dvd)|remux/i;
 const FROM_AIR = /tv|sat/i;
 
@@ -23,30 +33,34 @@ export function qualityOf({ height, text }: TitleFacts): 'SD' | 'HD' | 'UHD' {
 
 export const isFansub = ({ text }: TitleFacts): boolean => FANSUB.test(text);
 
-function isSport({ text, seasons, source = '', airDate }: TitleFacts): boolean {
-  if (seasons.length > 0 || FROM_DISC.test(source)) return false;
-  return SPORT.test(text) || SPORT_EVENT.test(text) || (airDate !== undefined && /\bvs?\b/i.test(text));
-}
+export const onlyIf = (holds: boolean, category: CategoryName): CategoryName[] => (holds ? [category] : []);
 
 /** Where a video belongs, the likeliest first. Sonarr looks for a show by its quality, but for anime under Anime. */
 export function videoCategories(facts: TitleFacts): CategoryName[] {
-  const { text, seasons, episodes, airDate, year, source = '' } = facts;
+  const { text, seasons, episodes, airDate, year, source = '', isPlainlyNumbered } = facts;
   const [show, film] = [`TV/${qualityOf(facts)}`, `Movies/${qualityOf(facts)}`] as const;
-  const documentary: CategoryName[] = DOCUMENTARY.test(text) ? ['TV/Documentary'] : [];
-  if (isSport(facts)) return ['TV/Sport', show];
+  const [isFromDisc, isFromAir] = [FROM_DISC.test(source), FROM_AIR.test(source)];
+  const documentary = onlyIf(DOCUMENTARY.test(text), 'TV/Documentary');
+  // A film's title may hold what looks like numbering: `4x4`, `Episode 4`, `Open Season 2`.
+  const orFilm = onlyIf(year !== undefined && !airDate && !/(?<![a-z])(?:s\d\d|s\d+e\d|e\d\d)/i.test(text), film);
+
+  if (seasons.length === 0 && !isFromDisc) {
+    const isMatch = /\bvs?\b/i.test(text) && (isFromAir || airDate !== undefined);
+    if (LEAGUE.test(text)) return ['TV/Sport', show];
+    if (isMatch || SPORT.test(text) || SPORT_EVENT.test(text)) return ['TV/Sport', show, ...(isFromAir ? [] : orFilm)];
+  }
   if (seasons.length > 0 || airDate) {
     if (isFansub(facts)) return ['TV/Anime', show];
-    const mayBeAnime = !airDate && (ABSOLUTE_NUMBER.test(text) || !facts.isPlainlyNumbered);
-    return [show, ...(mayBeAnime ? (['TV/Anime'] as const) : []), ...documentary];
+    const anime = onlyIf(ABSOLUTE_NUMBER.test(text) || !isPlainlyNumbered, 'TV/Anime');
+    return [show, ...anime, ...documentary, ...orFilm];
   }
-  // A film's title may hold what looks like an episode's number.
-  const orFilm = year === undefined ? [] : [film];
   if (isFansub(facts)) {
-    if (episodes.length > 0) return ['TV/Anime', ...(/\bep?\d/i.test(text) ? [show] : []), ...orFilm];
+    if (episodes.length > 0) return ['TV/Anime', ...onlyIf(/\bep?\d/i.test(text), show), ...orFilm];
     return year === undefined ? ['TV/Anime', show, film] : [film, 'TV/Anime'];
   }
-  if (episodes.length > 0) return [show, 'TV/Anime', ...orFilm];
-  if (year === undefined)
-    return [film, show, ...(/\b\d{2,4}\b/.test(text) ? (['TV/Anime'] as const) : []), ...documentary];
-  return FROM_AIR.test(source) ? [film, show, ...documentary] : [film];
+  if (episodes.length > 0) return [...(isFromDisc ? orFilm : []), show, 'TV/Anime', ...orFilm];
+  if (year !== undefined)
+    return isFromAir || (PROGRAMME.test(text) && !isFromDisc) ? [film, show, ...documentary] : [film];
+  const hasNumber = /\b\d{1,4}(?:\b|v\d)/.test(text.replace(TECHNICAL_NUMBERS, ''));
+  return [film, show, ...onlyIf(hasNumber, 'TV/Anime'), ...documentary];
 }

@@ -1,4 +1,5 @@
 import type { Db } from '../db/schema.ts';
+import { retryOffers } from '../intake/offers.ts';
 import { IS_HELD_BACK } from '../jobs/failures.ts';
 import type { Batch } from '../learning/batch.ts';
 import { retryMissed } from '../probe/missed.ts';
@@ -13,6 +14,6 @@ async function retryFailures(trx: Db): Promise<number> {
 /** Makes all that was set aside, put off or given up due at once. Returns how many items that is. */
 export async function retryAll({ trx }: Batch): Promise<number> {
   let retried = 0;
-  for (const retry of [retryFailures, retryMissed, retryChecks]) retried += await retry(trx);
+  for (const retry of [retryFailures, retryMissed, retryChecks, retryOffers]) retried += await retry(trx);
   return retried;
 }

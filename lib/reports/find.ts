@@ -1,4 +1,5 @@
-import { MAX_QUERY_LENGTH, search } from '../catalog/search.ts';
+import { MAX_QUERY_LENGTH } from '../catalog/filter.ts';
+import { search } from '../catalog/search.ts';
 import type { Db } from '../db/schema.ts';
 import type { Context } from '../jobs/job.ts';
 import { idOf, releaseIdOf } from '../lists.ts';
@@ -45,7 +46,7 @@ async function withPartOfName(db: Db, [from, to]: Span, text: string): Promise<n
 
 async function withWordsInName(db: Db, text: string): Promise<number[]> {
   if (text.length > MAX_QUERY_LENGTH) return [];
-  return (await search(db, { text, hidden: true, limit: MAX_MATCHES })).entries.map(releaseIdOf);
+  return (await search(db, { text, hidden: 'also', limit: MAX_MATCHES })).hits.map(idOf);
 }
 
 async function nextPage(db: Db, below: number): Promise<number[]> {

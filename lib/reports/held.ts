@@ -1,5 +1,6 @@
 // What is set aside or put off, beside the items that have failed.
 import type { Db } from '../db/schema.ts';
+import { countOffers } from '../intake/offers.ts';
 import { loadMissed } from '../probe/missed.ts';
 import { plural } from '../units.ts';
 import { formatDate } from './layout.ts';
@@ -8,13 +9,20 @@ export interface Held {
   kind: string;
   count: number;
   words: string;
-  /** No job comes back to it by itself, so it waits for `status --retry`. */
+  /** Otherwise a job comes back to it by itself, or it is the everyday loss of Usenet. */
   needsPerson: boolean;
 }
 
 export async function loadHeld(db: Db): Promise<Held[]> {
   const { releases, nextAt, lostRanges } = await loadMissed(db);
+  const { missing } = await countOffers(db);
   const held: Held[] = [
+    {
+      kind: 'missing-nzbs',
+      count: missing,
+      words: `${plural(missing, 'posted NZB')} or ${missing === 1 ? 'spot' : 'spots'} could not be fetched from any provider`,
+      needsPerson: false,
+    },
     {
       kind: 'missed-probes',
       count: releases,

@@ -1,6 +1,6 @@
 // A story in words, for the terminal and the page alike.
 import type { NameSource } from '../db/tables/facts.ts';
-import { distinct, partition, sumOf } from '../lists.ts';
+import { distinct, groupBy, partition, sumOf } from '../lists.ts';
 import { isRepairable } from '../releases/repair.ts';
 import type { Span } from '../releases/spans.ts';
 import { formatBytes, formatCount, formatDuration, formatTime, plural } from '../units.ts';
@@ -100,6 +100,14 @@ export function storyFacts(story: Story): Fact[] {
     ['Outlook', ...outlook(story.climb)],
   ];
   return facts.filter(saysSomething);
+}
+
+/** Each name once, with all the sources that give it. */
+export function namesToShow({ names }: Story): (Story['names'][number] & { sources: NameSource[] })[] {
+  return [...groupBy(names, ({ name }) => name).values()].map((alike) => ({
+    ...alike[0]!,
+    sources: distinct(alike.map(({ source }) => source)),
+  }));
 }
 
 /** A file with holes all through it would otherwise fill the screen. */

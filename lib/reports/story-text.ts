@@ -3,7 +3,7 @@ import { formatBytes, formatCount, plural } from '../units.ts';
 import { whyHidden } from './hidden.ts';
 import { columns, formatDate, labelled, paragraphs } from './layout.ts';
 import { eventsOf } from './story-events.ts';
-import { filesToShow, lacksText, nextSteps, storyFacts } from './story-facts.ts';
+import { filesToShow, lacksText, namesToShow, nextSteps, storyFacts } from './story-facts.ts';
 import type { ContentFacts, Story } from './story.ts';
 
 /** Without --all, a list is cut here, so that a report fits on a screen or two. */
@@ -39,7 +39,10 @@ export function describeStory(story: Story, { all }: { all: boolean }): string {
       cause ? `${chalk.yellow('Not listed')}: ${cause}` : chalk.green('Listed'),
       ...storyFacts(story).flatMap((fact) => labelled(...fact)),
     ],
-    list('Names', columns(story.names.map(({ source, name, standing }) => [source, name, standing]))),
+    list(
+      'Names',
+      columns(namesToShow(story).map(({ sources, name, standing }) => [sources.join(', '), name, standing])),
+    ),
     list('Files', columns(files)),
     list('Inside', story.contents.flatMap(contentLines)),
     eventsOf(story).flatMap((events) =>

@@ -50,7 +50,7 @@ export interface ClimbFacts {
   klass: { id: number; description: string; verdict: Verdict; climbs: number; names: number } | null;
 }
 
-/** What a probe saw listed in an archive or a par2 set. */
+/** What a probe saw listed in an archive. */
 export interface ContentFacts {
   file: string | null;
   kind: ProbeFacts['kind'];
@@ -127,10 +127,9 @@ function probesOf({ name: file, inspections }: KnownFile): ProbeFacts[] {
 
 function contentsOf({ name: file, inspections }: KnownFile): ContentFacts[] {
   return inspections.flatMap(({ kind, listing }) => {
-    if (!listing?.largest[0]) return [];
+    if (kind === 'par2' || !listing?.largest[0]) return [];
     const { largest, payloadFiles } = listing;
-    // The volumes that a par2 set describes stand as one entry.
-    return { file, kind, largest, more: kind === 'par2' ? 0 : Math.max(0, payloadFiles - largest.length) };
+    return { file, kind, largest, more: Math.max(0, payloadFiles - largest.length) };
   });
 }
 

@@ -113,13 +113,15 @@ test('a name that is in no subject is found, by its words or a part of it', asyn
 test('a release says where it came from, what is inside and how its last check went, but not its password', async () => {
   const { indexer } = await setUp(post(plainFiles(ALDER), { at: at(0) }));
   await indexer.work();
-  await indexer.rows(`insert into claims (release_id, source, evidence, password) values (1, 'spot', 'a@b', 'sesame')`);
+  await indexer.rows(`insert into claims (release_id, source, evidence) values (1, 'spot', 'a@b')`);
+  await indexer.text('edit', 1, '--password', 'sesame');
   await indexer.rows(`delete from checks`);
   await indexer.rows(`insert into checks (release_id, checked_at, asked, missing) values (1, now(), 12, 1)`);
   const text = await indexer.text('show', 1);
   expect(text).toMatch(
     /comes with a password.*Checked .*1 of 12 sampled articles missing.*scanned headers, and a spot/s,
   );
+  expect(text).toMatch(/By hand +password\n\nNames +subject, .*listing.* Alder\S+ +used\n\n/);
   expect(text).toMatch(/Inside .*\(rar\):\n +Alder\S+mkv +135 kB/s);
   expect(text + (await indexer.text('show', 1, '--json'))).not.toContain('sesame');
 });

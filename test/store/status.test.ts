@@ -28,7 +28,7 @@ test('a healthy indexer shows its figures, and its check is silent', async () =>
   expect(text).toMatch(new RegExp(`alt.binaries.sample +live +${FEED.length} +2`));
   expect(text).toMatch(/Catalog +2 listed\nNaming +50% of unnamed releases got a name in 14 d \(1 of 2\)/);
   expect(text).toMatch(/\d+ kB fetched for each name/);
-  expect(text).not.toMatch(/BACKFILL|DROPPED|Unnamed|Spots|To do|\b0 /);
+  expect(text).not.toMatch(/BACKFILL|DROPPED|Unnamed|Spots|To do| 0 /);
   expect(await indexer.attempt('status', '--check', '--quiet')).toEqual({ code: 0, out: '', err: '' });
 });
 

@@ -1,0 +1,112 @@
+import { expect, test } from 'vitest';
+import { post } from '../../lib/demo/posting.ts';
+import { articlesOf, episodes } from '../support/feeds.ts';
+import { emptyIndexer, idsOf, readNzb, setUp } from '../support/indexer.ts';
+import { cookieFor, giveKey, HOSTILE_NAME, KEY, servePage } from '../support/page.ts';
+import { at, file, hex } from '../support/uploads.ts';
+
+const UPLOADS = episodes(3);
+const PATHS = ['/', '/?show=also', '/release?id=1', '/nzb?id=1', '/status'];
+
+async function served(more = []) {
+  const { indexer } = await setUp([...articlesOf(UPLOADS), ...post([file(hex(1))], { at: at(200) }), ...more]);
+  await indexer.work();
+  const { url, lines: log } = await servePage(indexer);
+  const headers = await cookieFor(url);
+  const get = (path: string) => fetch(url + path, { headers });
+  return { indexer, url, log, get, read: async (path: string) => (await get(path)).text() };
+}
+
+test('without the key, or with a made-up cookie, nothing shows', async () => {
+  const { url } = await served();
+  for (const path of PATHS) expect(await (await fetch(url + path)).text()).toMatch(/^(?!.*Alder).*Your key/s);
+  const forged = await fetch(`${url}/release?id=1`, { headers: { cookie: `indexer=${'A'.repeat(43)}` } });
+  expect([forged.status, forged.headers.get('set-cookie')]).toEqual([401, expect.stringContaining('Max-Age=0')]);
+  const wrong = await giveKey(url, 'guess');
+  expect([wrong.status, wrong.headers.get('set-cookie'), await wrong.text()]).toEqual([
+    401,
+    null,
+    expect.stringContaining('key is wrong'),
+  ]);
+  expect((await giveKey(url, 'x'.repeat(5000))).status).toBe(413);
+});
+
+test('the key leads on to what was asked for, and is in no cookie, page or log line', async () => {
+  const { indexer, url, log, read } = await served();
+  const before = await indexer.snapshot();
+  const { headers } = await giveKey(`${url}/release?id=1`, KEY);
+  expect(headers.get('location')).toBe('./release?id=1');
+  expect(headers.get('set-cookie')).toMatch(/; HttpOnly; SameSite=Lax$/);
+  expect((await giveKey(url, KEY, { origin: 'https://example.net' })).headers.get('set-cookie')).toMatch(/; Secure$/);
+  expect([headers.get('set-cookie'), ...(await Promise.all(PATHS.map(read))), ...log].join()).not.toMatch(
+    /a.{1,3}key.{1,5}more/,
+  );
+  expect(await indexer.snapshot()).toEqual(before);
+});
+
+test("a cookie is one person's, and lapses with their key", async () => {
+  const indexer = await emptyIndexer();
+  const both = await servePage(indexer, { API_KEY_ALICE: 'alices-key' });
+  const headers = await cookieFor(both.url, 'alices-key');
+  expect((await fetch(`${both.url}/status`, { headers })).status).toBe(200);
+  await expect.poll(() => both.lines.at(-1)).toMatch(/alice.*\/status/);
+  expect((await fetch(`${(await servePage(indexer)).url}/status`, { headers })).status).toBe(401);
+});
+
+test('hidden and unnamed releases are found on request, and a hidden one can be downloaded', async () => {
+  const { indexer, read, get } = await served();
+  await indexer.text('edit', 1, '--hide', '--password', 'sesame');
+  expect(await read('/')).not.toContain(UPLOADS[0]!.name);
+  expect(await read('/?show=by-hand')).toContain(UPLOADS[0]!.name);
+  expect(await read('/?show=unnamed')).toContain(hex(1));
+  expect(await read('/release?id=1')).toMatch(/^(?!.*sesame).*because it was hidden by hand/s);
+  expect(readNzb(await read('/nzb?id=1')).ids).toEqual(idsOf(UPLOADS[0]!.articles));
+  const pending = (await indexer.json('show', hex(1))).release.id;
+  expect((await get(`/nzb?id=${pending}`)).status).toBe(404);
+});
+
+test.each([
+  ['category=5000&season=1&episode=2', 1],
+  ['category=2000', 0],
+  ['poster=poster3&group=alt.binaries.sample&max=1', 1],
+  ['group=alt.binaries.other', 0],
+  ['min=1', 0],
+  ['days=7', 0],
+  ['q=alder&from=2', 1],
+])('the filter %s leaves %i', async (query, count) => {
+  const { read } = await served();
+  expect((await read(`/?${query}`)).match(/class="name"/g) ?? []).toHaveLength(count);
+});
+
+test("posters' and visitors' text stays text, and direction controls are spelled out", async () => {
+  const { indexer, read, get } = await served(
+    post([file('Cedar.Point.2020.mkv')], { at: at(300), from: '<script>@example.net' }),
+  );
+  const { id } = (await indexer.json('show', 'Cedar')).release;
+  await indexer.text('rename', id, HOSTILE_NAME);
+  for (const path of ['/', `/release?id=${id}`, `/?q=${encodeURIComponent(HOSTILE_NAME)}`]) {
+    const markup = await read(path);
+    expect(markup).toMatch(/&lt;img src=x.*\[U\+202E\]vkm\.exe/);
+    expect(markup).not.toMatch(/<img src=x|<script|\u202e/);
+  }
+  expect((await get('/')).headers.get('content-security-policy')).toMatch(/^default-src 'none'; style-src 'sha256-/);
+});
+
+test('a wrong address gets a page that says so', async () => {
+  const { get, url } = await served();
+  const statuses = {
+    '/release?id=999': 404,
+    '/release?id=x': 400,
+    '/other': 404,
+    '/?days=soon': 400,
+    '/?show=%00x': 400,
+    '/status?from=-1': 400,
+    [`/?q=${'a'.repeat(301)}`]: 400,
+    '/?q=%00': 200,
+  };
+  for (const [path, status] of Object.entries(statuses)) {
+    const reply = await get(path);
+    expect([path, reply.status, reply.headers.get('content-type')]).toEqual([path, status, 'text/html; charset=utf-8']);
+  }
+  expect((await fetch(url, { method: 'DELETE' })).status).toBe(405);
+});

@@ -1,0 +1,16 @@
+import { page } from '../../lib/serve/page/page.ts';
+import { API_KEY, serve } from '../store/newznab-fixtures.ts';
+import type { Indexer } from './indexer.ts';
+
+export const KEY = API_KEY;
+export const HOSTILE_NAME = '<img src=x onerror=alert(1)> & "Quotes" \u202evkm.exe';
+
+export const servePage = (indexer: Indexer, settings = {}) => serve(indexer, settings, undefined, { page });
+
+export const giveKey = (url: string, key: string, headers = {}) =>
+  fetch(url, { method: 'POST', body: new URLSearchParams({ key }), headers, redirect: 'manual' });
+
+/** The header that a browser would send once it has given the key. */
+export async function cookieFor(url: string, key = KEY) {
+  return { cookie: (await giveKey(url, key)).headers.get('set-cookie')!.split(';')[0]! };
+}

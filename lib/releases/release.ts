@@ -52,6 +52,7 @@ export function newRelease(key: Buffer, poster: string, time: number, fileTotal:
     merged_via: null,
     kept_apart: null,
     rejected_names: null,
+    // oxlint-disable-next-line unicorn/no-useless-spread -- until the column exists
     ...{ stretch: null },
   };
 }

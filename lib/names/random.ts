@@ -96,10 +96,10 @@ export function isUnique(name: string): boolean {
 /** An id, or initials run together with numbers. `Fahrenheit451` is a word with a number. */
 const CODE_RUN = /^\d{5,}$|^(?![A-Za-z][a-z]{3,}\d+$)(?=.*[A-Za-z])(?=(?:.*\d){3})/;
 
-/** Whether half of `name` is a code that only its poster can read: `190402-Tin0102720`. */
+/** Whether a third of `name` is a code that only its poster can read: `190402-Tin0102720`. */
 export function isCoded(name: string): boolean {
   if (hasFullVideoMarks(name)) return false;
   const runs = runsOf(name).filter((run) => !isTag(run));
   const code = runs.filter((run) => !NOT_ASCII.test(run) && CODE_RUN.test(run)).join('');
-  return code !== '' && 2 * code.length >= runs.join('').length;
+  return code !== '' && 3 * code.length >= runs.join('').length;
 }

@@ -1,13 +1,16 @@
-import { AUDIO, BOOKS, IMAGES, SUBTITLES, VIDEO, extensionOf } from './extensions.ts';
-import { isSidecar } from './files.ts';
-import { isReadable } from './readable.ts';
-import { hasFullVideoMarks, hasTitleMark } from './tags.ts';
-import { isSceneName, titleInFileName } from './title.ts';
+import { withoutAdverts } from './adverts.ts';
+import { AUDIO, BOOKS, extensionOf, IMAGES, SUBTITLES, VIDEO } from './extensions.ts';
+import { hasExtension, isSidecar, titleOf } from './files.ts';
+import { isPlaceholder, isReadable } from './readable.ts';
+import { beforeMarks, hasFullVideoMarks, hasTitleMark } from './tags.ts';
+import { tidy } from './tidy.ts';
+import { isSceneName, titleInFileName, titleInLabel } from './title.ts';
 import { fold, wordCount } from './words.ts';
 
 const TRACK_NUMBER = /^\d{1,3}[ ._-]/;
 /** What goes with a title under a longer name. */
 const EXTRA = /(?<![a-z])(?:sample|proof|trailer|subs|subtitles|extras?|bonus|featurettes?|making.of)(?![a-z])/i;
+const CREDIT = /\b(?:encoded?|rip(?:ped)?|muxed|uploaded|downloaded|released)[ ._](?:by|from|with)\b|^visit\b/i;
 const DISC_NUMBER = /(?<![a-z])(?:cd|dis[ck]|dvd|part|pt) ?\d{1,2}(?!\d)/g;
 
 /** Whether `text` reads as a release's title: readable, with a year, an episode, a quality or the like, or in the scene's style. */
@@ -18,6 +21,14 @@ export function readsAsTitle(text: string): boolean {
 /** The stricter test for text that is mostly something else: a year or an episode, and a quality. */
 export function readsAsVideoTitle(text: string): boolean {
   return hasFullVideoMarks(text) && isReadable(text);
+}
+
+/** The title in a video's own Title, where most is an advert or a leftover, or null. */
+export function titleInVideo(text: string): string | null {
+  const fields = withoutAdverts(hasExtension(text) ? titleOf(text) : text).split(/\n| \| /);
+  const isTitle = (field: string): boolean =>
+    readsAsVideoTitle(field) && !CREDIT.test(field) && !isPlaceholder(beforeMarks(field));
+  return titleInLabel(fields.map(tidy).filter(isTitle), '');
 }
 
 /** How much a readable name says, from least to most. */

@@ -12,6 +12,7 @@ const EPISODE_MARK = standingAlone(EPISODE);
 const VIDEO_MARK = standingAlone(`${EPISODE}|${QUALITY}`);
 const QUALITY_MARK = standingAlone(QUALITY);
 const DATING_MARK = standingAlone(String.raw`${EPISODE}|${YEAR}|s\d{1,2}|season\d*|(?:e|ep|(?<= - ))\d{2,4}`);
+const ANY_MARK = new RegExp(`${DATING_MARK.source}|${QUALITY_MARK.source}|$`, 'i');
 const TITLE_MARK = standingAlone(
   String.raw`${EPISODE}|${QUALITY}|${YEAR}|s\d{1,2}|season\d*|v?\d{1,4}\.\d{1,4}|flac|mp3`,
 );
@@ -33,3 +34,9 @@ export const hasFullVideoMarks = (text: string): boolean => DATING_MARK.test(tex
 
 /** Whether a video quality is all that marks `text`. */
 export const hasOnlyQuality = (text: string): boolean => QUALITY_MARK.test(text) && !DATING_MARK.test(text);
+
+/** What stands ahead of the year, episode or quality. A title's first word may look like a year itself. */
+export function beforeMarks(text: string): string {
+  const start = /^\d{4}[ ._(]+(?=\d{4}\b)/.exec(text)?.[0].length ?? 0;
+  return text.slice(0, start + text.slice(start).search(ANY_MARK));
+}

@@ -1,5 +1,5 @@
-import { withoutAddresses, withoutAdverts } from './adverts.ts';
-import { hasExtension, titleOf } from './files.ts';
+import { withoutAddresses } from './adverts.ts';
+import { titleOf } from './files.ts';
 import { splitPassword } from './password.ts';
 import { isPlaceholder, isReadable } from './readable.ts';
 import { hasTitleMark, hasVideoMark } from './tags.ts';
@@ -53,10 +53,4 @@ export function titleInLabel(fields: string[], stem: string): string | null {
     signs: [hasVideoMark(title), hasTitleMark(title), sharesAWord(title, stem)].filter(Boolean).length,
   }));
   return ranked.sort((a, b) => b.signs - a.signs || b.title.length - a.title.length)[0]?.title ?? null;
-}
-
-/** The title in a video's own Title, where a site or an encoder often signs too. Null if none is readable. */
-export function titleInVideo(text: string): string | null {
-  const fields = withoutAdverts(hasExtension(text) ? titleOf(text) : text).split(/\n| \| /);
-  return titleInLabel(fields.map(tidy), '');
 }

@@ -2,6 +2,7 @@ import { open } from 'node:fs/promises';
 import { type Contents, type ListedFile, readContents, readPar2Piece, readSevenZipTail } from '../formats/contents.ts';
 import { decodeHeader } from '../formats/text.ts';
 import { decodeYenc, type YencPart } from '../formats/yenc.ts';
+import { titleInVideo } from '../names/release-title.ts';
 import { readSubject, type Subject } from '../names/subject.ts';
 import { usableName } from '../names/usable.ts';
 import { MIB } from '../units.ts';
@@ -62,7 +63,10 @@ export async function inspectFile(path: string): Promise<FileReport> {
     kind,
     encrypted,
     files,
-    name: usableName(files) ?? (article && usableName([{ name: article.name, size: 1 }])),
+    name:
+      usableName(files) ??
+      (article && usableName([{ name: article.name, size: 1 }])) ??
+      titleInVideo(contents.videoTitle ?? ''),
     yenc: article && { name: article.name, size: article.size, part: article.part, intact: article.intact },
   };
 }

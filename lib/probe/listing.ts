@@ -1,4 +1,4 @@
-import type { Contents } from '../formats/listing.ts';
+import { type Contents, isArchive } from '../formats/listing.ts';
 import { sumOf } from '../lists.ts';
 import { isSidecar, mayNameSet } from '../names/files.ts';
 import { largestFirst, peersOfLargest, sharedStem } from '../names/usable.ts';
@@ -32,13 +32,18 @@ function setListing({ files, fileCount }: Par2Set, sliceSize: number | null): Li
   return { ...gist(entries, fileCount !== null && files.length >= fileCount), sliceSize: sliceSize ?? undefined };
 }
 
-function archiveListing({ files, complete, continues, laterVolume, archiveSize }: Contents): Listing {
+function archiveListing(contents: Contents): Listing {
+  const { files, complete, continues, laterVolume, archiveSize, videoTitle, inner } = contents;
   const ifFirst = continues ? 'first' : undefined;
-  return { ...gist(files, complete), volume: laterVolume ? 'later' : ifFirst, archiveSize };
+  const volume = laterVolume ? 'later' : ifFirst;
+  return { ...gist(files, complete), volume, archiveSize, videoTitle, inner: inner && archiveListing(inner.contents) };
 }
 
-/** What a probe's contents list, if they are a par2's or an archive's. `sets` has the set of any par2 among them. */
+/** What a probe's contents list: a par2's files, an archive's, or a video's Title. `sets` has the set of any par2. */
 export function listingOf(contents: Contents | undefined, sets: Map<string, Par2Set>): Listing | null {
-  if (contents?.par2) return setListing(sets.get(contents.par2.setId.toString('hex'))!, contents.par2.sliceSize);
-  return contents && contents.kind !== 'other' && contents.kind !== 'par2' ? archiveListing(contents) : null;
+  if (!contents) return null;
+  const { kind, par2, videoTitle } = contents;
+  if (par2) return setListing(sets.get(par2.setId.toString('hex'))!, par2.sliceSize);
+  if (isArchive(kind)) return archiveListing(contents);
+  return videoTitle ? { ...gist([], false), videoTitle } : null;
 }

@@ -36,6 +36,8 @@ export interface Listing {
   sliceSize?: number;
   /** The Title of a Matroska file, posted as it is or stored in the archive. */
   videoTitle?: string;
+  /** What an archive lists that is stored inside this one. */
+  inner?: Listing;
 }
 
 /** Enough of an MD5 to tell the files of neighbouring uploads apart. */

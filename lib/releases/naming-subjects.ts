@@ -3,6 +3,7 @@ import { isPar2, mayNameSet } from '../names/files.ts';
 import { isExtra, readsAsTitle, weigh } from '../names/release-title.ts';
 import { sharedTitle } from '../names/shared-stem.ts';
 import { episodeIn } from '../names/tags.ts';
+import { sharesAWord } from '../names/title.ts';
 import { ABOUT_LARGEST, largestFirst, peersOfLargest, sidecarTitle } from '../names/usable.ts';
 import type { Family, KnownFile } from './family.ts';
 import { isFolded } from './folded.ts';
@@ -41,6 +42,7 @@ function nameOfSet(members: KnownFile[], sidecars: KnownFile[]): string | undefi
     ...(labels.length === 1 ? labels.filter(readsAsTitle) : []),
     ...ofPar2.filter((name) => !own.includes(name) && !episodeIn(name)).sort(),
     sidecarTitle(sidecars.map(fileNameOf).filter(mayNameSet), members.map(fileNameOf)),
+    ...labels.filter((label) => own.every((name) => name === label || sharesAWord(name, label))),
     sharedTitle(own),
   ];
   return maxBy(

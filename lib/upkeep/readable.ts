@@ -1,36 +1,57 @@
-import { updateRows } from '../db/bulk.ts';
+import { idsAfter, updateRows } from '../db/bulk.ts';
 import { refresh } from '../derive/refresh.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { walk } from '../jobs/walk.ts';
-import { inBatch } from '../learning/batch.ts';
+import { type Batch, inBatch } from '../learning/batch.ts';
 import { idOf } from '../lists.ts';
 import { queueMerges } from '../merge/queue.ts';
+import type { Family } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { mainSubject } from '../releases/release.ts';
 
-async function judgeAgain(job: Job, ids: number[]): Promise<void> {
-  const changed = await inBatch(job, async (batch) => {
-    const families = await lockFamilies(batch.trx, ids);
-    const changes = families.flatMap(({ members }) =>
-      members.flatMap((release) => {
-        const [before, after] = [release.subject_name, mainSubject(release).name];
-        release.subject_name = after;
-        return before === after ? [] : [{ id: release.id, before, after }];
-      }),
-    );
-    const rows = changes.map(({ id, after }) => ({ id, subject_name: after }));
-    await updateRows(batch.trx, 'releases', 'id', rows);
-    // Inner names are judged whenever a release is refreshed.
-    const assessed = await refresh(batch, families);
-    const catalogued = assessed.filter(({ family, assessment }) => family.settled && assessment.catalogued);
-    await queueMerges(
-      batch.trx,
-      catalogued.map(({ family }) => family),
-    );
-    return changes;
-  });
-  for (const { id, before, after } of changed) {
+interface NameChange {
+  id: number;
+  before: string | null;
+  after: string | null;
+}
+
+/** Gives each member the name that its subjects have today. */
+async function judgeSubjects({ trx }: Batch, families: Family[]): Promise<NameChange[]> {
+  const changes = families.flatMap(({ members }) =>
+    members.flatMap((release) => {
+      const [before, after] = [release.subject_name, mainSubject(release).name];
+      release.subject_name = after;
+      return before === after ? [] : [{ id: release.id, before, after }];
+    }),
+  );
+  const rows = changes.map(({ id, after }) => ({ id, subject_name: after }));
+  await updateRows(trx, 'releases', 'id', rows);
+  return changes;
+}
+
+async function judgeAgain(batch: Batch, ids: number[]): Promise<NameChange[]> {
+  const families = await lockFamilies(batch.trx, ids);
+  const ofSubjects = await judgeSubjects(batch, families);
+  // Labels and inner names are judged whenever a release is refreshed.
+  const catalogued = (await refresh(batch, families)).filter(({ family }) => family.entry);
+  await queueMerges(
+    batch.trx,
+    catalogued.map(({ family }) => family),
+  );
+  const told = new Set(ofSubjects.map(idOf));
+  const ofFamilies = catalogued
+    .map(({ family, assessment }) => ({
+      id: family.id,
+      before: family.entry!.name,
+      after: assessment.names[0]?.name ?? null,
+    }))
+    .filter(({ id, before, after }) => before !== after && !told.has(id));
+  return [...ofSubjects, ...ofFamilies];
+}
+
+function report(job: Job, changes: NameChange[]): void {
+  for (const { id, before, after } of changes) {
     if (after === null) job.count('now unreadable');
     else job.count(before === null ? 'now readable' : 'renamed');
     job.note({ text: `${id}  ${before ?? '(unreadable)'} → ${after ?? '(unreadable)'}`, release: id, before, after });
@@ -44,16 +65,7 @@ export const readable: Stage = {
   work: (job) =>
     walk(job, {
       batchSize: 1000,
-      async page(after, size) {
-        const rows = await job.db
-          .selectFrom('releases')
-          .select('id')
-          .where('id', '>', after)
-          .orderBy('id')
-          .limit(size)
-          .execute();
-        return rows.map(idOf);
-      },
-      visit: (ids) => judgeAgain(job, ids),
+      page: (after, size) => idsAfter(job.db, 'releases', 'id', after, size),
+      visit: async (ids) => report(job, await inBatch(job, (batch) => judgeAgain(batch, ids))),
     }),
 };

@@ -111,7 +111,8 @@ class Collector {
     if (name === 'meta') getOrSet(this.meta, tidy(type).toLowerCase(), text);
     if (name === 'group') this.file?.groups.push(text);
     if (name === 'segment') {
-      const messageId = text.replace(/^<(.+)>$/, '$1');
+      // As a copy: a slice would keep all the text around it in memory.
+      const messageId = Buffer.from(text.replace(/^<(.+)>$/, '$1')).toString();
       this.file?.segments.push({ part: numberIn(number), bytes: numberIn(bytes), messageId });
     }
   }

@@ -76,7 +76,7 @@ export async function fillParts(trx: Db, { places, shared }: Overlap): Promise<b
   const drafts = new Map<number, Draft>();
   for (const [file, { release, position }] of places) {
     const { seen } = release.files[position]!;
-    const segments = file.segments.filter(({ part, messageId }) => !shared.has(messageId) && !covers(seen, part));
+    const segments = file.segments.filter((segment) => !shared.has(segment) && !covers(seen, segment.part));
     if (segments.length === 0 || !release.chunked) continue;
     getOrSet(drafts, release.id, new Draft(release)).take(foundFile({ ...file, segments }), position);
   }

@@ -33,6 +33,9 @@ const MAX_PASSWORD_LENGTH = 1024;
 
 /** A segment whose number is missing or taken gets the one after its predecessor's, or else the lowest that is free. */
 function numbered(segments: NzbSegment[]): NzbSegment[] {
+  const isSound = ({ part, bytes }: NzbSegment, index: number): boolean =>
+    part > (segments[index - 1]?.part ?? 0) && part <= MAX_PART && bytes <= MAX_INTEGER;
+  if (segments.every(isSound)) return segments;
   const isFromZero = segments[0]?.part === 0 && segments[1]?.part === 1;
   const stated = segments.map(({ part }, index) => (isFromZero && (part > 0 || index === 0) ? part + 1 : part));
   const [reserved, given] = [new Set(stated), new Set<number>()];

@@ -12,3 +12,6 @@ create table volume_sets (
 );
 create index volumes_by_title on volume_sets (title_hash, posted_at);
 create index volumes_by_age on volume_sets (stored_at);
+
+-- Version 1 of `moved` was the bare list.
+alter table release_merges alter column moved type jsonb using jsonb_build_object('version', 2, 'families', moved::jsonb);

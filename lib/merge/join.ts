@@ -47,7 +47,7 @@ export async function joinAll(batch: Batch, rule: MergeRule, joinings: Joining[]
     target_id: target,
     via,
     evidence,
-    moved: JSON.stringify(others.map(({ members }) => members.map(idOf))),
+    moved: { version: 2 as const, families: others.map(({ members }) => members.map(idOf)) },
   }));
   await insertRows(trx, 'release_merges', records);
 

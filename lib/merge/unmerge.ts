@@ -14,7 +14,7 @@ export interface Merge extends Omit<Row<'release_merges'>, 'moved'> {
 /** The merges that made a family of these members, undone ones too, newest first. */
 export async function loadMerges(db: Db, memberIds: number[]): Promise<Merge[]> {
   const rows = await db.selectFrom('release_merges').selectAll().where('target_id', '=', anyOf(memberIds)).execute();
-  return rows.map((row) => ({ ...row, moved: JSON.parse(row.moved) as number[][] })).sort((a, b) => b.id - a.id);
+  return rows.map((row) => ({ ...row, moved: row.moved.families })).sort((a, b) => b.id - a.id);
 }
 
 /** Points what a merge moved back at the releases that it came from. */

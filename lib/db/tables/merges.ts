@@ -17,6 +17,7 @@ export interface MergeTables {
     undone_at: Date | null;
     via: MergeRule;
     evidence: string;
-    moved: string;
+    /** For each family that went in, the ids of its members, the root first. */
+    moved: { version: 2; families: number[][] };
   };
 }

@@ -30,6 +30,18 @@ async function queueReading({ trx }: Batch, assessed: Assessed[]): Promise<void>
   await insertRows(trx, 'tasks', tasks, KEEP_EXISTING);
 }
 
+/** A further provider may have the headers that an incomplete release lacks. */
+async function queueFills({ trx, settings }: Batch, assessed: Assessed[]): Promise<void> {
+  if (settings.providers.length < 2) return;
+  const incomplete = assessed.filter(({ assessment }) => assessment.hidden === 'incomplete');
+  await insertRows(
+    trx,
+    'tasks',
+    incomplete.map(({ family }) => ({ task: 'fill' as const, release_id: family.id })),
+    KEEP_EXISTING,
+  );
+}
+
 /** What is listed, or would be, gets its first check. `check` plans the later ones. */
 function queueFirstChecks({ trx }: Batch, assessed: Assessed[]): Promise<void> {
   const fresh = assessed.filter(
@@ -91,6 +103,7 @@ export async function refresh(
   await updateCandidates(batch.trx, assessed);
   await updateClimbs(batch, assessed, circumstances);
   await queueReading(batch, assessed);
+  await queueFills(batch, assessed);
   await markFamilies(batch.trx, assessed);
   await offerPostedNzbs(batch.trx, families);
   await queueFirstChecks(batch, assessed);

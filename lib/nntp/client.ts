@@ -38,6 +38,8 @@ const DEFAULT_TIMEOUT_MS = 60_000;
 const TINY = 1 / 16;
 const LIGHT = 1;
 const HEAVY = 3;
+/** An overview weighs as a tiny request for every so many articles. */
+const TINY_RANGE = 200;
 
 /**
  * Reads from a news server. Issue any number of requests at once: they are queued in order, pipelined over
@@ -71,13 +73,14 @@ export class NewsClient {
   /** Null if the server has no such group. An empty group may have `low` above `high`. */
   async group(name: string): Promise<GroupMarks | null> {
     if (!isSafeArgument(asBytes(name))) return null;
-    return this.pool.request(LIGHT, (connection) => selectGroup(connection, name));
+    return this.pool.request(TINY, (connection) => selectGroup(connection, name));
   }
 
   /** All overview lines of the articles numbered `from` to `to`, each ending in CRLF. */
   async overview(group: string, from: number, to: number): Promise<Buffer> {
     if (!isSafeArgument(asBytes(group))) throw new ReplyError(`${JSON.stringify(group)} is not a group name`);
-    return this.pool.request(HEAVY, (connection, dialect) => fetchOverview(connection, dialect, { group, from, to }));
+    const weight = Math.min(HEAVY, TINY * Math.ceil((to - from + 1) / TINY_RANGE));
+    return this.pool.request(weight, (connection, dialect) => fetchOverview(connection, dialect, { group, from, to }));
   }
 
   /** An article's body, still dot-stuffed; null if it cannot be had. The id is latin1, without angle brackets. */

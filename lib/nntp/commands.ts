@@ -73,10 +73,12 @@ export async function fetchOverview(connection: Connection, dialect: Dialect, ra
 async function sendInGroup(connection: Connection, verb: string, { group, from, to }: ArticleRange): Promise<Reply> {
   // A server may show only the articles that it had when the group was selected.
   const isSelected = connection.selection?.group === group && to <= connection.selection.high;
-  const [found, reply] = await Promise.all([
-    isSelected || selectGroup(connection, group),
-    connection.send(`${verb} ${from}-${to}`),
-  ]);
+  const selecting = isSelected || selectGroup(connection, group);
+  const asking = connection.send(`${verb} ${from}-${to}`).catch(async (error: unknown) => {
+    if (error instanceof Setback && error.kind !== 'stalled') error.followsAnswer = !!(await selecting);
+    throw error;
+  });
+  const [found, reply] = await Promise.all([selecting, asking]);
   // A failed GROUP leaves the previous group selected (RFC 3977 §6.1.1.2), and the reply is about that one.
   if (!found) throw new ReplyError(`The news server has no group ${group}`);
   return reply;

@@ -17,6 +17,9 @@ export class Setback extends Error {
   /** `turned-away` is a 400, `full` a cap on connections, and `garbled` compressed data that cannot be read. */
   readonly kind: 'broken' | 'turned-away' | 'stalled' | 'full' | 'garbled';
 
+  /** The server had just answered another command, so it is up. */
+  followsAnswer = false;
+
   constructor(kind: Setback['kind'], message: string) {
     super(message);
     this.kind = kind;

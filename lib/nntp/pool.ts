@@ -189,6 +189,7 @@ export class Pool {
       this.retries.push(request);
       return this.noteRefusal(setback, startedAt);
     }
+    if (setback.followsAnswer) this.patience.noteAnswer();
     // A compressed reply that is not what it should be looks like damage, or like a stall.
     const mayBeCompression = this.dialect?.compression && (setback.kind === 'garbled' || setback.kind === 'stalled');
     if (mayBeCompression && this.extras.delete('compression')) for (const other of this.lines) this.retire(other);

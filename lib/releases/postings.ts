@@ -19,11 +19,13 @@ function withIdentities(files: KnownFile[]): { file: KnownFile; identity: string
     });
 }
 
+const isWhole = ({ seen, posted: { parts } }: KnownFile): boolean => sizeOf(seen, parts) === parts;
 const isPostedAgain = ({ merged_via }: Release): boolean => merged_via === 'repost' || merged_via === 'bridge';
 
 /**
- * Each file once, from the best posting that has it: one that is not known to be gone, then the most complete, then
- * the earliest. The other postings that are not gone are its copies.
+ * Each file once, from the best posting that has it: one that is not known to be gone, then one that has it whole,
+ * then the most complete, then the earliest.
+ * The other postings that are not gone are its copies.
  */
 export function servedFiles(files: KnownFile[], dead: number[]): KnownFile[] {
   const ofMembers = groupBy(files, ({ release }) => release);
@@ -43,9 +45,14 @@ export function servedFiles(files: KnownFile[], dead: number[]): KnownFile[] {
       a.release.first_posted - b.release.first_posted,
   );
 
+  const doubtful = new Set(
+    postings.filter(({ isDead, lacksProbed }) => isDead || lacksProbed).map(({ release }) => release),
+  );
   const ranked = postings.flatMap(({ release }) => withIdentities(ofMembers.get(release)!));
   return [...groupBy(ranked, ({ identity }) => identity).values()].map((same) => {
-    const [best, ...others] = same.map(({ file }) => file);
+    const all = same.map(({ file }) => file);
+    const best = all.find((file) => isWhole(file) && !doubtful.has(file.release)) ?? all[0];
+    const others = all.filter((file) => file !== best);
     const copies = others.filter(({ release }) => !dead.includes(release.id));
     return { ...best!, copies, seen: joinSpans([best!, ...copies].flatMap(({ seen }) => seen)) };
   });

@@ -1,6 +1,7 @@
 import { parseArgs } from 'node:util';
 import { check } from './check.ts';
 import { flat } from './flat.ts';
+import { matching, spots } from './nzbs.ts';
 import { poll } from './poll.ts';
 import { ENGINES } from './rig.ts';
 import { search } from './search.ts';
@@ -25,6 +26,8 @@ const benchmarks = {
   levelling,
   idle,
   poll,
+  spots: () => spots(releases / 10),
+  matching: () => matching(releases),
   check: () => check(releases),
   ...(ENGINES.includes('postgres') && { probers, search }),
 };

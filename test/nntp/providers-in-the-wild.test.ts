@@ -1,6 +1,6 @@
 import { deflateRawSync, deflateSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { LoginRefused, ServerFailure } from '../../lib/nntp/errors.ts';
+import { LoginRefused, ReplyError, ServerFailure } from '../../lib/nntp/errors.ts';
 import { advertise, BODY, hangUpWith, on, OVERVIEW, say, type Trait } from '../support/server.ts';
 import { errorsOf, GROUP, numbersIn, setUp } from './helpers.ts';
 
@@ -68,4 +68,10 @@ test.each([
 ])('STAT is answered %s', async (_, traits) => {
   const { client, id } = await setUp(traits);
   expect(await Promise.all([client.stat(id), client.stat('gone@x')])).toEqual([true, false]);
+});
+
+test('a range on which the server always hangs up fails alone, even when nothing else is asked', async () => {
+  const { client } = await setUp([on(/^X?OVER 3-/, hangUpWith('400 oops'))]);
+  await expect(client.overview(GROUP, 3, 5)).rejects.toThrow(ReplyError);
+  expect(numbersIn(await client.overview(GROUP, 1, 2))).toEqual([1, 2]);
 });

@@ -1,0 +1,90 @@
+import pLimit from 'p-limit';
+import { UnknownGroup } from '../headers/open-group.ts';
+import { Overviews } from '../headers/overviews.ts';
+import { blame } from '../jobs/failures.ts';
+import type { Job } from '../jobs/job.ts';
+import { type Lease, withLease } from '../jobs/lease.ts';
+import type { Stage } from '../jobs/stage.ts';
+import { claimTasks, finishTasks, type QueuedTask } from '../jobs/tasks.ts';
+import { releaseIdOf } from '../lists.ts';
+import { OutOfAllowance } from '../provider/allowance.ts';
+import { type Providers, withProviders } from '../provider/providers.ts';
+import type { Family } from '../releases/family.ts';
+import { byMember, loadFamilies } from '../releases/load.ts';
+import { isStretch } from '../releases/stretch.ts';
+import { formatBytes, formatCount } from '../units.ts';
+
+/** A walk waits for each answer before it asks again, so it takes several to keep the connections busy. */
+const SIDE_BY_SIDE = 8;
+/** Larger stretches are walked one at a time, since their headers are held in memory. */
+const SMALL_STRETCH = 10_000;
+
+function describe(job: Job, { id, root: { stretch } }: Family): void {
+  if (!stretch) return;
+  const { stream, articles, bytes } = stretch;
+  job.note({
+    text: `${id}  ${formatCount(articles)} shreds  ${formatBytes(bytes)}  ${stream}`,
+    release: id,
+    stream,
+    articles,
+    bytes,
+  });
+}
+
+/** False where it is left for the next run. */
+async function assembleOne(
+  job: Job,
+  providers: Providers,
+  overviews: Overviews,
+  task: QueuedTask,
+  family?: Family,
+): Promise<boolean> {
+  const { Assembler, OutOfTime } = await import('./assembler.ts');
+  try {
+    if (family && isStretch(family.root)) await new Assembler(job, providers, family).run(overviews, family.root);
+    await finishTasks(job.db, [task]);
+    return true;
+  } catch (error) {
+    if (error instanceof OutOfAllowance) job.pause(error.message);
+    if (error instanceof OutOfAllowance || error instanceof OutOfTime) return false;
+    job.signal.throwIfAborted();
+    // One group that the server has dropped must not hold up the others' stretches.
+    await blame(job, 'assemble', task.release_id, error instanceof UnknownGroup ? error.message : error);
+    return true;
+  }
+}
+
+async function assembleAll(job: Job, providers: Providers, lease: Lease): Promise<void> {
+  const overviews = new Overviews(job, providers);
+  const alone = pLimit(1);
+  // A walk that is cut short counts for nothing, and the next question for room says why.
+  for (let size = job.room(SIDE_BY_SIDE); size > 0; size = job.room(SIDE_BY_SIDE)) {
+    const tasks = await claimTasks(job.db, lease, 'assemble', size);
+    if (tasks.length === 0) return;
+    const families = byMember(await loadFamilies(job.db, tasks.map(releaseIdOf)));
+    if (job.dryRun) {
+      for (const family of families.values()) describe(job, family);
+      job.advance(tasks.length);
+      continue;
+    }
+    const walks = tasks.map(async (task, index) => {
+      const family = families.get(task.release_id);
+      const start = async (): Promise<boolean> =>
+        (index === 0 || job.secondsLeft > 0) && assembleOne(job, providers, overviews, task, family);
+      if (await ((family?.root.stretch?.articles ?? 0) > SMALL_STRETCH ? alone(start) : start())) job.advance(1);
+    });
+    await Promise.allSettled(walks);
+    await Promise.all(walks);
+  }
+}
+
+/** Turns promising stretches of shreds into ordinary files. */
+export const assemble: Stage = {
+  verb: 'assemble',
+  unit: 'stretches',
+  shared: true,
+  work: (job) =>
+    withLease(job, ['tasks'], (lease) =>
+      withProviders(job, 'articles', (providers) => assembleAll(job, providers, lease)),
+    ),
+};

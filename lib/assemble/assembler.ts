@@ -1,0 +1,94 @@
+import { updateRows } from '../db/bulk.ts';
+import { enterSection } from '../db/transaction.ts';
+import { decodeHeader } from '../formats/text.ts';
+import type { Overviews } from '../headers/overviews.ts';
+import type { Job } from '../jobs/job.ts';
+import { type Batch, inBatch } from '../learning/batch.ts';
+import { minBy, sumOf } from '../lists.ts';
+import { fetchPart } from '../probe/examine.ts';
+import type { Providers } from '../provider/providers.ts';
+import type { Family } from '../releases/family.ts';
+import { lockFamilies } from '../releases/load.ts';
+import type { StretchRelease } from '../releases/stretch.ts';
+import { orderOf, type Shred } from '../shreds/shred.ts';
+import { walk } from '../shreds/walk.ts';
+import { type KeptAnswer, keptAnswerOf, loadAnswer, saveAnswer } from './answers.ts';
+import { readStretch } from './read.ts';
+import { holdsOnlyLockedSets } from './seven-zip.ts';
+import { type Assembly, storeFiles } from './store.ts';
+
+/** Ends a walk. Its answers are kept, so the next one gets further. */
+export class OutOfTime extends Error {}
+
+/** A provider that lacks this many of a stretch's articles will not have the next either. */
+const MAX_UNREAD = 8;
+
+/** One walk through one stretch. */
+export class Assembler {
+  private readonly job: Job;
+  private readonly providers: Providers;
+  private readonly family: Family;
+  private readonly answers = new Map<Shred, KeptAnswer>();
+  private fetched = 0;
+  private unread = 0;
+
+  constructor(job: Job, providers: Providers, family: Family) {
+    this.job = job;
+    this.providers = providers;
+    this.family = family;
+  }
+
+  /** Stores what it can prove. It throws if the server lacked something, so that the stretch is tried again. */
+  async run(overviews: Overviews, release: StretchRelease): Promise<void> {
+    const { job, answers } = this;
+    const { group, shreds } = await readStretch(job, overviews, release);
+    if (shreds.length === 0) throw new Error('the server no longer lists any of its articles');
+    const isLocked = await holdsOnlyLockedSets(this.family, shreds, (shred) => this.probe(shred));
+    const files = isLocked ? [] : await walk(shreds, async (shred) => (await this.probe(shred))?.answer ?? null);
+    const poster = decodeHeader(minBy(shreds, orderOf)!.header.poster);
+    job.count('files', await inBatch(job, (batch) => this.store(batch, { group, poster, files, answers })));
+    job.count(
+      'articles',
+      sumOf(files, ({ parts }) => parts.length),
+    );
+    if (this.unread > 0) throw new Error(`${this.unread} of the articles that it probed could not be read`);
+  }
+
+  private async store(batch: Batch, assembly: Assembly): Promise<number> {
+    await enterSection(batch.trx, 'ingest');
+    const [current] = await lockFamilies(batch.trx, [this.family.id]);
+    const stretch = current?.root.stretch;
+    if (stretch)
+      await updateRows(batch.trx, 'releases', 'id', [
+        { id: current.id, stretch: { ...stretch, files: assembly.files.length } },
+      ]);
+    return storeFiles(batch, assembly);
+  }
+
+  /** What is missing now may be there later, so only what was read is kept. */
+  private async probe(shred: Shred): Promise<KeptAnswer | undefined> {
+    const kept =
+      this.answers.get(shred) ?? (await loadAnswer(this.job.db, shred.header.messageId)) ?? (await this.fetch(shred));
+    if (kept) this.answers.set(shred, kept);
+    return kept;
+  }
+
+  private async fetch({ header }: Shred): Promise<KeptAnswer | undefined> {
+    const { job, family } = this;
+    if (this.unread >= MAX_UNREAD) return undefined;
+    job.signal.throwIfAborted();
+    // However short the budget, each run gets one article further.
+    if (job.secondsLeft <= 0 && this.fetched > 0) throw new OutOfTime();
+    const fetched = await fetchPart((article) => this.providers.body(article, 'climbs'), { ...header, part: 1 });
+    const kept = fetched.outcome === 'read' ? keptAnswerOf(fetched) : undefined;
+    this[kept ? 'fetched' : 'unread']++;
+    job.count('probes');
+    job.count('bytes', fetched.bytes);
+    await inBatch(job, async ({ trx, counters }) => {
+      if (kept) await saveAnswer(trx, family.id, header.messageId, kept);
+      counters.daily('probes', 1);
+      counters.daily('missing', Number(fetched.outcome === 'missing'));
+    });
+    return kept;
+  }
+}

@@ -1,0 +1,70 @@
+import { type Group, loadGroups } from '../db/groups.ts';
+import type { Header } from '../formats/overview.ts';
+import { type Overviews, piecesOf, readHeaders } from '../headers/overviews.ts';
+import { STRETCH_CAP } from '../derive/stretches.ts';
+import type { Job } from '../jobs/job.ts';
+import { OutOfAllowance } from '../provider/allowance.ts';
+import type { Span } from '../releases/spans.ts';
+import { extentOfStretch, type StretchRelease } from '../releases/stretch.ts';
+import { burstsOf, type Extent, touches, widen } from '../shreds/bursts.ts';
+import { readShred, type Shred } from '../shreds/shred.ts';
+import { sortShreds } from '../shreds/sort.ts';
+
+/** In the busiest groups, a slow poster still has some articles among this many. */
+const MARGIN = 1000;
+
+async function readStream(overviews: Overviews, group: Group, span: Span, stream: string): Promise<Shred[]> {
+  const shreds: Shred[] = [];
+  for (const piece of piecesOf(span)) {
+    const lines = await overviews.reread('climbs', group, piece);
+    if (!lines) throw new OutOfAllowance('climbs');
+    for (const header of readHeaders(lines, piece, null).headers) {
+      const shred = readShred(header);
+      if (shred?.stream === stream) shreds.push(shred);
+    }
+  }
+  return shreds;
+}
+
+/** Reads on from one end of a stretch while its stream does: a cap, or a batch's end, may have cut through an upload. */
+async function readOn(overviews: Overviews, group: Group, start: Extent, step: 1 | -1): Promise<Shred[][]> {
+  const extent = { ...start };
+  const pieces: Shred[][] = [];
+  let edge = step > 0 ? start.high : start.low;
+  for (
+    let read = 0, size = MARGIN;
+    read < STRETCH_CAP;
+    read += size, edge += step * size, size = Math.min(2 * size, STRETCH_CAP - read)
+  ) {
+    const span: Span = step > 0 ? [edge + 1, edge + size] : [Math.max(1, edge - size), edge - 1];
+    const shreds = await readStream(overviews, group, span, start.stream);
+    const met = burstsOf(shreds).filter((burst) => touches(extent, burst));
+    if (met.length === 0) break;
+    for (const burst of met) widen(extent, burst);
+    pieces.push(shreds);
+    if (Math.abs((step > 0 ? extent.high : extent.low) - (edge + step * size)) >= MARGIN) break;
+  }
+  return pieces;
+}
+
+/** A stretch's shreds, with those that go on from it on either side, up to one more cap each. */
+export async function readStretch(
+  job: Job,
+  overviews: Overviews,
+  release: StretchRelease,
+): Promise<{ group: Group; shreds: Shred[] }> {
+  const [groupId, numbering, stored] = release.ranges[0]!;
+  const scanned = (await loadGroups(job.db)).find(({ id }) => id === groupId)!;
+  const {
+    group,
+    spans: [span],
+  } = await overviews.relocate(scanned, numbering, stored, [release.first_posted, release.last_posted]);
+  if (!span) return { group, shreds: [] };
+  const extent = { ...extentOfStretch(release), low: span[0], high: span[1] };
+  const own = await readStream(overviews, group, span, extent.stream);
+  const earlier = await readOn(overviews, group, extent, -1);
+  const later = await readOn(overviews, group, extent, 1);
+  const headers: Header[] = [...earlier.reverse(), own, ...later].flat().map(({ header }) => header);
+  const bursts = burstsOf(sortShreds(headers, [extent]).shreds).filter((burst) => touches(extent, burst));
+  return { group, shreds: bursts.flatMap(({ shreds }) => shreds) };
+}

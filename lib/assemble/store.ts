@@ -1,0 +1,135 @@
+import { anyBytes, anyOf, deleteRows } from '../db/bulk.ts';
+import type { Group } from '../db/groups.ts';
+import type { Db } from '../db/schema.ts';
+import { refreshReleases } from '../derive/refresh.ts';
+import { removeFamilies } from '../derive/remove.ts';
+import type { Batch } from '../learning/batch.ts';
+import { distinct, idOf } from '../lists.ts';
+import { queueInspected, queueMerges } from '../merge/queue.ts';
+import { readSubject } from '../names/subject.ts';
+import { type Inspected, storeInspections } from '../probe/store.ts';
+import { Draft, type FoundFile, releasesOf, saveDrafts } from '../releases/draft.ts';
+import { familyOf } from '../releases/family.ts';
+import { loadReleases, lockFamilies, lockRoots } from '../releases/load.ts';
+import { hashKey, type Release, shortHash } from '../releases/release.ts';
+import { sizeOf } from '../releases/spans.ts';
+import type { WalkedFile } from '../shreds/answers.ts';
+import { BACKDATED_SECONDS } from '../shreds/bursts.ts';
+import type { Shred } from '../shreds/shred.ts';
+import type { KeptAnswer } from './answers.ts';
+
+/** What a walk has given, and what its probes have shown. */
+export interface Assembly {
+  group: Group;
+  /** Who stands in for the poster of all the files. */
+  poster: string;
+  files: WalkedFile[];
+  answers: Map<Shred, KeptAnswer>;
+}
+
+/** A file is keyed by its lowest article. Since late rows may bring lower ones, it is looked for under this many. */
+const KEYS_TRIED = 8;
+/** Far more than the cuts between batches can leave behind. */
+const MAX_STRAYS = 2000;
+
+const keysOf = ({ parts }: WalkedFile): Buffer[] =>
+  parts.slice(0, KEYS_TRIED).map(({ shred }) => hashKey(`\tshred\t${shred.header.messageId}`));
+
+/** As if it had been posted under its yEnc name. */
+function asPosted({ answer, parts }: WalkedFile, poster: string): FoundFile {
+  const subject = `"${answer.name.replaceAll('"', "'") || 'unnamed'}" yEnc (1/${answer.total})`;
+  const about = readSubject(subject);
+  const articles = parts.map(
+    ({
+      part,
+      shred: {
+        header: { bytes, messageId, time },
+      },
+    }) => ({ part, bytes, messageId, time, subject, about }),
+  );
+  return { poster, about, parts: answer.total, articles };
+}
+
+/** The files that an earlier walk has stored, locked, by key. */
+async function lockStored(trx: Db, files: WalkedFile[]): Promise<Map<string, Release>> {
+  const rows = await trx
+    .selectFrom('releases')
+    .select('id')
+    .where('key', '=', anyBytes(files.flatMap(keysOf)))
+    .execute();
+  await lockRoots(trx, rows.map(idOf));
+  return new Map((await loadReleases(trx, rows.map(idOf))).map((release) => [release.key.toString('hex'), release]));
+}
+
+/** A batch that has only a few shreds of an upload takes them for files. Now that they have a place, those go. */
+async function removeStrays(batch: Batch, files: WalkedFile[]): Promise<void> {
+  const headers = files.flatMap(({ parts }) => parts.flatMap(({ shred }) => (shred.total > 0 ? [shred.header] : [])));
+  if (headers.length === 0) return;
+  const subjects = new Map(headers.map(({ messageId, subject }) => [messageId, subject]));
+  const since = headers.reduce((first, { time }) => Math.min(first, time), Infinity) - BACKDATED_SECONDS;
+  const rows = await batch.trx
+    .selectFrom('releases')
+    .select('id')
+    .where('poster_hash', '=', anyOf(distinct(headers.map(({ poster }) => shortHash(poster)))))
+    .where('first_posted', '>=', since)
+    .limit(MAX_STRAYS)
+    .execute();
+  const strays = (await lockFamilies(batch.trx, rows.map(idOf))).filter((family) =>
+    family.files.every(({ posted }) => subjects.get(posted.samples[0]?.messageId ?? '') === posted.subject),
+  );
+  await removeFamilies(batch, strays);
+}
+
+function inspectionsOf(release: Release, { parts }: WalkedFile, answers: Assembly['answers']): Inspected[] {
+  const [file] = familyOf([release]).files;
+  const { samples } = file!.posted;
+  const [first, last] = [answers.get(parts[0]!.shred), answers.get(parts.at(-1)!.shred)];
+  const inspected: Inspected[] = [];
+  if (first)
+    inspected.push({ target: { kind: 'lone', file: file!, article: samples[0]! }, inspection: first.inspection });
+  if (last?.tail) {
+    const article = { ...parts.at(-1)!.shred.header, part: parts.at(-1)!.part };
+    const inspection = { ...last.inspection, hash: undefined, contents: last.tail };
+    inspected.push({ target: { kind: '7z-tail', file: file!, article }, inspection });
+  }
+  return inspected;
+}
+
+/**
+ * Stores each file as a release of its own, for the merge rules to name and join. One that is stored already only
+ * gains a group, or the parts that have turned up since. Returns how many are new.
+ */
+export async function storeFiles(batch: Batch, { group, poster, files, answers }: Assembly): Promise<number> {
+  const { trx } = batch;
+  await removeStrays(batch, files);
+  const stored = await lockStored(trx, files);
+  const written = new Map<Draft, WalkedFile>();
+  const drafts = files.map((file) => {
+    const [posted, keys] = [asPosted(file, poster), keysOf(file)];
+    const old = keys.map((key) => stored.get(key.toString('hex'))).find(Boolean);
+    const isBetter = !old || sizeOf(old.files[0]!.seen) < file.parts.length;
+    const draft = old
+      ? new Draft(isBetter ? { ...old, files: [] } : old)
+      : Draft.start(posted, { key: keys[0]!, chunked: true });
+    if (isBetter) draft.take(posted);
+    if (isBetter) written.set(draft, file);
+    draft.seenIn(group);
+    return draft;
+  });
+  await deleteRows(
+    trx,
+    'chunks',
+    [...written.keys()].filter(({ isNew }) => !isNew).map(({ release }) => release.id),
+  );
+  await saveDrafts(trx, drafts);
+  await storeInspections(
+    batch,
+    [...written].flatMap(([{ release }, file]) => inspectionsOf(release, file, answers)),
+  );
+
+  const ids = releasesOf(drafts.filter(({ isChanged }) => isChanged)).map(idOf);
+  const families = (await refreshReleases(batch, ids)).map(({ family }) => family);
+  await queueMerges(trx, families);
+  await queueInspected(trx, families, ids);
+  return drafts.filter(({ isNew }) => isNew).length;
+}

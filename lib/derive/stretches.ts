@@ -1,0 +1,163 @@
+import { anyBytes, anyOf, insertRows, updateRows } from '../db/bulk.ts';
+import type { Group } from '../db/groups.ts';
+import type { Db, Row } from '../db/schema.ts';
+import { enterSection } from '../db/transaction.ts';
+import { refreshReleases } from './refresh.ts';
+import { removeFamilies } from './remove.ts';
+import type { Header } from '../formats/overview.ts';
+import type { Batch } from '../learning/batch.ts';
+import { distinct, groupBy, idOf, partition, releaseIdOf, sumOf } from '../lists.ts';
+import { readSubject } from '../names/subject.ts';
+import { loadReleases, lockFamilies, lockRoots } from '../releases/load.ts';
+import { addArticles, newFile, type PostedFile } from '../releases/posted-file.ts';
+import { hashKey, insertReleases, newRelease, saveReleases } from '../releases/release.ts';
+import { extentOfStretch, isStretch, type StretchRelease } from '../releases/stretch.ts';
+import { BACKDATED_SECONDS, type Burst, burstsOf, type Extent, touches, widen } from '../shreds/bursts.ts';
+import { sortShreds } from '../shreds/sort.ts';
+import { bestTargets, type ShredTarget, targetsAmong } from '../shreds/targets.ts';
+
+/** A stretch ends at each multiple of this article number: a cap that falls in one place however the group is read. */
+export const STRETCH_CAP = 100_000;
+/** Late rows add targets to a stretch that has been looked at, up to this many. */
+const MAX_TARGETS = 64;
+
+const capOf = (number: number): number => Math.floor(number / STRETCH_CAP);
+const keyFor = ({ id, numbering }: Group, cap: number): Buffer => hashKey(`\tstretch\t${id} ${numbering} ${cap}`);
+
+/** The stretches that these headers may go on with. */
+async function stretchesNear(db: Db, group: Group, headers: Header[]): Promise<StretchRelease[]> {
+  const caps = distinct(headers.map(({ number }) => capOf(number))).flatMap((cap) => [cap - 1, cap, cap + 1]);
+  const from = headers.reduce((first, { time }) => Math.min(first, time), Infinity);
+  const until = headers.reduce((last, { time }) => Math.max(last, time), 0);
+  const rows = await db
+    .selectFrom('releases')
+    .select(['id', 'first_posted', 'last_posted'])
+    .where('key', '=', anyBytes(distinct(caps).map((cap) => keyFor(group, cap))))
+    .execute();
+  const ids = rows
+    .filter((row) => row.last_posted >= from - BACKDATED_SECONDS && row.first_posted <= until + BACKDATED_SECONDS)
+    .map(idOf);
+  return (await loadReleases(db, ids)).filter(isStretch);
+}
+
+/** A target as a file of unknown length whose first part it may be. */
+function fileFor({ bytes, messageId }: ShredTarget, time: number): PostedFile {
+  const article = { part: 1, bytes, messageId, time, subject: '', about: readSubject('') };
+  const file = newFile(article, 2);
+  addArticles(file, [article]);
+  return file;
+}
+
+/** The stream stands in for the poster, so that each stream of a group has a record of its own. */
+function newStretch(group: Group, { stream, low, from }: Burst): StretchRelease {
+  return {
+    ...newRelease(keyFor(group, capOf(low)), `shreds ${stream}`, from, null),
+    ranges: [[group.id, group.numbering, [[low, low]]]],
+    stretch: { version: 1, stream, articles: 0, bytes: 0, targets: [], files: null },
+  };
+}
+
+/** Inspections refer to targets by their places, so a settled stretch keeps those that it has. */
+function grow(release: StretchRelease, by: Extent, targets: ShredTarget[], isSettled: boolean): void {
+  const { stretch } = release;
+  const extent = extentOfStretch(release);
+  widen(extent, by);
+  const best = bestTargets([...stretch.targets, ...targets]);
+  const added = best.filter(({ messageId }) => !stretch.targets.some((old) => old.messageId === messageId));
+  stretch.targets = isSettled ? [...stretch.targets, ...added].slice(0, MAX_TARGETS) : best;
+  stretch.files = null;
+  release.ranges[0]![2] = [[extent.low, extent.high]];
+  release.first_posted = extent.from;
+  release.last_posted = extent.until;
+  release.files = stretch.targets.map((target) => fileFor(target, extent.from));
+}
+
+async function unsettledAmong(trx: Db, ids: number[]): Promise<Set<number>> {
+  const rows = await trx.selectFrom('unsettled').select('release_id').where('release_id', '=', anyOf(ids)).execute();
+  return new Set(rows.map(releaseIdOf));
+}
+
+async function storeBursts(
+  batch: Batch,
+  group: Group,
+  bursts: Burst[],
+  nearIds: number[],
+  revive: boolean,
+): Promise<void> {
+  const { trx } = batch;
+  await lockRoots(trx, nearIds);
+  const stretches = new Set((await loadReleases(trx, nearIds)).filter(isStretch));
+  const unsettled = await unsettledAmong(trx, nearIds);
+  const isSettled = ({ id }: StretchRelease): boolean => id !== 0 && !unsettled.has(id);
+  const changed = new Set<StretchRelease>();
+  const bridged: number[] = [];
+
+  for (const burst of bursts) {
+    const met = [...stretches].filter((release) => {
+      const extent = extentOfStretch(release);
+      return capOf(extent.low) === capOf(burst.low) && touches(extent, burst);
+    });
+    // What lies within a stored stretch has been counted, unless it is a late row.
+    const counted = met.map(extentOfStretch);
+    const fresh = burst.shreds.filter(
+      ({ header: { number } }) => !counted.some(({ low, high }) => low <= number && number <= high),
+    );
+    const [home = newStretch(group, burst), ...others] = met;
+    home.stretch.articles += fresh.length + sumOf(others, ({ stretch }) => stretch.articles);
+    home.stretch.bytes += sumOf(fresh, ({ header }) => header.bytes) + sumOf(others, ({ stretch }) => stretch.bytes);
+    grow(home, burst, targetsAmong(burst.shreds), isSettled(home));
+    for (const other of others) {
+      grow(home, extentOfStretch(other), other.stretch.targets, isSettled(home));
+      stretches.delete(other);
+      changed.delete(other);
+      bridged.push(other.id);
+    }
+    stretches.add(home);
+    changed.add(home);
+  }
+
+  await removeFamilies(batch, await lockFamilies(trx, bridged));
+  const [added, grown] = partition(changed, ({ id }) => id === 0);
+  await insertReleases(trx, added);
+  await saveReleases(trx, grown);
+  await updateRows(
+    trx,
+    'releases',
+    'id',
+    [...changed].map(({ id, stretch }) => ({ id, stretch })),
+  );
+  const quietTimes = ({ id, first_posted, last_posted }: StretchRelease): Row<'unsettled'> => ({
+    release_id: id,
+    group_id: group.id,
+    first_posted,
+    last_posted,
+  });
+  const [settled, growing] = partition(grown, isSettled);
+  await insertRows(trx, 'unsettled', added.map(quietTimes));
+  await updateRows(trx, 'unsettled', 'release_id', growing.map(quietTimes));
+  await refreshReleases(batch, settled.map(idOf), { revive });
+}
+
+/**
+ * Sorts the shreds out of one batch of a group's headers, and notes their stretches. It keeps no row for any shred.
+ * With `revive`, discarded stretches among them wait for a probe again.
+ */
+export async function takeShreds(
+  batch: Batch,
+  group: Group,
+  headers: Header[],
+  { revive = false } = {},
+): Promise<{ ordinary: Header[]; shredded: number; hopeless: number }> {
+  if (headers.length === 0) return { ordinary: headers, shredded: 0, hopeless: 0 };
+  const known = await stretchesNear(batch.trx, group, headers);
+  const { ordinary, shreds, hopeless } = sortShreds(headers, known.map(extentOfStretch));
+  const bursts = [...groupBy(shreds, ({ header }) => capOf(header.number)).values()].flatMap(burstsOf);
+  if (bursts.length > 0) {
+    // A sweep may be reading the same headers.
+    await enterSection(batch.trx, 'ingest');
+    const current = await stretchesNear(batch.trx, group, headers);
+    const met = current.filter((release) => bursts.some((burst) => touches(extentOfStretch(release), burst)));
+    await storeBursts(batch, group, bursts, met.map(idOf), revive);
+  }
+  return { ordinary, shredded: shreds.length, hopeless };
+}

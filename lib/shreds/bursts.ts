@@ -1,0 +1,70 @@
+import { groupBy } from '../lists.ts';
+import { HOUR } from '../units.ts';
+import type { Shred } from './shred.ts';
+import { hasTrueDates } from './stamps.ts';
+
+/** Where some articles of one stream lie: between these article numbers and these post times. */
+export interface Extent {
+  stream: string;
+  low: number;
+  high: number;
+  from: number;
+  until: number;
+}
+
+export interface Burst extends Extent {
+  shreds: Shred[];
+}
+
+/** A poster who is silent for longer has finished. */
+export const QUIET_SECONDS = 30;
+/** Tools that forge dates set them back by up to this, so articles that arrive together may be dated this far apart. */
+export const BACKDATED_SECONDS = 2 * HOUR;
+/** Articles whose numbers are this close have arrived together. */
+const NEAR_NUMBERS = 50;
+
+export function extentOf({ stream, header: { number, time } }: Shred): Extent {
+  return { stream, low: number, high: number, from: time, until: time };
+}
+
+/** Whether one goes on where the other ends. */
+export function touches(a: Extent, b: Extent): boolean {
+  if (a.stream !== b.stream) return false;
+  const quiet = Math.max(a.from - b.until, b.from - a.until);
+  if (quiet <= QUIET_SECONDS) return true;
+  const between = Math.max(a.low - b.high, b.low - a.high);
+  return quiet <= BACKDATED_SECONDS && between <= NEAR_NUMBERS && !hasTrueDates(a.stream);
+}
+
+export function widen(extent: Extent, { low, high, from, until }: Extent): void {
+  extent.low = Math.min(extent.low, low);
+  extent.high = Math.max(extent.high, high);
+  extent.from = Math.min(extent.from, from);
+  extent.until = Math.max(extent.until, until);
+}
+
+function burstsOfStream(shreds: Shred[]): Burst[] {
+  const runs: Burst[] = [];
+  for (const shred of shreds) {
+    const [extent, last] = [extentOf(shred), runs.at(-1)];
+    if (last && touches(last, extent)) {
+      widen(last, extent);
+      last.shreds.push(shred);
+    } else runs.push({ ...extent, shreds: [shred] });
+  }
+  // A late article, or one with a forged date, breaks a run that is whole by time.
+  const bursts: Burst[] = [];
+  for (const run of runs.sort((a, b) => a.from - b.from)) {
+    const last = bursts.at(-1);
+    if (last && touches(last, run)) {
+      widen(last, run);
+      for (const shred of run.shreds) last.shreds.push(shred);
+    } else bursts.push(run);
+  }
+  return bursts;
+}
+
+/** Parts shreds, given in order of arrival, by stream and at each quiet spell. */
+export function burstsOf(shreds: Shred[]): Burst[] {
+  return [...groupBy(shreds, ({ stream }) => stream).values()].flatMap(burstsOfStream);
+}

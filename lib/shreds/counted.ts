@@ -1,0 +1,100 @@
+// The mode in which each subject keeps a true `(part/total)`. Articles of one total are one file, or files in a row.
+import { groupBy } from '../lists.ts';
+import { type Answers, isSameShape, type WalkedFile } from './answers.ts';
+import { inOrder, type Shred } from './shred.ts';
+import { DISORDER } from './sort.ts';
+
+interface Placed {
+  shred: Shred;
+  /** Its place among all the articles of the walk. */
+  place: number;
+  /** Its place among those of its total, less its part: about the same for all of one file. */
+  offset: number;
+}
+
+/** Files of fewer parts can be probed whole where their headers leave a doubt. */
+const FEW_PARTS = 12;
+/** Disorder may be somewhat greater than any that shows. */
+const MARGIN = 1.2;
+
+function spreadOf(file: Placed[]): number {
+  const offsets = file.map(({ offset }) => offset).sort((a, b) => a - b);
+  return offsets.at(-1)! - offsets[0]!;
+}
+
+/**
+ * The nth article that claims a part is the nth file's. Null unless every part is claimed equally often, and the
+ * files follow each other so clearly that no two claims can have changed places.
+ */
+function byTurns(placed: Placed[], total: number): Placed[][] | null {
+  const claims = [...groupBy(placed, ({ shred }) => shred.part).values()];
+  if (claims.some(({ length }) => length !== claims[0]!.length)) return null;
+  const files = claims[0]!.map((_, turn) => claims.map((ofPart) => ofPart[turn]!));
+  const spread = files.reduce((most, file) => Math.max(most, spreadOf(file)), 0);
+  if (spread > Math.max(DISORDER, total / 2)) return null;
+  const apart = Math.max(total / 6, MARGIN * spread - total, DISORDER * 0.8 - total);
+  const isClear = claims.every((ofPart) =>
+    ofPart.slice(1).every(({ place }, at) => place - ofPart[at]!.place >= apart),
+  );
+  return isClear ? files : null;
+}
+
+/** Where articles are missing, turns say nothing. The files of one total then stand apart by their offsets. */
+function byOffsets(placed: Placed[], total: number): Placed[][] | null {
+  if (total < 2 * FEW_PARTS) return null;
+  const runs: Placed[][] = [];
+  for (const each of placed.toSorted((a, b) => a.offset - b.offset)) {
+    if (each.offset - (runs.at(-1)?.at(-1)?.offset ?? -Infinity) > total / 3) runs.push([]);
+    runs.at(-1)!.push(each);
+  }
+  const inTurn = runs.map((run) => run.sort((a, b) => a.place - b.place));
+  const isOneAfterAnother = inTurn.slice(1).every((run, at) => inTurn[at]!.at(-1)!.place - run[0]!.place < DISORDER);
+  return isOneAfterAnother ? inTurn.flatMap((run) => byTurns(run, total) ?? []) : null;
+}
+
+/** Parts a few articles by what each says of itself: the size of its file or, where files have names, its name. */
+async function byProbes(placed: Placed[], total: number, answers: Answers): Promise<Placed[][]> {
+  if (total > FEW_PARTS) return [];
+  const labels = new Map<Placed, [size: string, name: string]>();
+  for (const each of placed) {
+    const answer = await answers.of(each.shred);
+    if (!answer) return [];
+    labels.set(each, [`${answer.size}`, answer.name]);
+  }
+  return [...groupBy(placed, (each) => labels.get(each)![0]).values()].flatMap((ofSize) => {
+    const named = [...groupBy(ofSize, (each) => labels.get(each)![1]).values()];
+    const files = named.length < ofSize.length ? named : [ofSize];
+    return files.filter((file) => new Set(file.map(({ shred }) => shred.part)).size === file.length);
+  });
+}
+
+/** The first and the last article have to bear out their subjects, and each other. */
+async function prove(placed: Placed[], answers: Answers): Promise<WalkedFile | null> {
+  const parts = placed.map(({ shred }) => ({ part: shred.part, shred })).sort((a, b) => a.part - b.part);
+  const [first, last] = [parts[0]!, parts.at(-1)!];
+  if (2 * parts.length <= first.shred.total) return null;
+  const answer = await answers.of(first.shred);
+  if (answer?.part !== first.part || answer.total !== first.shred.total) return null;
+  const end = await answers.of(last.shred);
+  if (end?.part !== last.part || !isSameShape(answer, end)) return null;
+  return { answer, parts };
+}
+
+export async function walkCounted(shreds: Shred[], answers: Answers): Promise<WalkedFile[]> {
+  const places = shreds.toSorted(inOrder).map((shred, place) => ({ shred, place }));
+  const proven: WalkedFile[] = [];
+  for (const [total, ofTotal] of groupBy(places, ({ shred }) => shred.total)) {
+    const placed = ofTotal.map((each, at) => ({ ...each, offset: at - each.shred.part }));
+    const files =
+      total === 1
+        ? placed.map((each) => [each])
+        : (byTurns(placed, total) ?? byOffsets(placed, total) ?? (await byProbes(placed, total, answers)));
+    for (const file of files) {
+      const proof = await prove(file, answers);
+      if (!proof) continue;
+      proven.push(proof);
+      answers.earn(proof);
+    }
+  }
+  return proven;
+}

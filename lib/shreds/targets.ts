@@ -1,0 +1,67 @@
+import { inOrder, orderOf, type Shred } from './shred.ts';
+
+/** An article of a stretch that may show whether the stretch is worth assembling. */
+export interface ShredTarget {
+  /** The stretch's first article, a likely par2 index, or the start of a long file that may begin another upload. */
+  role: 'first' | 'index' | 'start';
+  order: number;
+  bytes: number;
+  messageId: string;
+}
+
+/** The most that are kept of each role. Several can be first, when they are stamped alike. */
+const MOST = { first: 3, index: 24, start: 6 };
+/** A par2 index is smaller than this. A file's last article is as likely to have any other size. */
+const MAX_INDEX_BYTES = 250_000;
+/** An article that is this much smaller than most ends a file. */
+const SHORT = 0.97;
+/** A file of this many articles is no sidecar. */
+const LONG_FILE = 24;
+
+function targetOf(role: ShredTarget['role'], shred: Shred): ShredTarget {
+  // A copy, since a slice of the overview would keep all of it in memory.
+  const messageId = Buffer.from(shred.header.messageId, 'latin1').toString('latin1');
+  return { role, order: orderOf(shred), bytes: shred.header.bytes, messageId };
+}
+
+/** The first articles of long files that follow much shorter ones. Those of one archive's volumes show the same. */
+function startsOf(shreds: Shred[]): Shred[] {
+  const full = shreds.map(({ header }) => header.bytes).sort((a, b) => a - b)[shreds.length >> 1]!;
+  const files: Shred[][] = [[]];
+  for (const shred of shreds) {
+    files.at(-1)!.push(shred);
+    if (shred.header.bytes < SHORT * full) files.push([]);
+  }
+  return files
+    .filter(({ length }, at) => at > 0 && length >= LONG_FILE && files[at - 1]!.length < LONG_FILE)
+    .flatMap((file) => file.slice(0, MOST.first).filter(({ stamp }) => stamp === file[0]!.stamp));
+}
+
+/** The best of each role. Picking from the picks of two halves gives the first and the indexes of the whole. */
+export function bestTargets(targets: ShredTarget[]): ShredTarget[] {
+  const withRole = (wanted: ShredTarget['role'], rank: 'order' | 'bytes'): ShredTarget[] =>
+    [...new Map(targets.filter(({ role }) => role === wanted).map((each) => [each.messageId, each])).values()]
+      .sort((a, b) => a[rank] - b[rank] || (a.messageId < b.messageId ? -1 : 1))
+      .slice(0, MOST[wanted]);
+  const firsts = withRole('first', 'order').filter(({ order }, _, [first]) => order === first!.order);
+  const best = [...withRole('index', 'bytes'), ...firsts, ...withRole('start', 'order')];
+  return best.filter(({ messageId }, at) => best.findIndex((other) => other.messageId === messageId) === at);
+}
+
+/** The targets among some shreds of one stream. Where subjects count parts, they say which articles start a file. */
+export function targetsAmong(unsorted: Shred[]): ShredTarget[] {
+  const shreds = unsorted.toSorted(inOrder);
+  const isCounted = shreds.some(({ part }) => part > 1);
+  const heads = shreds.filter(
+    ({ part, total, header }) => part <= 1 && (total > 1 || header.bytes >= MAX_INDEX_BYTES || total === 0),
+  );
+  const indexes = shreds.filter(({ total, header }) => total <= 1 && header.bytes < MAX_INDEX_BYTES);
+  const starts = isCounted
+    ? heads.filter(({ total }, at) => at > 0 && total >= LONG_FILE && heads[at - 1]!.total < LONG_FILE)
+    : startsOf(shreds);
+  return bestTargets([
+    ...heads.slice(0, MOST.first).map((shred) => targetOf('first', shred)),
+    ...indexes.map((shred) => targetOf('index', shred)),
+    ...starts.map((shred) => targetOf('start', shred)),
+  ]);
+}

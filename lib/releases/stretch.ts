@@ -1,5 +1,7 @@
 import type { Stretch } from '../db/tables/releases.ts';
-import { usableName } from '../names/usable.ts';
+import { readsAsVideoTitle } from '../names/release-title.ts';
+import { titleInVideo } from '../names/title.ts';
+import { nameOfWhole, usableName } from '../names/usable.ts';
 import type { Extent } from '../shreds/bursts.ts';
 import type { Family, Inspection } from './family.ts';
 import type { Target } from './ladder.ts';
@@ -28,7 +30,8 @@ export function showsNameOrOpenArchive({ kind, encrypted, listing, yenc_name, ye
   if (encrypted === 'data' || encrypted === 'headers') return false;
   if (kind === 'rar' || kind === 'zip') return true;
   const own = yenc_name?.includes('.') ? [{ name: yenc_name, size: yenc_size ?? 1 }] : [];
-  return Boolean(listing?.shared ?? usableName(listing?.largest ?? []) ?? usableName(own));
+  const listed = listing?.largest[0] && nameOfWhole({ entries: listing.largest, sidecars: listing.sidecars ?? [] });
+  return Boolean(listed ?? usableName(own)) || readsAsVideoTitle(titleInVideo(listing?.videoTitle ?? '') ?? '');
 }
 
 /** Whether it is a stretch that its probes show to be worth assembling. For its climb, that is as good as a name. */

@@ -1,5 +1,5 @@
 // The mode in which each subject keeps a true `(part/total)`. Articles of one total are one file, or files in a row.
-import { groupBy } from '../lists.ts';
+import { groupBy, maxBy } from '../lists.ts';
 import { type Answers, isSameShape, type WalkedFile } from './answers.ts';
 import { inOrder, type Shred } from './shred.ts';
 import { DISORDER } from './sort.ts';
@@ -16,10 +16,30 @@ interface Placed {
 const FEW_PARTS = 12;
 /** Disorder may be somewhat greater than any that shows. */
 const MARGIN = 1.2;
+const SLACK = 4;
 
 function spreadOf(file: Placed[]): number {
   const offsets = file.map(({ offset }) => offset).sort((a, b) => a - b);
   return offsets.at(-1)! - offsets[0]!;
+}
+
+/** The most parts by which an article is behind one that arrived before it. */
+function disorderOf(file: Placed[]): number {
+  let [highest, most] = [0, 0];
+  for (const { shred } of file.toSorted((a, b) => a.place - b.place)) {
+    highest = Math.max(highest, shred.part);
+    most = Math.max(most, highest - shred.part);
+  }
+  return most;
+}
+
+/** One poster's files overlap only as far as the articles of each are out of order. Two posters' overlap further. */
+function areInARow(files: Placed[][]): boolean {
+  const disorder = files.reduce((most, file) => Math.max(most, disorderOf(file)), 0);
+  return files.slice(1).every((file, at) => {
+    const end = maxBy(files[at]!, ({ place }) => place)!.place;
+    return file.every(({ place, shred }) => place > end || shred.part <= MARGIN * disorder + SLACK);
+  });
 }
 
 /**
@@ -36,7 +56,7 @@ function byTurns(placed: Placed[], total: number): Placed[][] | null {
   const isClear = claims.every((ofPart) =>
     ofPart.slice(1).every(({ place }, at) => place - ofPart[at]!.place >= apart),
   );
-  return isClear ? files : null;
+  return isClear && areInARow(files) ? files : null;
 }
 
 /** Where articles are missing, turns say nothing. The files of one total then stand apart by their offsets. */
@@ -47,9 +67,15 @@ function byOffsets(placed: Placed[], total: number): Placed[][] | null {
     if (each.offset - (runs.at(-1)?.at(-1)?.offset ?? -Infinity) > total / 3) runs.push([]);
     runs.at(-1)!.push(each);
   }
-  const inTurn = runs.map((run) => run.sort((a, b) => a.place - b.place));
-  const isOneAfterAnother = inTurn.slice(1).every((run, at) => inTurn[at]!.at(-1)!.place - run[0]!.place < DISORDER);
-  return isOneAfterAnother ? inTurn.flatMap((run) => byTurns(run, total) ?? []) : null;
+  return areInARow(runs)
+    ? runs.flatMap(
+        (run) =>
+          byTurns(
+            run.sort((a, b) => a.place - b.place),
+            total,
+          ) ?? [],
+      )
+    : null;
 }
 
 /** Parts a few articles by what each says of itself: the size of its file or, where files have names, its name. */

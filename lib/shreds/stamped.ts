@@ -1,7 +1,7 @@
 // The mode in which a stamp in the Message-ID puts the articles in the order of their files and parts.
 import { groupBy } from '../lists.ts';
 import { type Answers, isMostlyThere, type WalkedFile } from './answers.ts';
-import { isBorneOut } from './numbering.ts';
+import { isBorneOut, ownAmong } from './numbering.ts';
 import { inOrder, type Shred } from './shred.ts';
 import { BY_SIZE, isFullLike, trace } from './trace.ts';
 
@@ -35,10 +35,24 @@ async function withoutDoubtful(files: WalkedFile[], loose: Shred[], answers: Ans
       if (!file || doubtful.has(file)) continue;
       const { length } = file.parts;
       const places = placesFromEnd(length).map((place) => (file === before ? length - 1 - place : place));
-      if (!(await isBorneOut(file, places, answers))) doubtful.add(file);
+      // Among gaps, a stranger need not move any other article's number.
+      const hasGaps = file.parts.at(-1)!.part - file.parts[0]!.part >= length;
+      if (hasGaps || !(await isBorneOut(file, places, answers))) doubtful.add(file);
     }
   }
   return files.filter((file) => !doubtful.has(file));
+}
+
+/** A file's first articles may be stamped alike, and then the one that sorts first need not be its lowest. */
+async function earliestOfFile(shred: Shred, following: Iterable<Shred>, answers: Answers): Promise<Shred> {
+  const answer = await answers.of(shred);
+  if (!answer || answer.part === 1) return shred;
+  const tie = [shred];
+  for (const other of following) {
+    if (other.stamp !== shred.stamp) break;
+    tie.push(other);
+  }
+  return (await ownAmong(tie, answer, answers))?.[0]?.shred ?? shred;
 }
 
 async function walkStrand(unsorted: Shred[], answers: Answers): Promise<WalkedFile[]> {
@@ -46,17 +60,19 @@ async function walkStrand(unsorted: Shred[], answers: Answers): Promise<WalkedFi
   const taken = new Set<Shred>();
   const files: WalkedFile[] = [];
   const loose: Shred[] = [];
-  function* freeAfter(start: number): Iterable<Shred> {
-    for (let at = start + 1; at < shreds.length; at++) if (!taken.has(shreds[at]!)) yield shreds[at]!;
+  function* freeFrom(start: number, but: Shred): Iterable<Shred> {
+    for (let at = start; at < shreds.length; at++) if (shreds[at] !== but && !taken.has(shreds[at]!)) yield shreds[at]!;
   }
 
-  for (const [at, head] of shreds.entries()) {
-    if (taken.has(head)) continue;
+  for (let at = 0; at < shreds.length; at++) {
+    const next = shreds[at]!;
+    if (taken.has(next)) continue;
+    const head = await earliestOfFile(next, freeFrom(at, next), answers);
     const answer = await answers.of(head);
     if (!answer) loose.push(head);
     if (!answer && answers.isSpent) break;
     if (!answer) continue;
-    const traced = await trace(head, answer, () => freeAfter(at), answers);
+    const traced = await trace(head, answer, () => freeFrom(at, head), answers);
     const own = 'file' in traced ? traced.file.parts.map(({ shred }) => shred) : traced.tangled;
     for (const shred of own) taken.add(shred);
     const file = 'file' in traced && isMostlyThere(traced.file) ? traced.file : undefined;

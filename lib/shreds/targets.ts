@@ -25,12 +25,11 @@ function targetOf(role: ShredTarget['role'], shred: Shred): ShredTarget {
 }
 
 /** The first articles of long files that follow much shorter ones. Those of one archive's volumes show the same. */
-function startsOf(shreds: Shred[]): Shred[] {
-  const full = shreds.map(({ header }) => header.bytes).sort((a, b) => a - b)[shreds.length >> 1]!;
+function startsOf(shreds: Shred[], isShort: (shred: Shred) => boolean): Shred[] {
   const files: Shred[][] = [[]];
   for (const shred of shreds) {
     files.at(-1)!.push(shred);
-    if (shred.header.bytes < SHORT * full) files.push([]);
+    if (isShort(shred)) files.push([]);
   }
   return files
     .filter(({ length }, at) => at > 0 && length >= LONG_FILE && files[at - 1]!.length < LONG_FILE)
@@ -52,13 +51,15 @@ export function bestTargets(targets: ShredTarget[]): ShredTarget[] {
 export function targetsAmong(unsorted: Shred[]): ShredTarget[] {
   const shreds = unsorted.toSorted(inOrder);
   const isCounted = shreds.some(({ part }) => part > 1);
-  const heads = shreds.filter(
-    ({ part, total, header }) => part <= 1 && (total > 1 || header.bytes >= MAX_INDEX_BYTES || total === 0),
-  );
-  const indexes = shreds.filter(({ total, header }) => total <= 1 && header.bytes < MAX_INDEX_BYTES);
+  // A few articles do not show what size is full.
+  const median = shreds.map(({ header }) => header.bytes).sort((a, b) => a - b)[shreds.length >> 1]!;
+  const isShort = ({ header }: Shred): boolean =>
+    header.bytes < (shreds.length < LONG_FILE ? MAX_INDEX_BYTES : SHORT * median);
+  const heads = shreds.filter(({ part }) => part <= 1);
+  const indexes = shreds.filter((shred) => shred.total <= 1 && shred.header.bytes < MAX_INDEX_BYTES && isShort(shred));
   const starts = isCounted
     ? heads.filter(({ total }, at) => at > 0 && total >= LONG_FILE && heads[at - 1]!.total < LONG_FILE)
-    : startsOf(shreds);
+    : startsOf(shreds, isShort);
   return bestTargets([
     ...heads.slice(0, MOST.first).map((shred) => targetOf('first', shred)),
     ...indexes.map((shred) => targetOf('index', shred)),

@@ -24,9 +24,11 @@ const domainOf = ({ header: { messageId } }: Shred): string => messageId.slice(m
 
 /** Data that needs no escapes is this much smaller on the wire. */
 export const BY_SIZE: Likeness = { tolerance: 0.025, looksAlike: () => true };
-/** Ways to part two posters, where sizes alone leave too many articles. Packed data varies far less in size. */
+/** Packed data varies far less. */
+const PACKED: Likeness = { ...BY_SIZE, tolerance: 0.001 };
+/** Ways to part two posters, where sizes alone leave too many articles. */
 const STRICTER: Likeness[] = [
-  { tolerance: 0.001, looksAlike: () => true },
+  PACKED,
   { ...BY_SIZE, looksAlike: (a, b) => a.word.length === b.word.length },
   { ...BY_SIZE, looksAlike: (a, b) => a.header.messageId.length === b.header.messageId.length },
   { ...BY_SIZE, looksAlike: (a, b) => domainOf(a) === domainOf(b) },
@@ -73,10 +75,16 @@ async function traceBy(
     if (full.length > 2 * wanted && shred.stamp !== full.at(-1)!.stamp) break;
     if (likeness.looksAlike(head, shred)) (isFullLike(head, shred, likeness) ? full : odd).push(shred);
   }
+  // Among several that are stamped like the first, there is room for a whole small file.
+  const tied = [...full, ...odd].filter(({ stamp }) => stamp === head.stamp);
+  const own = tied.length > 1 ? await ownAmong(tied, file, answers) : undefined;
+  if (own === null) return { tangled: [head] };
   const last = await shortLast(head, file, odd, answers);
-  const line = last ? [...full.filter(({ stamp }) => stamp! <= last.stamp!), last] : full;
-  // What is tied with part 1 comes after it. What is tied with a later part may come before.
-  const ties = file.part === 1 ? [[head], ...tiesOf(line)] : tiesOf([head, ...line]);
+  const isStranger = (shred: Shred): boolean =>
+    shred.stamp === head.stamp && own?.every((part) => part.shred !== shred) === true;
+  const line = full.filter((shred) => !isStranger(shred) && shred.stamp! <= (last?.stamp ?? Infinity));
+  if (last) line.push(last);
+  const ties = [[head], ...tiesOf(line)];
   const predicted = line[Math.min(wanted, line.length) - 1] ?? head;
   const end = last
     ? ties.length - 1
@@ -87,18 +95,24 @@ async function traceBy(
         answers,
       );
 
-  const first = await ownAmong(ties[0]!, file, answers);
+  const tangled = ties.slice(0, end + 1).flat();
   const final = end > 0 ? await ownAmong(ties[end]!, file, answers) : [];
-  const inner =
-    final?.[0] && first
-      ? await numberBetween(first.at(-1)!.part, ties.slice(1, end), final[0].part, file, answers)
-      : [];
-  if (!first || !final || !inner) return { tangled: ties.slice(0, end + 1).flat() };
-  const parts = [...first, ...inner, ...final];
-  // Under a stranger's articles, bisection can stop anywhere.
-  const next = parts.at(-1)!.part < file.total ? ties[end + 1]?.[0] : undefined;
-  const answer = (await answers.of(first[0]!.shred))!;
-  return next && !(await answers.of(next)) ? { tangled: ties.slice(0, end + 1).flat() } : { file: { answer, parts } };
+  const inner = final?.[0] ? await numberBetween(file.part, ties.slice(1, end), final[0].part, file, answers) : [];
+  if (!final || !inner) return { tangled };
+  const traced = { answer: file, parts: [{ part: file.part, shred: head }, ...inner, ...final] };
+  // Another file's last article can be nearly as large as these.
+  const usual = tangled.map(({ header }) => header.bytes).sort((a, b) => a - b)[tangled.length >> 1]!;
+  const odder = traced.parts
+    .map(({ shred }, place) => ({ place, off: Math.abs(shred.header.bytes - usual) }))
+    .filter(({ off }) => off > PACKED.tolerance * usual + HEADER_BYTES)
+    .sort((a, b) => b.off - a.off);
+  return (await isBorneOut(
+    traced,
+    odder.slice(0, SPOT_PROBES).map(({ place }) => place),
+    answers,
+  ))
+    ? { file: traced }
+    : { tangled };
 }
 
 /**

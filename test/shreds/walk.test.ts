@@ -1,0 +1,145 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { MAX_PROBES } from '../../lib/shreds/answers.ts';
+import { fuzzing } from '../support/fuzz.ts';
+import { PART, posted, type Poster, randomFrom, walked } from './model.ts';
+
+const parts = (count: number) => Math.round(count * PART);
+const UPLOAD = [parts(200.4), parts(200.4), parts(90.7), 21_000, parts(1.1), parts(2.2)];
+const filesOf = (who: number, { length }: number[]) => Array.from({ length }, (_, index) => `${who}/${index}`);
+
+describe.each(['stamp', 'total', 'counter'] as const)('with a %s', (mode) => {
+  test('a file takes two probes, and one if it has one article', async () => {
+    expect(await walked(posted([{ mode, files: UPLOAD }]))).toEqual({
+      probes: 11,
+      faults: [],
+      whole: filesOf(0, UPLOAD),
+      files: 6,
+    });
+  });
+
+  test('volumes of a whole number of articles are told apart', async () => {
+    const files = [parts(60), parts(60), parts(60), parts(20.5)];
+    expect(await walked(posted([{ mode, files, ties: 0.4 }]))).toMatchObject({ faults: [], whole: filesOf(0, files) });
+  });
+
+  test('the articles around gaps keep their numbers', async () => {
+    const files = [parts(600.3), parts(600.3)];
+    const result = await walked(posted([{ mode, files, ties: 0.3 }]).filter(({ answer }) => answer.part % 250 !== 0));
+    expect(result).toMatchObject({ faults: [], whole: filesOf(0, files) });
+    expect(result.probes).toBeLessThan(70);
+  });
+
+  test('two posters with the same settings at once give nothing, for few probes', async () => {
+    const files = [parts(900.5)];
+    const result = await walked(
+      posted([
+        { mode, files },
+        { mode, files },
+      ]),
+    );
+    expect(result.files).toBe(0);
+    expect(result.probes).toBeLessThan(40);
+  });
+
+  test('articles that cannot be read give nothing', async () => {
+    expect(await walked(posted([{ mode, files: UPLOAD }]), () => null)).toMatchObject({ files: 0 });
+  });
+});
+
+test.each<[string, Partial<Poster>]>([
+  ['size of their articles', { partSize: 384_000 }],
+  ['size of their articles, however close', { partSize: 720_000 }],
+  ['length of their subjects', { subjectLength: 31 }],
+  ['domain of their Message-IDs', { domain: 'news' }],
+])('two posters at once are parted by the %s', async (_, other) => {
+  const [one, another] = [
+    [parts(300.4), 9000],
+    [parts(260.6), 12_000],
+  ];
+  const articles = posted([
+    { files: one, ties: 0.2 },
+    { files: another, ties: 0.2, ...other },
+  ]);
+  expect(await walked(articles)).toMatchObject({ faults: [], whole: [...filesOf(0, one), ...filesOf(1, another)] });
+});
+
+test('a stranger that stands in for a missing article is noticed', async () => {
+  const articles = posted([
+    { files: [parts(100.5)], pace: 0 },
+    { files: [parts(50.5)], start: 0, pace: 0 },
+  ]);
+  // The second poster's first article comes just before the first's end, and the others after it.
+  for (const { shred, file, answer } of articles)
+    shred.stamp =
+      10 * (file === '0/0' ? answer.part : 100 + answer.part) + (file === '0/0' ? 0 : answer.part === 1 ? -25 : 5);
+  const result = await walked(articles.filter(({ file, answer }) => file !== '0/0' || answer.part !== 40));
+  expect(result.faults).toEqual([]);
+});
+
+test('forged stamps cost a bounded number of probes', async () => {
+  const articles = posted([{ files: Array.from({ length: 20 }, () => parts(200.5)) }]);
+  const { next } = randomFrom(7);
+  for (const { shred } of articles) shred.stamp = Math.floor(next() * 1e6);
+  const result = await walked(articles);
+  expect(result.files).toBe(0);
+  expect(result.probes).toBeLessThan(articles.length / 8);
+  for (const { shred } of articles) shred.stamp = 1;
+  expect(await walked(articles)).toMatchObject({ files: 0 });
+});
+
+test('false totals in subjects give nothing', async () => {
+  const articles = posted([{ mode: 'counter', files: [parts(100.5)] }]);
+  const result = await walked(articles, ({ answer }) => ({ ...answer, total: 400, size: parts(400) }));
+  expect(result).toMatchObject({ files: 0, probes: 1 });
+});
+
+test('an endless stream of small files is not probed to its end', async () => {
+  const result = await walked(
+    posted([{ files: Array.from({ length: 2 * MAX_PROBES }, () => parts(1.5)) }]).slice(0, 4000),
+  );
+  expect(result.faults).toEqual([]);
+  expect(result.probes).toBeLessThan(1000);
+});
+
+const size = fc.oneof(
+  fc.integer({ min: 500, max: parts(4) }),
+  fc.integer({ min: parts(4), max: parts(150) }),
+  fc.constantFrom(parts(40), parts(50.5)),
+);
+const poster = fc.record({
+  files: fc.array(size, { minLength: 1, maxLength: 5 }),
+  partSize: fc.constantFrom(PART, PART, PART, 384_000, 720_000),
+  start: fc.integer({ min: 0, max: 3000 }),
+  pace: fc.integer({ min: 2, max: 30 }),
+  ties: fc.constantFrom(0, 0.2, 0.5),
+  loss: fc.constantFrom(0, 0, 0.005, 0.03),
+  connections: fc.integer({ min: 1, max: 20 }),
+});
+const mode = fc.constantFrom('stamp', 'total', 'counter');
+
+test('whatever the interleaving, ties and gaps, a file is right or is left out', () =>
+  fc.assert(
+    fc.asyncProperty(
+      mode,
+      fc.array(poster, { minLength: 1, maxLength: 3 }),
+      fc.nat(),
+      async (chosen, posters, seed) => {
+        const articles = posted(
+          posters.map((each) => ({ ...each, mode: chosen })),
+          seed,
+        );
+        expect((await walked(articles)).faults).toEqual([]);
+      },
+    ),
+    fuzzing,
+  ));
+
+test('one poster whose stamped articles all arrive loses no file', () =>
+  fc.assert(
+    fc.asyncProperty(poster, fc.nat(), async (one, seed) => {
+      const { whole } = await walked(posted([{ ...one, loss: 0 }], seed));
+      expect(whole).toEqual(filesOf(0, one.files));
+    }),
+    fuzzing,
+  ));

@@ -1,5 +1,6 @@
 import { updateRows } from '../db/bulk.ts';
 import { enterSection } from '../db/transaction.ts';
+import { refreshReleases } from '../derive/refresh.ts';
 import { decodeHeader } from '../formats/text.ts';
 import type { Overviews } from '../headers/overviews.ts';
 import type { Job } from '../jobs/job.ts';
@@ -62,6 +63,7 @@ export class Assembler {
       await updateRows(batch.trx, 'releases', 'id', [
         { id: current.id, stretch: { ...stretch, files: assembly.files.length } },
       ]);
+    await refreshReleases(batch, [this.family.id]);
     return storeFiles(batch, assembly);
   }
 

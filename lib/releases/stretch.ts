@@ -34,9 +34,11 @@ export function showsNameOrOpenArchive({ kind, encrypted, listing, yenc_name, ye
   return Boolean(listed ?? usableName(own)) || readsAsVideoTitle(titleInVideo(listing?.videoTitle ?? '') ?? '');
 }
 
-/** Whether it is a stretch that its probes show to be worth assembling. For its climb, that is as good as a name. */
+/** Whether it is a stretch that is worth assembling, or was. For its climb, that is as good as a name. */
 export const isPromising = ({ root, inspections }: Family): boolean =>
-  isStretch(root) && inspections.some((found) => showsNameOrOpenArchive(found) || isSevenZipStart(found));
+  isStretch(root) &&
+  root.stretch.files !== 0 &&
+  inspections.some((found) => showsNameOrOpenArchive(found) || isSevenZipStart(found));
 
 export const awaitsAssembly = (family: Family): boolean => family.root.stretch?.files === null && isPromising(family);
 

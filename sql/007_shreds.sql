@@ -10,3 +10,9 @@ create table shred_answers (
   answer text not null
 );
 create index answers_by_stretch on shred_answers (release_id);
+
+-- The lowest article of each file that `assemble` has made, by which it knows the file when it meets it again.
+create table assembled_files (
+  release_id bigint primary key,
+  message_id text not null unique
+);

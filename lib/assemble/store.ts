@@ -1,17 +1,17 @@
-import { anyBytes, anyOf, deleteRows } from '../db/bulk.ts';
+import { anyOf, anyText, deleteRows, upsertRows } from '../db/bulk.ts';
 import type { Group } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { refreshReleases } from '../derive/refresh.ts';
 import { removeFamilies } from '../derive/remove.ts';
 import type { Batch } from '../learning/batch.ts';
-import { distinct, idOf } from '../lists.ts';
+import { distinct, groupBy, idOf, releaseIdOf } from '../lists.ts';
 import { queueInspected, queueMerges } from '../merge/queue.ts';
 import { readSubject } from '../names/subject.ts';
 import { type Inspected, storeInspections } from '../probe/store.ts';
 import { Draft, type FoundFile, releasesOf, saveDrafts } from '../releases/draft.ts';
 import { familyOf } from '../releases/family.ts';
 import { loadReleases, lockFamilies, lockRoots } from '../releases/load.ts';
-import { hashKey, type Release, shortHash } from '../releases/release.ts';
+import { type Release, shortHash } from '../releases/release.ts';
 import { sizeOf } from '../releases/spans.ts';
 import type { WalkedFile } from '../shreds/answers.ts';
 import { BACKDATED_SECONDS } from '../shreds/bursts.ts';
@@ -27,13 +27,13 @@ export interface Assembly {
   answers: Map<Shred, KeptAnswer>;
 }
 
-/** A file is keyed by its lowest article. Since late rows may bring lower ones, it is looked for under this many. */
-const KEYS_TRIED = 8;
+/** A file is known by its lowest article. Since late rows may bring lower ones, it is looked for under this many. */
+const LOWEST_TRIED = 8;
 /** Far more than the cuts between batches can leave behind. */
 const MAX_STRAYS = 2000;
 
-const keysOf = ({ parts }: WalkedFile): Buffer[] =>
-  parts.slice(0, KEYS_TRIED).map(({ shred }) => hashKey(`\tshred\t${shred.header.messageId}`));
+const lowestOf = ({ parts }: WalkedFile): string[] =>
+  parts.slice(0, LOWEST_TRIED).map(({ shred }) => shred.header.messageId);
 
 /** As if it had been posted under its yEnc name. */
 function asPosted({ answer, parts }: WalkedFile, poster: string): FoundFile {
@@ -50,15 +50,16 @@ function asPosted({ answer, parts }: WalkedFile, poster: string): FoundFile {
   return { poster, about, parts: answer.total, articles };
 }
 
-/** The files that an earlier walk has stored, locked, by key. */
-async function lockStored(trx: Db, files: WalkedFile[]): Promise<Map<string, Release>> {
+/** The files that an earlier walk has stored, locked, by their lowest articles. */
+async function lockStored(trx: Db, files: WalkedFile[]): Promise<Map<string, Release | undefined>> {
   const rows = await trx
-    .selectFrom('releases')
-    .select('id')
-    .where('key', '=', anyBytes(files.flatMap(keysOf)))
+    .selectFrom('assembled_files')
+    .selectAll()
+    .where('message_id', '=', anyText(files.flatMap(lowestOf)))
     .execute();
-  await lockRoots(trx, rows.map(idOf));
-  return new Map((await loadReleases(trx, rows.map(idOf))).map((release) => [release.key.toString('hex'), release]));
+  await lockRoots(trx, rows.map(releaseIdOf));
+  const releases = groupBy(await loadReleases(trx, rows.map(releaseIdOf)), idOf);
+  return new Map(rows.map(({ message_id, release_id }) => [message_id, releases.get(release_id)?.[0]]));
 }
 
 /** A batch that has only a few shreds of an upload takes them for files. Now that they have a place, those go. */
@@ -105,12 +106,12 @@ export async function storeFiles(batch: Batch, { group, poster, files, answers }
   const stored = await lockStored(trx, files);
   const written = new Map<Draft, WalkedFile>();
   const drafts = files.map((file) => {
-    const [posted, keys] = [asPosted(file, poster), keysOf(file)];
-    const old = keys.map((key) => stored.get(key.toString('hex'))).find(Boolean);
+    const posted = asPosted(file, poster);
+    const old = lowestOf(file)
+      .map((messageId) => stored.get(messageId))
+      .find(Boolean);
     const isBetter = !old || sizeOf(old.files[0]!.seen) < file.parts.length;
-    const draft = old
-      ? new Draft(isBetter ? { ...old, files: [] } : old)
-      : Draft.start(posted, { key: keys[0]!, chunked: true });
+    const draft = old ? new Draft(isBetter ? { ...old, files: [] } : old) : Draft.start(posted, { chunked: true });
     if (isBetter) draft.take(posted);
     if (isBetter) written.set(draft, file);
     draft.seenIn(group);
@@ -122,6 +123,11 @@ export async function storeFiles(batch: Batch, { group, poster, files, answers }
     [...written.keys()].filter(({ isNew }) => !isNew).map(({ release }) => release.id),
   );
   await saveDrafts(trx, drafts);
+  const lowest = [...written].map(([{ release }, file]) => ({
+    release_id: release.id,
+    message_id: lowestOf(file)[0]!,
+  }));
+  await upsertRows(trx, 'assembled_files', ['release_id'], lowest);
   await storeInspections(
     batch,
     [...written].flatMap(([{ release }, file]) => inspectionsOf(release, file, answers)),

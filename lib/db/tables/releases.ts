@@ -33,6 +33,7 @@ export interface ReleaseTables {
     rejected_names: string[] | null;
     stretch: Stretch | null;
   };
+  assembled_files: { release_id: number; message_id: string };
   shred_answers: { release_id: number; message_id: string; answer: string };
   chunks: { release_id: number; id: Generated<number>; data: Buffer };
   unsettled: { release_id: number; first_posted: number; last_posted: number; group_id: number };

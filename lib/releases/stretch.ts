@@ -1,6 +1,5 @@
 import type { Stretch } from '../db/tables/releases.ts';
-import { readsAsVideoTitle } from '../names/release-title.ts';
-import { titleInVideo } from '../names/title.ts';
+import { readsAsVideoTitle, titleInVideo } from '../names/release-title.ts';
 import { nameOfWhole, usableName } from '../names/usable.ts';
 import type { Extent } from '../shreds/bursts.ts';
 import type { Family, Inspection } from './family.ts';

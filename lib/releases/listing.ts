@@ -32,6 +32,8 @@ export interface Listing {
   sidecars?: string[];
   /** The payload's bytes by extension, where `largest` does not hold all of it. Read it through `bytesByExtension`. */
   extensions?: Record<string, number>;
+  /** An entry of the archive goes on in the next volume. */
+  continues?: boolean;
   /** The size of a par2 set's slices. */
   sliceSize?: number;
   /** The Title of a Matroska file, posted as it is or stored in the archive. */

@@ -24,11 +24,11 @@ describe('pipelining', () => {
     expect([...depths.values()]).toEqual([8, 8, 8, 8]);
   });
 
-  test('keeps up to three overviews on a connection', async () => {
+  test('keeps up to three long overviews on a connection', async () => {
     const depths = new Map<Peer, number>();
     const { client, ids } = await setUp([measureDepth(OVERVIEW, depths)], { client: { connections: 1 } });
     await client.group(GROUP);
-    await Promise.all(ids.map((_, index) => client.overview(GROUP, index + 1, index + 1)));
+    await Promise.all(ids.map((_, index) => client.overview(GROUP, index + 1, 20_000)));
     expect([...depths.values()]).toEqual([3]);
   });
 

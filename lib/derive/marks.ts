@@ -4,7 +4,7 @@ import { hash } from 'node:crypto';
 import { insertRows, KEEP_EXISTING, recordsOf } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import { queueTask } from '../jobs/tasks.ts';
-import { distinct, groupBy, largestOf, partition } from '../lists.ts';
+import { distinct, groupBy, idOf, largestOf, partition } from '../lists.ts';
 import type { Assessment } from '../releases/assess.ts';
 import { keyOf } from '../releases/draft.ts';
 import type { Family } from '../releases/family.ts';
@@ -87,30 +87,31 @@ function hasNewArticles({ settled, entry, files, climbs }: Family, { catalogued,
   return entry.files !== files.length || (entry.hidden === 'unread' && hidden !== 'unread');
 }
 
-/** Marks the families that have new articles, and queues for `match` those that may share some with an NZB. */
-export async function markFamilies(trx: Db, assessed: { family: Family; assessment: Assessment }[]): Promise<void> {
-  const fresh = assessed
-    .filter(({ family, assessment }) => hasNewArticles(family, assessment))
-    .map(({ family, assessment }) => ({ family, sought: marksOf(family), kept: keptMarks(family, assessment) }));
-  const holders = await findHolders(
-    trx,
-    fresh.flatMap(({ sought }) => sought),
-  );
-  const doubtful = fresh.filter(({ family: { root, members }, sought }) => {
-    const isOwn = ({ id }: Holder): boolean => members.some((member) => member.id === id);
-    const others = sought.flatMap((mark) => holders.get(mark) ?? []).filter((holder) => !isOwn(holder));
+/** Those of these families that may share articles with another, where one of the two came from an NZB. */
+export async function mayMatch(db: Db, families: Family[]): Promise<Family[]> {
+  const sought = families.map(marksOf);
+  const holders = await findHolders(db, sought.flat());
+  return families.filter(({ root, members }, index) => {
+    const own = new Set(members.map(idOf));
+    const others = sought[index]!.flatMap((mark) => holders.get(mark) ?? []).filter(({ id }) => !own.has(id));
     // What an NZB added to a scanned release may since have been scanned too.
     return root.imported ? others.length > 0 : [...members, ...others].some(({ imported }) => imported);
   });
+}
+
+/** Marks the families that have new articles, and queues for `match` those that may share some with an NZB. */
+export async function markFamilies(trx: Db, assessed: { family: Family; assessment: Assessment }[]): Promise<void> {
+  const fresh = assessed.filter(({ family, assessment }) => hasNewArticles(family, assessment));
   await insertRows(
     trx,
     'marks',
-    fresh.flatMap(({ kept }) => kept),
+    fresh.flatMap(({ family, assessment }) => keptMarks(family, assessment)),
     KEEP_EXISTING,
   );
-  await queueTask(
-    trx,
-    'match',
-    doubtful.map(({ family }) => family.id),
+  // An NZB is always looked at again, since its posts may be settling in a transaction that this one cannot see.
+  const [imported, scanned] = partition(
+    fresh.map(({ family }) => family),
+    ({ root }) => root.imported,
   );
+  await queueTask(trx, 'match', [...imported, ...(await mayMatch(trx, scanned))].map(idOf));
 }

@@ -3,7 +3,7 @@ import { anyOf } from '../db/bulk.ts';
 import type { Hidden } from '../db/tables/facts.ts';
 import type { Context } from '../jobs/job.ts';
 import type { Batch } from '../learning/batch.ts';
-import { matchNow } from './match.ts';
+import { matchReleases } from './match.ts';
 import { type Fate, isBatchFull, type Placement, takeUploads } from './place.ts';
 import { readSources, type RefusedPath, type Source } from './sources.ts';
 import { articlesIn, type Upload } from './upload.ts';
@@ -28,7 +28,7 @@ export const nowhere: Destination = (uploads) =>
 export async function importBatch(batch: Batch, uploads: Upload[]): Promise<Imported[]> {
   const placements = await takeUploads(batch, uploads);
   const ids = placements.flatMap(({ release }) => release ?? []);
-  await matchNow(batch, ids);
+  await matchReleases(batch, ids);
   const entries = await batch.trx
     .selectFrom('catalog')
     .select(['release_id', 'hidden'])

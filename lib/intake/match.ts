@@ -1,26 +1,25 @@
 // An NZB may come before its posts. When a release turns out to share a mark with one, the NZB is placed again.
-import { anyOf } from '../db/bulk.ts';
 import { loadGroupNames } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { enterSection } from '../db/transaction.ts';
-import { findHolders, marksOf } from '../derive/marks.ts';
+import { findHolders, marksOf, mayMatch } from '../derive/marks.ts';
 import { removeFamilies } from '../derive/remove.ts';
 import type { NzbFile } from '../formats/nzb.ts';
 import { isolate } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
-import { finishTasks, nextTasks, type QueuedTask } from '../jobs/tasks.ts';
+import { finishTasks, nextTasks } from '../jobs/tasks.ts';
 import { type Batch, inBatch } from '../learning/batch.ts';
 import { distinct, idOf, partition, releaseIdOf } from '../lists.ts';
 import { loadArticles } from '../releases/chunks.ts';
 import { type Family, familyOf } from '../releases/family.ts';
-import { lockFamilies, rootIds } from '../releases/load.ts';
+import { loadFamilies, lockFamilies, rootIds } from '../releases/load.ts';
 import { groupsOf, type Release } from '../releases/release.ts';
 import { findOverlaps } from './overlap.ts';
 import { enrich, lockOverlaps, place } from './place.ts';
 import { filesToAdd, isTrusted, judge } from './verdict.ts';
 
-/** Each is compared article by article, with scans kept waiting. */
-const BATCH_SIZE = 20;
+/** Each may have to be compared article by article, with scans kept waiting. */
+const BATCH_SIZE = 50;
 
 async function filesOf(db: Db, releases: Release[]): Promise<NzbFile[]> {
   const [articles, groupNames] = [await loadArticles(db, releases.map(idOf)), await loadGroupNames(db)];
@@ -71,21 +70,10 @@ async function matchRelease(batch: Batch, seed: number): Promise<void> {
   for (const id of distinct([family.id, ...others.sort((a, b) => a - b)])) await placeAgain(batch, id, family.id);
 }
 
-async function matchAll(batch: Batch, tasks: QueuedTask[]): Promise<void> {
-  await enterSection(batch.trx, 'ingest');
-  for (const { release_id } of tasks) await matchRelease(batch, release_id);
-  await finishTasks(batch.trx, tasks);
-}
-
-/** Does at once what is queued for these releases. */
-export async function matchNow(batch: Batch, ids: number[]): Promise<void> {
-  const tasks = await batch.trx
-    .selectFrom('tasks')
-    .select(['task', 'release_id', 'version'])
-    .where('task', '=', 'match')
-    .where('release_id', '=', anyOf(ids))
-    .execute();
-  await matchAll(batch, tasks);
+export async function matchReleases(batch: Batch, ids: number[]): Promise<void> {
+  const doubtful = await mayMatch(batch.trx, await loadFamilies(batch.trx, ids));
+  if (doubtful.length > 0) await enterSection(batch.trx, 'ingest');
+  for (const { id } of doubtful) await matchRelease(batch, id);
 }
 
 /** Works off the task `match`, while the job has time. */
@@ -94,7 +82,11 @@ export async function matchQueued(job: Job): Promise<void> {
     job.signal.throwIfAborted();
     const tasks = await nextTasks(job.db, 'match', BATCH_SIZE);
     if (tasks.length === 0) return;
-    await isolate(job, 'match', tasks, releaseIdOf, (some) => inBatch(job, (batch) => matchAll(batch, some)));
-    job.count('compared with NZBs', tasks.length);
+    await isolate(job, 'match', tasks, releaseIdOf, (some) =>
+      inBatch(job, async (batch) => {
+        await matchReleases(batch, some.map(releaseIdOf));
+        await finishTasks(batch.trx, some);
+      }),
+    );
   }
 }

@@ -63,7 +63,7 @@ export function describeMiss(search: Lookup, gaps: Gaps): string {
     [
       'Dropped',
       droppedClasses.length > 0,
-      'kinds that hardly ever yield a name are not stored: indexer rules:classes --dry-run',
+      'classes that hardly ever yield a name are not stored: indexer rules:classes --dry-run',
     ],
     ['Blocked', blocks.length > 0, 'posts that match a block are not stored: indexer rules:block --list'],
     ['Pruned', true, `a release that probing could not name is removed after ${plural(finishedDays, 'day')}`],

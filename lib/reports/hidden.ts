@@ -23,7 +23,7 @@ export const hiddenLabel = (hidden: Hidden): string => REASONS[hidden][0];
 
 function whyUnnamed({ climb, nextTarget, encrypted }: Story): string | null {
   if (climb?.state === 'discarded') {
-    const kind = climb.klass?.verdict === 'dropped' ? 'of its kind' : 'from its poster or posting tool';
+    const kind = climb.klass?.verdict === 'dropped' ? 'like it' : 'from its poster or posting tool';
     return `it was discarded, since releases ${kind} hardly ever yield a name`;
   }
   if (nextTarget) return `it has no name yet, and waits for a probe of ${TARGETS[nextTarget]}`;

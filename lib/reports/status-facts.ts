@@ -1,7 +1,8 @@
 // The status in words, for the terminal and the page alike.
+import { CLASS_COUNT } from '../db/pending-class.ts';
 import type { Hidden } from '../db/tables/facts.ts';
 import { minBy, sumOf } from '../lists.ts';
-import { DAY, formatBytes, formatCount, formatDuration, MINUTE, plural } from '../units.ts';
+import { DAY, formatBytes, formatCount, formatDuration, MINUTE } from '../units.ts';
 import { HISTORY_DAYS } from './days.ts';
 import { QUEUE_CAP } from './gauges.ts';
 import { ARTICLE_KINDS, type GroupStatus } from './group-status.ts';
@@ -51,7 +52,7 @@ function jobLines({ jobs }: Status): string[] {
     ({ verb, stopped, agoSeconds }) => stopped !== 'idle' && verb !== 'run' && agoSeconds < DAY,
   );
   return [
-    dotted(`last ran ${ago(last.agoSeconds)}`, unfinished.length === 0 && 'nothing left'),
+    `last ran ${ago(last.agoSeconds)}`,
     ...unfinished.map(
       ({ verb, stopped, agoSeconds, message }) =>
         `${verb} ${ENDINGS[stopped] ?? stopped} (${ago(agoSeconds)})${stopped === 'paused' ? `: ${message}` : ''}`,
@@ -115,7 +116,7 @@ function probesText(status: Status): string {
   return dotted(
     named > 0 && `${formatBytes(sumOf(status.days, (day) => day.probeBytes) / named)} fetched for each name`,
     missing > 0 && `${percent(missing, probes)} of articles missing`,
-    droppedClasses > 0 && `${plural(droppedClasses, 'kind')} of release found not worth probing`,
+    droppedClasses > 0 && `${droppedClasses} of ${CLASS_COUNT} classes of unnamed release not worth probing`,
   );
 }
 

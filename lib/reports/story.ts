@@ -7,7 +7,7 @@ import type { MergeRule } from '../db/tables/merges.ts';
 import type { TargetKind } from '../db/tables/probes.ts';
 import type { ListedFile } from '../formats/listing.ts';
 import { loadClasses } from '../learning/records.ts';
-import { distinct, idOf, largestOf } from '../lists.ts';
+import { distinct, groupBy, idOf, largestOf } from '../lists.ts';
 import { loadMerges } from '../merge/unmerge.ts';
 import { assess } from '../releases/assess.ts';
 import { type Block, loadBlocks } from '../releases/blocks.ts';
@@ -133,6 +133,11 @@ function contentsOf({ name: file, inspections }: KnownFile): ContentFacts[] {
   });
 }
 
+/** Each volume of a set lists the same. */
+function onceEach(contents: ContentFacts[]): ContentFacts[] {
+  return [...groupBy(contents, ({ largest }) => JSON.stringify(largest)).values()].map(([first]) => first!);
+}
+
 function claimFacts({ source, evidence, made_at: at, name, category, listed, password }: Claim): ClaimFacts {
   return { source, evidence, at, name, category, listed, givesPassword: password !== null };
 }
@@ -203,7 +208,7 @@ export async function loadStory(db: Db, id: number): Promise<Story | null> {
     category: family.entry ? categoryName(family.entry.category) : null,
     imported: family.root.imported,
     claims: family.claims.map(claimFacts),
-    contents: files.flatMap(contentsOf),
+    contents: onceEach(files.flatMap(contentsOf)),
     check: checkFacts(family),
     repair: assessment.repair,
     bytes: postedBytes(family),

@@ -45,7 +45,7 @@ test('a pending release says at each step why it is not listed', async () => {
 
   await indexer.rows(`update pending_classes set verdict = 'dropped'`);
   await indexer.rows(`update pending_releases set state = 'discarded'`);
-  expect(await shown()).toContain('discarded, since releases of its kind');
+  expect(await shown()).toContain('discarded, since releases like it');
   await indexer.rows(`insert into failures (task, release_id, attempts, error) values ('probe', 1, 4, 'no luck')`);
   expect(await shown()).toMatch(/probe, 4 times, set aside: no luck.*indexer status --retry/s);
   await indexer.text('rules:block', '--release', 1);

@@ -17,6 +17,13 @@ export function link(path: string, parameters: Record<string, string | number | 
   return `./${path}${given.length > 0 ? `?${new URLSearchParams(given).toString()}` : ''}`;
 }
 
+/** A name that has dots for spaces, and wraps at them. */
+export function wrappable(name: string): Html {
+  return html`<bdi title=${name}
+    >${name.split(/(?<=[._])(?=\w)/).map((word, index) => [index > 0 && html`<wbr />`, word])}</bdi
+  >`;
+}
+
 export type Tone = 'good' | 'warn' | 'plain';
 
 export const badge = (tone: Tone, words: string): Html => html`<span class="badge ${tone}">${words}</span>`;

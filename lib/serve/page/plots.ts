@@ -13,10 +13,10 @@ export interface Plot {
 /** Of the room that each day has. */
 const BAR_WIDTH = 0.72;
 
-/** A round number that is not below `amount`, and whose half is round too. */
+/** A round number that is not below `amount`, and whose half is whole. */
 function ceiling(amount: number): number {
   const unit = 10 ** Math.floor(Math.log10(Math.max(1, amount)));
-  return unit * [1, 2, 4, 6, 8, 10].find((step) => step * unit >= Math.max(2, amount))!;
+  return [1, 2, 3, 4, 5, 6, 8, 10].map((step) => step * unit).find((top) => top >= amount && top % 2 === 0)!;
 }
 
 const shortDate = ({ date }: Day): string => new Date(date).toUTCString().slice(5, 11).replace(/^0/, '');

@@ -6,7 +6,7 @@ import { filesToShow, lacksText, NAME_SOURCES, namesToShow, nextSteps, storyFact
 import { type ContentFacts, loadStory, type Story } from '../../reports/story.ts';
 import { formatBytes, formatCount } from '../../units.ts';
 import { notice, type Screen } from './frame.ts';
-import { badge, dataTable, downloadIcon, factList, html, type Html, link, section } from './html.ts';
+import { badge, dataTable, downloadIcon, factList, html, type Html, link, section, wrappable } from './html.ts';
 
 /** A release can have thousands of files, and as many probes. */
 const SHORT_LIST = 25;
@@ -24,7 +24,7 @@ function heading(story: Story, askedFor: number): Html {
   return html`<div class="title">
     <div>
       <p class="note">Release ${id}${askedFor !== id && `, into which ${askedFor} was merged`}</p>
-      <h1>${name ?? 'Unnamed release'}</h1>
+      <h1>${wrappable(name ?? 'Unnamed release')}</h1>
       <p>${cause ? [badge('warn', 'Not listed'), ` because ${cause}.`] : badge('good', 'Listed')}</p>
     </div>
     ${hasArticles && html`<a class="button primary" href=${link('nzb', { id })}>${downloadIcon()} Download NZB</a>`}
@@ -34,7 +34,7 @@ function heading(story: Story, askedFor: number): Html {
 function contentList({ file, kind, largest, more }: ContentFacts): Html {
   return html`<h3>${file ?? 'A file'} ${kind && badge('plain', kind)}</h3>
     <ul class="pairs">
-      ${largest.map(({ name, size }) => html`<li><bdi>${name}</bdi><span class="note figure">${formatBytes(size)}</span></li>`)}
+      ${largest.map(({ name, size }) => html`<li>${wrappable(name)}<span class="note figure">${formatBytes(size)}</span></li>`)}
       ${more > 0 && html`<li class="note">and ${formatCount(more)} more</li>`}
     </ul>`;
 }
@@ -43,7 +43,7 @@ function nameList(story: Story): Html {
   const items = namesToShow(story).map(
     ({ name, sources, standing }) =>
       html`<li>
-        <span><bdi>${name}</bdi><small>from ${sources.map((source) => NAME_SOURCES[source]).join(', ')}</small></span
+        <span>${wrappable(name)}<small>from ${sources.map((source) => NAME_SOURCES[source]).join(', ')}</small></span
         >${badge(standing === 'used' ? 'good' : 'plain', standing)}
       </li>`,
   );

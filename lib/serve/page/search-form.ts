@@ -18,7 +18,7 @@ export type Form = Partial<Record<Field, string>>;
 type Choice = [value: string, label: string];
 
 const SHOWN: [Filter['hidden'] & string, string][] = [
-  ['also', 'Listed or not'],
+  ['also', 'All'],
   ['only', 'Not listed'],
   ...HIDDEN_REASONS.map((reason): [Hidden, string] => [reason, `– ${hiddenLabel(reason)}`]),
 ];
@@ -96,7 +96,7 @@ export function searchForm(form: Form): Html {
         autocapitalize="off"
       />
     </div>`;
-  const hint = form.show === 'unnamed' ? 'Part of a subject' : 'Words of a name';
+  const hint = form.show === 'unnamed' ? 'Words of a subject' : 'Words of a name';
   return html`<form class="search" role="search" action=${link('')}>
     <div class="words">
       <input
@@ -113,7 +113,7 @@ export function searchForm(form: Form): Html {
     </div>
     <div class="filters main">
       ${select('category', 'Category', [['', 'Any'], ...CATEGORY_CHOICES])}
-      ${select('show', 'Show', [['', 'Listed'], ...SHOWN])} ${select('days', 'Posted', [['', 'Any time'], ...AGES])}
+      ${select('show', 'Show', [['', 'Listed'], ...SHOWN])} ${select('days', 'Posted', [['', 'Ever'], ...AGES])}
     </div>
     <details open=${MORE_FIELDS.some((name) => name in form)}>
       <summary>More filters</summary>

@@ -7,7 +7,7 @@ import { dotted } from '../../reports/layout.ts';
 import { categoryName } from '../../titles/categories.ts';
 import { formatBytes, formatCount, formatDuration, formatTime, nowSeconds, plural } from '../../units.ts';
 import type { Screen } from './frame.ts';
-import { badge, downloadIcon, type Html, html, link, pager } from './html.ts';
+import { badge, downloadIcon, html, type Html, link, pager, wrappable } from './html.ts';
 import { filterOf, type Form, formIn, offsetIn, searchForm } from './search-form.ts';
 
 const PAGE_SIZE = 50;
@@ -16,7 +16,7 @@ function hitRow({ id, name, alias, categories, groups, bytes, files, postedAt, n
   const title = name ?? alias ?? `Release ${id}`;
   return html`<li>
     <div>
-      <a class="name" href=${link('release', { id })}><bdi>${title}</bdi></a>
+      <a class="name" href=${link('release', { id })}>${wrappable(title)}</a>
       <small>
         ${hidden ? badge('warn', hiddenLabel(hidden)) : needsPassword && badge('plain', 'password')}
         ${dotted(name && categoryName(categories[0]!), plural(files, 'file'), groups[0] ?? null)}

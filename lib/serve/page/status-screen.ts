@@ -14,7 +14,7 @@ import { barPlot, legend, type Plot, shareBar } from './plots.ts';
 import { offsetIn } from './search-form.ts';
 
 const GROUPS_SHOWN = 15;
-const CLASSES_SHOWN = 8;
+const CLASSES_SHOWN = 6;
 
 // prettier-ignore
 const PLOTS: Plot[] = [
@@ -110,7 +110,7 @@ function groupSection({ groups, groupCount }: Status, offset: number): Html {
 }
 
 function classSection(classes: ClassSummary[]): Html {
-  const headings = ['Kind', 'Got a name', '>Probed', '>Waiting', '>Fetched for each name', 'Verdict'];
+  const headings = ['Class', 'Got a name', '>Probed', '>Waiting', '>Fetched for each name', 'Verdict'];
   const rows = classes.map(({ description, climbs, names, waiting, bytesPerName, verdict }) => [
     description,
     climbs > 0 && html`${shareBar([names], climbs)}<small>${percent(names, climbs)}</small>`,

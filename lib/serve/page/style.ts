@@ -92,6 +92,7 @@ th.figure { white-space: normal; }
 .title h1 { margin: 2px 0 8px; }
 .split { display: grid; grid-template-columns: minmax(0, 5fr) minmax(0, 3fr); gap: 16px; }
 .split > div { display: flex; flex-direction: column; gap: 16px; }
+section > h2 + .timeline { margin-top: 16px; }
 .timeline li { position: relative; margin-left: 4px; padding: 0 0 12px 18px; border-left: 2px solid var(--line); font-size: .9rem; line-height: 1.3; }
 .timeline li:last-child { border-color: transparent; padding-bottom: 0; }
 .timeline li::before { content: ''; position: absolute; left: -6px; top: 0; width: 10px; height: 10px; border-radius: 50%; background: var(--s0); }
@@ -136,6 +137,8 @@ rect { fill: var(--paint); }
   .hits li > div { grid-column: 1 / 3; }
   .hits .figure { grid-row: 2; text-align: left; font-size: .85rem; }
   .hits .button { grid-area: 1 / 3 / 3; }
+  .hits small { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; contain: inline-size; }
+  select { padding: 0 0 0 4px; text-overflow: ellipsis; }
   thead { position: absolute; clip-path: inset(50%); width: 1px; height: 1px; overflow: hidden; }
   tbody tr { display: flex; flex-wrap: wrap; align-items: baseline; gap: 2px 14px; padding: 8px 0; border-top: 1px solid var(--line); }
   td { padding: 0; border: 0; }

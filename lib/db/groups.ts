@@ -1,8 +1,12 @@
-import { sql } from 'kysely';
 import { UsageError } from '../errors.ts';
+import { idOf } from '../lists.ts';
+import { rowsOf } from './bulk.ts';
 import type { Db, Row } from './schema.ts';
 
 export type Group = Row<'newsgroups'>;
+
+// prettier-ignore
+const CURSORS = ['low', 'high', 'low_time', 'high_time', 'server_high', 'caught_up_at', 'server', 'anchor_number', 'anchor_id'] as const;
 
 export function loadGroups(db: Db): Promise<Group[]> {
   return db.selectFrom('newsgroups').selectAll().orderBy('name').execute();
@@ -10,6 +14,31 @@ export function loadGroups(db: Db): Promise<Group[]> {
 
 export async function loadGroupNames(db: Db): Promise<Map<number, string>> {
   return new Map((await loadGroups(db)).map(({ id, name }) => [id, name]));
+}
+
+/**
+ * Stores how far groups are scanned, and returns the ids of those that it did so for: not one that has been renumbered
+ * since it was read. Where `since` has been changed meanwhile, the floor stays as that change left it.
+ */
+export async function saveCursors(db: Db, groups: Group[]): Promise<number[]> {
+  if (groups.length === 0) return [];
+  const saved = await db
+    .updateTable('newsgroups')
+    .from(rowsOf('newsgroups', groups).as('fresh'))
+    .set((eb) => ({
+      ...Object.fromEntries(CURSORS.map((column) => [column, eb.ref(`fresh.${column}`)])),
+      floor: eb
+        .case()
+        .when('newsgroups.since', '=', eb.ref('fresh.since'))
+        .then(eb.ref('fresh.floor'))
+        .else(eb.ref('newsgroups.floor'))
+        .end(),
+    }))
+    .whereRef('newsgroups.id', '=', 'fresh.id')
+    .whereRef('newsgroups.numbering', '=', 'fresh.numbering')
+    .returning('fresh.id')
+    .execute();
+  return saved.map(idOf);
 }
 
 export const NO_GROUPS = 'No group is being scanned. Add one: indexer groups:add GROUP';
@@ -40,9 +69,16 @@ export function groupProgress(db: Db): Promise<GroupProgress[]> {
   return db
     .selectFrom('newsgroups')
     .select(['id', 'name', 'since'])
-    .select(sql<number | null>`greatest(high_time, caught_up_at)`.as('scannedUntil'))
-    .select(sql<number>`greatest(0, server_high - high)`.as('newLeft'))
-    .select(sql<number | null>`case when floor is not null then greatest(0, low - floor) end`.as('backfillLeft'))
+    .select((eb) => [
+      eb.fn<number | null>('greatest', ['high_time', 'caught_up_at']).as('scannedUntil'),
+      eb.fn<number>('greatest', [eb.lit(0), eb('server_high', '-', eb.ref('high'))]).as('newLeft'),
+      eb
+        .case()
+        .when('floor', 'is not', null)
+        .then(eb.fn<number>('greatest', [eb.lit(0), eb('low', '-', eb.ref('floor'))]))
+        .end()
+        .as('backfillLeft'),
+    ])
     .where('active', '=', true)
     .orderBy('name')
     .execute();

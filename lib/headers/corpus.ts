@@ -7,7 +7,7 @@ import type { Group } from '../db/groups.ts';
 import { isDiskFull } from '../db/outage.ts';
 import { codeOf, Failure, messageOf, UsageError } from '../errors.ts';
 import { sumOf } from '../lists.ts';
-import type { Span } from '../releases/spans.ts';
+import { gapBetween, type Span, without } from '../releases/spans.ts';
 import { writeWhole } from '../whole-file.ts';
 
 /** `numbering-from-to.gz`, with a further suffix while it is being written. */
@@ -38,16 +38,15 @@ async function filesIn(folder: string, wanted: number): Promise<CorpusFile[]> {
   return files.sort((a, b) => a.span[0] - b.span[0]);
 }
 
-function pathsCovering(files: CorpusFile[], [from, to]: Span): string[] | null {
-  const paths: string[] = [];
-  let next = from;
-  for (const { path, span } of files) {
-    if (next > to || span[0] > next) break;
-    if (span[1] < next) continue;
-    paths.push(path);
-    next = span[1] + 1;
-  }
-  return next > to ? paths : null;
+/** The files that have any of a span, if together they have all of it. Rows that came late are in files of their own. */
+function pathsCovering(files: CorpusFile[], wanted: Span): string[] | null {
+  const touching = files.filter(({ span }) => gapBetween(span, wanted) === 0);
+  return without(
+    wanted,
+    touching.map(({ span }) => span),
+  ).length === 0
+    ? touching.map(({ path }) => path)
+    : null;
 }
 
 /** Raw overview on disk, a file for each range that was scanned, so that reading it again costs no download. */
@@ -73,6 +72,8 @@ export class Corpus {
         throw new Failure(`The disk of ${this.root} is full: free some space, or lower CORPUS_MAX_BYTES`);
       throw new UsageError(`Cannot write to ${this.root} (${messageOf(error)}): mend that, or change CORPUS_DIR`);
     }
+    this.listings.delete(`${folder} ${group.numbering}`);
+    this.last = undefined;
     return packed.length;
   }
 

@@ -1,129 +1,115 @@
 import type { Header } from '../formats/overview.ts';
 import { decodeHeader } from '../formats/text.ts';
-import { findPartCounter, type PartCounter, readSubject, type Subject } from '../names/subject.ts';
-import { FileList } from '../releases/file-list.ts';
+import { getOrSet } from '../lists.ts';
+import type { Subject } from '../names/subject.ts';
+import type { FoundFile } from '../releases/draft.ts';
+import { mayEcho } from '../releases/file-list.ts';
 import type { Sighting } from '../releases/posted-file.ts';
 import { keyText } from '../releases/release.ts';
+import { gapBetween, type Span } from '../releases/spans.ts';
 import { MINUTE } from '../units.ts';
+import { type Pattern, Subjects } from './subjects.ts';
 
 export interface Post extends Sighting {
   number: number;
 }
 
-export interface GatheredFile {
-  about: Subject;
-  parts: number;
-  /** By part. */
-  posts: Map<number, Post>;
-}
-
-/** Articles under one key, posted at one go. A posting is never split between releases. */
-export interface Posting {
+/** Articles of one file that were posted at one go. A posting is never split between releases. */
+export interface Posting extends FoundFile {
   key: string;
-  poster: string;
-  from: number;
-  until: number;
-  list: FileList<GatheredFile>;
-  /** No later posting has begun under its key. */
-  isOpen: boolean;
+  /** Which file of those under the key it is. */
+  file: string;
+  /** The first has the lowest part. */
+  articles: Post[];
+  byPart: Map<number, Post>;
+  times: Span;
 }
 
 /** A longer pause may be where one posting ends and a repost begins. */
-const PAUSE_SECONDS = 10 * MINUTE;
-/** Beyond this a release takes no more files, so that no key can grow a row without end. */
-export const MAX_FILES = 5000;
+export const PAUSE_SECONDS = 10 * MINUTE;
+/** A repost holds about all that comes before the next part. What holds less than this share is an article sent twice. */
+const REPOST_SHARE = 0.75;
+/** An article is held against this many of its file's latest postings. */
+const OPEN_POSTINGS = 4;
 
-/** What all the articles of one file share, worked out once: a subject but for its part number. */
-interface Pattern {
-  /** The text on each side of the part counter, and its total as written. */
-  before: string;
-  after: string | null;
-  written: number;
-  about: Subject;
-  parts: number;
-  /** The subject is its own decoding. */
-  isPlain: boolean;
-  /** Where its last article went, and so most likely where the next one goes. */
-  last?: { poster: string; posting: Posting; file: GatheredFile };
+export function fileIdOf(file: { about: Subject; parts: number }): string {
+  return `${file.parts}\t${mayEcho(file) ? '' : file.about.fileIndex}\t${file.about.fileName}`;
 }
 
-function fits(posting: Posting, file: GatheredFile | undefined, { part, time, messageId }: Post): boolean {
-  const isRepost = (file?.posts.get(part)?.messageId ?? messageId) !== messageId;
-  return !isRepost && time >= posting.from - PAUSE_SECONDS && time <= posting.until + PAUSE_SECONDS;
+/** Of several postings that lack the next piece, nearest first, the one that goes on with it. */
+export function whichGoesOn<T>(postings: T[], heldBefore: (posting: T) => number): T | undefined {
+  if (postings.length < 2) return postings[0];
+  const held = postings.map(heldBefore);
+  const most = Math.max(...held);
+  return postings[held.findIndex((amount) => amount >= REPOST_SHARE * most)];
 }
 
-class Gatherer {
-  readonly postings: Posting[] = [];
-  private readonly open = new Map<string, Posting>();
-  private readonly patterns = new Map<string, Pattern>();
-  private previous: Pattern | undefined;
-
-  /** False for a post that is not part of a binary. */
-  add({ number, subject: written, poster, time, messageId, bytes }: Header): boolean {
-    // An encoded word may hide the part counter.
-    const subject = written.includes('=?') ? decodeHeader(written) : written;
-    const counter = findPartCounter(subject);
-    const pattern = this.patternOf(subject, written, counter);
-    const { about, isPlain, last } = pattern;
-    const part = counter?.part ?? about.part;
-    // Part 0 is a description in plain text.
-    if (!about.binary || !part) return false;
-
-    const post = { number, part, bytes, messageId, time, about, subject: isPlain ? subject : decodeHeader(written) };
-    const isAsBefore = last?.posting.isOpen && (about.anyPoster || last.poster === poster);
-    const { posting, file } =
-      isAsBefore && fits(last.posting, last.file, post) ? last : (pattern.last = this.place(pattern, poster, post));
-    file.posts.set(part, post);
-    if (time < posting.from) posting.from = time;
-    if (time > posting.until) posting.until = time;
-    return true;
-  }
-
-  private patternOf(subject: string, written: string, counter: PartCounter | null): Pattern {
-    const parts = counter?.parts ?? 1;
-    const before = counter ? subject.slice(0, counter.start) : subject;
-    const after = counter ? subject.slice(counter.end) : null;
-    // Most articles follow another of the same file, and comparing is cheaper than hashing.
-    const { previous } = this;
-    if (previous?.before === before && previous.after === after && previous.written === parts) return previous;
-
-    const key = counter ? `${parts} ${before}\n${after}` : subject;
-    let pattern = this.patterns.get(key);
-    if (!pattern) {
-      const decoded = decodeHeader(written);
-      const about = readSubject(decoded);
-      pattern = { before, after, written: parts, about, parts: about.parts || 1, isPlain: decoded === subject };
-      this.patterns.set(key, pattern);
-    }
-    return (this.previous = pattern);
-  }
-
-  private place(pattern: Pattern, written: string, post: Post): NonNullable<Pattern['last']> {
-    const poster = decodeHeader(written);
-    const key = keyText(pattern.about, poster);
-    let posting = this.open.get(key);
-    let file = posting?.list.files[posting.list.positionOf(pattern) ?? -1];
-    if (
-      !posting ||
-      posting.list.clashesWith(pattern) ||
-      posting.list.files.length >= MAX_FILES ||
-      !fits(posting, file, post)
-    ) {
-      if (posting) posting.isOpen = false;
-      posting = { key, poster, from: post.time, until: post.time, list: new FileList<GatheredFile>([]), isOpen: true };
-      file = undefined;
-      this.open.set(key, posting);
-      this.postings.push(posting);
-    }
-    if (!file) posting.list.add((file = { about: pattern.about, parts: pattern.parts, posts: new Map() }));
-    return { poster: written, posting, file };
-  }
+/** Going back before a posting's first part may be the start of a repost. If it is not, the two are joined later. */
+function mayTake({ articles, byPart, times }: Posting, { part, time }: Post): boolean {
+  return part > articles[0]!.part && !byPart.has(part) && gapBetween(times, [time, time]) <= PAUSE_SECONDS;
 }
 
-/** Sorts headers into files and postings, and counts the posts that are no binaries. */
+/** A file's latest postings, the latest first. */
+interface Latest extends Pick<Posting, 'key' | 'file' | 'parts'> {
+  postings: Posting[];
+}
+
+/** Returns the posting that the article starts, if it does. */
+function addPost({ postings, key, file, parts }: Latest, post: Post, poster: string): Posting | null {
+  const { part, time, about, messageId } = post;
+  for (const { byPart } of postings) if (byPart.get(part)?.messageId === messageId) return null;
+  const takers = postings.filter((posting) => mayTake(posting, post));
+  const posting = whichGoesOn(takers, ({ byPart }) => Math.min(byPart.size, part - 1));
+  if (posting) {
+    posting.articles.push(post);
+    posting.byPart.set(part, post);
+    if (time < posting.times[0]) posting.times[0] = time;
+    if (time > posting.times[1]) posting.times[1] = time;
+    return null;
+  }
+  const byPart = new Map<number, Post>().set(part, post);
+  const fresh: Posting = {
+    key,
+    file,
+    parts,
+    poster: decodeHeader(poster),
+    about,
+    articles: [post],
+    byPart,
+    times: [time, time],
+  };
+  if (postings.unshift(fresh) > OPEN_POSTINGS) postings.pop();
+  return fresh;
+}
+
+/** Sorts headers into postings, and counts the posts that are no binaries. */
 export function gather(headers: Header[]): { postings: Posting[]; skipped: number } {
-  const gatherer = new Gatherer();
+  const subjects = new Subjects();
+  const files = new Map<string, Latest>();
+  const known = new Map<Pattern, { poster: string; latest: Latest }>();
+  function fileOf(pattern: Pattern, poster: string): Latest {
+    const { about } = pattern;
+    const last = known.get(pattern);
+    if (last && (about.anyPoster || last.poster === poster)) return last.latest;
+    const parts = about.parts || 1;
+    const [key, file] = [keyText(about, decodeHeader(poster)), fileIdOf({ about, parts })];
+    const latest = getOrSet(files, `${key}\n${file}`, { key, file, parts, postings: [] });
+    known.set(pattern, { poster, latest });
+    return latest;
+  }
+
+  const postings: Posting[] = [];
   let skipped = 0;
-  for (const header of headers) if (!gatherer.add(header)) skipped++;
-  return { postings: gatherer.postings, skipped };
+  for (const { number, subject: written, poster, time, messageId, bytes } of headers) {
+    const { pattern, part, subject } = subjects.read(written);
+    const { about } = pattern;
+    // Part 0 is a description in plain text.
+    if (!about.binary || !part) {
+      skipped++;
+      continue;
+    }
+    const started = addPost(fileOf(pattern, poster), { number, part, bytes, messageId, time, about, subject }, poster);
+    if (started) postings.push(started);
+  }
+  return { postings, skipped };
 }

@@ -1,128 +1,109 @@
-import { sql } from 'kysely';
-import { amongBytes, insertRows, joinedOn, rowsOf } from '../db/bulk.ts';
-import type { Group } from '../db/groups.ts';
-import type { Db, Row } from '../db/schema.ts';
+import { anyOf, insertRows, rowsOf } from '../db/bulk.ts';
+import type { Db } from '../db/schema.ts';
 import { enterSection } from '../db/transaction.ts';
-import { refreshReleases } from '../derive/refresh.ts';
+import { refresh } from '../derive/refresh.ts';
+import { removeFamilies } from '../derive/remove.ts';
 import type { Batch } from '../learning/batch.ts';
-import { garbageInBatch } from '../learning/garbage.ts';
-import { droppedClasses } from '../learning/rules.ts';
 import { groupBy, idOf, partition, releaseIdOf } from '../lists.ts';
+import { queueMerges } from '../merge/queue.ts';
 import { unfoldGrown } from '../merge/unmerge.ts';
-import { blocksRelease, loadBlocks } from '../releases/blocks.ts';
-import { insertChunks, packChunk } from '../releases/chunks.ts';
-import { loadReleases, lockRoots } from '../releases/load.ts';
-import { hashKey, insertReleases, newRelease, type Release, saveReleases } from '../releases/release.ts';
-import type { Span } from '../releases/spans.ts';
-import { Draft, homeOf, REPOST_SECONDS } from './draft.ts';
-import type { Posting } from './gather.ts';
+import { loadArticles } from '../releases/chunks.ts';
+import { type Draft, releasesOf, saveDrafts } from '../releases/draft.ts';
+import { lockFamilies } from '../releases/load.ts';
+import { firstGroupOf, hashKey, type Release } from '../releases/release.ts';
+import { hullOf, type Span } from '../releases/spans.ts';
+import { admit } from './admit.ts';
+import { lockKnown, lockSound } from './known.ts';
+import { type Arrival, Placement } from './place.ts';
 
-export interface Ingested {
-  releases: number;
-  garbage: number;
-  blocked: number;
+export interface IngestOptions {
+  /** Discarded releases among the postings wait for a probe again. */
+  revive?: boolean;
+  /** The postings only add to releases that have chunks, and start none. */
+  fillOnly?: boolean;
 }
 
-const releasesOf = (drafts: Draft[]): Release[] => drafts.map(({ release }) => release);
+/** The drafts that the postings go into. Releases whose files have all gone to others are deleted. */
+async function place(batch: Batch, arrivals: Arrival[], times: Span, { fillOnly }: IngestOptions): Promise<Draft[]> {
+  const { trx } = batch;
+  const keyed = [...groupBy(arrivals, ({ posting }) => posting.key)].map(([text, own]) => ({
+    key: hashKey(text),
+    own,
+  }));
+  const stored = await lockKnown(
+    trx,
+    keyed.map(({ key }) => key),
+    times,
+  );
+  const usable = fillOnly ? stored.map(({ release }) => ({ release, isLoose: false })) : stored;
+  const known = groupBy(usable, ({ release }) => release.key.toString('hex'));
+  const placements = keyed.map(({ key, own }) => new Placement(key, known.get(key.toString('hex')) ?? [], own));
 
-/** The stored releases under these keys that are near enough in time, locked. */
-async function lockKnown(trx: Db, keys: Buffer[], [from, until]: Span): Promise<Release[]> {
-  // `offset 0` keeps the times from the planner, which could otherwise go by them through another index.
-  const { rows } = await sql<{ id: number }>`
-    select id from (select id, first_posted, last_posted from releases where ${amongBytes('key', keys)} offset 0) as known
-    where first_posted <= ${until + REPOST_SECONDS} and last_posted >= ${from - REPOST_SECONDS}`.execute(trx);
-  const ids = rows.map(idOf);
-  if (ids.length > 0) await lockRoots(trx, ids);
-  return loadReleases(trx, ids);
-}
-
-async function draftReleases(trx: Db, group: Group, postings: Posting[], times: Span): Promise<Draft[]> {
-  const keyed = [...groupBy(postings, ({ key }) => key)].map(([text, underKey]) => ({ key: hashKey(text), underKey }));
-  const keys = keyed.map(({ key }) => key);
-  const known = groupBy(await lockKnown(trx, keys, times), ({ key }) => key.toString('hex'));
-  const seen = keyed.flatMap(({ key, underKey }) => {
-    const drafts = known.get(key.toString('hex'))?.map((release) => new Draft(release)) ?? [];
-    for (const posting of underKey) {
-      const home = homeOf(posting, drafts);
-      const draft =
-        home ?? new Draft(newRelease(key, posting.poster, posting.from, posting.list.files[0]!.about.fileTotal));
-      if (!home) drafts.push(draft);
-      draft.take(posting);
-    }
-    return drafts.filter(({ isSeen }) => isSeen);
-  });
-  for (const draft of seen) draft.finish(group);
-  return seen;
-}
-
-/** Leaves out the new releases that are blocked or garbage, and marks where they were. */
-async function admit(batch: Batch, fresh: Draft[], times: Span): Promise<[Draft[], Ingested]> {
-  const blocks = await loadBlocks(batch.trx);
-  const allowed = fresh.filter(({ release }) => {
-    const block = blocks.find((rule) => blocksRelease(rule, release));
-    if (block) batch.losses.add(`block ${block.id}`, release);
-    return !block;
-  });
-  const dropped = await droppedClasses(batch.trx);
-  const garbage = garbageInBatch(releasesOf(allowed), times, dropped, batch.settings.pending);
-  for (const [release, klass] of garbage) batch.losses.add(`class ${klass}`, release);
-  const admitted = allowed.filter(({ release }) => !garbage.has(release));
-  return [admitted, { releases: admitted.length, garbage: garbage.size, blocked: fresh.length - allowed.length }];
+  const dissolved = placements.flatMap((placement) => placement.dissolved);
+  if (dissolved.length > 0) {
+    const ids = releasesOf(dissolved).map(idOf);
+    const articles = await loadArticles(trx, ids);
+    for (const draft of dissolved) draft.recall(articles.get(draft.release.id)!);
+    await removeFamilies(batch, await lockFamilies(trx, ids));
+  }
+  for (const placement of placements) placement.finish();
+  const drafts = placements.flatMap((placement) => [...placement.drafts]);
+  return fillOnly ? drafts.filter(({ isNew, release }) => !isNew && release.chunked) : drafts;
 }
 
 /** Returns the ids of those that were still unsettled. */
-async function moveQuietTimes(trx: Db, rows: Row<'unsettled'>[]): Promise<Set<number>> {
-  if (rows.length === 0) return new Set();
-  const moved = await sql<{ release_id: number }>`
-    update unsettled as old set first_posted = fresh.first_posted, last_posted = fresh.last_posted
-    from ${rowsOf('unsettled', rows)} as fresh where ${joinedOn('release_id', rows)}
-    returning fresh.release_id`.execute(trx);
-  return new Set(moved.rows.map(releaseIdOf));
+async function moveQuietTimes(trx: Db, releases: Release[]): Promise<Set<number>> {
+  if (releases.length === 0) return new Set();
+  const rows = releases.map(({ id, first_posted, last_posted }) => ({ release_id: id, first_posted, last_posted }));
+  const moved = await trx
+    .updateTable('unsettled')
+    .from(rowsOf('unsettled', rows).as('fresh'))
+    .set(({ ref }) => ({ first_posted: ref('fresh.first_posted'), last_posted: ref('fresh.last_posted') }))
+    .whereRef('unsettled.release_id', '=', 'fresh.release_id')
+    .where('unsettled.release_id', '=', anyOf(releases.map(idOf)))
+    .returning('fresh.release_id')
+    .execute();
+  return new Set(moved.map(releaseIdOf));
 }
 
-/**
- * Stores the postings of one batch of headers. Reading them again changes nothing, except that with `revive`
- * discarded releases among them wait for a probe again.
- */
+/** What has settled is ready for its new candidates, and for the merges that they allow, at once. */
+async function followUp(batch: Batch, known: Draft[], revive: boolean): Promise<void> {
+  const changed = releasesOf(known.filter(({ isChanged }) => isChanged));
+  const unsettled = await moveQuietTimes(batch.trx, changed);
+  await unfoldGrown(batch, changed);
+  const touched = (revive ? releasesOf(known) : changed).map(idOf).filter((id) => !unsettled.has(id));
+  const families = await lockSound(batch.trx, touched);
+  await refresh(batch, families, { revive });
+  const changedIds = new Set(changed.map(idOf));
+  await queueMerges(
+    batch.trx,
+    families.filter(({ settled, members }) => settled && members.some(({ id }) => changedIds.has(id))),
+  );
+}
+
+/** Stores postings, and counts the new releases and those kept out. Reading the same articles again changes nothing. */
 export async function ingest(
   batch: Batch,
-  group: Group,
-  postings: Posting[],
-  { revive = false } = {},
-): Promise<Ingested> {
-  if (postings.length === 0) return { releases: 0, garbage: 0, blocked: 0 };
+  arrivals: Arrival[],
+  options: IngestOptions = {},
+): Promise<Record<string, number>> {
+  if (arrivals.length === 0) return {};
   const { trx } = batch;
-  const times = postings.reduce<Span>(
-    ([from, until], each) => [Math.min(from, each.from), Math.max(until, each.until)],
-    [Infinity, 0],
-  );
-  // Two scanners could otherwise both start a release for one crosspost.
+  const byGroup = [...groupBy(arrivals, ({ group }) => group.id)];
+  const times = new Map(byGroup.map(([id, own]) => [id, hullOf(own.map(({ posting }) => posting.times))]));
+  // Two jobs could otherwise both start a release for one upload.
   await enterSection(trx, 'ingest');
-  const [fresh, known] = partition(await draftReleases(trx, group, postings, times), ({ isNew }) => isNew);
-  const [admitted, ingested] = await admit(batch, fresh, times);
-  const changed = releasesOf(known.filter(({ isChanged }) => isChanged));
-
-  await insertReleases(trx, releasesOf(admitted));
-  await saveReleases(trx, changed);
-  const chunked = [...admitted, ...known].filter(({ release, added }) => release.chunked && added.size > 0);
-  await insertChunks(
-    trx,
-    chunked.map(({ release, added }) => ({ releaseId: release.id, data: packChunk(added) })),
-  );
-
-  const quietTimes = ({ id, first_posted, last_posted }: Release): Row<'unsettled'> => ({
-    release_id: id,
-    group_id: group.id,
-    first_posted,
-    last_posted,
-  });
-  await insertRows(trx, 'unsettled', releasesOf(admitted).map(quietTimes));
-  const unsettled = await moveQuietTimes(trx, changed.map(quietTimes));
-
-  await unfoldGrown(batch, changed);
-  // What has settled is ready for its new candidates at once.
-  const touched = revive ? releasesOf(known) : changed;
-  const settled = touched.map(idOf).filter((id) => !unsettled.has(id));
-  await refreshReleases(batch, settled, { revive });
-  return ingested;
+  const drafts = await place(batch, arrivals, hullOf([...times.values()]), options);
+  const [fresh, known] = partition(drafts, ({ isNew }) => isNew);
+  const { admitted, ...keptOut } = await admit(batch, fresh, times);
+  await saveDrafts(trx, [...admitted, ...known]);
+  const rows = releasesOf(admitted).map((release) => ({
+    release_id: release.id,
+    group_id: firstGroupOf(release),
+    first_posted: release.first_posted,
+    last_posted: release.last_posted,
+  }));
+  await insertRows(trx, 'unsettled', rows);
+  await followUp(batch, known, options.revive ?? false);
+  return { releases: admitted.length, ...keptOut };
 }

@@ -1,12 +1,14 @@
 import type { Group } from '../db/groups.ts';
 import { Failure } from '../errors.ts';
-import { parseOverview } from '../formats/overview.ts';
+import { type Header, parseOverview } from '../formats/overview.ts';
 import type { Job } from '../jobs/job.ts';
 import type { NewsClient } from '../nntp/client.ts';
 import type { Span } from '../releases/spans.ts';
 import { firstProvider } from '../settings.ts';
-import { HOUR, nowSeconds } from '../units.ts';
+import { HOUR, MINUTE, nowSeconds } from '../units.ts';
 import { Locator } from './locate.ts';
+import { type Fetch, tryFetch } from './narrow.ts';
+import { repairTimes, timeAtEnd } from './times.ts';
 
 /** A group as the server has it now. */
 export interface OpenGroup {
@@ -29,17 +31,35 @@ export class UnknownGroup extends Failure {
 /** Two servers get the same articles in a slightly different order, so a stretch found by time is widened by this. */
 export const REORDER_SECONDS = HOUR;
 
+/** Where the high mark has fallen, this many of the newest articles are looked at. */
+const TAIL_ROWS = 20;
+/** A front end that is behind has nothing this much newer than what was scanned. */
+const NEWER_SECONDS = 10 * MINUTE;
+
 function serverOf({ settings }: Job): string {
   const { host, port } = firstProvider(settings).server;
   return `${host}:${port}`;
 }
 
 /** Whether the group's article numbers are no longer those that were stored. */
-function isRenumbered(group: Group, server: string, [low, high]: Span, anchorLine: Buffer): boolean {
-  if (group.anchor_number === null) return group.high !== null && group.server !== server;
-  const [anchor] = parseOverview(anchorLine).headers;
-  if (anchor) return anchor.messageId !== group.anchor_id;
-  return group.server !== server || group.anchor_number < low || group.anchor_number > high;
+async function isRenumbered(group: Group, server: string, [low, high]: Span, fetch: Fetch): Promise<boolean> {
+  const read = async (span: Span): Promise<Header[]> => {
+    const reply = await tryFetch(fetch, span);
+    return Buffer.isBuffer(reply) ? parseOverview(reply).headers : [];
+  };
+  const { anchor_number: number, anchor_id: id, high_time: scannedUntil } = group;
+  if (number === null) return group.high !== null && group.server !== server;
+  const [anchor] = await read([number, number]);
+  if (anchor) return anchor.messageId !== id;
+  if (group.server !== server || number < low) return true;
+  if (number <= high) return false;
+
+  const tail = await read([Math.max(low, high - TAIL_ROWS + 1), high]);
+  repairTimes(tail, { previous: null, next: scannedUntil });
+  return (
+    tail.some(({ messageId }) => messageId === id) ||
+    (timeAtEnd(tail, 'last') ?? 0) > (scannedUntil ?? 0) + NEWER_SECONDS
+  );
 }
 
 /** The cursors under a new numbering: safely inside what was scanned, since reading twice is harmless. */
@@ -53,7 +73,7 @@ async function refind({ numbering, low_time, high_time }: Group, locator: Locato
 /** Asks the server about a group, and finds the stored cursors again if its article numbers have changed. */
 export async function openGroup(job: Job, client: NewsClient, stored: Group): Promise<OpenGroup> {
   const askedAt = nowSeconds();
-  const { id, name, anchor_number: anchor } = stored;
+  const { id, name } = stored;
   const reply = await client.group(name);
   if (!reply) throw new UnknownGroup(name);
   const marks: Span = [Math.max(1, reply.low), reply.high];
@@ -61,11 +81,11 @@ export async function openGroup(job: Job, client: NewsClient, stored: Group): Pr
   if (reply.count === 0 || marks[0] > marks[1]) return { group: stored, marks: null, askedAt, locator };
 
   const server = serverOf(job);
-  const anchorLine = anchor === null ? Buffer.alloc(0) : await client.overview(name, anchor, anchor);
-  const changes = { server, ...(isRenumbered(stored, server, marks, anchorLine) && (await refind(stored, locator))) };
-  if (job.dryRun || (server === stored.server && changes.numbering === undefined)) {
-    return { group: { ...stored, ...changes }, marks, askedAt, locator };
+  if (!(await isRenumbered(stored, server, marks, ([from, to]) => client.overview(name, from, to)))) {
+    return { group: { ...stored, server }, marks, askedAt, locator };
   }
+  const changes = { server, ...(await refind(stored, locator)) };
+  if (job.dryRun) return { group: { ...stored, ...changes }, marks, askedAt, locator };
   // Another job may have noticed first, and its findings stand.
   await job.db
     .updateTable('newsgroups')

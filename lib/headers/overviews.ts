@@ -1,36 +1,40 @@
 import type { Group } from '../db/groups.ts';
 import type { Purpose } from '../db/tables/jobs.ts';
-import { type Header, parseOverview } from '../formats/overview.ts';
+import { parseOverview } from '../formats/overview.ts';
 import type { Job } from '../jobs/job.ts';
 import { OutOfAllowance } from '../provider/allowance.ts';
 import { Providers } from '../provider/providers.ts';
-import type { Span } from '../releases/spans.ts';
+import { lengthOf, type Span } from '../releases/spans.ts';
 import { Corpus } from './corpus.ts';
+import { type Overview, readAround } from './narrow.ts';
 import { openGroup, type OpenGroup, REORDER_SECONDS } from './open-group.ts';
 import { repairTimes } from './times.ts';
 
 /** Article numbers asked for in one request, and so stored in one transaction. */
 export const BATCH_ARTICLES = 20_000;
 /** What an overview line is booked at, until its real size is known. */
-const LINE_BYTES = 300;
-
-export const lengthOf = ([from, to]: Span): number => to - from + 1;
+export const LINE_BYTES = 300;
 
 /** A span in pieces that one request each can fetch. */
 export function* piecesOf([from, to]: Span): Generator<Span> {
   for (let start = from; start <= to; start += BATCH_ARTICLES) yield [start, Math.min(to, start + BATCH_ARTICLES - 1)];
 }
 
-/** The headers of a span, with their times put right. `previous` is the time of what lies just before it. */
-export function readHeaders(
-  lines: Buffer,
-  [from, to]: Span,
-  previous: number | null,
-): { headers: Header[]; unparsable: number } {
+/** The headers of a span, in order and each once, with their dates as written. */
+export function headersIn(lines: Buffer, [from, to]: Span): ReturnType<typeof parseOverview> {
   const { headers: all, unparsable } = parseOverview(lines);
   const headers = all.filter(({ number }) => number >= from && number <= to);
-  repairTimes(headers, previous);
-  return { headers, unparsable };
+  if (headers.every(({ number }, index) => index === 0 || number > headers[index - 1]!.number))
+    return { headers, unparsable };
+  const once = new Map(headers.map((header) => [`${header.number} ${header.messageId}`, header]));
+  return { headers: [...once.values()].sort((a, b) => a.number - b.number), unparsable };
+}
+
+/** The headers of a span, with their times put right. `previous` is the time of what lies just before it. */
+export function readHeaders(lines: Buffer, span: Span, previous: number | null): ReturnType<typeof parseOverview> {
+  const read = headersIn(lines, span);
+  repairTimes(read.headers, { previous, next: null });
+  return read;
 }
 
 /** One job's access to overview: from the corpus where it is there, else from the server, within the allowance. */
@@ -53,18 +57,24 @@ export class Overviews {
     return opening;
   }
 
-  /** How many of this many articles a `share` of what is left of today's allowance covers. None pauses the job. */
-  async afford(purpose: Purpose, articles: number, share = 1): Promise<number> {
-    const afforded = await this.providers.first.allowance.grant(purpose, articles, LINE_BYTES, share);
-    if (afforded === 0) this.job.pause(new OutOfAllowance(purpose).message);
-    return afforded;
+  /** How many of this many articles a `share` of what is left of today's allowance covers. */
+  afford(purpose: Purpose, articles: number, share = 1): Promise<number> {
+    return this.providers.first.allowance.grant(purpose, articles, LINE_BYTES, share);
   }
 
-  /** From the server. `afforded` is what `afford` gave for this request. */
-  async fetch(purpose: Purpose, { name }: Group, [from, to]: Span, afforded: number): Promise<Buffer> {
-    const lines = await (await this.providers.first.client()).overview(name, from, to);
-    this.providers.first.allowance.arrived(purpose, afforded * LINE_BYTES);
-    return lines;
+  /** From the server, in one request. */
+  async request({ name }: Group, [from, to]: Span): Promise<Buffer> {
+    return (await this.providers.first.client()).overview(name, from, to);
+  }
+
+  /** From the server, around whatever it refuses. `afforded` is what `afford` gave for this span. */
+  async fetch(purpose: Purpose, { group, marks }: OpenGroup, span: Span, afforded: number): Promise<Overview> {
+    const controls = [...(marks ?? []), group.anchor_number ?? span[0]];
+    try {
+      return await readAround((piece) => this.request(group, piece), span, controls);
+    } finally {
+      this.providers.first.allowance.arrived(purpose, afforded * LINE_BYTES);
+    }
   }
 
   /**
@@ -84,14 +94,18 @@ export class Overviews {
     return { group, spans: lengthOf(span) > 0 ? [span] : [] };
   }
 
-  /** A span that was scanned before. Null when the allowance does not cover it. */
+  /** A span that was scanned before. Null when the allowance does not cover it, which pauses the job. */
   async reread(purpose: Purpose, group: Group, span: Span): Promise<Buffer | null> {
-    const kept = await this.corpus?.read(group, span);
-    if (kept) return kept;
-    const { group: current } = await this.open(group);
-    if (current.numbering !== group.numbering) throw new Error(`${group.name} was renumbered while it was being read`);
+    return (await this.corpus?.read(group, span)) ?? (await this.refetch(purpose, group, span))?.lines ?? null;
+  }
+
+  /** As `reread`, but never from the corpus. */
+  async refetch(purpose: Purpose, group: Group, span: Span): Promise<Overview | null> {
+    const open = await this.open(group);
+    if (open.group.numbering !== group.numbering)
+      throw new Error(`${group.name} was renumbered while it was being read`);
     const afforded = await this.afford(purpose, lengthOf(span));
-    if (afforded === lengthOf(span)) return this.fetch(purpose, group, span, afforded);
+    if (afforded === lengthOf(span)) return this.fetch(purpose, open, span, afforded);
     this.providers.first.allowance.arrived(purpose, afforded * LINE_BYTES);
     this.job.pause(new OutOfAllowance(purpose).message);
     return null;

@@ -1,58 +1,115 @@
 import type { Header } from '../formats/overview.ts';
 import { HOUR, MINUTE, nowSeconds } from '../units.ts';
 
+// Articles are numbered as they arrive, so their true times only rise. The "line" is the latest time believed so far.
+
 /** No server holds a binary from before 2000, and clients refuse such dates. */
 export const EARLIEST = Date.UTC(2000, 0) / 1000;
 /** Posters' clocks are this far ahead at most. */
 const CLOCK_SKEW = 5 * MINUTE;
-/** Articles are numbered as they arrive, so a date this far out of order is forged. */
+/** A date this far below the line is forged. One this far above it follows a quiet spell, or is forged too. */
 const OUT_OF_ORDER = HOUR;
-/** A date is held against the median of this many on each side, which are sought this far away. */
+/** The time at one end of a batch is the median of this many. So many dates also outvote a stray one or two. */
 const WITNESSES = 5;
-const WITNESS_REACH = 50;
+const STRAYS = 2;
+/** A forger has one wrong clock, so dates that rise by this many steps are the group's own. */
+const HONEST_STEPS = 3;
 
-const median = (times: number[]): number | undefined => times.sort((a, b) => a - b)[(times.length - 1) >> 1];
+/** The times that have been reached just before some headers and just after them, where they are known. */
+export interface Edges {
+  previous: number | null;
+  next: number | null;
+}
 
-/**
- * Gives each header whose date is unreadable, in the future or out of order the time of a neighbour.
- * `previous` is the time of what came just before these, if known.
- */
-export function repairTimes(headers: Header[], previous: number | null): void {
-  const now = nowSeconds();
-  const claimed = headers.map(({ time }) => (time >= EARLIEST && time <= now + CLOCK_SKEW ? time : 0));
-  const witnesses = (index: number, step: 1 | -1): number[] => {
-    const times: number[] = [];
-    for (let away = 1; away <= WITNESS_REACH && times.length < WITNESSES; away++) {
-      const time = claimed[index + step * away];
-      if (time) times.push(time);
-    }
-    return times;
-  };
+/** Samples of the headers on each side of a batch, in order. */
+export interface Witnesses {
+  before: Header[];
+  after: Header[];
+}
 
-  let last = previous;
-  headers.forEach((header, index) => {
+const isLevel = (a: number, b: number): boolean => Math.abs(a - b) <= OUT_OF_ORDER;
+
+/** Each header's date, or 0 where it cannot be true. */
+function claimedTimes(headers: Header[]): number[] {
+  const latest = nowSeconds() + CLOCK_SKEW;
+  return headers.map(({ time }) => (time >= EARLIEST && time <= latest ? time : 0));
+}
+
+/** Where the dates that leap above the line at `start` fall back, if they are forged. Else `start`. */
+function endOfSpike(claimed: number[], start: number, line: number | null): number {
+  let [top, drop] = [claimed[start]!, start];
+  for (; drop < claimed.length && (!claimed[drop] || isLevel(claimed[drop]!, top)); drop++)
+    top = Math.max(top, claimed[drop]!);
+  if (drop === claimed.length || claimed[drop]! > top) return start;
+  if (line !== null && isLevel(claimed[drop]!, line)) return drop;
+
+  // Either the leap is forged, or the dip after it is.
+  let [end, reached, steps, count] = [drop, line ?? EARLIEST, 0, 0];
+  for (; end < claimed.length && claimed[end]! < top - OUT_OF_ORDER; end++) {
+    if (claimed[end]! < reached - OUT_OF_ORDER) continue;
+    if (!isLevel(claimed[end]!, reached)) steps++;
+    reached = Math.max(reached, claimed[end]!);
+    count++;
+  }
+  if (end < claimed.length && isLevel(claimed[end]!, top) && !isLevel(claimed[end]!, reached)) return start;
+  return steps >= HONEST_STEPS || (drop - start <= STRAYS && count >= WITNESSES) ? drop : start;
+}
+
+/** The runs of dates that are not to be believed, each with the line before it. */
+function* forgedRuns(
+  claimed: number[],
+  previous: number | null,
+): Generator<{ from: number; to: number; line: number | null }> {
+  let [line, from] = [previous, 0];
+  for (let index = 0; index < claimed.length; index++) {
     const time = claimed[index]!;
-    if (time && last !== null && Math.abs(time - last) <= OUT_OF_ORDER) {
-      last = time;
-      return;
+    if (!time || (line !== null && time < line - OUT_OF_ORDER)) continue;
+    const end = line === null || time > line + OUT_OF_ORDER ? endOfSpike(claimed, index, line) : index;
+    if (end > index) {
+      index = end - 1;
+      continue;
     }
-    const following = witnesses(index, 1);
-    const [next] = following;
-    const [before, after] = [median(witnesses(index, -1)) ?? previous, median(following)];
-    const isEarly = before !== null && time < Math.min(before, after ?? before) - OUT_OF_ORDER;
-    const isLate = after !== undefined && time > Math.max(before ?? after, after) + OUT_OF_ORDER;
-    if (time && !isEarly && !isLate) {
-      last = time;
-      return;
+    if (from < index) yield { from, to: index, line };
+    line = Math.max(line ?? 0, time);
+    from = index + 1;
+  }
+  if (from < claimed.length) yield { from, to: claimed.length, line };
+}
+
+/** Gives each header whose date is unreadable, in the future or out of order the time of the articles around it. */
+export function repairTimes(headers: Header[], { previous, next }: Edges, witnesses?: Witnesses): void {
+  const all = witnesses ? [...witnesses.before, ...headers, ...witnesses.after] : headers;
+  const first = witnesses?.before.length ?? 0;
+  const end = first + headers.length;
+  for (const { from, to, line } of forgedRuns(claimedTimes(all), previous)) {
+    const [earlier, later] = [all[from - 1], all[to]];
+    const following = (to >= end ? next : null) ?? later?.time ?? null;
+    // A backfill has given the end of this run its time already, or has only a far sample of what came before.
+    const looksAhead = (to >= end && next !== null) || (from < first && to <= end);
+    for (const header of all.slice(Math.max(from, first), Math.min(to, end))) {
+      // In a quiet group the neighbours are days apart, and the one from the same poster is the one to follow.
+      const startsUpload = header.poster === later?.poster && header.poster !== earlier?.poster;
+      header.time = (looksAhead || startsUpload ? (following ?? line) : (line ?? following)) ?? nowSeconds();
     }
-    // In a quiet group the neighbours are days apart, and the one from the same poster is the one to follow.
-    const startsUpload = header.poster !== headers[index - 1]?.poster && header.poster === headers[index + 1]?.poster;
-    header.time = last = (startsUpload ? (next ?? last) : (last ?? next)) ?? now;
-  });
+  }
+}
+
+/** On which sides it takes witnesses to judge these dates. Mostly they simply go on from a known edge. */
+export function sidesInDoubt(headers: Header[], { previous, next }: Edges): Record<keyof Witnesses, boolean> {
+  let [line, hasLeap] = [previous, false];
+  for (const time of claimedTimes(headers)) {
+    if (line !== null && time > line + OUT_OF_ORDER) hasLeap = true;
+    if (time) line = Math.max(line ?? 0, time);
+  }
+  const meetsNext = next !== null && isLevel(line ?? next, next);
+  const isCalm = headers.length === 0 || (!hasLeap && (previous !== null || meetsNext));
+  return { before: !isCalm && previous === null, after: !isCalm && !meetsNext };
 }
 
 /** The time that these headers have reached at one end, which a few forged dates cannot move. */
 export function timeAtEnd(headers: Header[], end: 'first' | 'last'): number | null {
   const outermost = end === 'first' ? headers.slice(0, WITNESSES) : headers.slice(-WITNESSES);
-  return median(outermost.map(({ time }) => time)) ?? null;
+  return outermost.map(({ time }) => time).sort((a, b) => a - b)[(outermost.length - 1) >> 1] ?? null;
 }
+
+export const NO_EDGES: Edges = { previous: null, next: null };

@@ -1,7 +1,7 @@
-import { type RawBuilder, sql, type SqlBool } from 'kysely';
-import { insertRows, upsertRows } from '../db/bulk.ts';
+import { type Expression, expressionBuilder, type SqlBool } from 'kysely';
+import { insertRows, KEEP_EXISTING, upsertRows } from '../db/bulk.ts';
 import type { Group } from '../db/groups.ts';
-import type { Db, Row } from '../db/schema.ts';
+import type { Db, Row, Schema } from '../db/schema.ts';
 import { transact } from '../db/transaction.ts';
 import { idOf } from '../lists.ts';
 import { loadBlocks } from '../releases/blocks.ts';
@@ -17,20 +17,42 @@ export const REQUEST = 'request';
 /** No range is stored under this numbering, so one that is gets found by its times. */
 const BY_TIME = 0;
 
+/** Each cause once, by a walk along the index. */
+async function causesOf(db: Db): Promise<string[]> {
+  const rows = await db
+    .withRecursive('causes', (query) =>
+      query
+        .selectFrom('lost_ranges')
+        .select(({ fn }) => fn.min<string | null>('cause').as('name'))
+        .unionAll(
+          query
+            .selectFrom('causes')
+            .select(({ selectFrom }) =>
+              selectFrom('lost_ranges')
+                .select(({ fn }) => fn.min<string | null>('cause').as('name'))
+                .whereRef('cause', '>', 'causes.name')
+                .as('name'),
+            )
+            .where('name', 'is not', null),
+        ),
+    )
+    .selectFrom('causes')
+    .select('name')
+    .execute();
+  return rows.flatMap(({ name }) => (name as string | null) ?? []);
+}
+
 /** The causes that have marked ranges and no longer hold. */
 async function liftedCauses(db: Db): Promise<string[]> {
-  const { rows } = await sql<{ cause: string }>`
-    with recursive causes as (
-      select min(cause) as cause from lost_ranges
-      union all select (select min(cause) from lost_ranges where cause > causes.cause) from causes where cause is not null)
-    select cause from causes where cause is not null`.execute(db);
-  if (rows.length === 0) return [];
-  const causes = rows.map(({ cause }) => cause);
+  const causes = await causesOf(db);
+  if (causes.length === 0) return [];
   const signatures = await loadSignatures(
     db,
     causes.flatMap((cause) => /^signature (.*)/.exec(cause)?.[1] ?? []),
   );
   const standing = new Set([
+    // What was given up for want of its articles waits for `status --retry`.
+    'missing',
     ...(await droppedClasses(db)).map((klass) => `class ${klass}`),
     ...droppedAmong(await loadClasses(db)).map((klass) => `class ${klass}`),
     ...signatures.filter(({ verdict }) => verdict === 'dropped').map(({ signature }) => `signature ${signature}`),
@@ -73,7 +95,20 @@ export async function shorten(trx: Db, range: LostRange, numbering: number, [fro
   await upsertRows(trx, 'lost_ranges', ['cause', 'group_id', 'numbering', 'stretch'], [rest]);
 }
 
-const isRequestIn = (groupId: number): RawBuilder<SqlBool> => sql`cause = ${REQUEST} and group_id = ${groupId}`;
+/** Numbers that were still to be read when their group was renumbered are found again by their time. */
+export function markMoved(db: Db, gap: Row<'overview_gaps'>): Promise<void> {
+  const { group_id, numbering, first_article, last_article, posted_at } = gap;
+  const place = { group_id, numbering, stretch: first_article, first_article, last_article };
+  return insertRows(
+    db,
+    'lost_ranges',
+    [{ cause: 'renumbering', ...place, first_posted: posted_at, last_posted: posted_at }],
+    KEEP_EXISTING,
+  );
+}
+
+const isRequestIn = (group_id: number): Expression<SqlBool> =>
+  expressionBuilder<Schema, 'lost_ranges'>().and({ cause: REQUEST, group_id });
 
 export interface SweepRequest {
   group: Group;

@@ -1,19 +1,22 @@
-import { sql } from 'kysely';
-import { among } from '../db/bulk.ts';
+import { anyOf } from '../db/bulk.ts';
+import { loadGroups } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { refreshReleases } from '../derive/refresh.ts';
+import { saveGaps } from '../headers/gaps.ts';
 import { Overviews } from '../headers/overviews.ts';
 import { readAgain, type Reading } from '../headers/read-again.ts';
-import { blame, isolate, notHeldBack } from '../jobs/failures.ts';
+import { matchQueued } from '../intake/match.ts';
+import { blame, isolate } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
-import { IS_DUE, type Lease, withLease } from '../jobs/lease.ts';
+import { withLease } from '../jobs/lease.ts';
 import type { Stage } from '../jobs/stage.ts';
+import { claimTasks } from '../jobs/tasks.ts';
 import { type Batch, inBatch } from '../learning/batch.ts';
 import { idOf, partition, releaseIdOf, sumOf } from '../lists.ts';
 import { withProviders } from '../provider/providers.ts';
-import { insertChunks } from '../releases/chunks.ts';
-import { loadFamilies, loadReleases, lockRoots } from '../releases/load.ts';
-import { type Release, saveReleases } from '../releases/release.ts';
+import { saveDrafts } from '../releases/draft.ts';
+import { byMember, loadFamilies, loadReleases, lockRoots } from '../releases/load.ts';
+import type { Release } from '../releases/release.ts';
 import { sizeOf } from '../releases/spans.ts';
 import { formatCount } from '../units.ts';
 
@@ -33,53 +36,49 @@ function howManyFit(releases: Release[]): number {
   return releases.length;
 }
 
-async function claim(db: Db, { columns }: Lease, limit: number): Promise<number[]> {
-  const { rows } = await sql<{ release_id: number }>`
-    update tasks set lease = ${columns.lease}, due_at = ${columns.due_at}
-    where task = 'name' and release_id = any(array(
-      select release_id from tasks where task = 'name' and ${IS_DUE} and ${notHeldBack('name', 'tasks.release_id')}
-      order by release_id limit ${limit} for update skip locked))
-    returning release_id`.execute(db);
-  return rows.map(releaseIdOf);
-}
-
-async function finish(db: Db, ids: number[]): Promise<void> {
-  await db.deleteFrom('tasks').where('task', '=', 'name').where(among('release_id', ids)).execute();
-}
-
 /** Gives releases their chunks. One that a range has arrived for meanwhile is left, and the refresh queues it again. */
 async function catalogue(batch: Batch, readings: Reading[]): Promise<number> {
   const { trx } = batch;
   const ids = readings.map(({ release }) => release.id);
   await lockRoots(trx, ids);
-  const current = new Map((await loadReleases(trx, ids)).map((release) => [release.id, release]));
-  const shapeOf = ({ ranges, files }: Release): string =>
-    JSON.stringify([ranges, files.map(({ seen, postedAt }) => [seen, postedAt])]);
-  const done = readings.flatMap(({ release: before, chunks, found }) => {
-    const release = current.get(before.id);
-    if (!release || release.chunked || shapeOf(release) !== shapeOf(before)) return [];
-    // From here on, completeness is what the chunks hold.
-    const files = release.files.map((file, position) => ({
-      ...file,
-      seen: found[position]!.seen,
-      bytes: found[position]!.bytes,
-    }));
-    return [{ chunks, release: { ...release, files, chunked: true } }];
-  });
-  const chunks = done.flatMap((each) => each.chunks);
-  const releases = done.map(({ release }) => release);
-  await insertChunks(trx, chunks);
-  await saveReleases(trx, releases);
+  const shapeOf = ({ chunked, ranges, files }: Release): string =>
+    JSON.stringify([chunked, ranges, files.map(({ seen, postedAt }) => [seen, postedAt])]);
+  const shapes = new Map((await loadReleases(trx, ids)).map((release) => [release.id, shapeOf(release)]));
+  const done = readings.filter(({ release }) => shapes.get(release.id) === shapeOf(release));
+  await saveDrafts(
+    trx,
+    done.map(({ draft }) => draft),
+  );
+  // The rows may be back soon, and the scan then adds them.
+  await saveGaps(
+    trx,
+    done.flatMap(({ isShort, gaps }) => (isShort ? gaps : [])),
+  );
   await finish(trx, ids);
   await refreshReleases(batch, ids);
   return done.length;
 }
 
-async function nameReleases(job: Job, overviews: Overviews, releases: Release[]): Promise<void> {
-  const readings = await readAgain(job, overviews, releases);
-  if (!readings) return;
-  const [found, gone] = partition(readings, ({ chunks }) => chunks.length > 0);
+async function finish(db: Db, ids: number[]): Promise<void> {
+  if (ids.length > 0)
+    await db.deleteFrom('tasks').where('task', '=', 'name').where('release_id', '=', anyOf(ids)).execute();
+}
+
+/** A member whose articles are all gone must not keep the rest of its family unread. Alone, it is a failure. */
+async function storeReadings(job: Job, readings: Reading[]): Promise<void> {
+  const [empty, found] = partition(readings, ({ isEmpty }) => isEmpty);
   job.count('catalogued', await inBatch(job, (batch) => catalogue(batch, found)));
+  const families = byMember(
+    await loadFamilies(
+      job.db,
+      empty.map(({ release }) => release.id),
+    ),
+  );
+  const [spared, gone] = partition(
+    empty,
+    ({ release }) => families.get(release.id)?.members.some(({ chunked }) => chunked) ?? true,
+  );
+  if (spared.length > 0) await inBatch(job, (batch) => catalogue(batch, spared));
   for (const { release } of gone)
     await blame(job, 'name', release.id, 'the server no longer lists any of its articles');
 }
@@ -101,15 +100,34 @@ async function describe(job: Job, ids: number[]): Promise<void> {
 
 /** Returns how many of the claimed releases it has dealt with. */
 async function nameClaimed(job: Job, overviews: Overviews, ids: number[]): Promise<number> {
-  const waiting = (await loadReleases(job.db, ids)).filter(({ chunked }) => !chunked);
-  const wanted = new Set(waiting.map(idOf));
-  const needless = ids.filter((id) => !wanted.has(id));
-  if (needless.length > 0) await finish(job.db, needless);
+  const loaded: Release[] = [];
+  await isolate(
+    job,
+    'name',
+    ids,
+    (id) => id,
+    async (some) => {
+      const unread = (await loadReleases(job.db, some)).filter(({ chunked }) => !chunked);
+      const wanted = new Set(unread.map(idOf));
+      await finish(
+        job.db,
+        some.filter((id) => !wanted.has(id)),
+      );
+      loaded.push(...unread);
+    },
+  );
+  const waiting = loaded.sort((a, b) => a.id - b.id);
+  const groups = new Map((await loadGroups(job.db)).map((group) => [group.id, group]));
+  let unfinished = 0;
   while (waiting.length > 0 && job.room(1) > 0) {
-    const some = waiting.splice(0, howManyFit(waiting));
-    await isolate(job, 'name', some, idOf, (releases) => nameReleases(job, overviews, releases));
+    await isolate(job, 'name', waiting.splice(0, howManyFit(waiting)), idOf, async (releases) => {
+      const readings = await readAgain(job, overviews, groups, releases);
+      await storeReadings(job, readings);
+      unfinished += releases.length - readings.length;
+    });
   }
-  return job.outcome.stopped === 'paused' ? 0 : ids.length - waiting.length;
+
+  return ids.length - waiting.length - unfinished;
 }
 
 /** Reads the articles of newly named releases again, and writes them to the catalog. */
@@ -117,15 +135,17 @@ export const name: Stage = {
   verb: 'name',
   unit: 'releases',
   shared: true,
-  work: (job) =>
-    withLease(job, ['tasks'], (lease) =>
+  async work(job) {
+    await withLease(job, ['tasks'], (lease) =>
       withProviders(job, 'overviews', (providers) => {
         const overviews = new Overviews(job, providers);
         return job.drain(CLAIM_SIZE, async (size) => {
-          const ids = await claim(job.db, lease, size);
+          const ids = (await claimTasks(job.db, lease, 'name', size)).map(releaseIdOf);
           if (ids.length === 0) return 0;
           return job.dryRun ? describe(job, ids).then(() => ids.length) : nameClaimed(job, overviews, ids);
         });
       }),
-    ),
+    );
+    await matchQueued(job);
+  },
 };

@@ -1,28 +1,26 @@
 import { sql } from 'kysely';
-import { among, deleteRows, updateRows } from '../db/bulk.ts';
+import { deleteRows, recordsOf, updateRows } from '../db/bulk.ts';
 import { type Group, loadGroups } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { refresh } from '../derive/refresh.ts';
 import { removeFamilies } from '../derive/remove.ts';
+import { matchQueued } from '../intake/match.ts';
 import { isolate, notHeldBack } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
-import { queueTask } from '../jobs/tasks.ts';
 import { type Batch, inBatch } from '../learning/batch.ts';
 import { garbageAtSettling } from '../learning/garbage.ts';
+import { findNeighbours } from '../learning/neighbours.ts';
 import { droppedClasses } from '../learning/rules.ts';
-import { NEIGHBOUR_SECONDS } from '../learning/traits.ts';
 import { idOf, partition, releaseIdOf } from '../lists.ts';
-import { queueFolds } from '../merge/fold-queue.ts';
+import { queueMerges } from '../merge/queue.ts';
 import { lockFamilies } from '../releases/load.ts';
-import { groupsOf, type Release } from '../releases/release.ts';
-import { isRunMember } from '../releases/run-member.ts';
-import { HOUR, MINUTE } from '../units.ts';
+import { groupsOf, hasNzb, type Release } from '../releases/release.ts';
+import { MINUTE } from '../units.ts';
 
 /** A release settles once its groups are scanned this far past it: an upload seldom pauses for longer. */
 const QUIET_SECONDS = 10 * MINUTE;
-/** A lone file waits for what its poster posts within this time, so that a scattered upload settles as one. */
-const UPLOAD_SECONDS = 2 * HOUR;
+
 const BATCH_SIZE = 2000;
 const NEVER = Number.MAX_SAFE_INTEGER;
 
@@ -44,32 +42,29 @@ function quietTimes({ id, active, floor, low, low_time, high_time, caught_up_at 
 }
 
 async function quietReleases(db: Db, groups: QuietTimes[], limit: number): Promise<number[]> {
-  const { rows } = await sql<{ release_id: number }>`
-    select release_id
-    from (select * from json_to_recordset(${JSON.stringify(groups)}::text::json) as given (id int, since bigint, until bigint)
-          order by random()) as quiet,
-      lateral (select release_id from unsettled
-               where group_id = quiet.id and last_posted <= until and first_posted >= since
-                 and ${notHeldBack('settle', 'unsettled.release_id')}
-               order by last_posted limit ${limit}) as found
-    limit ${limit}`.execute(db);
+  const given = db.selectFrom(recordsOf('given', { id: 'int', since: 'bigint', until: 'bigint' }, groups));
+  const rows = await db
+    .selectFrom(
+      given
+        .selectAll()
+        .orderBy(sql`random()`)
+        .as('quiet'),
+    )
+    .crossJoinLateral(({ selectFrom }) =>
+      selectFrom('unsettled')
+        .select('release_id')
+        .whereRef('group_id', '=', 'quiet.id')
+        .whereRef('last_posted', '<=', 'quiet.until')
+        .whereRef('first_posted', '>=', 'quiet.since')
+        .where(notHeldBack('settle', 'unsettled.release_id'))
+        .orderBy('last_posted')
+        .limit(limit)
+        .as('found'),
+    )
+    .select('release_id')
+    .limit(limit)
+    .execute();
   return rows.map(releaseIdOf);
-}
-
-/** Of these lone files, those with a neighbour, each with the time of the last post that it should wait for. */
-async function findNeighbours(trx: Db, ids: number[]): Promise<Map<number, number>> {
-  const samePoster = sql`other.poster_hash = own.poster_hash and other.poster = own.poster`;
-  const { rows } = await sql<{ id: number; until: number }>`
-    select id, (select other.last_posted from releases as other
-                where ${samePoster} and other.first_posted <= own.last_posted + ${UPLOAD_SECONDS}
-                order by other.first_posted desc limit 1) as until
-    from releases as own, lateral (
-      select from releases as other
-      where ${samePoster} and other.id <> own.id and other.last_posted >= own.first_posted - ${NEIGHBOUR_SECONDS}
-        and other.first_posted between own.first_posted - ${UPLOAD_SECONDS} and own.last_posted + ${NEIGHBOUR_SECONDS}
-      order by other.first_posted desc limit 1) as neighbour
-    where ${among('id', ids)}`.execute(trx);
-  return new Map(rows.map(({ id, until }) => [id, until]));
 }
 
 /** Puts off the releases that are not quiet in all their groups after all, and returns the others. */
@@ -113,6 +108,7 @@ async function settleBatch(
   const withNeighbours = new Set(waitsFor.keys());
   const families = locked.filter(({ id }) => quietIds.has(id)).map((family) => ({ ...family, settled: true }));
   const garbage = await garbageAtSettling(batch, families, withNeighbours, await droppedClasses(trx));
+  for (const release of garbage.keys()) if (hasNzb(release)) garbage.delete(release);
   for (const [release, klass] of garbage) {
     batch.losses.add(`class ${klass}`, release);
     batch.counters.daily('garbage', 1, groupsOf(release)[0]);
@@ -120,8 +116,7 @@ async function settleBatch(
   const [dropped, kept] = partition(families, ({ root }) => garbage.has(root));
   await removeFamilies(batch, dropped);
   await refresh(batch, kept, { withNeighbours });
-  await queueTask(trx, 'counter', kept.filter(({ id, root }) => withNeighbours.has(id) && isRunMember(root)).map(idOf));
-  await queueFolds(trx, kept);
+  await queueMerges(trx, kept, withNeighbours);
   return { settled: kept.length, garbage: dropped.length };
 }
 
@@ -142,5 +137,8 @@ async function settleRound(job: Job, size: number): Promise<number> {
 export const settle: Stage = {
   verb: 'settle',
   unit: 'releases',
-  work: (job) => job.drain(BATCH_SIZE, (size) => settleRound(job, size)),
+  async work(job) {
+    await job.drain(BATCH_SIZE, (size) => settleRound(job, size));
+    await matchQueued(job);
+  },
 };

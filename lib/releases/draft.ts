@@ -4,7 +4,15 @@ import { partition } from '../lists.ts';
 import { readSubject, type Subject } from '../names/subject.ts';
 import { HOUR } from '../units.ts';
 import { type ArticlesByFile, insertChunks, packChunks } from './chunks.ts';
-import { addArticles, type Article, inPartOrder, newFile, type Sighting } from './posted-file.ts';
+import {
+  addArticles,
+  type Article,
+  dropNeedlessTails,
+  inPartOrder,
+  newFile,
+  type PostedFile,
+  type Sighting,
+} from './posted-file.ts';
 import {
   hashKey,
   insertReleases,
@@ -15,7 +23,7 @@ import {
   saveReleases,
   shortHash,
 } from './release.ts';
-import { joinSpans, type Span, spansOf } from './spans.ts';
+import { type Span, spansOf, tighten } from './spans.ts';
 
 /** The same key after a longer gap is a new release. */
 export const REPOST_SECONDS = 48 * HOUR;
@@ -45,11 +53,8 @@ export function foundFile(file: { subject: string; poster: string; date: number;
 export const keyOf = ({ about, poster }: Pick<FoundFile, 'about' | 'poster'>): Buffer =>
   hashKey(keyText(about, poster));
 
-function tighten(spans: Span[]): Span[] {
-  let joined = joinSpans(spans, RANGE_GAP);
-  for (let gap = 2 * RANGE_GAP; joined.length > MAX_RANGES; gap *= 2) joined = joinSpans(joined, gap);
-  return joined;
-}
+/** A group under one numbering of its articles. */
+export type Numbered = Pick<Group, 'id' | 'numbering'>;
 
 /** A release, new or stored, with what is being added to it. It touches no store until `saveDrafts`. */
 export class Draft {
@@ -79,21 +84,27 @@ export class Draft {
     const kept = addArticles(file, articles);
     if (kept.length === 0) return position;
     file.parts = Math.max(file.parts, parts);
-    const earlier = this.added.get(position);
-    this.added.set(position, earlier ? [...earlier, ...kept].sort(inPartOrder) : kept);
-    this.widen(poster, [file.postedAt, kept.reduce((last, { time }) => Math.max(last, time), 0)]);
+    this.keep(position, kept);
+    this.widen(poster, file);
     return position;
   }
 
+  /** Takes over a file of another draft, which is then not to be saved. */
+  adopt({ release, added }: Draft, position: number): void {
+    const file = release.files[position]!;
+    this.keep(this.release.files.push(file) - 1, added.get(position) ?? []);
+    for (const [id, numbering, spans] of release.ranges) this.cover({ id, numbering }, spans);
+    this.widen(release.poster, file);
+  }
+
+  /** Adds articles that are stored already, for another draft to adopt. */
+  recall(stored: ArticlesByFile): void {
+    for (const [position, articles] of stored) this.keep(position, articles);
+  }
+
   /** Lists a group for the release. Article `numbers` in it are kept until the release has chunks. */
-  seenIn({ id, numbering }: Pick<Group, 'id' | 'numbering'>, numbers: number[] = []): void {
-    const { ranges, chunked } = this.release;
-    let own = ranges.find(([group, under]) => group === id && (under === numbering || chunked));
-    if (!own) {
-      ranges.push((own = [id, numbering, []]));
-      this.isChanged = true;
-    }
-    if (numbers.length > 0 && (this.isNew || !chunked)) own[2] = tighten([...own[2], ...spansOf(numbers)]);
+  seenIn(group: Numbered, numbers: number[] = []): void {
+    this.cover(group, spansOf(numbers));
   }
 
   /** Judges the subjects, once the files are in. `saveDrafts` does so too. */
@@ -103,12 +114,29 @@ export class Draft {
 
   /** All that has been added, as chunks. Calling it along the way frees memory. */
   pack(): Buffer[] {
+    for (const articles of this.added.values()) articles.sort(inPartOrder);
     this.chunks.push(...packChunks(this.added));
     this.added.clear();
     return this.chunks;
   }
 
-  private widen(poster: string, [from, until]: Span): void {
+  private keep(position: number, articles: Article[]): void {
+    const earlier = this.added.get(position);
+    if (earlier) for (const article of articles) earlier.push(article);
+    else if (articles.length > 0) this.added.set(position, articles);
+  }
+
+  private cover({ id, numbering }: Numbered, spans: Span[]): void {
+    const { ranges, chunked } = this.release;
+    let own = ranges.find(([group, under]) => group === id && (under === numbering || chunked));
+    if (!own) {
+      ranges.push((own = [id, numbering, []]));
+      this.isChanged = true;
+    }
+    if (spans.length > 0 && (this.isNew || !chunked)) own[2] = tighten([...own[2], ...spans], RANGE_GAP, MAX_RANGES);
+  }
+
+  private widen(poster: string, { postedAt: from, lastAt: until }: PostedFile): void {
     const { release } = this;
     if (from < release.first_posted)
       Object.assign(release, { first_posted: from, poster, poster_hash: shortHash(poster) });
@@ -120,7 +148,10 @@ export class Draft {
 /** Stores the changed drafts with their chunks, and gives new releases their ids. The stored ones must be locked. */
 export async function saveDrafts(trx: Db, drafts: Draft[]): Promise<void> {
   const changed = drafts.filter(({ isChanged }) => isChanged);
-  for (const draft of changed) draft.judge();
+  for (const draft of changed) {
+    draft.judge();
+    dropNeedlessTails(draft.release.files);
+  }
   const [fresh, stored] = partition(changed, ({ isNew }) => isNew);
   await insertReleases(trx, releasesOf(fresh));
   await saveReleases(trx, releasesOf(stored));

@@ -1,6 +1,8 @@
+import { crc32 } from 'node:zlib';
+import { isPar2, roleOf, stemOf, volumeNumber } from '../names/files.ts';
 import { readSubject, type Subject } from '../names/subject.ts';
-import { isPar2, roleOf } from '../names/files.ts';
 import { covers, joinSpans, type Span, spansOf } from './spans.ts';
+import { readVersioned } from './versioned.ts';
 
 export interface Article {
   part: number;
@@ -15,6 +17,8 @@ export interface Sighting extends Article {
   time: number;
   subject: string;
   about: Subject;
+  /** Its number in the group, if it comes from an overview. */
+  number?: number;
 }
 
 /** What the headers have shown of one file. */
@@ -26,77 +30,155 @@ export interface PostedFile {
   seen: Span[];
   bytes: number;
   postedAt: number;
-  /** The lowest part seen, then the last few where the file's end could be worth probing. */
+  lastAt: number;
+  /** An article's number, which orders the files that were posted within one second. 0 where that is not needed. */
+  number: number;
+  /** The lowest part seen, then the last few where the file's end could be worth probing, or all parts of an NZB. */
   samples: Article[];
+  /** A hash of the Message-ID of the highest part seen, where that is no sample. Else 0. */
+  endMark: number;
   /** The file counter only repeats the part counter: `[2/445] "blob" (2/445)`. */
   echoes: boolean;
 }
 
 /** A 7z listing or a par2 file list is looked for in this many of a file's last articles. */
 const TAIL_ARTICLES = 3;
+/** A posted NZB is fetched whole while its release has no chunks, so it keeps this many articles. */
+const NZB_ARTICLES = 200;
 
-export function newFile({ subject, about, time }: Sighting, parts: number): PostedFile {
-  return { subject, about, parts, seen: [], bytes: 0, postedAt: time, samples: [], echoes: false };
+export const isNzbName = (fileName: string | null): boolean => /\.nzb(?:\.gz)?$/i.test(fileName ?? '');
+
+export function newFile({ subject, about, time, number = 0 }: Sighting, parts: number): PostedFile {
+  const place = { postedAt: time, lastAt: time, number: (about.fileTotal ?? 0) > 1 ? number : 0 };
+  return { subject, about, parts, seen: [], bytes: 0, ...place, samples: [], endMark: 0, echoes: false };
 }
 
-function endMatters({ fileName }: Subject): boolean {
+/** How many of a file's last articles are kept as samples. */
+function tailOf({ fileName }: Subject): number {
+  if (isNzbName(fileName)) return NZB_ARTICLES;
   const role = roleOf(fileName);
-  return role === 'unknown' || isPar2(role) || /\.(?:7z|\d+)$/i.test(fileName ?? '');
+  if (role === 'unknown' || isPar2(role) || /\.(?:7z|\d+)$/i.test(fileName ?? '')) return TAIL_ARTICLES;
+  // An archive that is stored inside this one may have its listing at the end.
+  return role === 'archive' || role === 'volume' ? 1 : 0;
 }
 
-/**
- * Marks articles, each of another part, as seen, and returns those to keep, in order of part: the parts not seen
- * before, and those of an earlier posting of the same file, which wins whichever is read first.
- */
-export function markSeen<T extends Sighting>(
-  file: Pick<PostedFile, 'seen' | 'bytes' | 'postedAt'>,
-  articles: T[],
-): T[] {
-  const kept: T[] = [];
-  let { postedAt } = file;
-  for (const article of articles) {
-    const isNew = !covers(file.seen, article.part);
-    if (isNew) file.bytes += article.bytes;
-    if (isNew || article.time < file.postedAt) kept.push(article);
-    postedAt = Math.min(postedAt, article.time);
-  }
-  file.postedAt = postedAt;
-  file.seen = joinSpans([...file.seen, ...spansOf(kept.map(({ part }) => part))]);
-  return kept.sort(inPartOrder);
-}
+const markOf = ({ messageId }: Article): number => crc32(messageId) >>> 12 || 1;
 
-/** As `markSeen`, and takes the file's subject and samples from the articles that are kept. */
-export function addArticles<T extends Sighting>(file: PostedFile, articles: T[]): T[] {
-  file.echoes ||= articles.some(({ about }) => about.fileIndex !== file.about.fileIndex);
-  const kept = markSeen(file, articles);
-  const [lowest] = kept;
-  if (!lowest) return kept;
+function takeSamples(file: PostedFile, kept: Sighting[]): void {
+  const [lowest, highest] = [kept[0]!, kept.at(-1)!];
   if (lowest.part <= (file.samples[0]?.part ?? Infinity))
     Object.assign(file, { subject: lowest.subject, about: lowest.about });
-  const byPart = new Map(
-    [...file.samples, lowest, ...kept.slice(-TAIL_ARTICLES)].map((article) => [article.part, article]),
+  const tail = file.samples.length + kept.length > 1 ? tailOf(file.about) : 0;
+  const candidates = [...file.samples, lowest, ...kept.slice(Math.max(0, kept.length - tail))];
+  const [first, ...later] = [...new Map(candidates.map((article) => [article.part, article])).values()].sort(
+    inPartOrder,
   );
-  const [first, ...later] = [...byPart.values()].sort(inPartOrder);
-  file.samples = [first!, ...(later.length > 0 && endMatters(file.about) ? later.slice(-TAIL_ARTICLES) : [])];
+  file.samples = [first!, ...later.slice(Math.max(0, later.length - tail))];
+  if (highest.part === file.seen.at(-1)![1])
+    file.endMark = file.samples.at(-1)!.part === highest.part ? 0 : markOf(highest);
+}
+
+/** Adds the articles, each of another part, whose parts the file lacks, and returns those in order of part. */
+export function addArticles<T extends Sighting>(file: PostedFile, articles: T[]): T[] {
+  const kept: T[] = [];
+  for (const article of articles) {
+    if (article.about.fileIndex !== file.about.fileIndex) file.echoes = true;
+    if (covers(file.seen, article.part)) continue;
+    kept.push(article);
+    file.bytes += article.bytes;
+    if (article.time < file.postedAt) file.postedAt = article.time;
+    if (article.time > file.lastAt) file.lastAt = article.time;
+  }
+  if (kept.length === 0) return kept;
+  file.seen = joinSpans([...file.seen, ...spansOf(kept.map(({ part }) => part))]);
+  takeSamples(file, kept.sort(inPartOrder));
   return kept;
 }
 
-// There are tens of millions of these, so they are stored as arrays, without field names.
-type StoredArticle = [part: number, bytes: number, messageId: string];
-type StoredFile = [string, number, Span[], number, number, StoredArticle[], 1?];
-
-export function encodeFiles(files: PostedFile[]): string {
-  const stored = files.map(({ subject, parts, seen, bytes, postedAt, samples, echoes }) => {
-    const articles = samples.map(({ part, bytes: size, messageId }): StoredArticle => [part, size, messageId]);
-    const file: StoredFile = [subject, parts, seen, bytes, postedAt, articles];
-    return echoes ? [...file, 1] : file;
+/** Only the last rar or zip volume of a set needs its last article kept. */
+export function dropNeedlessTails(files: PostedFile[]): void {
+  if (files.length < 2) return;
+  const volumes = files.flatMap((file) => {
+    const number = volumeNumber(file.about.fileName ?? '');
+    return number === null ? [] : { file, number, stem: stemOf(file.about.fileName!) };
   });
-  return JSON.stringify(stored);
+  const present = new Set(volumes.map(({ number, stem }) => `${number} ${stem}`));
+  for (const { file, number, stem } of volumes) {
+    const isNeedless = file.samples.length === 2 && present.has(`${number + 1} ${stem}`) && tailOf(file.about) === 1;
+    if (!isNeedless) continue;
+    const last = file.samples.pop()!;
+    file.endMark ||= markOf(last);
+  }
 }
 
-export function decodeFiles(text: string): PostedFile[] {
-  return (JSON.parse(text) as StoredFile[]).map(([subject, parts, seen, bytes, postedAt, articles, echoes]) => {
-    const samples = articles.map(([part, size, messageId]) => ({ part, bytes: size, messageId }));
-    return { subject, about: readSubject(subject), parts, seen, bytes, postedAt, samples, echoes: echoes === 1 };
+/** Whether articles, by part, are the file's own: null if they have none of the parts whose Message-IDs it knows. */
+export function areOwnArticles({ samples, endMark, seen }: PostedFile, articles: Map<number, Article>): boolean | null {
+  const verdicts = samples.flatMap(({ part, messageId }) =>
+    articles.has(part) ? articles.get(part)!.messageId === messageId : [],
+  );
+  const end = endMark ? articles.get(seen.at(-1)?.[1] ?? 0) : undefined;
+  if (end) verdicts.push(markOf(end) === endMark);
+  return verdicts.length === 0 ? null : verdicts.includes(true);
+}
+
+// There are tens of millions of these, so they are stored as arrays, without field names and without zeros at the end.
+type StoredArticle = [part: number, bytes: number, messageId: string];
+type StoredFile = [
+  subject: string,
+  parts: number,
+  seen: Span[],
+  bytes: number,
+  postedAt: number,
+  samples: StoredArticle[],
+  echoes?: number,
+  // Since version 2.
+  seconds?: number,
+  number?: number,
+  endMark?: number,
+];
+const FILES_VERSION = 2;
+
+export function encodeFiles(files: PostedFile[]): string {
+  const stored = files.map(({ subject, parts, seen, bytes, postedAt, lastAt, number, samples, endMark, echoes }) => {
+    const articles = samples.map(({ part, bytes: size, messageId }): StoredArticle => [part, size, messageId]);
+    const file: StoredFile = [
+      subject,
+      parts,
+      seen,
+      bytes,
+      postedAt,
+      articles,
+      Number(echoes),
+      lastAt - postedAt,
+      number,
+      endMark,
+    ];
+    while (file.at(-1) === 0) file.pop();
+    return file;
   });
+  return JSON.stringify([FILES_VERSION, ...stored]);
+}
+
+/** Version 1 does not say when a file ended, so the release's `lastPosted` stands in. */
+export function decodeFiles(text: string, lastPosted: number): PostedFile[] {
+  const { version, items } = readVersioned<StoredFile>(text, FILES_VERSION);
+  return items.map(
+    ([subject, parts, seen, bytes, postedAt, articles, echoes, seconds = 0, number = 0, endMark = 0]) => {
+      const samples = articles.map(([part, size, messageId]) => ({ part, bytes: size, messageId }));
+      const lastAt = version === 1 ? lastPosted : postedAt + seconds;
+      return {
+        subject,
+        about: readSubject(subject),
+        parts,
+        seen,
+        bytes,
+        postedAt,
+        lastAt,
+        number,
+        samples,
+        endMark,
+        echoes: echoes === 1,
+      };
+    },
+  );
 }

@@ -3,14 +3,17 @@ import { crc32 } from 'node:zlib';
 import { type Insertable, sql } from 'kysely';
 import { insertRows, updateRows } from '../db/bulk.ts';
 import type { Db, Row, Schema } from '../db/schema.ts';
-import { distinct, maxBy } from '../lists.ts';
+import { distinct, groupBy, maxBy } from '../lists.ts';
 import { isSidecar } from '../names/files.ts';
 import type { Subject } from '../names/subject.ts';
-import { decodeFiles, encodeFiles, type PostedFile } from './posted-file.ts';
+import { decodeFiles, encodeFiles, isNzbName, type PostedFile } from './posted-file.ts';
 import type { Span } from './spans.ts';
+import { readVersioned } from './versioned.ts';
 
 /** Where in one group a release's articles are, under one numbering of it. Once it has chunks, only the group. */
 export type Ranges = [groupId: number, numbering: number, spans: Span[]];
+
+const RANGES_VERSION = 1;
 
 /** A release as it was first seen: the files that share a key. See `Family` for what merges make of several. */
 export interface Release extends Omit<Row<'releases'>, 'files' | 'ranges'> {
@@ -52,14 +55,18 @@ export function newRelease(key: Buffer, poster: string, time: number, fileTotal:
     merged_via: null,
     kept_apart: null,
     rejected_names: null,
-    // oxlint-disable-next-line unicorn/no-useless-spread -- until the column exists
-    ...{ stretch: null },
+    stretch: null,
   };
 }
 
 export function groupsOf({ ranges }: Release): number[] {
   return distinct(ranges.map(([groupId]) => groupId)).sort((a, b) => a - b);
 }
+
+/** The group in which it was first seen. */
+export const firstGroupOf = ({ ranges }: Release): number => ranges[0]![0];
+
+export const hasNzb = ({ files }: Release): boolean => files.some(({ about }) => isNzbName(about.fileName));
 
 export function shareGroup(a: Release, b: Release): boolean {
   return a.ranges.some(([groupId]) => b.ranges.some(([other]) => other === groupId));
@@ -75,7 +82,8 @@ export function mainSubject({ files }: Release): Subject {
 }
 
 export function readRelease(row: Row<'releases'>): Release {
-  return { ...row, files: decodeFiles(row.files), ranges: JSON.parse(row.ranges) as Ranges[] };
+  const ranges = readVersioned<Ranges>(row.ranges, RANGES_VERSION).items;
+  return { ...row, files: decodeFiles(row.files, row.last_posted), ranges };
 }
 
 /** The columns that headers decide. */
@@ -88,10 +96,11 @@ function headerColumns(release: Release): Omit<Insertable<Schema['releases']>, '
 /** Stores new releases, and gives each its id. */
 export async function insertReleases(trx: Db, releases: Release[]): Promise<void> {
   if (releases.length === 0) return;
-  const { rows } = await sql<{ ids: string }>`
-    select json_agg(nextval('releases_id_seq'))::text as ids from generate_series(1, ${releases.length}::int)
-  `.execute(trx);
-  (JSON.parse(rows[0]!.ids) as number[]).forEach((id, index) => (releases[index]!.id = id));
+  const ids = await trx
+    .selectFrom(sql`generate_series(1, ${releases.length}::int)`.as('each'))
+    .select(sql<string>`string_agg(nextval('releases_id_seq')::text, ' ')`.as('all'))
+    .executeTakeFirstOrThrow();
+  ids.all.split(' ').forEach((id, index) => (releases[index]!.id = Number(id)));
   const fresh = releases.map((release) => ({
     ...headerColumns(release),
     key: release.key,
@@ -103,4 +112,27 @@ export async function insertReleases(trx: Db, releases: Release[]): Promise<void
 
 export function saveReleases(trx: Db, releases: Release[]): Promise<void> {
   return updateRows(trx, 'releases', 'id', releases.map(headerColumns));
+}
+
+/** The key that today's rules give most of a release's files, and among equals the file that was posted last. */
+function currentKey({ files, poster }: Release): Buffer {
+  const latestFirst = files.toSorted((a, b) => b.lastAt - a.lastAt);
+  const byKey = groupBy(latestFirst, ({ about }) => keyText(about, poster));
+  return hashKey(maxBy(byKey, ([, some]) => some.length)![0]);
+}
+
+/** Gives locked releases the keys of today's rules, so that later articles still find them. Returns those that changed. */
+export async function rekey(trx: Db, releases: Release[]): Promise<Release[]> {
+  // The key of an import or a stretch is not its subjects'.
+  const changed = releases.filter(
+    (release) => !release.imported && !release.stretch && !currentKey(release).equals(release.key),
+  );
+  for (const release of changed) release.key = currentKey(release);
+  await updateRows(
+    trx,
+    'releases',
+    'id',
+    changed.map(({ id, key }) => ({ id, key })),
+  );
+  return changed;
 }

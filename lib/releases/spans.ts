@@ -12,6 +12,42 @@ export function joinSpans(spans: Span[], gap = 0): Span[] {
   return joined;
 }
 
+/** As `joinSpans`, and across ever wider gaps until no more than `most` spans are left. */
+export function tighten(spans: Span[], gap: number, most: number): Span[] {
+  let joined = joinSpans(spans, gap);
+  for (let wider = 2 * gap; joined.length > most; wider *= 2) joined = joinSpans(joined, wider);
+  return joined;
+}
+
+export const lengthOf = ([from, to]: Span): number => to - from + 1;
+
+/** How far apart two spans lie: 0 if they touch. */
+export const gapBetween = (a: Span, b: Span): number => Math.max(0, a[0] - b[1], b[0] - a[1]);
+
+/** The smallest span around these, of which there is at least one. */
+export function hullOf(spans: Span[]): Span {
+  return spans.reduce(([from, to], span) => [Math.min(from, span[0]), Math.max(to, span[1])]);
+}
+
+/** As much of these spans as lies within another. */
+export function within(spans: Span[], outer: Span): Span[] {
+  return spans
+    .filter((span) => gapBetween(span, outer) === 0)
+    .map(([from, to]) => [Math.max(from, outer[0]), Math.min(to, outer[1])]);
+}
+
+/** What `others`, which are sorted and apart, leave of a span. */
+export function without([from, to]: Span, others: Span[]): Span[] {
+  const rest: Span[] = [];
+  let next = from;
+  for (const [start, end] of others) {
+    if (start > to) break;
+    if (start > next) rest.push([next, start - 1]);
+    next = Math.max(next, end + 1);
+  }
+  return next > to ? rest : [...rest, [next, to]];
+}
+
 /** The runs among `numbers`. */
 export function spansOf(numbers: number[]): Span[] {
   const spans: Span[] = [];
@@ -24,7 +60,8 @@ export function spansOf(numbers: number[]): Span[] {
 }
 
 export function covers(spans: Span[], number: number): boolean {
-  return spans.some(([from, to]) => from <= number && number <= to);
+  for (const span of spans) if (span[0] <= number && number <= span[1]) return true;
+  return false;
 }
 
 /** How many numbers up to `limit` the spans hold. */

@@ -11,14 +11,14 @@ const RETREAT = 1 / 4;
 const FAR_END = 200;
 
 /**
- * Takes a long span off a front that is in a gap, and reads it: a server's low mark can be billions below its first
+ * Takes a long span off a front that is among empty numbers, and reads it: a server's low mark can be billions below its first
  * article. Null where no more than an ordinary batch seems safe.
  */
 export async function strideOver(
   front: Front,
   fetch: (span: Span) => Promise<Buffer>,
 ): Promise<{ span: Span; lines: Buffer } | null> {
-  const { crossed, longestStride } = front.gap;
+  const { crossed, longestStride } = front.empty;
   let length = Math.min(GROWTH * crossed, longestStride, front.size);
   for (; length > BATCH_ARTICLES; length = Math.floor(length * RETREAT)) {
     const [from, to] = front.peek(length);
@@ -30,7 +30,7 @@ export async function strideOver(
     } catch (error) {
       if (!(error instanceof ReplyError)) throw error;
       // More articles lie in between than one reply can hold, or the server takes no range this long.
-      front.gap = { crossed, longestStride: Math.floor(length * RETREAT) };
+      front.empty = { crossed, longestStride: Math.floor(length * RETREAT) };
     }
   }
   return null;

@@ -1,8 +1,10 @@
 import { type Group, loadGroups } from '../db/groups.ts';
-import { gather } from '../headers/gather.ts';
-import { ingest } from '../headers/ingest.ts';
+import { gapsOf, saveGaps } from '../headers/gaps.ts';
+import type { Overview } from '../headers/narrow.ts';
 import { UnknownGroup } from '../headers/open-group.ts';
-import { BATCH_ARTICLES, lengthOf, Overviews, readHeaders } from '../headers/overviews.ts';
+import { BATCH_ARTICLES, headersIn, Overviews } from '../headers/overviews.ts';
+import { prepare, storeHeaders } from '../headers/store.ts';
+import { NO_EDGES } from '../headers/times.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { inBatch } from '../learning/batch.ts';
@@ -17,10 +19,21 @@ import {
 } from '../learning/lost-ranges.ts';
 import { ReplyError } from '../nntp/errors.ts';
 import { withProviders } from '../provider/providers.ts';
-import type { Span } from '../releases/spans.ts';
-import { hasDiskRoom } from './disk.ts';
+import { lengthOf, type Span } from '../releases/spans.ts';
+import { hasDiskRoom } from '../jobs/disk.ts';
 
 const RANGES_A_ROUND = 100;
+
+const NOTHING: Overview = { lines: Buffer.alloc(0), refused: [], error: null };
+
+/** A sweep on request is after rows that the scan did not get, so it goes to the server, and mends the corpus. */
+async function read(overviews: Overviews, group: Group, span: Span, cause: string): Promise<Overview | null> {
+  const kept = cause === REQUEST ? null : await overviews.corpus?.read(group, span);
+  if (kept) return { ...NOTHING, lines: kept };
+  const overview = await overviews.refetch('backfill', group, span);
+  if (overview && cause === REQUEST) await overviews.corpus?.save(group, span, overview.lines);
+  return overview;
+}
 
 /** Reads the first piece of a range again. */
 async function sweepPiece(
@@ -39,13 +52,19 @@ async function sweepPiece(
   );
   const [from, to] = spans[0] ?? [1, 0];
   const piece: Span = [from, Math.min(to, from + size - 1)];
-  const lines = lengthOf(piece) > 0 ? await overviews.reread('backfill', group, piece) : Buffer.alloc(0);
-  if (!lines) return;
-  const { headers } = readHeaders(lines, piece, null);
-  const { releases } = await inBatch(job, async (batch) => {
-    const ingested = await ingest(batch, group, gather(headers).postings, { revive: true });
+  const overview = lengthOf(piece) > 0 ? await read(overviews, group, piece, range.cause) : NOTHING;
+  if (!overview) return;
+  const { headers } = headersIn(overview.lines, piece);
+  if (headers.length > 0) await (await overviews.open(group)).locator.repairTimes(headers, piece, NO_EDGES);
+  const prepared = prepare(group, headers);
+  const { releases = 0 } = await inBatch(job, async (batch) => {
+    const counts = await storeHeaders(batch, [prepared], { again: true });
+    await saveGaps(
+      batch.trx,
+      gapsOf(group, 'refused', overview.refused, headers[0]?.time ?? first_posted, overview.error),
+    );
     await shorten(batch.trx, range, group.numbering, [piece[1] + 1, to]);
-    return ingested;
+    return counts;
   });
   job.count('releases', releases);
   job.advance(headers.length);
@@ -91,7 +110,11 @@ export function sweep(request?: SweepRequest): Stage {
       const requested = request && (await requestedRange(job.db, request));
       if (job.dryRun) return describe(job, requested);
       if (requested) await saveRequest(job.db, requested);
-      await withProviders(job, 'overviews', (providers) => sweepDue(job, new Overviews(job, providers)));
+      await withProviders(job, 'overviews', async (providers) => {
+        const overviews = new Overviews(job, providers);
+        await sweepDue(job, overviews);
+        if (requested) await overviews.corpus?.trim(job.settings.corpusBytes);
+      });
     },
   };
 }

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { articlesOf, chatter, episode, episodes, header, listed, whole } from '../support/feeds.ts';
 import { idsOf, scratch, setUp } from '../support/indexer.ts';
-import { on, OVERVIEW, record, say, startServer } from '../support/server.ts';
+import { on, OVERVIEW, record, startServer } from '../support/server.ts';
 import { at, file, plainFiles } from '../support/uploads.ts';
 
 const GROUPS = ['alt.binaries.one', 'alt.binaries.two'];
@@ -53,7 +53,7 @@ describe('live equals backfill', () => {
   test('and reading it all again changes nothing', async () => {
     const { indexer } = await setUp(articles, { groups: GROUPS });
     await indexer.work();
-    const bookkeeping = ['counters', 'job_runs', 'newsgroups'];
+    const bookkeeping = ['counters', 'provider_usage', 'job_runs', 'newsgroups'];
     const before = await indexer.snapshot(bookkeeping);
     expect(await indexer.json('sweep', ONE, '--since', 'all')).toMatchObject({ done: 44, counts: {} });
     await indexer.work();
@@ -122,12 +122,17 @@ describe('scan', () => {
     expect(await listed(indexer)).toEqual(whole(uploads));
   });
 
-  test('a range that is refused holds up its group only, and is read the next time', async () => {
+  test('a group whose overview is refused altogether holds up no other, and is read the next time', async () => {
+    let isRefused = true;
     const uploads = [episode(1, 'plain', [ONE]), episode(2, 'plain', [TWO])];
-    const traits = [on(OVERVIEW, say('412 no group selected'), 1)];
+    const traits = [
+      on(OVERVIEW, ({ peer }, next) => (isRefused && peer.group === ONE ? '412 no group selected\r\n' : next())),
+    ];
     const { indexer } = await setUp(articlesOf(uploads), { groups: GROUPS, traits });
     expect(await indexer.attempt('scan')).toMatchObject({ code: 1, err: expect.stringMatching(/^.*412.*$/) });
     expect(await indexer.count('releases')).toBe(1);
+    expect(await indexer.count('overview_gaps')).toBe(0);
+    isRefused = false;
     await indexer.work();
     expect(await listed(indexer)).toEqual(whole(uploads));
   });

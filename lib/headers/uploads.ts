@@ -1,0 +1,111 @@
+import { groupBy, sumOf } from '../lists.ts';
+import { roleOf, stemOf } from '../names/files.ts';
+import { REPOST_SECONDS } from '../releases/draft.ts';
+import { FileList, placeOf } from '../releases/file-list.ts';
+import type { PostedFile } from '../releases/posted-file.ts';
+import { sizeOf } from '../releases/spans.ts';
+import { PAUSE_SECONDS, whichGoesOn } from './gather.ts';
+
+// One poster may put many uploads under one label and total, and post any of them twice. Which files belong together
+// is worked out from the files alone, never from the order in which they were read.
+
+/** Beyond this a release takes no more files, so that no key can grow a row without end. */
+const MAX_FILES = 5000;
+/** A file is held against this many of the latest uploads under its key. */
+const OPEN_UPLOADS = 16;
+
+/** Files that belong together, the first posted first. */
+class Lot {
+  readonly list: FileList<PostedFile>;
+  until: number;
+  /** The place in the counter at which it has arrived. */
+  reached: number | null;
+
+  constructor(files: PostedFile[]) {
+    this.list = new FileList(files);
+    this.until = files.reduce((last, { lastAt }) => Math.max(last, lastAt), 0);
+    this.reached = placeOf(files[0]!);
+  }
+
+  add(files: PostedFile[]): void {
+    for (const file of files) {
+      this.list.add(file);
+      this.until = Math.max(this.until, file.lastAt);
+    }
+    this.reached = placeOf(files[0]!);
+  }
+}
+
+type Fits = (list: FileList<PostedFile>, file: PostedFile) => boolean;
+
+export const hasRoomFor: Fits = (list, file) =>
+  list.files.length < MAX_FILES && list.positionOf(file) === undefined && !list.clashesWith(file);
+
+const inPostingOrder = (a: PostedFile, b: PostedFile): number => a.postedAt - b.postedAt || a.number - b.number;
+
+/** The latest lot that has room for these files, unless that only repeats a few files of an earlier one. */
+function homeOf(lots: Lot[], files: PostedFile[], fits: Fits, seconds: number): Lot | undefined {
+  const [latest, ...earlier] = lots
+    .slice(-OPEN_UPLOADS)
+    .filter(({ list, until }) => files[0]!.postedAt - until <= seconds && files.every((file) => fits(list, file)))
+    .reverse();
+  if (!latest) return undefined;
+  const repeated = earlier.filter(({ list }) => latest.list.files.every((file) => list.positionOf(file) !== undefined));
+  const place = placeOf(files[0]!) ?? Infinity;
+  return whichGoesOn([latest, ...repeated], ({ list }) =>
+    sumOf(list.files, (file) => ((placeOf(file) ?? 0) < place ? sizeOf(file.seen) / file.parts : 0)),
+  );
+}
+
+function join(pieces: PostedFile[][], find: (lots: Lot[], files: PostedFile[]) => Lot | undefined): PostedFile[][] {
+  const lots: Lot[] = [];
+  for (const files of pieces) {
+    const home = find(lots, files);
+    if (home) home.add(files);
+    else lots.push(new Lot(files));
+  }
+  return lots.map(({ list }) => list.files);
+}
+
+/**
+ * Joins pieces into runs, in which the counter rises without a pause, and then the runs that fit together. Going by
+ * whole runs keeps the start of one upload from filling a hole in the one before.
+ */
+function combine(pieces: PostedFile[][], fits: Fits): PostedFile[][] {
+  if (pieces.length === 1) return pieces;
+  pieces.sort((a, b) => inPostingOrder(a[0]!, b[0]!));
+  const runs = join(pieces, (lots, files) => {
+    const run = homeOf(lots, files, fits, PAUSE_SECONDS);
+    return (run?.reached ?? 0) < (placeOf(files[0]!) ?? Infinity) ? run : undefined;
+  });
+  return join(runs, (lots, files) => homeOf(lots, files, fits, REPOST_SECONDS));
+}
+
+/** Covers are called the same in every upload, so their stems say nothing. */
+function stemKey(file: PostedFile): string | PostedFile {
+  const { fileName } = file.about;
+  return fileName === null || roleOf(fileName) === 'image' ? file : stemOf(fileName).toLowerCase();
+}
+
+/** Most keys have one upload. */
+function isOneUpload(files: PostedFile[]): boolean {
+  const list = new FileList<PostedFile>([]);
+  for (const file of files) {
+    if (!hasRoomFor(list, file) || file.postedAt - files[0]!.postedAt > REPOST_SECONDS) return false;
+    list.add(file);
+  }
+  return true;
+}
+
+/** The uploads that the files under one key make up. Files that share a stem go together first. */
+export function sortIntoUploads(unsorted: PostedFile[]): PostedFile[][] {
+  const files = unsorted.toSorted(inPostingOrder);
+  if (files.length === 1 || isOneUpload(files)) return [files];
+  const sets = [...groupBy(files, stemKey).values()].flatMap((ofStem) =>
+    combine(
+      ofStem.map((file) => [file]),
+      (list, file) => hasRoomFor(list, file) && !list.hasName(file),
+    ),
+  );
+  return combine(sets, hasRoomFor);
+}

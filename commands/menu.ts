@@ -17,6 +17,7 @@ export const menu: Menu = {
     verb('scan --until-idle', 'Read new headers, then backfill', () => import('./scan.ts')),
     verb('settle', 'Ready the releases that have gone quiet', () => import('./settle.ts')),
     verb('probe --limit 500', 'Fetch the articles likeliest to tell a name', () => import('./probe.ts')),
+    verb('assemble --dry-run', 'Turn promising stretches of shreds into files', () => import('./assemble.ts')),
     verb('merge --dry-run', 'Put scattered uploads together; name hash twins', () => import('./merge.ts')),
     verb('fold', 'Join stray sidecars to their uploads', () => import('./fold.ts')),
     verb('name', 'Move newly named releases into the catalog', () => import('./name.ts')),

@@ -1,3 +1,4 @@
+import { assemble } from './assemble/assemble.ts';
 import { check } from './check/check.ts';
 import { BusyError, Failure } from './errors.ts';
 import type { Budget, Context, Job, Outcome } from './jobs/job.ts';
@@ -23,11 +24,12 @@ interface Turn {
   online?: 'first' | 'any';
 }
 
-/** `merge` comes before `probe` too, since the counter rule turns a probe for every file into two or three. */
+/** `merge` comes before `probe` too, since the counter rule turns a probe for every file into two or three. So does `assemble`, which shares its allowance and has better odds. */
 const TURNS: Turn[] = [
   { stage: scan, weight: 6, online: 'first' },
   { stage: settle, weight: 3 },
   { stage: merge, weight: 1 },
+  { stage: assemble, weight: 4, online: 'first' },
   { stage: probe, weight: 6, online: 'any' },
   { stage: merge, weight: 1 },
   { stage: fold, weight: 1 },

@@ -10,6 +10,7 @@ import { hasSay } from './naming-subjects.ts';
 import { isRejected, namesOf, type Naming } from './naming.ts';
 import { posesAsVideo } from './programs.ts';
 import { isRepairable, type Repair, repairOf } from './repair.ts';
+import { isStretch } from './stretch.ts';
 
 /** What not even the operator can list: there is no NZB, or no name for it. */
 const BEYOND_A_WORD: Hidden[] = ['unsettled', 'unnamed', 'unread'];
@@ -62,8 +63,12 @@ function isOnStrangersWord({ payload, claims }: Family): boolean {
   );
 }
 
+/** It had its chunks from the start, though neither subjects nor an NZB made it. Unnamed, it waits and expires. */
+const isYetToBeNamed = ({ entry, root }: Family): boolean =>
+  !entry && !root.imported && root.ranges.every(([, , numbers]) => numbers.length === 0);
+
 export function assess(family: Family, blocks: Block[]): Assessment {
-  const names = namesOf(family).filter((naming) => !isRejected(family, naming));
+  const names = isStretch(family.root) ? [] : namesOf(family).filter((naming) => !isRejected(family, naming));
   const completeness = completenessOf(family);
   const repair = repairOf(family, completeness.absent);
   const encrypted = family.inspections.some((found) => found.encrypted === 'data' || found.encrypted === 'headers');
@@ -98,7 +103,7 @@ export function assess(family: Family, blocks: Block[]): Assessment {
     isKnownOpen: isOpen,
     password,
     block,
-    catalogued: names.length > 0 || isRead,
+    catalogued: names.length > 0 || (isRead && !isYetToBeNamed(family)),
     hidden: reasons.find(([reason, applies]) => applies && (!isWanted || BEYOND_A_WORD.includes(reason)))?.[0] ?? null,
     need,
     target: block ? null : nextTarget(family, need),

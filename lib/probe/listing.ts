@@ -36,7 +36,14 @@ function archiveListing(contents: Contents): Listing {
   const { files, complete, continues, laterVolume, archiveSize, videoTitle, inner } = contents;
   const ifFirst = continues ? 'first' : undefined;
   const volume = laterVolume ? 'later' : ifFirst;
-  return { ...gist(files, complete), volume, archiveSize, videoTitle, inner: inner && archiveListing(inner.contents) };
+  return {
+    ...gist(files, complete),
+    volume,
+    continues,
+    archiveSize,
+    videoTitle,
+    inner: inner && archiveListing(inner.contents),
+  };
 }
 
 /** What a probe's contents list: a par2's files, an archive's, or a video's Title. `sets` has the set of any par2. */

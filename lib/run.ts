@@ -24,7 +24,10 @@ interface Turn {
   online?: 'first' | 'any';
 }
 
-/** `merge` comes before `probe` too, since the counter rule turns a probe for every file into two or three. So does `assemble`, which shares its allowance and has better odds. */
+/**
+ * `merge` comes before `probe` too, since the counter rule turns a probe for every file into two or three. So does
+ * `assemble`, which shares its allowance and has better odds.
+ */
 const TURNS: Turn[] = [
   { stage: scan, weight: 6, online: 'first' },
   { stage: settle, weight: 3 },

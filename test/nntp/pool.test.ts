@@ -28,7 +28,7 @@ describe('pipelining', () => {
     const depths = new Map<Peer, number>();
     const { client, ids } = await setUp([measureDepth(OVERVIEW, depths)], { client: { connections: 1 } });
     await client.group(GROUP);
-    await Promise.all(ids.map((_, index) => client.overview(GROUP, index + 1, 20_000)));
+    await Promise.all(ids.map((_, index) => client.overview(GROUP, 1, 30_000 + index)));
     expect([...depths.values()]).toEqual([3]);
   });
 

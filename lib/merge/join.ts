@@ -2,10 +2,12 @@ import { anyOf, deleteRows, insertRows, updateRows } from '../db/bulk.ts';
 import type { MergeRule } from '../db/tables/merges.ts';
 import { removeEntries } from '../derive/entries.ts';
 import { type Assessed, refreshReleases } from '../derive/refresh.ts';
+import { UsageError } from '../errors.ts';
 import type { Batch } from '../learning/batch.ts';
 import { idOf } from '../lists.ts';
 import { type Family, postedFrom } from '../releases/family.ts';
 import { byMember, lockFamilies, noSuchRelease } from '../releases/load.ts';
+import { isStretch } from '../releases/stretch.ts';
 import { queueJoined } from './queue.ts';
 import { familiesOf, type Joining } from './rule.ts';
 
@@ -73,6 +75,11 @@ export async function joinByHand(batch: Batch, ids: number[]): Promise<Assessed 
   const unknown = ids.find((id) => !families.has(id));
   if (unknown !== undefined) throw noSuchRelease(unknown);
   const join = familiesOf(ids, families);
+  const stretch = join.find(({ root }) => isStretch(root));
+  if (stretch)
+    throw new UsageError(
+      `Release ${stretch.id} is a stretch of shreds, not an upload: join the files that \`assemble\` makes of it`,
+    );
   const [merged] = await (join.length > 1
     ? joinAll(batch, 'operator', [{ join, into: join[0]!, evidence: 'joined by hand' }])
     : refreshReleases(batch, ids));

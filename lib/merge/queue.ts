@@ -7,6 +7,7 @@ import { queueChecks } from '../releases/checks.ts';
 import type { Family, Inspection } from '../releases/family.ts';
 import { groupsOf, type Release } from '../releases/release.ts';
 import { isRunMember } from '../releases/run-member.ts';
+import { isStretch } from '../releases/stretch.ts';
 import { queueFolds } from './fold-queue.ts';
 import { othersUnderKey } from './key.ts';
 import { mayJoin } from './rule.ts';
@@ -71,7 +72,7 @@ export async function queueMerges(trx: Db, all: Family[], withNeighbours?: Set<n
 export async function queueInspected(trx: Db, families: Family[], releaseIds: number[]): Promise<void> {
   const fresh = new Set(releaseIds);
   const inspections = families
-    .flatMap((family) => family.inspections)
+    .flatMap((family) => (isStretch(family.root) ? [] : family.inspections))
     .filter(({ release_id }) => fresh.has(release_id));
   const namedByYenc = families.filter(({ files }) =>
     files.some(({ release, name, posted }) => fresh.has(release.id) && name !== posted.about.fileName),

@@ -6,6 +6,7 @@ import { groupBy } from '../lists.ts';
 import { type Family, postedFrom, postedUntil } from '../releases/family.ts';
 import type { Release } from '../releases/release.ts';
 import type { Span } from '../releases/spans.ts';
+import { isStretch } from '../releases/stretch.ts';
 import { HOUR, MINUTE } from '../units.ts';
 
 /** No rule joins what was posted further apart than this. */
@@ -52,8 +53,11 @@ export function leaveApart(id: number, reason: string): JoinPlan {
   return { ...NO_PLAN, apart: [{ id, reason }] };
 }
 
-/** An NZB is a whole upload already, and a stranger's could bring any articles into a good release. */
-export const mayJoin = ({ root }: Family): boolean => !root.imported;
+/**
+ * A stretch may hold several uploads, and only its files are joined. An NZB is a whole upload already, and a stranger's
+ * could bring any articles into a good release.
+ */
+export const mayJoin = ({ root }: Family): boolean => !root.imported && !isStretch(root);
 
 type Pointing = Pick<Release, 'id' | 'merged_into'>;
 

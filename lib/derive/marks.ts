@@ -8,6 +8,7 @@ import { distinct, groupBy, idOf, largestOf, partition } from '../lists.ts';
 import type { Assessment } from '../releases/assess.ts';
 import { keyOf } from '../releases/draft.ts';
 import type { Family } from '../releases/family.ts';
+import { isStretch } from '../releases/stretch.ts';
 import { DAY } from '../units.ts';
 
 /** An NZB with half of a set's volumes is all but sure to have one of this many, spread evenly. */
@@ -101,7 +102,9 @@ export async function mayMatch(db: Db, families: Family[]): Promise<Family[]> {
 
 /** Marks the families that have new articles, and queues for `match` those that may share some with an NZB. */
 export async function markFamilies(trx: Db, assessed: { family: Family; assessment: Assessment }[]): Promise<void> {
-  const fresh = assessed.filter(({ family, assessment }) => hasNewArticles(family, assessment));
+  const fresh = assessed.filter(
+    ({ family, assessment }) => !isStretch(family.root) && hasNewArticles(family, assessment),
+  );
   await insertRows(
     trx,
     'marks',

@@ -1,8 +1,7 @@
 import { insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import type { Family, KnownFile } from '../releases/family.ts';
-
-export const isNzbName = (name: string | null): boolean => /\.nzb(?:\.gz)?$/i.test(name ?? '');
+import { isNzbName } from '../releases/posted-file.ts';
 
 /** An NZB that lacks an article cannot be read. One that another NZB lists is not followed, so there is no chain. */
 function isPostedNzb({ name, posted, release }: KnownFile): boolean {

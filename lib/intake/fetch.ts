@@ -28,5 +28,5 @@ export async function withNzbs(job: Job, providers: Providers, probing: () => Pr
   const early = await fetchWith(job, providers, job.dryRun ? 1 : FIRST_SHARE);
   await probing();
   const reason = early ?? (job.dryRun ? null : await fetchWith(job, providers, 1));
-  if (job.room(1) > 0 && reason !== null) job.pause(reason);
+  if (reason !== null && job.room(1) > 0) job.pause(reason);
 }

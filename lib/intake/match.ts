@@ -70,10 +70,12 @@ async function matchRelease(batch: Batch, seed: number): Promise<void> {
   for (const id of distinct([family.id, ...others.sort((a, b) => a - b)])) await placeAgain(batch, id, family.id);
 }
 
-export async function matchReleases(batch: Batch, ids: number[]): Promise<void> {
+/** Returns how many of them had to be compared. */
+export async function matchReleases(batch: Batch, ids: number[]): Promise<number> {
   const doubtful = await mayMatch(batch.trx, await loadFamilies(batch.trx, ids));
   if (doubtful.length > 0) await enterSection(batch.trx, 'ingest');
   for (const { id } of doubtful) await matchRelease(batch, id);
+  return doubtful.length;
 }
 
 /** Works off the task `match`, while the job has time. */
@@ -84,7 +86,7 @@ export async function matchQueued(job: Job): Promise<void> {
     if (tasks.length === 0) return;
     await isolate(job, 'match', tasks, releaseIdOf, (some) =>
       inBatch(job, async (batch) => {
-        await matchReleases(batch, some.map(releaseIdOf));
+        job.count('compared with NZBs', await matchReleases(batch, some.map(releaseIdOf)));
         await finishTasks(batch.trx, some);
       }),
     );

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
-import { isNzbName } from '../derive/posted-nzbs.ts';
 import { BadNzb, MAX_NZB_BYTES, readNzb, tooLarge } from '../formats/nzb-reader.ts';
 import { cleanText } from '../formats/text.ts';
 import { splitPassword } from '../names/password.ts';
+import { isNzbName } from '../releases/posted-file.ts';
 import { type Upload, uploadOf } from './upload.ts';
 
 /** A file or folder that could not be imported. */

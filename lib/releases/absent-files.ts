@@ -52,6 +52,7 @@ function absentVolumes(family: Family): number {
   const gaps = Math.max(0, volumes.at(-1)!.number - volumes.length);
   const listing = first.start?.listing;
   if (first === last) return Math.max(gaps, Number(!!listing?.volume));
+  if (last.start?.listing?.continues) return gaps + 1;
   // A last volume of full size would be a rare chance, unless the volumes already hold all that is listed.
   const room = (1 + SIZE_TOLERANCE) * (volumes.length + gaps) * first.size;
   return gaps + Number(!isCutShort(last, first) && listing?.volume === 'first' && listing.payloadBytes > room);
@@ -65,6 +66,7 @@ function standsAlone(family: Family): boolean {
   if ((PIECE.test(stem) && !hasVideoMark(stem)) || /sample/i.test(main.name ?? '') || isEpisodeOfPack) return false;
 
   const volumes = numberedVolumes(family) ?? [];
+  if (volumes.at(-1)?.file.start?.listing?.continues) return false;
   if (volumes.length > 1 && volumes.length === family.payload.length) {
     const [first, last] = [volumes[0]!.file, volumes.at(-1)!.file];
     const listed = first.start?.listing?.archiveSize ?? first.start?.listing?.payloadBytes;
@@ -73,7 +75,10 @@ function standsAlone(family: Family): boolean {
       (!!listed && Math.abs(listed / sumOf(family.payload, ({ size }) => size) - 1) < SIZE_TOLERANCE)
     );
   }
-  if (family.payload.length > 1) return false;
+  // Subtitles, and par2 files that cannot be read, count as payload but only go with the file that they are named after.
+  const goesWithMain = ({ name, role }: KnownFile): boolean =>
+    role !== 'volume' && role !== 'archive' && stemOf(name ?? '').startsWith(stem);
+  if (!family.payload.every((file) => file === main || goesWithMain(file))) return false;
   return main.role === 'payload' ? !AUDIO.has(extensionOf(main.name!)) : !!main.start?.listing?.complete;
 }
 

@@ -26,7 +26,10 @@ describe('pipelining', () => {
 
   test('keeps up to three long overviews on a connection', async () => {
     const depths = new Map<Peer, number>();
-    const { client, ids } = await setUp([measureDepth(OVERVIEW, depths)], { client: { connections: 1 } });
+    const { client, ids } = await setUp([measureDepth(OVERVIEW, depths)], {
+      client: { connections: 1 },
+      server: { firstNumber: 30_000 },
+    });
     await client.group(GROUP);
     await Promise.all(ids.map((_, index) => client.overview(GROUP, 1, 30_000 + index)));
     expect([...depths.values()]).toEqual([3]);

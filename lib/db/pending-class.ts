@@ -21,11 +21,15 @@ export const CLASS_COUNT = SIZE_LABELS.length * SHAPES.length * 2;
 /** Changes whenever the definition does, which is how `pending:classes` knows an outdated class. */
 export const CLASS_VERSION = crc32(JSON.stringify([SIZE_LIMITS, SHAPES])) & 0x7fff;
 
+const bucketOf = (bytes: number): number => SIZE_LIMITS.filter((limit) => bytes >= limit).length;
+
+/** A stretch of shreds has a class for its size alone, from 71 to 77. */
+export const stretchClass = (bytes: number): number => CLASS_COUNT + 1 + bucketOf(bytes);
+
 /** A pending release's class, from 1 to 70. */
 export function pendingClass(bytes: number, name: string, partial: boolean): number {
-  const bucket = SIZE_LIMITS.filter((limit) => bytes >= limit).length;
   const shape = SHAPE_TESTS.findIndex((test) => test.test(name));
-  return (bucket * SHAPES.length + shape) * 2 + (partial ? 2 : 1);
+  return (bucketOf(bytes) * SHAPES.length + shape) * 2 + (partial ? 2 : 1);
 }
 
 /** The same function in SQL, for operators' queries. `migrate` installs it. */
@@ -40,6 +44,7 @@ export function classFunctionSql(): string {
 
 /** Such as `50–200 MB, named in hex, whole`. */
 export function describeClass(klass: number): string {
+  if (klass > CLASS_COUNT) return `${SIZE_LABELS[klass - CLASS_COUNT - 1]}, in shreds`;
   const kind = (klass - 1) >> 1;
   const [size, shape] = [SIZE_LABELS[Math.floor(kind / SHAPES.length)], SHAPE_WORDS[kind % SHAPES.length]];
   return `${size}, named ${shape}, ${klass % 2 === 0 ? 'in pieces' : 'whole'}`;

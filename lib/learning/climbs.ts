@@ -5,6 +5,7 @@ import type { ClimbState } from '../db/tables/learning.ts';
 import type { Assessment } from '../releases/assess.ts';
 import { climbOf, type Family } from '../releases/family.ts';
 import type { Release } from '../releases/release.ts';
+import { isPromising } from '../releases/stretch.ts';
 import type { Batch } from './batch.ts';
 import { classOf, neighbourhoodOf, signaturesOf } from './traits.ts';
 
@@ -35,6 +36,8 @@ export const isWaiting = (state: ClimbState | undefined): boolean =>
 interface Standing {
   assessment: Assessment;
   isRoot: boolean;
+  /** It has a name, or is a stretch that is worth assembling. */
+  hasSucceeded: boolean;
   was: ClimbState;
   /** It is in the class that it was judged in, and no sweep has asked for it. */
   verdictHolds: boolean;
@@ -42,7 +45,7 @@ interface Standing {
 
 /** A climb is in the first of these states that applies, and else waiting. */
 const STATES: [ClimbState, (standing: Standing) => boolean][] = [
-  ['named', ({ assessment }) => assessment.names.length > 0],
+  ['named', ({ hasSucceeded }) => hasSucceeded],
   // The release that it went into climbs for it.
   ['merged', ({ isRoot }) => !isRoot],
   ['blocked', ({ assessment }) => assessment.block !== undefined],
@@ -89,7 +92,14 @@ function advanced(climb: Climb, family: Family, assessment: Assessment, { revive
   const { completeness, target, catalogued, names, block } = assessment;
   const isRoot = climb.release_id === family.id;
   const klass = classFor(climb, family, assessment);
-  const standing = { assessment, isRoot, was: climb.state, verdictHolds: klass === climb.klass && !revive };
+  const hasSucceeded = names.length > 0 || isPromising(family);
+  const standing = {
+    assessment,
+    isRoot,
+    hasSucceeded,
+    was: climb.state,
+    verdictHolds: klass === climb.klass && !revive,
+  };
   const state = STATES.find(([, applies]) => applies(standing))?.[0] ?? 'waiting';
   const isFirstTarget = isRoot && target && !catalogued && (!climb.fetched || climb.target_bytes === 0);
   const isWhole = family.payload.length > 0 && completeness.parts >= completeness.expected;

@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
-import { pendingClass } from '../db/pending-class.ts';
+import { pendingClass, stretchClass } from '../db/pending-class.ts';
 import { guessTool, TOOLS } from '../names/tool.ts';
 import type { Completeness } from '../releases/completeness.ts';
 import { type Family, postedBytes } from '../releases/family.ts';
 import { groupsOf, mainSubject, type Release, shortHash } from '../releases/release.ts';
+import { isStretch } from '../releases/stretch.ts';
 import { MINUTE } from '../units.ts';
 
 /** Files of one poster that are no further apart than this are neighbours: they may be one scattered upload. */
@@ -13,6 +14,7 @@ const SAMPLE_STRETCH_SECONDS = 10 * MINUTE;
 
 /** `hasNeighbours` is whether its poster has other releases among its neighbours. */
 export function classOf(family: Family, { parts, expected }: Completeness, hasNeighbours: boolean): number {
+  if (isStretch(family.root)) return stretchClass(family.root.stretch.bytes);
   const bytes = postedBytes(family);
   const partial = parts < expected || (hasNeighbours && family.files.length === 1);
   return pendingClass(bytes, mainSubject(family.root).key, partial);
@@ -20,7 +22,8 @@ export function classOf(family: Family, { parts, expected }: Completeness, hasNe
 
 /** Its tool and group, without and with its poster. */
 export function signaturesOf(release: Release): [string, string] {
-  const tool = TOOLS[guessTool(release.files[0]?.samples[0]?.messageId ?? '')];
+  // Junk in shreds says nothing of the same tool's other uploads. A stretch's poster is its stream.
+  const tool = isStretch(release) ? 'shreds' : TOOLS[guessTool(release.files[0]?.samples[0]?.messageId ?? '')];
   const wide = `${tool} ${groupsOf(release)[0]}`;
   return [wide, `${wide} ${release.poster}`];
 }

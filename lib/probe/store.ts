@@ -3,12 +3,13 @@ import { insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db, Schema } from '../db/schema.ts';
 import type { Contents, Encryption } from '../formats/listing.ts';
 import type { Batch } from '../learning/batch.ts';
-import { releaseIdOf } from '../lists.ts';
+import { partition, releaseIdOf } from '../lists.ts';
 import { randomStemOf } from '../names/files.ts';
 import { isVolumeName, WEIGHTY_SHARE } from '../releases/archives.ts';
 import type { Target } from '../releases/ladder.ts';
 import { groupsOf, MAX_INTEGER } from '../releases/release.ts';
 import { addDescribed, loadSets, MAX_SET_FILES, type Par2Set } from '../releases/sets.ts';
+import { isStretch } from '../releases/stretch.ts';
 import type { FreshInspection } from './examine.ts';
 import { listingOf } from './listing.ts';
 import { noteMissed } from './missed.ts';
@@ -22,6 +23,17 @@ export interface Inspected {
 function placesOf({ target }: Inspected): { release_id: number; posted_at: number; group_id: number }[] {
   const { release } = target.file;
   return groupsOf(release).map((group_id) => ({ release_id: release.id, posted_at: release.first_posted, group_id }));
+}
+
+function setsShownBy(inspected: Inspected[]): [string, Par2Set][] {
+  const sets = inspected.flatMap(({ inspection }) => inspection.contents?.par2 ?? []);
+  return sets.map(({ setId, files, ...set }) => [
+    setId.toString('hex'),
+    {
+      ...set,
+      files: files.map(({ fileId, hash, size, name }) => ({ set_id: setId, file_id: fileId, hash, size, name })),
+    },
+  ]);
 }
 
 async function storeSets(trx: Db, inspected: Inspected[]): Promise<Map<string, Par2Set>> {
@@ -71,7 +83,7 @@ function rowOf({ target, inspection }: Inspected, sets: Map<string, Par2Set>): I
     yenc_name: yenc?.name ?? null,
     yenc_size: yenc?.size ?? null,
     hash: hash ?? null,
-    stem: yenc && file.release.files.length === 1 ? randomStemOf(yenc.name) : null,
+    stem: yenc && file.release.files.length === 1 && !isStretch(file.release) ? randomStemOf(yenc.name) : null,
     kind: contents?.kind ?? null,
     encrypted: contents ? encryptionOf(contents, file.size) : null,
     set_id: contents?.par2?.setId ?? null,
@@ -81,10 +93,12 @@ function rowOf({ target, inspection }: Inspected, sets: Map<string, Par2Set>): I
 
 /** Stores inspections with their hashes and sets. The caller locks before, and refreshes and calls `queueInspected` after. */
 export async function storeInspections({ trx }: Batch, inspected: Inspected[]): Promise<void> {
-  const sets = await storeSets(trx, inspected);
+  // A stretch's targets are no files yet. Their hashes and sets would stand for them twice once they are.
+  const [ofStretches, ofFiles] = partition(inspected, ({ target }) => isStretch(target.file.release));
+  const sets = new Map([...setsShownBy(ofStretches), ...(await storeSets(trx, ofFiles))]);
   const rows = inspected.map((each) => rowOf(each, sets));
   await insertRows(trx, 'inspections', rows, KEEP_EXISTING);
-  const hashes = inspected.flatMap((each) => {
+  const hashes = ofFiles.flatMap((each) => {
     const { hash, yenc } = each.inspection;
     const file = each.target.file.position;
     return hash ? placesOf(each).map((place) => ({ ...place, file, hash, size: yenc!.size! })) : [];

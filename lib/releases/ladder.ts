@@ -14,6 +14,7 @@ import {
 } from './archives.ts';
 import { type Family, hasArticles, type KnownFile } from './family.ts';
 import type { Article } from './posted-file.ts';
+import { isStretch, nextStretchTarget } from './stretch.ts';
 
 /** An article worth probing. */
 export interface Target {
@@ -178,6 +179,7 @@ function isTried({ kind, file, article }: Target): boolean {
 
 /** The first target not yet tried. It follows from the files and inspections alone, so late files reopen a climb. */
 export function nextTarget(family: Family, need: Need): Target | null {
+  if (isStretch(family.root)) return nextStretchTarget(family);
   for (const rung of LADDERS[need]) {
     for (const target of rung(family)) if (!isTried(target)) return target;
   }

@@ -1,6 +1,6 @@
 import type { TargetKind } from '../db/tables/probes.ts';
 import { isArchive } from '../formats/listing.ts';
-import { largestOf, minBy, smallestOf } from '../lists.ts';
+import { largestOf, maxBy, minBy, smallestOf, sumOf } from '../lists.ts';
 import { isPar2, roleOf } from '../names/files.ts';
 import {
   archiveSets,
@@ -159,14 +159,26 @@ function* fingerprint(family: Family): Iterable<Target> {
   yield* family.payload.length > 0 ? largestStart(family) : par2Volume(family);
 }
 
+/** A last rar volume is nearly always short. One of full size is asked whether it is continued, unless a list tells. */
+function* lastVolume(family: Family): Iterable<Target> {
+  if (hasWholeSet(family)) return;
+  for (const files of archiveSets(family)) {
+    const first = files.find(({ start }) => start?.listing?.volume === 'first');
+    const last = maxBy(files, numberOf)!;
+    if (!first || first === last || !isRarName(last.name) || !isSameSize(first, last)) continue;
+    const unlisted = Math.abs(first.start!.listing!.payloadBytes - sumOf(files, ({ size }) => size));
+    if (unlisted > first.size / 2) yield* startOf('archive', last);
+  }
+}
+
 /** What to probe, in order, for each need. */
 const LADDERS = {
   /** It has no name. */
   name: [par2Index, renamingIndex, par2Volume, par2Guess, archive, lone, sevenZipTail, encryptionIfListed],
   /** Its subject names it. */
-  evidence: [encryption, par2Index, fingerprint],
+  evidence: [encryption, par2Index, lastVolume, fingerprint],
   /** Something else has named it: a probe, a twin, an NZB or the operator. */
-  check: [encryption],
+  check: [encryption, lastVolume],
 } satisfies Record<string, Rung[]>;
 
 export type Need = keyof typeof LADDERS;

@@ -108,11 +108,11 @@ test('a twin keeps its name when the hash that it came by is pruned', async () =
   expect(await twins(indexer)).toEqual([{ name: TITLE }]);
 });
 
-test('a twin’s name is not lent on, so it goes with the name that it came from', async () => {
+test('a twin’s name is not lent on, so it does not contradict a new name of its lender', async () => {
   const { indexer } = await setUp([...onDay(0, [movie]), ...hidden(3), ...hidden(6)]);
   await indexer.work();
   await indexer.text('rename', 1, 'Fern.Hollow.Restored.2017');
-  await indexer.work();
+  expect((await indexer.json('merge')).counts).toEqual({ 'twins named': 2 });
   expect(await twins(indexer)).toEqual([{ name: 'Fern.Hollow.Restored.2017' }, { name: 'Fern.Hollow.Restored.2017' }]);
 });
 

@@ -7,7 +7,7 @@ import { UsageError } from '../lib/errors.ts';
 import type { Context } from '../lib/jobs/job.ts';
 import { deleteRelease, editRelease, type Word } from '../lib/operator/edit.ts';
 import { describeDeleting, describeEditing } from '../lib/reports/edit-text.ts';
-import { CATEGORIES, categoryName } from '../lib/titles/categories.ts';
+import { CATEGORIES, categoryName, parseCategory } from '../lib/titles/categories.ts';
 
 interface EditOptions {
   password?: string | false;
@@ -23,8 +23,8 @@ interface EditOptions {
 const PASSWORD = /^[^\p{Cc}\p{Cs}\ufffe\uffff]{1,255}$/u;
 
 function category(text: string): number {
-  const known = CATEGORIES.find(({ id, name }) => String(id) === text || name.toLowerCase() === text.toLowerCase());
-  if (known) return known.id;
+  const id = parseCategory(text);
+  if (CATEGORIES.some((known) => known.id === id)) return id!;
   throw new InvalidArgumentError(`Give one of ${CATEGORIES.map(({ name }) => name).join(', ')}, or its number.`);
 }
 

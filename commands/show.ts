@@ -36,7 +36,7 @@ async function byText(context: Context, query: string, options: ShowOptions): Pr
   const release = match && (await loadStory(context.db, match.id));
   if (release)
     return { json: { release, search }, text: paragraphs(searchReach(search), [describeStory(release, options)]) };
-  const gaps = await loadGaps(context);
+  const gaps = await loadGaps(context, search.messageId);
   return { json: { release: null, search, gaps }, text: describeMiss(search, gaps), exitCode: 1 };
 }
 

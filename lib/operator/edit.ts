@@ -1,18 +1,25 @@
 import type { Db } from '../db/schema.ts';
 import { type Assessed, refreshReleases } from '../derive/refresh.ts';
 import { removeFamilies } from '../derive/remove.ts';
+import { UsageError } from '../errors.ts';
 import type { Batch } from '../learning/batch.ts';
 import { joinByHand } from '../merge/join.ts';
 import { type Claim, saveClaims } from '../releases/claims.ts';
 import { noteDeleted } from '../releases/deleted.ts';
 import type { Family } from '../releases/family.ts';
-import { lockFamilies, noSuchRelease } from '../releases/load.ts';
+import { byMember, lockFamilies, noSuchRelease } from '../releases/load.ts';
+import { isStretch } from '../releases/stretch.ts';
 
 /** What the operator says of a release. A null takes back what was said before. */
 export type Word = Partial<Pick<Claim, 'name' | 'password' | 'category' | 'listed'>>;
 
-export async function lockFamily(trx: Db, id: number): Promise<Family> {
-  const [family] = await lockFamilies(trx, [id]);
+/** Locks releases that an operator may change, and returns the first. */
+export async function lockFamily(trx: Db, id: number, ...others: number[]): Promise<Family> {
+  const families = await lockFamilies(trx, [id, ...others]);
+  const stretch = families.find(({ root }) => isStretch(root));
+  if (stretch)
+    throw new UsageError(`${stretch.id} is a stretch of shreds, and no upload: see \`indexer show ${stretch.id}\``);
+  const family = byMember(families).get(id);
   if (!family) throw noSuchRelease(id);
   return family;
 }
@@ -34,6 +41,7 @@ export async function editRelease(
   others: number[],
   word: Word,
 ): Promise<Assessed & { joined: number[] }> {
+  await lockFamily(batch.trx, id, ...others);
   const { joined } = await joinByHand(batch, [id, ...others]);
   if (Object.keys(word).length > 0) await sayOf(batch.trx, await lockFamily(batch.trx, id), word);
   return { ...(await refreshReleases(batch, [id]))[0]!, joined };

@@ -1,3 +1,4 @@
+import { UNTRACED_SHRED } from '../assemble/fate.ts';
 import { table } from '../cli/table.ts';
 import type { GroupProgress } from '../db/groups.ts';
 import { formatCount, formatTime, plural } from '../units.ts';
@@ -51,7 +52,14 @@ function likeliestCause({ stopped }: Lookup, { groups }: Gaps): string | null {
 /** That nothing was found, and what may be the cause. */
 export function describeMiss(search: Lookup, gaps: Gaps): string {
   const { query, messageId, stopped, looked } = search;
-  const { groups, droppedClasses, blocks, finishedDays } = gaps;
+  const { groups, droppedClasses, blocks, finishedDays, stretches } = gaps;
+  if (stretches.length > 0)
+    return paragraphs(
+      [
+        `No release has ${JSON.stringify(query)}. Most likely it is a shred: an article that does not say which file it is of.`,
+      ],
+      labelled('Shreds', ...stretches.map(({ id, fate }) => `${fate} → indexer show ${id}`)),
+    );
   const reach = stopped === 'end' ? [`Looked at every release (${formatCount(looked)}).`] : searchReach(search);
   const cause =
     likeliestCause(search, gaps) ?? 'it was not posted in what is scanned, or is hidden under a random name';
@@ -59,6 +67,7 @@ export function describeMiss(search: Lookup, gaps: Gaps): string {
     groups.length > MAX_GROUPS ? [`and ${formatCount(groups.length - MAX_GROUPS)} more: indexer groups:list`] : [];
   const causes: [label: string, applies: boolean, words: string][] = [
     ['Unnamed', messageId !== null, 'an unnamed release keeps only a few Message-IDs: try part of the subject'],
+    ['Shreds', messageId !== null, UNTRACED_SHRED],
     ['Unnamed', messageId === null, 'its name may not have been found yet: indexer search --unnamed'],
     [
       'Dropped',

@@ -1,3 +1,4 @@
+import { describeStretch, stretchesOfShred } from '../assemble/fate.ts';
 import { groupProgress, type GroupProgress } from '../db/groups.ts';
 import type { Context } from '../jobs/job.ts';
 import { droppedClasses } from '../learning/rules.ts';
@@ -10,10 +11,14 @@ export interface Gaps {
   blocks: Block[];
   /** How long an unnamed release is kept once its climb has ended. */
   finishedDays: number;
+  /** The stretches of shreds that the Message-ID may be in, each with what became of it. */
+  stretches: { id: number; fate: string }[];
 }
 
-export async function loadGaps({ db, settings }: Context): Promise<Gaps> {
+export async function loadGaps({ db, settings }: Context, messageId: string | null): Promise<Gaps> {
+  const stretches = messageId === null ? [] : await stretchesOfShred(db, messageId);
   return {
+    stretches: stretches.map((family) => ({ id: family.id, fate: describeStretch(family) })),
     groups: await groupProgress(db),
     droppedClasses: await droppedClasses(db),
     blocks: await loadBlocks(db),

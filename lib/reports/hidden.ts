@@ -39,7 +39,8 @@ const TARGETS: Record<TargetKind, string> = {
 
 /** Null for a release that is listed. */
 export function whyHidden(story: Story): string | null {
-  const { hidden, block, repair } = story;
+  const { hidden, block, repair, stretch } = story;
+  if (stretch) return `it is no upload. ${stretch}`;
   if (hidden === 'incomplete' && repair.recovery > 0)
     return `it is beyond repair: what is missing takes ${plural(repair.damaged, 'par2 slice')} to mend, and it has ${repair.recovery}`;
   if (hidden === 'blocked' && block) return `block ${block.id} matches it (${block.kind} ${block.pattern})`;

@@ -2,7 +2,8 @@
 import { shortSetId } from '../releases/sets.ts';
 import { formatBytes, plural } from '../units.ts';
 import { dotted } from './layout.ts';
-import type { ProbeFacts, Story } from './story.ts';
+import type { ProbeFacts } from './story-files.ts';
+import type { Story } from './story.ts';
 
 export interface StoryEvent {
   at: Date;

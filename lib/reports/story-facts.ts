@@ -5,7 +5,10 @@ import { isRepairable } from '../releases/repair.ts';
 import type { Span } from '../releases/spans.ts';
 import { formatBytes, formatCount, formatDuration, formatTime, plural } from '../units.ts';
 import { dotted, type Fact, formatDate, percent, saysSomething } from './layout.ts';
-import type { CheckFacts, ClaimFacts, ClimbFacts, FileFacts, Story } from './story.ts';
+import type { FileFacts } from './story-files.ts';
+import type { CheckFacts, ClaimFacts, ClimbFacts, Story } from './story.ts';
+
+export const headingOf = ({ name, stretch }: Story): string => name ?? (stretch ? '(shreds)' : '(unnamed)');
 
 export const NAME_SOURCES: Record<NameSource, string> = {
   operator: 'the operator',
@@ -89,11 +92,13 @@ function outlook(climb: ClimbFacts | null): string[] {
 }
 
 export function storyFacts(story: Story): Fact[] {
+  const posted: Fact = ['Posted', postedText(story)];
+  if (story.stretch) return [posted];
   const facts: Fact[] = [
     ['Size', dotted(formatBytes(story.bytes), plural(story.files.length, 'file'), story.category, passwordText(story))],
     ['Complete', completeText(story)],
     ['Checked', ...(story.check ? [checkText(story.check)] : [])],
-    ['Posted', postedText(story)],
+    posted,
     ['Subject', story.subject],
     ['From', originText(story)],
     ['By hand', ...byHand(story)],
@@ -139,7 +144,7 @@ export function nextSteps(story: Story): [wish: string, command: string][] {
     ['NZB', story.hasArticles, `export ${id}`],
     ['Wrong merge', merges.some(({ undoneAt }) => !undoneAt), `unmerge ${id} --dry-run`],
     ['Wrong name', name !== null, `rename ${id} --reject`],
-    ['Name it', name === null, `rename ${id} NAME`],
+    ['Name it', name === null && !story.stretch, `rename ${id} NAME`],
     ['Hide it', hidden === null, `edit ${id} --hide`],
   ];
   return steps.filter(([, applies]) => applies).map(([wish, , command]) => [wish, `indexer ${command}`]);

@@ -3,8 +3,9 @@ import { formatBytes, formatCount, plural } from '../units.ts';
 import { whyHidden } from './hidden.ts';
 import { columns, formatDate, labelled, paragraphs } from './layout.ts';
 import { eventsOf } from './story-events.ts';
-import { filesToShow, lacksText, namesToShow, nextSteps, storyFacts } from './story-facts.ts';
-import type { ContentFacts, Story } from './story.ts';
+import { filesToShow, headingOf, lacksText, namesToShow, nextSteps, storyFacts } from './story-facts.ts';
+import type { ContentFacts } from './story-files.ts';
+import type { Story } from './story.ts';
 
 /** Without --all, a list is cut here, so that a report fits on a screen or two. */
 const SHORT_LIST = 8;
@@ -35,7 +36,7 @@ export function describeStory(story: Story, { all }: { all: boolean }): string {
   ]);
   return paragraphs(
     [
-      `${chalk.bold(story.name ?? '(unnamed)')}  ${story.id}`,
+      `${chalk.bold(headingOf(story))}  ${story.id}`,
       cause ? `${chalk.yellow('Not listed')}: ${cause}` : chalk.green('Listed'),
       ...storyFacts(story).flatMap((fact) => labelled(...fact)),
     ],

@@ -1,62 +1,30 @@
+import { describeStretch } from '../assemble/fate.ts';
 import { anyOf } from '../db/bulk.ts';
 import { describeClass } from '../db/pending-class.ts';
-import type { Db, Row } from '../db/schema.ts';
+import type { Db } from '../db/schema.ts';
 import type { Hidden } from '../db/tables/facts.ts';
 import type { ClimbState, Verdict } from '../db/tables/learning.ts';
 import type { MergeRule } from '../db/tables/merges.ts';
 import type { TargetKind } from '../db/tables/probes.ts';
-import type { ListedFile } from '../formats/listing.ts';
 import { loadClasses } from '../learning/records.ts';
-import { distinct, groupBy, idOf, largestOf } from '../lists.ts';
+import { distinct, idOf, largestOf } from '../lists.ts';
 import { loadMerges } from '../merge/unmerge.ts';
 import { assess } from '../releases/assess.ts';
 import { type Block, loadBlocks } from '../releases/blocks.ts';
 import type { CheckRecord } from '../releases/checks.ts';
 import type { Claim } from '../releases/claims.ts';
-import {
-  climbOf,
-  type Family,
-  hasArticles,
-  type KnownFile,
-  postedBytes,
-  postedFrom,
-  postedUntil,
-} from '../releases/family.ts';
+import { climbOf, type Family, hasArticles, postedBytes, postedFrom, postedUntil } from '../releases/family.ts';
 import { loadFamilies } from '../releases/load.ts';
 import { isRejected, namesOf, type Naming } from '../releases/naming.ts';
 import { groupsOf } from '../releases/release.ts';
-import { gapsIn, type Repair } from '../releases/repair.ts';
-import type { Span } from '../releases/spans.ts';
+import type { Repair } from '../releases/repair.ts';
+import { isStretch } from '../releases/stretch.ts';
 import { categoryName } from '../titles/categories.ts';
-
-export interface FileFacts {
-  name: string | null;
-  subject: string;
-  bytes: number;
-  parts: number;
-  missing: Span[];
-}
-
-export interface ProbeFacts extends Pick<Row<'inspections'>, 'part' | 'bytes' | 'outcome' | 'kind' | 'encrypted'> {
-  at: Date;
-  target: TargetKind;
-  file: string | null;
-  setId: string | null;
-  largestListed: string | null;
-}
+import { type ContentFacts, contentsOf, fileFacts, type FileFacts, type ProbeFacts, probesOf } from './story-files.ts';
 
 export interface ClimbFacts {
   state: ClimbState;
   klass: { id: number; description: string; verdict: Verdict; climbs: number; names: number } | null;
-}
-
-/** What a probe saw listed in an archive. */
-export interface ContentFacts {
-  file: string | null;
-  kind: ProbeFacts['kind'];
-  largest: ListedFile[];
-  /** How many more it lists, sidecars aside. */
-  more: number;
 }
 
 /** What somebody has said of it. The password itself is left out. */
@@ -75,6 +43,8 @@ export interface CheckFacts extends Pick<CheckRecord, 'asked' | 'missing' | 'gon
 export interface Story {
   id: number;
   name: string | null;
+  /** What became of it, if it is a stretch of shreds and no upload. It then has no files. */
+  stretch: string | null;
   /** That of its largest file. */
   subject: string;
   hidden: Hidden | null;
@@ -106,36 +76,6 @@ export interface Story {
   probes: ProbeFacts[];
   merges: { id: number; at: Date; undoneAt: Date | null; via: MergeRule; evidence: string; releases: number[] }[];
   failures: { task: string; at: Date; attempts: number; setAside: boolean; error: string }[];
-}
-
-function fileFacts({ name, posted }: KnownFile): FileFacts {
-  return {
-    name,
-    subject: posted.subject,
-    bytes: posted.bytes,
-    parts: posted.parts,
-    missing: gapsIn(posted.seen, posted.parts),
-  };
-}
-
-function probesOf({ name: file, inspections }: KnownFile): ProbeFacts[] {
-  return inspections.map(({ probed_at: at, target, part, bytes, outcome, kind, encrypted, set_id, listing }) => {
-    const [setId, largestListed] = [set_id?.toString('hex') ?? null, listing?.largest[0]?.name ?? null];
-    return { at, target, file, part, bytes, outcome, kind, encrypted, setId, largestListed };
-  });
-}
-
-function contentsOf({ name: file, inspections }: KnownFile): ContentFacts[] {
-  return inspections.flatMap(({ kind, listing }) => {
-    if (kind === 'par2' || !listing?.largest[0]) return [];
-    const { largest, payloadFiles } = listing;
-    return { file, kind, largest, more: Math.max(0, payloadFiles - largest.length) };
-  });
-}
-
-/** Each volume of a set lists the same. */
-function onceEach(contents: ContentFacts[]): ContentFacts[] {
-  return [...groupBy(contents, ({ largest }) => JSON.stringify(largest)).values()].map(([first]) => first!);
 }
 
 function claimFacts({ source, evidence, made_at: at, name, category, listed, password }: Claim): ClaimFacts {
@@ -192,12 +132,14 @@ export async function loadStory(db: Db, id: number): Promise<Story | null> {
   const [family] = await loadFamilies(db, [id]);
   if (!family) return null;
   const { members, files } = family;
+  const stretch = isStretch(family.root) ? describeStretch(family) : null;
   const assessment = assess(family, await loadBlocks(db));
   const { names, hidden, block, encrypted, completeness, target } = assessment;
   return {
     id: family.id,
     name: names[0]?.name ?? null,
-    subject: largestOf(files)!.posted.subject,
+    stretch,
+    subject: largestOf(files)?.posted.subject ?? '',
     hidden,
     listedAt: family.entry?.listed_at ?? null,
     block: block ?? null,
@@ -208,7 +150,7 @@ export async function loadStory(db: Db, id: number): Promise<Story | null> {
     category: family.entry ? categoryName(family.entry.category) : null,
     imported: family.root.imported,
     claims: family.claims.map(claimFacts),
-    contents: onceEach(files.flatMap(contentsOf)),
+    contents: contentsOf(files),
     check: checkFacts(family),
     repair: assessment.repair,
     bytes: postedBytes(family),
@@ -219,7 +161,7 @@ export async function loadStory(db: Db, id: number): Promise<Story | null> {
     groups: await groupNamesOf(db, family),
     posters: distinct(members.map(({ poster }) => poster)),
     names: judgedNames(family),
-    files: files.map(fileFacts),
+    files: stretch ? [] : files.map(fileFacts),
     climb: await climbFacts(db, family),
     nextTarget: target?.kind ?? null,
     ...(await historyOf(db, family)),

@@ -22,7 +22,7 @@ const SCREENS: Record<string, [path: string, shown: RegExp]> = {
   search: ['/?q=harbour+lights&category=5000', /class="name"/],
   'listed or not': ['/?q=1080p&show=also', /class="name"/],
   unnamed: ['/?show=unnamed', /class="name"/],
-  release: ['/release?id=1000007', /Unnamed release/],
+  release: ['/release?id=1000007', /waits for a probe/],
   index: ['/status', /% plain/],
 };
 

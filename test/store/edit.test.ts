@@ -57,6 +57,7 @@ test("the operator's word survives a merge, a sweep and a dump, and can be taken
     hasPassword: true,
   });
   await indexer.text('edit', 1, '--by-rules', '--no-category');
+  await indexer.work();
   expect(await shown(indexer)).toMatchObject({ hidden: null, category: 'TV/HD', hasPassword: true });
 });
 
@@ -79,13 +80,13 @@ test('--join undoes an unmerge', async () => {
 
 test('what is deleted stays so after a sweep and a late article', async () => {
   const uploads = episodes(4);
-  const late = uploads[0]!.articles.at(-1)!;
+  const late = uploads[3]!.articles.at(-1)!;
   const { indexer, server } = await indexed(articlesOf(uploads).filter((article) => article !== late));
-  for (const { name } of uploads.slice(0, 3))
+  for (const { name } of uploads.slice(1))
     await indexer.text('edit', (await indexer.json('show', name)).release.id, '--delete');
   server.add([late]);
   await readAgain(indexer);
-  expect(await listed(indexer)).toEqual(whole([uploads[3]!]));
+  expect(await listed(indexer)).toEqual(whole([uploads[0]!]));
   expect(await indexer.count('releases')).toBe(1);
 });
 

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { rarSet } from '../../lib/demo/packing.ts';
 import { post } from '../../lib/demo/posting.ts';
+import { postShreds } from '../../lib/demo/shred.ts';
 import { setUp } from '../support/indexer.ts';
 import { at, file, hex, plainFiles, renamedFiles, scatter } from '../support/uploads.ts';
 
@@ -95,9 +96,10 @@ test('a search says how far it looked, and a miss what may be the cause', async 
   await indexer.text('rules:block', '--poster', 'spam@example.net');
   await indexer.rows(`insert into rule_sets (version, rules) values (1, '{"droppedClasses": [3]}')`);
 
-  const hurried = await indexer.attempt('show', hex(0), '--max-seconds', '1e-9');
+  const { subject: oldest } = (await indexer.json('show', 1)).release;
+  const hurried = await indexer.attempt('show', oldest, '--max-seconds', '1e-9');
   expect(hurried).toMatchObject({ code: 1, out: expect.stringContaining('newest 250 releases, down to id 11') });
-  expect((await indexer.json('show', hex(0))).release.id).toBe(1);
+  expect((await indexer.json('show', oldest)).release.id).toBe(1);
   expect(await indexer.text('show', 'yEnc')).toContain('There may be more');
   expect((await indexer.attempt('show', '<gone@example.net>')).out).toMatch(
     /every release \(260\).*Unnamed.*Dropped.*Blocked/s,
@@ -124,4 +126,23 @@ test('a release says where it came from, what is inside and how its last check w
   expect(text).toMatch(/By hand +password\n\nNames +subject, .*listing.* Alder\S+ +used\n\n/);
   expect(text).toMatch(/Inside .*\(rar\):\n +Alder\S+mkv +135 kB/s);
   expect(text + (await indexer.text('show', 1, '--json'))).not.toContain('sesame');
+});
+
+test('a shred that is in no release leads to its stretch, which cannot be edited', async () => {
+  const shreds = postShreds([file(hex(1), 600_000)], { at: at(0) });
+  const { indexer } = await setUp(shreds);
+  await indexer.work();
+  const { out } = await indexer.attempt('show', shreds[15]!.messageId);
+  expect(out).toMatch(/it is a shred.*A stretch of 30 shreds: it was dropped.*indexer show 1/s);
+  expect(await indexer.text('show', 1)).toMatch(/^\(shreds\) +1\nNot listed: it is no upload(?!.*(?:Files|rename))/s);
+  for (const words of [
+    ['edit', 1, '--list'],
+    ['edit', 1, '--delete'],
+    ['rename', 1, 'Mine'],
+  ]) {
+    expect(await indexer.attempt(...words)).toMatchObject({
+      code: 2,
+      err: expect.stringContaining('stretch of shreds'),
+    });
+  }
 });

@@ -47,9 +47,10 @@ const spelledOut = (control: string): string =>
 function header(current: Tab | undefined): Html {
   return html`<header>
     <a class="skip" href="#main">Skip to the content</a>
-    <a class="brand" href=${link('')} aria-label="indexer"
-      ><img src=${ICON_URL} alt="" width="24" height="24" /><span>indexer</span></a
-    >
+    <a class="brand" href=${link('')} aria-label="indexer">
+      <img src=${ICON_URL} alt="" width="24" height="24" />
+      <span>indexer</span>
+    </a>
     <nav aria-label="Screens">
       ${TABS.map(([tab, href]) => html`<a href=${href} aria-current=${tab === current ? 'page' : null}>${tab}</a>`)}
     </nav>

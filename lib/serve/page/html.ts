@@ -19,9 +19,8 @@ export function link(path: string, parameters: Record<string, string | number | 
 
 /** A name that has dots for spaces, and wraps at them. */
 export function wrappable(name: string): Html {
-  return html`<bdi title=${name}
-    >${name.split(/(?<=[._])(?=\w)/).map((word, index) => [index > 0 && html`<wbr />`, word])}</bdi
-  >`;
+  const words = name.split(/(?<=[._])(?=\w)/).map((word, index) => [index > 0 && html`<wbr />`, word]);
+  return html`<bdi title=${name}>${words}</bdi>`;
 }
 
 export type Tone = 'good' | 'warn' | 'plain';

@@ -2,8 +2,17 @@ import type { Db } from '../../db/schema.ts';
 import { whyHidden } from '../../reports/hidden.ts';
 import { formatDate } from '../../reports/layout.ts';
 import { eventsOf, type StoryEvent } from '../../reports/story-events.ts';
-import { filesToShow, lacksText, NAME_SOURCES, namesToShow, nextSteps, storyFacts } from '../../reports/story-facts.ts';
-import { type ContentFacts, loadStory, type Story } from '../../reports/story.ts';
+import {
+  filesToShow,
+  headingOf,
+  lacksText,
+  NAME_SOURCES,
+  namesToShow,
+  nextSteps,
+  storyFacts,
+} from '../../reports/story-facts.ts';
+import type { ContentFacts } from '../../reports/story-files.ts';
+import { loadStory, type Story } from '../../reports/story.ts';
 import { formatBytes, formatCount } from '../../units.ts';
 import { notice, type Screen } from './frame.ts';
 import { badge, dataTable, downloadIcon, factList, html, type Html, link, section, wrappable } from './html.ts';
@@ -19,12 +28,12 @@ const EVENT_NAMES: Record<StoryEvent['kind'], string> = {
 };
 
 function heading(story: Story, askedFor: number): Html {
-  const { id, name, hasArticles } = story;
+  const { id, hasArticles } = story;
   const cause = whyHidden(story);
   return html`<div class="title">
     <div>
       <p class="note">Release ${id}${askedFor !== id && `, into which ${askedFor} was merged`}</p>
-      <h1>${wrappable(name ?? 'Unnamed release')}</h1>
+      <h1>${wrappable(headingOf(story))}</h1>
       <p>${cause ? [badge('warn', 'Not listed'), ` because ${cause}.`] : badge('good', 'Listed')}</p>
     </div>
     ${hasArticles && html`<a class="button primary" href=${link('nzb', { id })}>${downloadIcon()} Download NZB</a>`}
@@ -43,8 +52,8 @@ function nameList(story: Story): Html {
   const items = namesToShow(story).map(
     ({ name, sources, standing }) =>
       html`<li>
-        <span>${wrappable(name)}<small>from ${sources.map((source) => NAME_SOURCES[source]).join(', ')}</small></span
-        >${badge(standing === 'used' ? 'good' : 'plain', standing)}
+        <div>${wrappable(name)}<small>from ${sources.map((source) => NAME_SOURCES[source]).join(', ')}</small></div>
+        ${badge(standing === 'used' ? 'good' : 'plain', standing)}
       </li>`,
   );
   return (
@@ -59,8 +68,8 @@ function timeline(events: StoryEvent[]): Html {
   const items = events.map(
     ({ at, kind, words }) =>
       html`<li>
-        <b>${EVENT_NAMES[kind]}</b> <time class="note" datetime=${at.toISOString()}>${formatDate(at)} UTC</time
-        ><small>${words}</small>
+        <b>${EVENT_NAMES[kind]}</b> <time class="note" datetime=${at.toISOString()}>${formatDate(at)} UTC</time>
+        <small>${words}</small>
       </li>`,
   );
   return (
@@ -78,11 +87,12 @@ export async function releaseScreen(db: Db, askedFor: number, all: boolean): Pro
   const cut = <T>(items: T[]): T[] => (all ? items : items.slice(0, SHORT_LIST));
   const rest = (items: unknown[]): Html =>
     cut(items).length < items.length &&
-    html`The first ${SHORT_LIST} of ${formatCount(items.length)}.
-      <a href=${link('release', { id: story.id, all: 1 })}>Show all</a>`;
+    html`<a href=${link('release', { id: story.id, all: 1 })}>Show all ${formatCount(items.length)}</a>`;
   const files = cut(filesToShow(story)).map((file) => [
-    html`<bdi>${file.name ?? file.subject}</bdi
-      >${file.missing.length > 0 && html`<small class="lacks">${lacksText(file)}</small>`}`,
+    [
+      wrappable(file.name ?? file.subject),
+      file.missing.length > 0 && html`<small class="lacks">${lacksText(file)}</small>`,
+    ],
     formatBytes(file.bytes),
     formatCount(file.parts),
   ]);
@@ -104,7 +114,7 @@ export async function releaseScreen(db: Db, askedFor: number, all: boolean): Pro
       <div>
         ${section('Names', nameList(story))}
         ${section('Story', timeline(events.flatMap(cut).sort((a, b) => +a.at - +b.at)), events.map(rest).find(Boolean))}
-        ${section('At the command line', html`<dl class="steps">${steps}</dl>`)}
+        ${section('At the command line', steps.length > 0 && html`<dl class="steps">${steps}</dl>`)}
       </div>
     </div>`;
   return { title: story.name ?? `Release ${story.id}`, body };

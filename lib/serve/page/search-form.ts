@@ -20,7 +20,10 @@ type Choice = [value: string, label: string];
 const SHOWN: [Filter['hidden'] & string, string][] = [
   ['also', 'All'],
   ['only', 'Not listed'],
-  ...HIDDEN_REASONS.map((reason): [Hidden, string] => [reason, `– ${hiddenLabel(reason)}`]),
+  ...HIDDEN_REASONS.map((reason): [Hidden, string] => [
+    reason,
+    hiddenLabel(reason).replace(/^./, (first) => first.toUpperCase()),
+  ]),
 ];
 const AGES: Choice[] = [
   ['1', 'Last 24 hours'],
@@ -79,15 +82,15 @@ export function filterOf(form: Form): Omit<Filter, 'limit'> {
 export function searchForm(form: Form): Html {
   const select = (name: Field, label: string, choices: Choice[]): Html =>
     html`<div>
-      <label for=${name}>${label}</label
-      ><select id=${name} name=${name}>
+      <label for=${name}>${label}</label>
+      <select id=${name} name=${name}>
         ${choices.map(([value, words]) => html`<option value=${value} selected=${value === (form[name] ?? '')}>${words}</option>`)}
       </select>
     </div>`;
   const input = (name: Field, label: string, type = 'text'): Html =>
     html`<div>
-      <label for=${name}>${label}</label
-      ><input
+      <label for=${name}>${label}</label>
+      <input
         id=${name}
         name=${name}
         type=${type}

@@ -13,18 +13,18 @@ import { filterOf, type Form, formIn, offsetIn, searchForm } from './search-form
 const PAGE_SIZE = 50;
 
 function hitRow({ id, name, alias, categories, groups, bytes, files, postedAt, needsPassword, hidden }: Hit): Html {
+  const age = formatDuration(Math.max(0, nowSeconds() - postedAt));
   const title = name ?? alias ?? `Release ${id}`;
   return html`<li>
     <div>
-      <a class="name" href=${link('release', { id })}>${wrappable(title)}</a>
+      <a class="name" href=${link('release', { id })}>${name ? wrappable(name) : html`<samp>${title}</samp>`}</a>
       <small>
         ${hidden ? badge('warn', hiddenLabel(hidden)) : needsPassword && badge('plain', 'password')}
         ${dotted(name && categoryName(categories[0]!), plural(files, 'file'), groups[0] ?? null)}
       </small>
     </div>
     <span class="figure">${formatBytes(bytes)}</span>
-    <span class="figure note" title="Posted ${formatTime(postedAt)} UTC"
-      >${formatDuration(Math.max(0, nowSeconds() - postedAt))}</span
+    <span class="figure note" title="Posted ${formatTime(postedAt)} UTC">${age}</span>${formatDuration(Math.max(0, nowSeconds() - postedAt))}</span
     >
     ${!hidden && html`<a class="button" href=${link('nzb', { id })} title="Download the NZB" aria-label="Download the NZB of ${title}">${downloadIcon()}</a>`}
   </li>`;

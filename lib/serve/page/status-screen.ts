@@ -79,12 +79,11 @@ function dayTable(days: Day[]): Html {
 function groupRow(group: GroupStatus): Html[] {
   const { name, scannedUntil, backfillLeft, headersToday, listedToday, articles } = group;
   const behind = behindText(group);
+  const scanned = scannedUntil && `Scanned until ${formatTime(scannedUntil)} UTC`;
   const tone = behind === 'live' ? 'good' : 'plain';
   return [
     html`<a href=${link('', { group: name })}>${name}</a>`,
-    html`<span title=${scannedUntil && `Scanned until ${formatTime(scannedUntil)} UTC`}
-      >${badge(isLagging(group) ? 'warn' : tone, behind)}</span
-    >`,
+    html`<span title=${scanned}>${badge(isLagging(group) ? 'warn' : tone, behind)}</span>`,
     madeOf(group) && html`${shareBar(ARTICLE_KINDS.map((kind) => articles[kind]))}<small>${madeOf(group)}</small>`,
     backfillLeft ? formatCount(backfillLeft) : backfillLeft === 0 && 'done',
     formatCount(headersToday),

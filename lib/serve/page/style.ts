@@ -57,7 +57,7 @@ section > h2 + :not(.note), section > .note + * { margin-top: 10px; }
 .empty p { color: var(--soft); }
 .pager, .chips { display: flex; flex-wrap: wrap; gap: 8px; }
 .pager [rel=next] { margin-left: auto; }
-.door { display: grid; gap: 10px; width: min(100%, 380px); margin: 14vh auto 0; padding: 28px; }
+.card.door { display: grid; gap: 12px; width: min(100%, 380px); margin: 14vh auto 0; padding: 28px; }
 .door h1 { margin-bottom: 10px; }
 .refusal, .lacks { color: var(--warn); }
 
@@ -73,6 +73,7 @@ section > h2 + :not(.note), section > .note + * { margin-top: 10px; }
 .hits li + li { border-top: 1px solid var(--line); }
 .hits li:hover { background: color-mix(in srgb, var(--sunk) 50%, transparent); }
 .hits .name { color: var(--ink); font-weight: 600; }
+.hits samp { font: .85rem ui-monospace, monospace; unicode-bidi: isolate; }
 .hits .button { padding: 0; color: var(--accent); }
 .hits small .badge { margin-right: 6px; }
 

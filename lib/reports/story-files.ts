@@ -1,0 +1,64 @@
+import type { Row } from '../db/schema.ts';
+import type { TargetKind } from '../db/tables/probes.ts';
+import type { ListedFile } from '../formats/listing.ts';
+import { groupBy } from '../lists.ts';
+import type { KnownFile } from '../releases/family.ts';
+import { gapsIn } from '../releases/repair.ts';
+import type { Span } from '../releases/spans.ts';
+
+export interface FileFacts {
+  name: string | null;
+  subject: string;
+  bytes: number;
+  parts: number;
+  missing: Span[];
+}
+
+export interface ProbeFacts extends Pick<Row<'inspections'>, 'part' | 'bytes' | 'outcome' | 'kind' | 'encrypted'> {
+  at: Date;
+  target: TargetKind;
+  file: string | null;
+  setId: string | null;
+  largestListed: string | null;
+}
+
+/** What a probe saw listed in an archive. */
+export interface ContentFacts {
+  file: string | null;
+  kind: ProbeFacts['kind'];
+  largest: ListedFile[];
+  /** How many more it lists, sidecars aside. */
+  more: number;
+}
+
+export function fileFacts({ name, posted }: KnownFile): FileFacts {
+  return {
+    name,
+    subject: posted.subject,
+    bytes: posted.bytes,
+    parts: posted.parts,
+    missing: gapsIn(posted.seen, posted.parts),
+  };
+}
+
+export function probesOf({ name: file, inspections }: KnownFile): ProbeFacts[] {
+  return inspections.map(({ probed_at: at, target, part, bytes, outcome, kind, encrypted, set_id, listing }) => {
+    const [setId, largestListed] = [set_id?.toString('hex') ?? null, listing?.largest[0]?.name ?? null];
+    return { at, target, file, part, bytes, outcome, kind, encrypted, setId, largestListed };
+  });
+}
+
+function listedIn({ name: file, inspections }: KnownFile): ContentFacts[] {
+  return inspections.flatMap(({ kind, listing }) => {
+    if (kind === 'par2' || !listing?.largest[0]) return [];
+    const { largest, payloadFiles } = listing;
+    return { file, kind, largest, more: Math.max(0, payloadFiles - largest.length) };
+  });
+}
+
+/** Each listing once, though every volume of a set repeats it. */
+export function contentsOf(files: KnownFile[]): ContentFacts[] {
+  return [...groupBy(files.flatMap(listedIn), ({ largest }) => JSON.stringify(largest)).values()].map(
+    ([first]) => first!,
+  );
+}

@@ -1,7 +1,7 @@
 import { BOOKS, extensionOf } from './extensions.ts';
-import { hasExtension, stemOf } from './files.ts';
+import { hasExtension, roleOf, stemOf } from './files.ts';
 import { isCoded, isRandom } from './random.ts';
-import { isOneOfASet, readsAsTitle, SAYS, weigh } from './release-title.ts';
+import { isOneOfASet, namesItsMaker, readsAsTitle, SAYS, weigh } from './release-title.ts';
 import { hasFullVideoMarks, hasOnlyQuality, hasTitleMark, hasVideoMark } from './tags.ts';
 import { isSceneName, sharesAWord, titleInFileName } from './title.ts';
 import { fold, significantWords, wordCount } from './words.ts';
@@ -20,9 +20,10 @@ const TITLE_WORDS = 3;
 const MIN_RANDOM_STEM_LENGTH = 12;
 
 const RELEASE_GROUP = /-\w+$/;
+const PLAYLIST = /\.(?:m3u8?|cue)$/i;
 /** How posters speak of themselves, and titles seldom do. */
 const BOAST =
-  /\b(?:presents?|presenteert|pr[äa]e?sentiert|pr[ée]sente|post(?:s|ed|et)|uploads|powered|sponsored|brought to you|(?:visit|join) (?:us|our))\b|^by |!!/i;
+  /\b(?:presents?|presenteert|pr[äa]e?sentiert|pr[ée]sente|post(?:s|ed|et)|upload(?:s|ed)|powered|sponsored|brought to you|(?:visit|join) (?:us|our))\b|^by |!!/i;
 
 /** A nickname, or words that advertise the poster. */
 const isSignature = (title: string): boolean => BOAST.test(title) || (wordCount(title) === 1 && !hasTitleMark(title));
@@ -59,8 +60,12 @@ function overStranger(title: string, fileTitle: string, fileName: string, fileTo
   }
   const isCollection = !isLone && !isSignature(title) && BOOKS.has(extensionOf(fileName));
   if (isCollection) return { name: title, doubtful: false, isShared: false };
-  const isTitle = hasVideoMark(fileTitle) || (readsAsTitle(fileTitle) && wordCount(fileTitle) > 1);
-  if (isTitle || (isLone && wordCount(fileTitle) >= TITLE_WORDS)) return byFile(true);
+  const isTitle =
+    hasVideoMark(fileTitle) ||
+    (readsAsTitle(fileTitle) && wordCount(fileTitle) > 1) ||
+    (namesItsMaker(fileTitle) && roleOf(fileName) !== 'payload');
+  // A playlist stays with its tracks, which only the label holds together.
+  if (isTitle || (isLone && wordCount(fileTitle) >= TITLE_WORDS)) return byFile(!PLAYLIST.test(fileName));
   // Neither shows itself to be a title, so what is inside decides.
   const name = isSignature(title) && !hasTitleMark(title) && wordCount(fileTitle) > 1 ? fileTitle : title;
   return { name, doubtful: true, isShared: false };

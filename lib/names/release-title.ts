@@ -18,6 +18,9 @@ export function readsAsTitle(text: string): boolean {
   return (hasTitleMark(text) && isReadable(text)) || isSceneName(text);
 }
 
+/** `Artist - Album`, `Author - Book`: how titles are written that have no year or quality. */
+export const namesItsMaker = (text: string): boolean => /\p{L}.* - .*\p{L}/u.test(text);
+
 /** The stricter test for text that is mostly something else: a year or an episode, and a quality. */
 export function readsAsVideoTitle(text: string): boolean {
   return hasFullVideoMarks(text) && isReadable(text);

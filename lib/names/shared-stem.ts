@@ -64,3 +64,11 @@ export function packTitle(title: string): string | null {
     title.replace(CHECKSUM, '').replace(EPISODE, (found) => found.replace(/\d.*/, digit));
   return sharedTitle([sibling('1'), sibling('2')]);
 }
+
+/** `Book 01`, `Book - Chapter 1`, but not `Symphony 5`. */
+const CHAPTER = /(?<=[ ._-])0\d+$|(?<=[ ._-](?:chapter|part|track|cd)[ ._]?)\d+$/i;
+
+/** The title of the whole that a numbered chapter is one of, or null if it has no such number. */
+export function bookTitle(title: string): string | null {
+  return CHAPTER.test(title) ? sharedTitle([title.replace(CHAPTER, '1'), title.replace(CHAPTER, '2')]) : null;
+}

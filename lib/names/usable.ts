@@ -3,8 +3,8 @@ import { distinct, maxBy } from '../lists.ts';
 import { AUDIO, extensionOf, VIDEO } from './extensions.ts';
 import { hasExtension, isPar2, mayNameSet, roleOf, stemOf, titleOf, volumeNumber } from './files.ts';
 import { lastCharacters, MAX_FILE_NAME_LENGTH } from './limits.ts';
-import { isExtra, isOneOfASet, readsAsTitle, SAYS, weigh } from './release-title.ts';
-import { packTitle, sharedTitle } from './shared-stem.ts';
+import { isExtra, isOneOfASet, namesItsMaker, readsAsTitle, SAYS, weigh } from './release-title.ts';
+import { bookTitle, packTitle, sharedTitle } from './shared-stem.ts';
 import { episodeIn, hasVideoMark } from './tags.ts';
 import { sharesAWord, titleInFileName, titleInFolderName } from './title.ts';
 
@@ -95,7 +95,7 @@ export function sidecarTitle(sidecars: string[], members: string[]): string | nu
   const titles = sidecars.map(baseName).flatMap((name) => {
     const title = titleInFileName(name.replace(TRACK_ZERO, ''));
     if (title === null || own.has(title) || episodeIn(title)) return [];
-    const isOfSet = extensionOf(name) !== 'nfo' || TRACK_ZERO.test(name) || title.includes(' - ');
+    const isOfSet = extensionOf(name) !== 'nfo' || TRACK_ZERO.test(name) || namesItsMaker(title);
     return isOfSet || members.some((member) => sharesAWord(title, member)) ? [title] : [];
   });
   return maxBy(titles, weigh) ?? null;
@@ -146,17 +146,20 @@ export function nameOfWhole({ entries, sidecars, shared }: ListedNames): string 
 export function nameFromMembers({ entries, sidecars }: ListedNames): string | null | undefined {
   const paths = peersOfLargest(entries).map(({ name }) => name);
   const [path = ''] = paths;
-  const pack = kindOf(path) === 'video' || isVolume(path) ? packTitle(readableTitle(path) ?? '') : null;
+  const title = readableTitle(path) ?? '';
+  const pack = kindOf(path) === 'video' || isVolume(path) ? packTitle(title) : null;
   const isTrack = AUDIO.has(extensionOf(path)) || (isOneOfASet(baseName(path)) && kindOf(path) === 'video');
   if (!isTrack && (pack === null || isExtra(baseName(path)))) return undefined;
-  return nameOfSet(paths, sidecars, paths.length > 1 ? sharedStem(paths) : pack);
+  return nameOfSet(paths, sidecars, paths.length > 1 ? sharedStem(paths) : (pack ?? bookTitle(title)));
 }
 
 /** The title that a list gives when all that it shows is small, such as a sample: that of a release's folder. */
 export function nameFromFolder({ entries }: ListedNames): string | null {
   const folder = folderTitle(entries.map(({ name }) => name));
+  if (folder === null || hasVideoMark(folder)) return folder;
+  // A readme may stand in a folder of adverts.
   const isOnlyText = entries.every(({ name }) => isCompanion(name) && !mayNameSet(name));
-  return folder !== null && readsAsTitle(folder) && (!isOnlyText || hasVideoMark(folder)) ? folder : null;
+  return !isOnlyText && (readsAsTitle(folder) || namesItsMaker(folder)) ? folder : null;
 }
 
 /** The title that a whole list of files, or a lone yEnc name, gives an upload. */

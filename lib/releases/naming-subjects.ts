@@ -1,9 +1,10 @@
 import { distinct, largestOf, maxBy, partition } from '../lists.ts';
 import { isPar2, mayNameSet } from '../names/files.ts';
-import { isExtra, readsAsTitle, weigh } from '../names/release-title.ts';
+import { isExtra, isOneOfASet, namesItsMaker, readsAsTitle, SAYS, weigh } from '../names/release-title.ts';
 import { sharedTitle } from '../names/shared-stem.ts';
+import type { Subject } from '../names/subject.ts';
 import { episodeIn } from '../names/tags.ts';
-import { sharesAWord } from '../names/title.ts';
+import { sharesAWord, titleInFileName } from '../names/title.ts';
 import { ABOUT_LARGEST, largestFirst, peersOfLargest, sidecarTitle } from '../names/usable.ts';
 import type { Family, KnownFile } from './family.ts';
 import { isFolded } from './folded.ts';
@@ -56,8 +57,25 @@ export function hasSay(family: Family, member: Release): boolean {
   return (family.root.imported || !member.imported) && !isFolded(family, member);
 }
 
-/** What only came along, such as an nfo or a sample under a subject of its own, never names the rest. */
-export function subjectNames(family: Family): SubjectNames {
+/** Tracks have only their label, which may be a slogan. Their par2 or playlist may be named after the album. */
+function albumTitles(main: KnownFile[], sidecars: KnownFile[]): string[] {
+  if (!main.every((file) => isOneOfASet(fileNameOf(file)))) return [];
+  const titled = sidecars.filter(({ posted: { about } }) => !about.doubtful && about.name !== about.labelTitle);
+  return namesIn(titled).filter((name) => readsAsTitle(name) || namesItsMaker(name));
+}
+
+/** A slogan may have a year or a version too. It shows when the files' names are hidden, and another title is inside. */
+function isContradicted({ name, fileName }: Subject, inside: string[]): boolean {
+  if (name === null || inside.length === 0 || weigh(name) === SAYS.titleAndQuality) return false;
+  const isOtherTitle = (inner: string): boolean => readsAsTitle(inner) && !sharesAWord(inner, name);
+  return titleInFileName(fileName ?? '') === null && inside.every(isOtherTitle);
+}
+
+/**
+ * What only came along, such as an nfo or a sample under a subject of its own, never names the rest. `inside` are the
+ * names that probes found.
+ */
+export function subjectNames(family: Family, inside: string[]): SubjectNames {
   const speaking = new Set(family.members.filter((member) => member.subject_name && hasSay(family, member)));
   if (speaking.size === 0) return { trusted: [], doubtful: [] };
   const threshold = ABOUT_LARGEST * (largestOf(family.payload)?.size ?? 0);
@@ -69,15 +87,14 @@ export function subjectNames(family: Family): SubjectNames {
     const name = nameOfSet(main, sidecars);
     return { trusted: name ? [name] : [], doubtful: [...labelsIn(main), ...namesIn(main).slice(0, 1)] };
   }
-  const isSingle = family.members.length === 1;
-  const speakers = distinct(
-    [...main, ...sidecars.filter(({ role }) => isSingle || isPar2(role))].map(({ release }) => release),
-  );
-  const [doubted, believed] = partition(speakers, (release) => mainSubject(release).doubtful);
-  // Tracks under a slogan: their par2 or playlist may be named after the album.
-  const ofSidecars = doubted.length > 0 ? namesIn(sidecars.filter(isTrusted)).filter(readsAsTitle) : [];
+  const speakers = [...main, ...sidecars.filter(({ role }) => family.members.length === 1 || isPar2(role))];
+  const [doubted, believed] = partition(distinct(speakers.map(({ release }) => release)), (release) => {
+    const subject = mainSubject(release);
+    return subject.doubtful || isContradicted(subject, inside);
+  });
+  const nameOf = ({ subject_name }: Release): string => subject_name!;
   return {
-    trusted: [...believed.map(({ subject_name }) => subject_name!), ...ofSidecars],
-    doubtful: [...doubted.map(({ subject_name }) => subject_name!), ...labelsIn(main)],
+    trusted: [...(main.length > 0 ? albumTitles(main, sidecars) : []), ...believed.map(nameOf)],
+    doubtful: [...doubted.map(nameOf), ...labelsIn(main)],
   };
 }

@@ -43,38 +43,46 @@ function videoTitles(family: Family, files: KnownFile[]): string[] {
   });
 }
 
-/** Every name that a family has, strongest first, rejected ones included. */
-export function namesOf(family: Family): Naming[] {
-  const { trusted, doubtful } = subjectNames(family);
+const from = (source: NameSource, names: string[]): Naming[] => distinct(names).map((name) => ({ name, source }));
+
+/** The names that probes have found. */
+function innerNames(family: Family): Naming[] {
+  if (family.inspections.length === 0) return [];
   const inspections = family.inspections.filter((inspection) => speaksForHost(family, inspection));
   const [ofPar2, ofArchives] = partition(inspections, ({ kind }) => kind === 'par2');
   const probed = family.payload.filter(({ start }) => start && inspections.includes(start));
   const yencNames = probed
     .filter((file) => speaksForAll(family, file))
     .flatMap(({ start, size }) => usableName([{ name: start!.yenc_name ?? '', size }]) ?? []);
-
-  // A code inside is no better than the label, nor is an abbreviation than a label of several words.
-  const saysLess = (name: string): boolean =>
-    doubtful.length > 0 &&
-    (isCoded(name) || (ABBREVIATION.test(name) && !readsAsTitle(name) && wordCount(doubtful[0]!) > 1));
-  const from = (source: NameSource, names: string[]): Naming[] => distinct(names).map((name) => ({ name, source }));
-  const inside = [
+  return [
     ...from('par2', listedNames(family, ofPar2)),
     ...from('listing', listedNames(family, ofArchives)),
     ...from('yenc', yencNames),
     ...from('video-title', videoTitles(family, probed)),
   ];
+}
+
+/** A code is no better than a doubtful label, nor is an abbreviation than a label of several words. */
+function saysLess(name: string, label: string): boolean {
+  return isCoded(name) || (ABBREVIATION.test(name) && !readsAsTitle(name) && wordCount(label) > 1);
+}
+
+/** Every name that a family has, strongest first, rejected ones included. */
+export function namesOf(family: Family): Naming[] {
+  const inside = innerNames(family);
+  const { trusted, doubtful } = subjectNames(
+    family,
+    inside.map(({ name }) => name),
+  );
+  const labels = doubtful.filter((name) => !trusted.includes(name));
   const standing = family.claims.filter(
     (claim) => !isWithdrawn(claim) && (claim.source !== 'twin' || holdsLargest(family, claim.release_id)),
   );
   return [
     ...standing.flatMap(({ name, source }) => (name === null ? [] : [{ name, source }])),
     ...from('subject', trusted),
-    ...inside.filter(({ name }) => !saysLess(name)),
-    ...from(
-      'label',
-      doubtful.filter((name) => !trusted.includes(name)),
-    ),
+    ...inside.filter(({ name }) => labels[0] === undefined || !saysLess(name, labels[0])),
+    ...from('label', labels),
   ].sort((a, b) => rankOf(a.source) - rankOf(b.source));
 }
 

@@ -50,12 +50,15 @@ describe('a label', () => {
     expect(read(label, `${stem}.part1.rar`)).toMatchObject({ doubtful: false, name: stem, labelTitle: label });
   });
 
-  test.each([RANDOM, FILM, 'Ida Brook - Wax Garden (2014)'])('that is only a claim does not key %s', (stem) => {
-    const keys = ['Skipper', 'we share because we care', BOAST, ''].flatMap((label) =>
-      ['par2', 'part1.rar', 'nfo'].map((end) => read(label, `${stem}.${end}`).key),
-    );
-    expect(new Set(keys).size).toBe(1);
-  });
+  test.each([RANDOM, FILM, 'Ida Brook - Wax Garden (2014)', 'Ida Brook - Wax Garden'])(
+    'that is only a claim does not key %s',
+    (stem) => {
+      const keys = ['Skipper', 'we share because we care', BOAST, ''].flatMap((label) =>
+        ['par2', 'part1.rar', 'nfo'].map((end) => read(label, `${stem}.${end}`).key),
+      );
+      expect(new Set(keys).size).toBe(1);
+    },
+  );
 
   test("that is a show's name keys a season under a counter, and no episode without one", () => {
     const keys = (counter: string) =>

@@ -34,6 +34,20 @@ describe('a hidden upload', () => {
     ['more episodes than a listing keeps', sevenZipSet(STEM, episodes(9), 2), PACK],
     ['one episode with its sample', rarSet(STEM, [...episodes(1), file('sample.mkv', 5000)], 2), episode(1)],
     ['an album in a folder', rarSet(STEM, tracks(`${ALBUM}/`), 6), ALBUM],
+    [
+      'an album behind its cover',
+      rarSet(STEM, [file('Ida - Wax/cover.jpg', 40_000), ...tracks('Ida - Wax/')], 8),
+      'Ida - Wax',
+    ],
+    [
+      'a book in chapters',
+      rarSet(
+        STEM,
+        ['01', '02', '03'].map((n) => file(`Wax Garden ${n}.mp3`)),
+        6,
+      ),
+      'Wax Garden',
+    ],
     ['an album that shows only its first track', rarSet(STEM, tracks().reverse(), 6), null],
     [
       'a sample ahead of the film',
@@ -74,8 +88,20 @@ describe('a doubtful label', () => {
     expect(await names()).toEqual(['The Tin Lantern']);
   });
 
-  test('over tracks gives way to the title of their par2', async () => {
-    const articles = post([...par2Set(ALBUM, tracks()), ...tracks()], { at: at(0), label: 'Skipper' });
+  test.each([
+    ['Top Films 2024', FILM],
+    ['Tin Lantern (2019)', 'Tin Lantern (2019)'],
+    [OTHER, OTHER],
+  ])('is shown up by the title inside: %s gives %s', async (label, name) => {
+    const { names } = await indexed(post(hidden(FILM), { at: at(0), label }));
+    expect(await names()).toEqual([name]);
+  });
+
+  test.each([
+    ['par2', par2Set(ALBUM, tracks())],
+    ['playlist', [file(`${ALBUM}.m3u`, 300)]],
+  ])('over tracks gives way to the title of their %s', async (_, sidecars) => {
+    const articles = post([...sidecars, ...tracks()], { at: at(0), label: 'music for everybody' });
     const { indexer } = await indexed(articles);
     expect(await indexer.nzbs()).toMatchObject([{ name: ALBUM, ids: idsOf(articles) }]);
   });

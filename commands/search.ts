@@ -6,6 +6,7 @@ import { table } from '../lib/cli/table.ts';
 import { since, wholeNumber } from '../lib/cli/values.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
 import { UsageError } from '../lib/errors.ts';
+import { parseSize } from '../lib/settings.ts';
 import { CATEGORIES, categoryName, parseCategory } from '../lib/titles/categories.ts';
 import { formatBytes, formatCount, formatDuration, nowSeconds } from '../lib/units.ts';
 
@@ -35,7 +36,8 @@ function refuse(advice: string): never {
 const category = (text: string): number =>
   parseCategory(text) ??
   refuse(`Give a parent such as TV, or one of ${CATEGORIES.map(({ name }) => name).join(', ')}.`);
-const size = wholeNumber;
+const size = (text: string): number =>
+  Number.isSafeInteger(parseSize(text)) ? parseSize(text) : refuse('Give a size such as 700MB.');
 const count = (text: string): number => (/^\d{1,9}$/.test(text) ? Number(text) : refuse('Give a whole number.'));
 const episode = (text: string): string =>
   parseEpisode(text) ?? refuse('Give a number, or a month and day such as 03/14.');

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { loadGroupNames } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { UsageError } from '../errors.ts';
-import { writeNzb } from '../formats/nzb.ts';
+import { nzbPieces } from '../formats/nzb.ts';
 import type { Context } from '../jobs/job.ts';
 import { releaseIdOf } from '../lists.ts';
 import { type Family, hasArticles } from '../releases/family.ts';
@@ -51,7 +51,7 @@ export async function exportNzbs(
   for await (const family of selected(db, selection)) {
     signal.throwIfAborted();
     const path = join(folder, `${safeFileName(family.entry?.name ?? null)}.${family.id}.nzb`);
-    if (!dryRun) await writeWhole(path, writeNzb(await nzbOf(db, family, groupNames)));
+    if (!dryRun) await writeWhole(path, nzbPieces(await nzbOf(db, family, groupNames)));
     onFile(path);
   }
 }

@@ -19,7 +19,7 @@ const PLAIN: Record<string, string> = {
 const SPECIAL_LETTERS = new RegExp(`[${Object.keys(PLAIN).join('')}]`, 'g');
 const APOSTROPHES = /['`´‘’ʼ]/g;
 /** `O.W.L.` and `2.0`, which clients send without their dots. */
-const DOTTED = /(?<![\p{L}\p{N}'])(?:\p{L}(?:[. _]\p{L})+|\d{1,3}(?:[.,:]\d{1,3})+)(?![\p{L}\p{N}])/gu;
+const DOTTED = /(?<![\p{L}\p{N}'])(?:\p{L}(?:[. _]\p{L})+|\d{1,3}(?:[. _,:]\d{1,3})+)(?![\p{L}\p{N}])/gu;
 /** What an apostrophe leaves of a word: `Miller s`, `L Amour`. */
 const CLITIC = /^(?:\p{L}|ll|re|ve|qu)$/u;
 /** A title ends at its year, its numbering or its resolution. */

@@ -4,7 +4,7 @@ import { post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { emptyIndexer, idsOf, readNzb, setUp } from '../support/indexer.ts';
 import { at, file } from '../support/uploads.ts';
 import { API_KEY, attribute, readXml, serve } from './newznab-fixtures.ts';
-import { listing } from './search-fixtures.ts';
+import { claim, listing } from './search-fixtures.ts';
 
 const RFC_1123 = /^\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d \+0000$/;
 
@@ -96,6 +96,41 @@ test('the searches of Sonarr, Radarr and NZBHydra2', async () => {
     't=search&maxsize=602': [],
   };
   for (const [query, expected] of Object.entries(answers)) expect(await titles(query), query).toEqual(expected);
+});
+
+test('the searches of Lidarr and for books, and what an item says of its post', async () => {
+  const [album, book, special] = [
+    'The_Reeds-Low_Tide-WEB-2020-OWL',
+    'Ann.Marsh.Low.Tide.ePub-OWL',
+    'Harbour.Lights.The.Storm.720p.HDTV',
+  ];
+  const { indexer, ids } = await listing([album, book, special, episode]);
+  await claim(
+    indexer,
+    [3000, 7000].map((category, index) => ({ release_id: ids[index], category })),
+  );
+  const { titles, items, ask } = await serve(indexer);
+  const answers = {
+    't=music&artist=Reeds&album=Low+Tide&year=2020': [album],
+    't=music&q=low+tide': [album],
+    't=book&author=Ann+Marsh&title=Low+Tide': [book],
+    't=book&author=Reeds': [],
+    't=tvsearch&q=Harbour+Lights&season=2&ep=4': [episode, special],
+    't=tvsearch&q=Harbour+Lights&season=2&ep=5': [special],
+    't=tvsearch&season=2&ep=4': [episode],
+    't=movie': [special],
+    't=search&cat=2000,5000': [episode, special],
+  };
+  for (const [query, expected] of Object.entries(answers)) expect(await titles(query), query).toEqual(expected);
+
+  const [item] = await items(`t=details&id=${ids[2]}`);
+  expect(['category', 'poster', 'group', 'files'].map((name) => attribute(item, name))).toEqual([
+    ['2000', '2040', '5000', '5040'],
+    ['Sample Poster <poster@sample.invalid>'],
+    [SAMPLE_GROUP],
+    ['1'],
+  ]);
+  expect(await errorIn(ask('t=details&id=99'))).toEqual([404, 300]);
 });
 
 test('pages follow one another without a gap, and the total always shows whether there is more', async () => {

@@ -1,17 +1,13 @@
 import { expect, test } from 'vitest';
-import { inBatch } from '../../lib/learning/batch.ts';
-
+import { post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { rarSet } from '../../lib/demo/rar.ts';
 import { removeFamilies } from '../../lib/derive/remove.ts';
-import { post } from '../../lib/demo/posting.ts';
+import { inBatch } from '../../lib/learning/batch.ts';
 import { lockFamilies } from '../../lib/releases/load.ts';
 import { loadSettings } from '../../lib/settings.ts';
-import { type Indexer, setUp } from '../support/indexer.ts';
-import { at, file } from '../support/uploads.ts';
-import { giveNames, listing } from './search-fixtures.ts';
-
-async function found(indexer: Indexer, ...argv: string[]) {
-  return (await indexer.json('search', ...argv)).releases.map(({ name }) => name);
-}
+import { setUp } from '../support/indexer.ts';
+import { at, file, hex, randomStem } from '../support/uploads.ts';
+import { claim, found, giveNames, listing } from './search-fixtures.ts';
 
 test('a name is found however its words are written, and by no other words', async () => {
   const queries = {
@@ -69,4 +65,95 @@ test('the index follows a new name, and keeps nothing of a release that is gone'
     removeFamilies(batch, await lockFamilies(batch.trx, ids)),
   );
   expect(await indexer.count('search_terms')).toBe(0);
+});
+
+test('the verb has every filter', async () => {
+  const [fresh, old, broken] = [
+    'Alder.Creek.S01E02.720p.x265-OWL',
+    'Alder.Creek.2019.720p.x264-OWL',
+    'Alder.Creek.S01E03-OWL',
+  ];
+  const groups = [SAMPLE_GROUP, 'alt.binaries.other'];
+  const { indexer } = await setUp(
+    [
+      ...post([file(`${old}.mkv`, 90_000)], { at: at(0), groups }),
+      ...post([file(`${broken}.mkv`)], { at: at(60) }).slice(0, 1),
+      ...post([file(`${hex(1)}.bin`)], { at: at(120), from: 'Moth <moth@example.org>' }),
+      ...post([file(`${fresh}.mkv`)], { at: new Date(Date.now() - 3_600_000), from: 'Zoë <zoe@example.org>' }),
+    ],
+    { groups },
+  );
+  await indexer.work('scan', 'settle');
+  const answers = {
+    'alder --without x265,xvid': [old],
+    'alder !x264': [fresh],
+    '--season 1 --episode 2': [fresh],
+    '--category movies': [old],
+    '--category TV/HD --category 2040': [fresh, old],
+    '--group alt.binaries.other': [old],
+    '--poster Zoë': [fresh],
+    '--poster zoe@example.org alder': [fresh],
+    '--poster %': [],
+    '--since 1d': [fresh],
+    '--min-size 80kB': [old],
+    '--max-size 80kB': [fresh],
+    '--offset 1': [old],
+    '--hidden': [fresh, broken, old],
+    '--reason any': [broken],
+    'alder --reason incomplete': [broken],
+    '--reason encrypted': [],
+    '--unnamed': [null],
+    [`--unnamed ${hex(1)} --poster moth --group ${SAMPLE_GROUP}`]: [null],
+    '--unnamed alder': [],
+    '--unnamed --poster zoe': [],
+    '--unnamed --since 1d': [],
+  };
+  for (const [argv, names] of Object.entries(answers))
+    expect(await found(indexer, ...argv.split(' ')), argv).toEqual(names);
+  expect(await indexer.text('search', '--unnamed')).toMatch(new RegExp(`${hex(1)}.* unnamed`));
+  for (const argv of ['--category pizza', '--min-size big', '--episode 2', '--reason shy', '--offset 100001'])
+    expect(await indexer.attempt('search', ...argv.split(' ')), argv).toMatchObject({ code: 2 });
+});
+
+test('common words that are seldom together give every match, in order', async () => {
+  const longTail = Array.from({ length: 60 }, (_, index) => `w${index}`).join('.');
+  const both = ['Heron.Plover.2019', `Plover.Heron.${longTail}`, 'Heron.Plover.2020.x265'];
+  const apart = Array.from(
+    { length: 240 },
+    (_, index) => `${index % 2 ? 'Heron' : 'Plover'}.${index}.${index % 2 ? 720 : 1080}p`,
+  );
+  const { indexer, ids } = await listing([...both, ...apart]);
+  expect(await found(indexer, 'heron plover')).toEqual(both.toReversed());
+  expect(await found(indexer, 'heron plover !x265', '--offset', 1)).toEqual([both[0]]);
+  expect(await found(indexer, '720p 1080p')).toEqual([]);
+  await claim(indexer, [{ release_id: ids[0], listed: false }]);
+  expect(await found(indexer, 'heron plover')).toHaveLength(2);
+  expect(await found(indexer, 'heron plover', '--hidden')).toHaveLength(3);
+});
+
+test('a release is found by the name inside it too, and filed by what is inside', async () => {
+  const volumes = rarSet('Evening At The Lake', [file('The Reeds - Low Tide.flac', 90_000)], 2);
+  const { indexer } = await setUp(post(volumes, { at: at(0) }));
+  await indexer.work();
+  expect((await indexer.json('search', 'reeds low tide')).releases).toMatchObject([
+    { name: 'Evening At The Lake', alias: 'The Reeds - Low Tide', category: 'Audio/Lossless' },
+  ]);
+});
+
+test('a release is found by its doubtful label as well as by its name', async () => {
+  const volumes = rarSet(randomStem(1), [file('Birch.Lane.2019.720p-OWL.mkv', 90_000)], 2);
+  const { indexer } = await setUp(post(volumes, { at: at(0), label: 'Skipper' }));
+  await indexer.work();
+  for (const words of ['skipper', 'birch lane'])
+    expect(await found(indexer, words)).toEqual(['Birch.Lane.2019.720p-OWL']);
+});
+
+test("the operator's category decides, and a spot's does not overrule a name", async () => {
+  const { indexer, ids } = await listing(['Alder.Creek.S01E01.720p-OWL']);
+  const category = async () => (await indexer.json('search')).releases[0].category;
+  await claim(indexer, [{ release_id: ids[0], category: 2000 }], 'spot');
+  expect(await category()).toBe('TV/HD');
+  await claim(indexer, [{ release_id: ids[0], category: 2000 }]);
+  expect(await category()).toBe('Movies/HD');
+  expect(await found(indexer, '--category', 'tv')).toEqual([]);
 });

@@ -3,6 +3,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import { withStore } from '../lib/cli/context.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
 import { accessFrom } from '../lib/serve/access.ts';
+import { page } from '../lib/serve/page/page.ts';
 import { listen } from '../lib/serve/server.ts';
 import { loadSettings } from '../lib/settings.ts';
 
@@ -21,9 +22,10 @@ export default defineVerb<{ port: number; host: string }>({
   run(call) {
     const access = accessFrom(loadSettings(call.environment));
     const { host, port, quiet } = call.options;
+    const log = quiet ? undefined : call.terminal.err;
     return withStore(call, 'reading', async (context) => {
-      const { url, close } = await listen(context, access, { host, port, log: quiet ? undefined : call.terminal.err });
-      call.print({ json: { url }, text: `Serving the Newznab API at ${url}/api` });
+      const { url, close } = await listen(context, access, { host, port, page, log });
+      call.print({ json: { url }, text: `Serving the Newznab API at ${url}/api\nThe page is at ${url}/` });
       if (!call.signal.aborted) await once(call.signal, 'abort');
       await close();
       return null;

@@ -40,6 +40,9 @@ where stored.release_id = catalog.release_id;
 
 alter table catalog alter column feed_at set not null;
 
+-- A `readable` that was left half done starts again, since every release's terms are now outdated.
+delete from memos where name = 'readable';
+
 -- A key for each term and, if `paired`, for each two of them. Two common words that are seldom together then have a
 -- short list of their own. 16 bits keep the index small; whoever reads it checks the terms themselves.
 create function term_keys(terms text[], paired boolean) returns integer[]

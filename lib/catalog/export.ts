@@ -1,6 +1,5 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { loadGroupNames } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { UsageError } from '../errors.ts';
 import { nzbPieces } from '../formats/nzb.ts';
@@ -47,11 +46,11 @@ export async function exportNzbs(
 ): Promise<void> {
   const { db, dryRun, signal } = context;
   if (!dryRun) await mkdir(folder, { recursive: true });
-  const groupNames = await loadGroupNames(db);
+
   for await (const family of selected(db, selection)) {
     signal.throwIfAborted();
     const path = join(folder, `${safeFileName(family.entry?.name ?? null)}.${family.id}.nzb`);
-    if (!dryRun) await writeWhole(path, nzbPieces(await nzbOf(db, family, groupNames)));
+    if (!dryRun) await writeWhole(path, nzbPieces(await nzbOf(db, family)));
     onFile(path);
   }
 }

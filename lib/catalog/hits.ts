@@ -4,22 +4,22 @@ import { distinct } from '../lists.ts';
 import { rootIds } from '../releases/load.ts';
 import { numbersIn } from '../titles/search-terms.ts';
 import type { Hit } from './filter.ts';
+import { groupNamer } from './group-names.ts';
 import { atOneMoment } from './snapshot.ts';
 
 export async function hitsOf(db: Db, entries: Row<'catalog'>[]): Promise<Hit[]> {
   if (entries.length === 0) return [];
-  const ids = distinct(entries.flatMap(({ terms }) => numbersIn(terms, '&')));
-  const groups = await db.selectFrom('newsgroups').select(['id', 'name']).where('id', '=', anyOf(ids)).execute();
-  const groupNames = new Map(groups.map(({ id, name }) => [id, name]));
+  const namesOf = await groupNamer(
+    db,
+    entries.flatMap(({ terms }) => numbersIn(terms, '&')),
+  );
   return entries.map((entry) => ({
     id: entry.release_id,
     name: entry.name,
     alias: entry.inner_name === entry.name ? null : entry.inner_name,
     categories: distinct([entry.category, ...numbersIn(entry.terms, '#')]),
     poster: entry.poster,
-    groups: numbersIn(entry.terms, '&')
-      .flatMap((id) => groupNames.get(id) ?? [])
-      .sort(),
+    groups: namesOf(numbersIn(entry.terms, '&')),
     bytes: entry.bytes,
     files: entry.files,
     postedAt: entry.posted_at,

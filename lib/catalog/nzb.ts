@@ -5,7 +5,9 @@ import { findPartCounter } from '../names/subject.ts';
 import { assess } from '../releases/assess.ts';
 import { loadArticles } from '../releases/chunks.ts';
 import type { Family, KnownFile } from '../releases/family.ts';
+import { articlesOf } from '../releases/postings.ts';
 import { groupsOf } from '../releases/release.ts';
+import { groupNamer } from './group-names.ts';
 
 /** Most file systems allow 255 bytes, and the id and the extension need some. */
 const MAX_NAME_BYTES = 200;
@@ -23,20 +25,22 @@ function withoutTrailingSize(subject: string): string {
   return end !== undefined && /^\s*\d+$/.test(subject.slice(end)) ? subject.slice(0, end) : subject;
 }
 
-/** A family's NZB, with the articles that its chunks hold. `groupNames` is from `loadGroupNames`. */
-export async function nzbOf(db: Db, family: Family, groupNames: Map<number, string>): Promise<Nzb> {
+/** A family's NZB, with the articles that its chunks hold. */
+export async function nzbOf(db: Db, family: Family): Promise<Nzb> {
   const articles = await loadArticles(db, family.members.map(idOf));
-  const files = family.files.toSorted(inPostingOrder).flatMap(({ release, position, posted }): NzbFile[] => {
-    const segments = articles.get(release.id)?.get(position);
-    if (!segments) return [];
-    const groups = groupsOf(release)
-      .flatMap((id) => groupNames.get(id) ?? [])
-      .sort();
-    return [
-      { poster: release.poster, date: posted.postedAt, subject: withoutTrailingSize(posted.subject), groups, segments },
-    ];
-  });
-  return { name: family.entry?.name ?? null, password: assess(family, []).password, files };
+  const namesOf = await groupNamer(db, family.members.flatMap(groupsOf));
+  const files = family.files.toSorted(inPostingOrder).map((file): NzbFile => ({
+    poster: file.release.poster,
+    date: file.posted.postedAt,
+    subject: withoutTrailingSize(file.posted.subject),
+    groups: namesOf([file, ...file.copies].flatMap(({ release }) => groupsOf(release))),
+    segments: articlesOf(file, articles),
+  }));
+  return {
+    name: family.entry?.name ?? null,
+    password: assess(family, []).password,
+    files: files.filter(({ segments }) => segments.length > 0),
+  };
 }
 
 /** A name that is a file's on any system, in no other folder and not hidden. Downloaders read `{{…}}` as a password. */

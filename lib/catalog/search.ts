@@ -107,16 +107,7 @@ async function searchCatalog(db: Db, filter: Filter): Promise<Found> {
 }
 
 /** A page of the releases that pass a filter, in the order of the feed. */
-export function search(db: Db, filter: Filter): Promise<Found>;
-export function search(
-  db: Db,
-  filter: { text: string; hidden: true; limit: number },
-): Promise<{ entries: { release_id: number }[] }>;
-export async function search(db: Db, filter: Filter | { hidden: true; limit: number }): Promise<object> {
-  if (filter.hidden === true)
-    return { entries: (await search(db, { ...filter, hidden: 'also' })).hits.map(({ id }) => ({ release_id: id })) };
+export async function search(db: Db, filter: Filter): Promise<Found> {
   checkFilter(filter);
   return atOneMoment(db, (trx) => (filter.hidden === 'unnamed' ? searchUnnamed : searchCatalog)(trx, filter));
 }
-
-export { MAX_QUERY_LENGTH } from './filter.ts';

@@ -1,4 +1,3 @@
-import { loadGroupNames } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { distinct, releaseIdOf } from '../lists.ts';
 import { type Family, postedBytes, postedFrom } from '../releases/family.ts';
@@ -9,11 +8,12 @@ import { categoryTerm, groupTerm, hiddenTerm, posterTerms, reasonTerm } from '..
 import { nameWords } from '../titles/search-words.ts';
 import { type Conditions, conditionsOf } from './conditions.ts';
 import type { Filter, Found, Hit } from './filter.ts';
+import { groupNamer } from './group-names.ts';
 
 /** There are tens of millions, and nothing indexes their subjects, so only the newest are looked through. */
 const MAX_LOOKED_AT = 5000;
 const BATCH_SIZE = 200;
-const UNNAMED_STATES = ['waiting', 'spared', 'unnamed', 'discarded'] as const;
+const UNNAMED_STATES = ['waiting', 'spared', 'sampled', 'blocked', 'unnamed', 'discarded'] as const;
 const CATEGORY = CATEGORY_IDS['Other/Misc'];
 
 /** Those that are pending, and the few in the catalog, the last to be seen first. */
@@ -41,16 +41,16 @@ async function newestUnnamed(db: Db): Promise<number[]> {
     .slice(0, MAX_LOOKED_AT);
 }
 
-function hitOf(family: Family, groupNames: Map<number, string>): Hit {
+const groupIdsOf = ({ members }: Family): number[] => members.flatMap(groupsOf);
+
+function hitOf(family: Family): Omit<Hit, 'groups'> {
   return {
     id: family.id,
     name: null,
     alias: (family.payload[0] ?? family.files[0])?.posted.subject ?? null,
     categories: [CATEGORY],
     poster: family.root.poster,
-    groups: distinct(family.members.flatMap(groupsOf))
-      .flatMap((id) => groupNames.get(id) ?? [])
-      .sort(),
+
     bytes: postedBytes(family),
     files: family.files.length,
     postedAt: postedFrom(family),
@@ -60,12 +60,13 @@ function hitOf(family: Family, groupNames: Map<number, string>): Hit {
   };
 }
 
-function passes(family: Family, hit: Hit, { wanted, excluded }: Conditions, filter: Filter): boolean {
+function passes(family: Family, { wanted, excluded }: Conditions, filter: Filter): boolean {
+  const hit = hitOf(family);
   const { postedSince = 0, minBytes = 0, maxBytes = Infinity, text } = filter;
   if (family.entry?.name || hit.postedAt < postedSince || hit.bytes < minBytes || hit.bytes > maxBytes) return false;
   const terms = new Set([
     ...(text ? nameWords(hit.alias ?? '') : []),
-    ...family.members.flatMap(groupsOf).map(groupTerm),
+    ...groupIdsOf(family).map(groupTerm),
     ...posterTerms(hit.poster),
     categoryTerm(CATEGORY),
     reasonTerm('unnamed'),
@@ -77,19 +78,20 @@ function passes(family: Family, hit: Hit, { wanted, excluded }: Conditions, filt
 /** The releases without a name, found by the words of their subjects. It counts only to one past the page. */
 export async function searchUnnamed(db: Db, filter: Filter): Promise<Found> {
   const { offset = 0, limit } = filter;
-  const [ids, conditions, groupNames] = [
-    await newestUnnamed(db),
-    await conditionsOf(db, filter),
-    await loadGroupNames(db),
-  ];
-  const hits = new Map<number, Hit>();
+  const [ids, conditions] = [await newestUnnamed(db), await conditionsOf(db, filter)];
+  const matches = new Map<number, { hit: Omit<Hit, 'groups'>; groupIds: number[] }>();
   let looked = 0;
-  for (; looked < ids.length && hits.size <= offset + limit; looked += BATCH_SIZE) {
+  for (; looked < ids.length && matches.size <= offset + limit; looked += BATCH_SIZE) {
     for (const family of (await loadFamilies(db, ids.slice(looked, looked + BATCH_SIZE))).reverse()) {
-      const hit = hitOf(family, groupNames);
-      if (passes(family, hit, conditions, filter)) hits.set(hit.id, hit);
+      if (passes(family, conditions, filter))
+        matches.set(family.id, { hit: hitOf(family), groupIds: groupIdsOf(family) });
     }
   }
-  const capped = looked < ids.length || ids.length === MAX_LOOKED_AT;
-  return { hits: [...hits.values()].slice(offset, offset + limit), total: hits.size, capped };
+  const page = [...matches.values()].slice(offset, offset + limit);
+  const namesOf = await groupNamer(
+    db,
+    page.flatMap(({ groupIds }) => groupIds),
+  );
+  const hits = page.map(({ hit, groupIds }) => ({ ...hit, groups: namesOf(groupIds) }));
+  return { hits, total: matches.size, capped: looked < ids.length || ids.length === MAX_LOOKED_AT };
 }

@@ -4,7 +4,6 @@ import { createDeflateRaw, createInflateRaw } from 'node:zlib';
 import pLimit from 'p-limit';
 import { nzbOf, safeFileName } from '../catalog/nzb.ts';
 import { atOneMoment } from '../catalog/snapshot.ts';
-import { loadGroupNames } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { nzbPieces } from '../formats/nzb.ts';
 import { hasArticles } from '../releases/family.ts';
@@ -35,7 +34,7 @@ async function pack(db: Db, id: number, hidden: boolean): Promise<PackedNzb> {
     const [family] = await loadFamilies(trx, [id]);
     if (!family || !(hidden ? hasArticles(family) : family.entry?.hidden === null))
       throw new ApiError('no-such-item', 'No such item');
-    return nzbOf(trx, family, await loadGroupNames(trx));
+    return nzbOf(trx, family);
   });
   const deflate = createDeflateRaw({ level: 1, chunkSize: 2 ** 16 });
   const deflated = await buffer(Readable.from(nzbPieces(nzb)).compose(deflate));

@@ -8,8 +8,10 @@ import { found } from './search-fixtures.ts';
 const hoursAgo = (hours: number) => new Date(Date.now() - hours * 3_600_000);
 const episodes = (show: string, count: number) =>
   Array.from({ length: count }, (_, index) => `${show}.S01E${String(index + 1).padStart(3, '0')}.720p.WEB.x264-OWL`);
-const posts = (names: string[], from: Date) =>
-  names.flatMap((name, index) => post([file(`${name}.mkv`, 100)], { at: new Date(+from + index * 1000) }));
+const posts = (names: string[], from: Date, secondsApart = 1) =>
+  names.flatMap((name, index) =>
+    post([file(`${name}.mkv`, 100)], { at: new Date(+from + index * secondsApart * 1000) }),
+  );
 
 /** Sonarr's RSS sync: it pages on until it meets an older date than the newest that it knew, or that release itself. */
 function sonarr(items: (query: string) => Promise<{ title: string; link: string }[]>) {
@@ -31,7 +33,7 @@ function sonarr(items: (query: string) => Promise<{ title: string; link: string 
 }
 
 test("Sonarr's RSS sync misses no fresh episode beside a backfill", async () => {
-  const backlog = posts(episodes('Copper.Tides', 450), at(0));
+  const backlog = posts(episodes('Copper.Tides', 450), at(0), 3600);
   const { indexer, server } = await setUp([...backlog, ...posts(episodes('First.Light', 1), hoursAgo(12))]);
   const sync = sonarr((await serve(indexer)).items);
   const backfilled: number[] = [];

@@ -1,8 +1,10 @@
 import type { Row } from '../db/schema.ts';
-import { distinct } from '../lists.ts';
+import type { ListedFile } from '../formats/listing.ts';
+import { distinct, partition } from '../lists.ts';
 import type { Assessment } from '../releases/assess.ts';
 import { claimed } from '../releases/claims.ts';
-import { type Family, postedBytes, postedFrom } from '../releases/family.ts';
+import { type Family, type Inspection, postedBytes, postedFrom } from '../releases/family.ts';
+import { bytesByExtension } from '../releases/listing.ts';
 import { groupsOf } from '../releases/release.ts';
 import { categoriesOf, type Clues } from '../titles/classify.ts';
 import {
@@ -29,17 +31,21 @@ function sourceOf({ root }: Family, { names }: Assessment): Entry['source'] {
   return names.some(({ source }) => source === 'subject') ? 'subject' : 'weak-stem';
 }
 
-function cluesOf({ payload, inspections, claims }: Family): Clues {
-  const listed = inspections.flatMap(({ kind, listing }) => (kind === 'par2' ? [] : (listing?.largest ?? [])));
+/** What a release holds: by its archives' listings, else by a par2's where its files' names say nothing, else by those. */
+function contentsOf({ payload, inspections }: Family): ListedFile[] {
+  const listedIn = (some: Inspection[]): ListedFile[] =>
+    some
+      .flatMap(({ listing }) => (listing ? Object.entries(bytesByExtension(listing)) : []))
+      .map(([extension, size]) => ({ name: `.${extension}`, size }));
+  const [ofPar2, ofArchives] = partition(inspections, ({ kind }) => kind === 'par2');
+  const described = payload.every(({ role }) => role === 'unknown') ? listedIn(ofPar2) : [];
   const posted = payload.map(({ name, size }) => ({ name: name ?? '', size }));
-  const category = claimed(claims, 'category');
-  const isChosen = claims.some((claim) => claim.source === 'operator' && claim.category !== null);
-  const described = inspections.flatMap(({ listing }) => listing?.largest ?? []);
-  const isUnknown = payload.every(({ role }) => role === 'unknown');
-  return {
-    files: listed.length > 0 ? listed : isUnknown && described.length > 0 ? described : posted,
-    ...(isChosen ? { chosen: category } : { hint: category }),
-  };
+  return [listedIn(ofArchives), described].find(({ length }) => length > 0) ?? posted;
+}
+
+function cluesOf(family: Family): Clues {
+  const [operators, others] = partition(family.claims, ({ source }) => source === 'operator');
+  return { files: contentsOf(family), chosen: claimed(operators, 'category'), hint: claimed(others, 'category') };
 }
 
 /** The terms that follow from names: its own first, then any others that it is found by. */

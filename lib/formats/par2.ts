@@ -14,6 +14,7 @@ const HASHED_FROM = 32;
 const MAIN = 'PAR 2.0\0Main\0\0\0\0';
 const FILE_DESCRIPTION = 'PAR 2.0\0FileDesc';
 const UNICODE_NAME = 'PAR 2.0\0UniFileN';
+const READ_TYPES = [MAIN, FILE_DESCRIPTION, UNICODE_NAME];
 export const RECOVERY_SLICE = 'PAR 2.0\0RecvSlic';
 
 /** "Recovery Slice packet": an exponent comes before the slice. */
@@ -58,7 +59,7 @@ function readHeader(bytes: Buffer, offset: number): PacketHeader | null {
   };
 }
 
-/** Packets come in any order, repeated, and with anything between them. */
+/** Packets come in any order, repeated, and with anything between them. After the first, only those that are read count. */
 function verifiedPackets(bytes: Buffer): Packet[] {
   const packets = new Map<string, Packet>();
   let hashBudget = MAX_PAR2_HASH_PASSES * bytes.length;
@@ -66,7 +67,9 @@ function verifiedPackets(bytes: Buffer): Packet[] {
   while (offset >= 0 && hashBudget > 0 && packets.size < MAX_ENTRIES) {
     const header = readHeader(bytes, offset);
     let next = offset + MAGIC.length;
-    if (header && offset + header.length <= bytes.length) {
+    const isWanted =
+      header && (packets.size === 0 || (READ_TYPES.includes(header.type) && !packets.has(header.md5.toString('hex'))));
+    if (isWanted && offset + header.length <= bytes.length) {
       const packet = bytes.subarray(offset, offset + header.length);
       hashBudget -= packet.length;
       if (createHash('md5').update(packet.subarray(HASHED_FROM)).digest().equals(header.md5)) {

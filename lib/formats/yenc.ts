@@ -42,7 +42,9 @@ export function decodeYenc(article: Buffer, stuffed = true): YencPart | null {
   if (!begin) return null;
   const range = hasAt(article, begin.next, PART) ? lineAt(article, begin.next) : null;
   const dataStart = (range ?? begin).next;
-  const end = findLine(article, END, dataStart);
+  // The lines are no shorter than the data that they state, so the search for their end need not go through them.
+  const stated = range ? (numberIn(range.text, 'end') ?? 0) - (numberIn(range.text, 'begin') ?? 0) : 0;
+  const end = (stated > 0 ? findLine(article, END, dataStart + stated) : null) ?? findLine(article, END, dataStart);
   const lines = article.subarray(dataStart, end?.start ?? endOfBody(article));
   const data = decodeLines(begin.text.endsWith('\r') ? lines : withCrlf(lines), stuffed);
 

@@ -1,7 +1,9 @@
-import { upsertRows } from '../db/bulk.ts';
+import { anyOf, NOW, upsertRows } from '../db/bulk.ts';
 import { CLASS_VERSION } from '../db/pending-class.ts';
 import type { Row } from '../db/schema.ts';
 import type { ClimbState } from '../db/tables/learning.ts';
+import { FREE } from '../jobs/lease.ts';
+import { releaseIdOf } from '../lists.ts';
 import type { Assessment } from '../releases/assess.ts';
 import { climbOf, type Family } from '../releases/family.ts';
 import type { Release } from '../releases/release.ts';
@@ -159,7 +161,13 @@ export function saveClimbs(batch: Batch, changes: ClimbChange[]): Promise<void> 
   return upsertRows(batch.trx, 'pending_releases', ['release_id'], rows);
 }
 
-export function moveTo(state: ClimbState, climbs: Climb[]): ClimbChange[] {
-  const since = new Date();
-  return climbs.map((before) => ({ before, after: { ...before, state, since, lease: null, due_at: null } }));
+/** Puts locked climbs in another state, and frees them. */
+export async function moveClimbs(batch: Batch, state: ClimbState, climbs: Climb[]): Promise<void> {
+  if (climbs.length === 0) return;
+  for (const climb of climbs) {
+    account(batch, climb, -1);
+    account(batch, { ...climb, state }, 1);
+  }
+  const moved = batch.trx.updateTable('pending_releases').set({ state, since: NOW, ...FREE });
+  await moved.where('release_id', '=', anyOf(climbs.map(releaseIdOf))).execute();
 }

@@ -3,20 +3,22 @@ import type { Db } from '../db/schema.ts';
 import type { ClimbState } from '../db/tables/learning.ts';
 import { isolate } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
-import { groupBy, releaseIdOf } from '../lists.ts';
+import { groupBy, partition, releaseIdOf } from '../lists.ts';
 import { climbOf, type Family } from '../releases/family.ts';
-import { loadFamilies } from '../releases/load.ts';
-import { type Batch, inBatch } from './batch.ts';
+import { readRelease, type Release } from '../releases/release.ts';
+import { inBatch } from './batch.ts';
 import { cheapestOfClass, classTable } from './claim.ts';
-import { type Climb, moveTo, saveClimbs } from './climbs.ts';
+import { type Climb, moveClimbs } from './climbs.ts';
 import type { Cause } from './losses.ts';
 import { withNeighbour } from './neighbours.ts';
 import { type ClassRecord, isGood, loadSignatures } from './records.ts';
 import { isSampled, signaturesOf } from './traits.ts';
 
 interface Condemned {
-  climb: Climb;
-  family: Family;
+  /** As it was when it was judged. */
+  seen: Pick<Climb, 'release_id' | 'klass' | 'lease'>;
+  /** The root first. */
+  members: Release[];
   cause: Cause;
 }
 
@@ -32,65 +34,68 @@ async function condemn(db: Db, families: Family[], classes: ClassRecord[]): Prom
   const waiting = families.flatMap((family) => {
     const climb = climbOf(family);
     const record = classes.find(({ klass }) => klass === climb?.klass);
-    return climb?.state === 'waiting' && record ? [{ climb, family, record, liable: liableFor(family, record) }] : [];
+    return climb?.state === 'waiting' && record
+      ? [{ seen: climb, members: family.members, record, liable: liableFor(family, record) }]
+      : [];
   });
   const asked = waiting.flatMap(({ liable }) => liable);
   const records = asked.length > 0 ? await loadSignatures(db, asked) : [];
   const dropped = new Set(records.filter(({ verdict }) => verdict === 'dropped').map(({ signature }) => signature));
-  return waiting.flatMap(({ climb, family, record, liable }): Condemned[] => {
-    if (record.verdict === 'dropped') return [{ climb, family, cause: `class ${record.klass}` }];
+  return waiting.flatMap(({ seen, members, record, liable }): Condemned[] => {
+    if (record.verdict === 'dropped') return [{ seen, members, cause: `class ${record.klass}` }];
     const signature = liable.find((own) => dropped.has(own));
-    return signature ? [{ climb, family, cause: `signature ${signature}` }] : [];
+    return signature ? [{ seen, members, cause: `signature ${signature}` }] : [];
   });
 }
 
-/** Locks the climbs, and keeps those that still wait in the same class and the same hands. */
-async function lockUnchanged(trx: Db, condemned: Condemned[]): Promise<Condemned[]> {
-  const ids = anyOf(condemned.map(({ family }) => family.id));
+/** Locks the climbs, and returns those that still wait in the same class and the same hands. */
+async function lockUnchanged(trx: Db, condemned: Map<number, Condemned>): Promise<Climb[]> {
+  const ids = anyOf([...condemned.keys()]);
   const locked = trx.selectFrom('pending_releases').selectAll().where('release_id', '=', ids).forUpdate().skipLocked();
-  const climbs = new Map((await locked.execute()).map((climb) => [climb.release_id, climb]));
-  return condemned.flatMap((each) => {
-    const { release_id, klass, lease } = each.climb;
-    const climb = climbs.get(release_id);
-    return climb?.state === 'waiting' && climb.klass === klass && climb.lease === lease ? [{ ...each, climb }] : [];
+  return (await locked.execute()).filter(({ release_id, state, klass, lease }) => {
+    const { seen } = condemned.get(release_id)!;
+    return state === 'waiting' && klass === seen.klass && lease === seen.lease;
   });
 }
 
-/** Discards climbs, but for the sample and for lone files with a named neighbour. Returns them by their new state. */
-async function carryOut(batch: Batch, all: Condemned[]): Promise<Map<ClimbState, Condemned[]>> {
-  const condemned = await lockUnchanged(batch.trx, all);
-  const nearNamed = await withNeighbour(
-    batch.trx,
-    condemned.map(({ climb }) => climb),
-    'named',
-  );
-  const fates = groupBy(condemned, ({ family }): ClimbState => {
-    if (nearNamed.has(family.id)) return 'spared';
-    return isSampled(family.root, batch.settings.pending.sample) ? 'sampled' : 'discarded';
+/** Discards climbs, but for the sample and for lone files with a named neighbour. Returns the ids of all that it moved. */
+async function carryOut(job: Job, all: Condemned[]): Promise<number[]> {
+  if (all.length === 0) return [];
+  const condemned = new Map(all.map((each) => [each.seen.release_id, each]));
+  const fates = await inBatch(job, async (batch) => {
+    const climbs = await lockUnchanged(batch.trx, condemned);
+    const nearNamed = await withNeighbour(batch.trx, climbs, 'named');
+    const byFate = groupBy(climbs, ({ release_id }): ClimbState => {
+      if (nearNamed.has(release_id)) return 'spared';
+      const { members, cause } = condemned.get(release_id)!;
+      // The sample is marked too: the allowance may never reach it, and a lifted verdict must bring it back.
+      for (const member of members) batch.losses.add(cause, member);
+      return isSampled(members[0]!, job.settings.pending.sample) ? 'sampled' : 'discarded';
+    });
+    for (const [state, some] of byFate) await moveClimbs(batch, state, some);
+    return byFate;
   });
-  // The sample is marked too: the allowance may never reach it, and a lifted verdict must bring it back.
-  for (const { family, cause } of condemned) {
-    if (!nearNamed.has(family.id)) for (const member of family.members) batch.losses.add(cause, member);
-  }
-  await saveClimbs(
-    batch,
-    [...fates].flatMap(([state, some]) =>
-      moveTo(
-        state,
-        some.map(({ climb }) => climb),
-      ),
-    ),
-  );
-  return fates;
+  job.count('discarded', fates.get('discarded')?.length ?? 0);
+  return [...fates.values()].flat().map(releaseIdOf);
 }
 
 /** Takes those of these families that a verdict has dropped out of the waiting climbs, and returns their ids. */
 export async function applyVerdicts(job: Job, families: Family[], classes: ClassRecord[]): Promise<Set<number>> {
-  const condemned = await condemn(job.db, families, classes);
-  if (condemned.length === 0) return new Set();
-  const fates = await inBatch(job, (batch) => carryOut(batch, condemned));
-  job.count('discarded', fates.get('discarded')?.length ?? 0);
-  return new Set([...fates.values()].flat().map(({ family }) => family.id));
+  return new Set(await carryOut(job, await condemn(job.db, families, classes)));
+}
+
+/** The members of families by their roots, without their files: reading those would be most of a discard's cost. */
+async function loadBare(db: Db, roots: number[]): Promise<Map<number, Release[]>> {
+  const rows = await db
+    .selectFrom('releases')
+    .selectAll()
+    .where((eb) => eb('id', '=', anyOf(roots)).or('merged_into', '=', anyOf(roots)))
+    .execute();
+  const rootsFirst = partition(rows, ({ merged_into }) => merged_into === null).flat();
+  return groupBy(
+    rootsFirst.map((row) => readRelease({ ...row, files: '[]' })),
+    ({ id, merged_into }) => merged_into ?? id,
+  );
 }
 
 /** Works off one batch of what waits in dropped classes, and tells whether it got anywhere. */
@@ -99,14 +104,18 @@ export async function discardDropped(job: Job, classes: ClassRecord[], limit: nu
   if (dropped.length === 0) return false;
   const rows = await job.db
     .selectFrom(classTable(dropped))
-    .crossJoinLateral(cheapestOfClass(limit).select('release_id').as('found'))
-    .select('release_id')
+    .crossJoinLateral(cheapestOfClass(limit).select(['release_id', 'klass', 'lease']).as('found'))
+    .selectAll('found')
     .limit(limit)
     .execute();
   let stuck = 0;
   await isolate(job, 'probe', rows, releaseIdOf, async (some) => {
-    const moved = await applyVerdicts(job, await loadFamilies(job.db, some.map(releaseIdOf)), classes);
-    stuck += some.length - moved.size;
+    const families = await loadBare(job.db, some.map(releaseIdOf));
+    const condemned = some.flatMap((seen): Condemned[] => {
+      const members = families.get(seen.release_id);
+      return members ? [{ seen, members, cause: `class ${seen.klass!}` }] : [];
+    });
+    stuck += some.length - (await carryOut(job, condemned)).length;
   });
   return stuck < rows.length;
 }

@@ -1,13 +1,14 @@
-import type { Batch } from './batch.ts';
 import { groupBy } from '../lists.ts';
 import { completenessOf } from '../releases/completeness.ts';
 import { type Family, familyOf } from '../releases/family.ts';
+import { isNzbName } from '../releases/posted-file.ts';
 import type { Release } from '../releases/release.ts';
 import { isRunMember } from '../releases/run-member.ts';
 import type { Span } from '../releases/spans.ts';
 import type { PendingSettings } from '../settings.ts';
+import type { Batch } from './batch.ts';
 import { isNeighbour, neighbourSpan, withNeighbour } from './neighbours.ts';
-import { classOf, neighbourhoodOf, isSampled } from './traits.ts';
+import { classOf, isSampled, neighbourhoodOf } from './traits.ts';
 
 /** Releases that the rule set keeps out of the pending store, each with its class. */
 export type Garbage = Map<Release, number>;
@@ -23,6 +24,8 @@ function garbageClass(
 ): number | null {
   const { root } = family;
   if (root.chunked || root.subject_name !== null || family.claims.length > 0) return null;
+  // A posted NZB names other releases, whatever its own class.
+  if (root.files.some(({ about }) => isNzbName(about.fileName))) return null;
   const klass = classOf(family, completenessOf(family), hasNeighbours);
   return dropped.includes(klass) && !isSampled(root, sample) ? klass : null;
 }

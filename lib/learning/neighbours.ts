@@ -8,7 +8,7 @@ import type { Release } from '../releases/release.ts';
 import type { Span } from '../releases/spans.ts';
 import { HOUR } from '../units.ts';
 import type { Batch } from './batch.ts';
-import { type Climb, moveTo, saveClimbs } from './climbs.ts';
+import { type Climb, moveClimbs } from './climbs.ts';
 import { NEIGHBOUR_SECONDS } from './traits.ts';
 
 /** A lone file waits for what its poster posts within this time, so that a scattered upload settles as one. */
@@ -99,7 +99,7 @@ export async function spareNeighbours(batch: Batch, named: Climb[]): Promise<voi
     .skipLocked()
     .execute();
   const unclaimed = climbs.filter(({ state, lease }) => states.includes(state) && lease === null);
-  await saveClimbs(batch, moveTo('spared', unclaimed));
+  await moveClimbs(batch, 'spared', unclaimed);
 }
 
 /** Those of these lone files that have a neighbour in the given state, and in none of the given classes. */

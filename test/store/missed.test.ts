@@ -115,7 +115,7 @@ test('a damaged row is set aside, and stops neither claims nor prune', async () 
 test('nor does it stop the discards of its class', async () => {
   const { indexer } = await setUp(uploads(3), { settings: { PENDING_SAMPLE: '0' } });
   await indexer.work('scan', 'settle');
-  await indexer.rows(`update releases set files = 'damaged' where id = 2`);
+  await indexer.rows(`update releases set ranges = 'damaged' where id = 2`);
   await indexer.rows(`update pending_classes set recent_climbs = 500, verdict = 'dropped'`);
   expect(await indexer.attempt('probe')).toMatchObject({ code: 0, out: expect.stringContaining('2 discarded') });
 });

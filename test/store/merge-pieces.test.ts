@@ -1,0 +1,172 @@
+import { describe, expect, test } from 'vitest';
+import { par2Set, rarSet } from '../../lib/demo/packing.ts';
+import { type Article, post, type PostedFile, type PostOptions, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { listed } from '../support/feeds.ts';
+import { idsOf, type Indexer, setUp } from '../support/indexer.ts';
+import { at, file, hex, plainFiles, randomStem, renamedFiles, scatter } from '../support/uploads.ts';
+
+const TITLE = 'Slate.Quarry.2021.720p-OWL';
+const OTHER_GROUP = 'alt.binaries.other';
+const groups = [SAMPLE_GROUP, OTHER_GROUP];
+const DAY = 24 * 60;
+
+const rarsOf = (stem: string) => rarSet(stem, [file(`${TITLE}.mkv`, 180_000)], 4);
+const rars = rarsOf(TITLE);
+const postAt = (minute: number, files: PostedFile[], options: Partial<PostOptions> = {}) =>
+  post(files, { at: at(minute), ...options });
+const counted = (files: PostedFile[]) => files.map((each, n) => ({ ...each, index: n + 1, total: files.length }));
+const without = <T>(items: T[], position: number) => items.toSpliced(position, 1);
+const alone = (files: PostedFile[], optionsOf: (n: number) => Partial<PostOptions>) =>
+  files.flatMap((each, n) => postAt(n / 10, [each], optionsOf(n)));
+const rulesUsed = async (indexer: Indexer) =>
+  (await indexer.rows('select distinct via from release_merges order by 1')).map(({ via }) => via);
+
+async function indexed(...waves: Article[][]) {
+  const { indexer, server } = await setUp([], { groups });
+  for (const wave of waves) {
+    server.add(wave);
+    await indexer.work();
+  }
+  return indexer;
+}
+
+describe.each([
+  ['at once', (...waves: Article[][]) => indexed(waves.flat())],
+  ['in steps', indexed],
+])('one title in pieces, scanned %s', (_, index) => {
+  const hidden = rarsOf(randomStem(1));
+  const scattered = alone(counted([...rars, ...par2Set(TITLE, rars, 1), file(`${TITLE}.nfo`, 500)]), (n) => ({
+    from: hex(n),
+    groups: [groups[n % 2]!],
+  }));
+  const byYenc = alone(scatter(rars, { keepYencName: true }), (n) => ({ from: hex(n), counter: false }));
+
+  test.each<[string, Article[], Article[]]>([
+    ['a second posting under another total', postAt(0, rars.slice(0, 3)), postAt(300, rars.slice(3))],
+    ['a second posting under the same total', postAt(0, rars.slice(0, 2)), postAt(300, rars.slice(2))],
+    [
+      'a stranger’s fill in another group',
+      postAt(0, without(counted(rars), 1)),
+      postAt(DAY, [rars[1]!], { from: 'bo', groups: [OTHER_GROUP] }),
+    ],
+    ['a fill of the first volume', postAt(0, without(counted(rars), 0)), postAt(90, [rars[0]!], { counter: false })],
+    ['a fill under a random stem', postAt(0, without(counted(hidden), 2)), postAt(90, [hidden[2]!])],
+    ['a poster and a group for each file', scattered.slice(0, 6), scattered.slice(6)],
+    ['a title in the yEnc names alone', byYenc.slice(0, 6), byYenc.slice(6)],
+  ])('%s', async (__, first, second) => {
+    expect(await listed(await index(first, second))).toEqual([{ name: TITLE, ids: idsOf([...first, ...second]) }]);
+  });
+
+  test('a fill of a damaged volume gives it the articles that it lacks', async () => {
+    const [first, fill] = [without(postAt(0, rars), 4), postAt(90, [rars[1]!])];
+    expect(await listed(await index(first, fill))).toEqual([{ name: TITLE, ids: idsOf([...first, fill[1]!]) }]);
+  });
+
+  test('a whole posting does not mend another poster’s damaged one', async () => {
+    const [first, second] = [without(postAt(0, rars), 4), postAt(90, rars, { from: 'bo' })];
+    expect(await listed(await index(first, second))).toEqual([{ name: TITLE, ids: idsOf(second) }]);
+  });
+
+  test('a repost joins the first posting, which is served, and calls for a check', async () => {
+    const [first, again] = [0, 300].map((minute) => postAt(minute, plainFiles(TITLE)));
+    const indexer = await index(first!, again!);
+    expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(first!) }]);
+    expect(await rulesUsed(indexer)).toEqual(['repost']);
+  });
+
+  test.each([true, false])(
+    'scattered files that are all posted again are one release (counter: %s)',
+    async (counter) => {
+      const [first, again] = [0, 300].map((minute) => postAt(minute, scatter(renamedFiles(TITLE)), { counter }));
+      expect(await listed(await index(first!, again!))).toEqual([{ name: TITLE, ids: idsOf(first!) }]);
+    },
+  );
+});
+
+test('a repost calls for a check', async () => {
+  const { indexer } = await setUp([0, 300].flatMap((minute) => postAt(minute, rars)));
+  await indexer.work('scan', 'settle');
+  await indexer.rows('delete from checks');
+  await indexer.work('merge');
+  expect(await indexer.rows('select release_id, due_at from checks')).toEqual([{ release_id: 1, due_at: null }]);
+});
+
+test('a gap of over 48 hours is bridged by what a later scan finds', async () => {
+  const tracks = counted(['01 Amber Sky.mp3', '02 Blue Tide.mp3', '03 Copper Moon.mp3'].map((name) => file(name)));
+  const label = 'Fern Trio - Evening Songs 2016';
+  const [first, middle, last] = tracks.map((track, n) =>
+    postAt(n * 1.5 * DAY, [track], { label, groups: [groups[n % 2]!] }),
+  );
+  const indexer = await indexed([...first!, ...last!], middle!);
+  expect(await listed(indexer)).toEqual([{ name: label, ids: idsOf([...first!, ...middle!, ...last!]) }]);
+  expect(await rulesUsed(indexer)).toEqual(['bridge']);
+});
+
+test('films under one counter are listed each by itself', async () => {
+  const names = ['Alder.Creek.2018.720p-OWL', 'Birch.Lane.2019.720p-OWL'];
+  const indexer = await indexed(
+    postAt(
+      0,
+      names.map((name) => file(`${name}.mkv`)),
+    ),
+  );
+  expect((await listed(indexer)).map(({ name }) => name)).toEqual(names);
+});
+
+describe('par2', () => {
+  const files = scatter(renamedFiles(TITLE));
+  const stating = (size: (stated: number) => number) => (article: Article) => ({
+    ...article,
+    body: () =>
+      Buffer.from(
+        article
+          .body()!
+          .toString('latin1')
+          .replace(/(?<=line=\d+ size=)\d+/, (stated) => String(size(+stated))),
+        'latin1',
+      ),
+  });
+
+  test.each<[string, Article[]]>([
+    ['files alternate between groups', alone(files, (n) => ({ counter: false, groups: [groups[n % 2]!] }))],
+    ['every yEnc size is too large', postAt(0, files, { counter: false }).map(stating((size) => 7 * size))],
+    ['every yEnc size is too small', postAt(0, files, { counter: false }).map(stating(() => 30_000))],
+  ])('a set joins its files where %s', async (_, articles) => {
+    expect(await listed(await indexed(articles))).toEqual([{ name: TITLE, ids: idsOf(articles) }]);
+  });
+
+  test.each([
+    ['true', 49_000, (size: number) => size],
+    ['false', 70_000, () => 9_000_000],
+  ])('a file that starts alike and has another size, stated %s, does not match', async (_, size, stated) => {
+    const lookAlike = file('Other.mkv', size, `${TITLE}.mkv`);
+    const articles = postAt(0, scatter([...par2Set(TITLE, [file(`${TITLE}.mkv`)]), lookAlike]), { counter: false });
+    expect(await rulesUsed(await indexed(articles.map(stating(stated))))).toEqual([]);
+  });
+
+  test('a crosspost that is scanned after its probe counts in that group too', async () => {
+    const [index, ...volumes] = scatter(renamedFiles(TITLE, 2, 0));
+    const crossposted = postAt(0, volumes, { counter: false, groups });
+    const own = postAt(0, [index!], { counter: false, groups: [OTHER_GROUP] });
+    // With a second match in the first group, only the crosspost's rows in the par2's own group can decide.
+    const rival = postAt(0, scatter(volumes, { seed: 'rival' }), { counter: false, from: 'bo' });
+    const { indexer, server } = await setUp([], { server: { groups } });
+    server.add([...crossposted, ...own, ...rival]);
+    await indexer.work();
+    await indexer.text('groups:add', OTHER_GROUP, '--since', 'all');
+    await indexer.work();
+    expect(await listed(indexer)).toContainEqual({ name: TITLE, ids: idsOf([...crossposted, ...own]) });
+  });
+});
+
+test('no rule joins what an NZB brought', async () => {
+  const { indexer } = await setUp([
+    ...postAt(0, without(counted(rars), 1)),
+    ...postAt(90, [rars[1]!]),
+    ...postAt(90, [file('Slate.info.nfo', 500)]),
+  ]);
+  await indexer.work('scan', 'settle');
+  await indexer.rows('update releases set imported = true where id = 2');
+  await indexer.work('merge', 'fold');
+  expect(await rulesUsed(indexer)).toEqual([]);
+});

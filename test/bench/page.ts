@@ -47,9 +47,9 @@ async function serveStore(releases: number, groups: number) {
   await fillGroups(store, groups);
   await store.script('vacuum');
   const env = store.environment;
-  const server = spawn(process.execPath, [PROGRAM, 'serve', '--port', '0', '--json'], {
+  const server = spawn(process.execPath, [PROGRAM, 'serve', '--port', '0', '--json', '--quiet'], {
     env,
-    stdio: ['ignore', 'pipe', 'ignore'],
+    stdio: ['ignore', 'pipe', 'inherit'],
   });
   const { url } = JSON.parse(String(await once(server.stdout, 'data')));
   const entered = await fetch(url, { method: 'POST', body: `key=${API_KEY}`, redirect: 'manual' });

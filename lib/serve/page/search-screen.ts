@@ -24,8 +24,7 @@ function hitRow({ id, name, alias, categories, groups, bytes, files, postedAt, n
       </small>
     </div>
     <span class="figure">${formatBytes(bytes)}</span>
-    <span class="figure note" title="Posted ${formatTime(postedAt)} UTC">${age}</span>${formatDuration(Math.max(0, nowSeconds() - postedAt))}</span
-    >
+    <span class="figure note" title="Posted ${formatTime(postedAt)} UTC">${age}</span>
     ${!hidden && html`<a class="button" href=${link('nzb', { id })} title="Download the NZB" aria-label="Download the NZB of ${title}">${downloadIcon()}</a>`}
   </li>`;
 }

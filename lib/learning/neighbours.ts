@@ -19,9 +19,9 @@ const REACH_SECONDS = HOUR;
 const MAX_SPARED = 200;
 
 type Posted = Pick<Release, 'first_posted' | 'last_posted'>;
-type Whereabouts = Pick<Climb, 'release_id' | 'neighbourhood' | 'posted_at'>;
+type LoneFile = Pick<Climb, 'release_id' | 'neighbourhood' | 'posted_at'>;
 
-type ClimbQuery = SelectQueryBuilder<Schema & { own: Whereabouts }, 'own' | 'pending_releases', { release_id: number }>;
+type ClimbQuery = SelectQueryBuilder<Schema & { own: LoneFile }, 'own' | 'pending_releases', { release_id: number }>;
 
 /** The times within which a release's neighbours were posted, at least in part. */
 export const neighbourSpan = ({ first_posted, last_posted }: Posted): Span => [
@@ -61,7 +61,7 @@ export async function findNeighbours(db: Db, ids: number[]): Promise<Map<number,
 }
 
 /** The lone files among these, as a table `own` for `neighboursIn` to be joined to. Null if there is none. */
-export function loneFiles(files: Whereabouts[]): AliasedRawBuilder<Whereabouts, 'own'> | null {
+export function loneFiles(files: LoneFile[]): AliasedRawBuilder<LoneFile, 'own'> | null {
   const lone = files
     .filter(({ neighbourhood }) => neighbourhood !== null)
     .map(({ release_id, neighbourhood, posted_at }) => ({ release_id, neighbourhood, posted_at }));
@@ -70,7 +70,7 @@ export function loneFiles(files: Whereabouts[]): AliasedRawBuilder<Whereabouts, 
 
 /** The climbs in this state that were posted around `own`, from so many seconds before it to so many after. */
 export function neighboursIn(state: ClimbState, before: number, after = before): ClimbQuery {
-  const eb = expressionBuilder<Schema & { own: Whereabouts }, 'own'>();
+  const eb = expressionBuilder<Schema & { own: LoneFile }, 'own'>();
   return eb
     .selectFrom('pending_releases')
     .select('pending_releases.release_id')
@@ -105,7 +105,7 @@ export async function spareNeighbours(batch: Batch, named: Climb[]): Promise<voi
 /** Those of these lone files that have a neighbour in the given state, and in none of the given classes. */
 export async function withNeighbour(
   db: Db,
-  files: Whereabouts[],
+  files: LoneFile[],
   state: ClimbState,
   notIn: number[] = [],
 ): Promise<Set<number>> {

@@ -8,7 +8,7 @@ import type { PendingSettings } from '../settings.ts';
 export type ClassRecord = Row<'pending_classes'>;
 type TrackRecord = Pick<ClassRecord, 'climbs' | 'names' | 'recent_climbs' | 'recent_names' | 'verdict'>;
 type ClassChange = Pick<ClassRecord, 'climbs' | 'names' | 'waiting' | 'bytes'>;
-type Change = Pick<TrackRecord, 'climbs' | 'names'>;
+type RecordChange = Pick<TrackRecord, 'climbs' | 'names'>;
 
 /**
  * A record remembers this many times the climbs that a verdict needs; older ones fade as new ones come. So however
@@ -30,7 +30,7 @@ export function verdictOn(climbs: number, names: number, { dropClimbs, dropYield
 export const isGood = ({ recent_climbs, recent_names }: TrackRecord): boolean =>
   recent_names >= GOOD_YIELD * recent_climbs;
 
-function updated(record: TrackRecord, change: Change, settings: PendingSettings): TrackRecord {
+function updated(record: TrackRecord, change: RecordChange, settings: PendingSettings): TrackRecord {
   const climbs = Math.max(0, record.recent_climbs + change.climbs);
   const names = Math.max(0, record.recent_names + change.names);
   const fade = Math.min(1, (MEMORY * settings.dropClimbs) / climbs);
@@ -59,7 +59,7 @@ export function loadSignatures(db: Db, signatures: string[]): Promise<Row<'pendi
 /** Changes to the records of classes and signatures. Their rows are hot, so a transaction writes them once, last. */
 export class Records {
   private readonly classes = new Map<number, ClassChange>();
-  private readonly signed: { signatures: string[]; klass: number | null; change: Change }[] = [];
+  private readonly signed: { signatures: string[]; klass: number | null; change: RecordChange }[] = [];
 
   addToClass(klass: number | null, change: Partial<ClassChange>): void {
     if (klass === null) return;
@@ -67,7 +67,7 @@ export class Records {
     for (const [name, amount] of Object.entries(change)) sum[name as keyof ClassChange] += amount;
   }
 
-  addToSignatures(signatures: string[], klass: number | null, change: Change): void {
+  addToSignatures(signatures: string[], klass: number | null, change: RecordChange): void {
     this.signed.push({ signatures, klass, change });
   }
 
@@ -95,7 +95,7 @@ export class Records {
 
   /** A dropped class's sample is known to be junk, so it says nothing of the tool or the poster that it came from. */
   private async writeSignatures(trx: Db, dropped: number[], settings: PendingSettings): Promise<void> {
-    const sums = new Map<string, Change>();
+    const sums = new Map<string, RecordChange>();
     for (const { signatures, klass, change } of this.signed) {
       for (const signature of dropped.includes(klass!) ? [] : signatures) {
         const sum = getOrSet(sums, signature, { climbs: 0, names: 0 });

@@ -1,31 +1,12 @@
-import type { TargetKind } from '../db/tables/probes.ts';
-import { isArchive } from '../formats/listing.ts';
-import { largestOf, maxBy, minBy, smallestOf, sumOf } from '../lists.ts';
+import { largestOf, maxBy, smallestOf, sumOf } from '../lists.ts';
 import { isPar2, roleOf } from '../names/files.ts';
-import {
-  archiveSets,
-  endOf,
-  firstByCounter,
-  fullSized,
-  isRarName,
-  isSameSize,
-  isSevenZipName,
-  numberOf,
-} from './archives.ts';
+import { archiveSets, firstByCounter, fullSized, isRarName, isSameSize, isSevenZipName, numberOf } from './archives.ts';
+import { encryption, laterRar, sevenZipEnd } from './encryption.ts';
 import { type Family, hasArticles, type KnownFile } from './family.ts';
-import type { Article } from './posted-file.ts';
 import { isStretch, nextStretchTarget } from './stretch.ts';
+import { hasFirstArticle, startOf, type Target } from './target.ts';
 
-/** An article worth probing. */
-export interface Target {
-  kind: TargetKind;
-  file: KnownFile;
-  article: Article;
-  /** The articles before it, nearest first, for a 7z listing that spans several. */
-  before: Article[];
-  /** That 7z is stored inside the archive which ends here. */
-  isInner?: boolean;
-}
+export type { Target };
 
 type Rung = (family: Family) => Iterable<Target>;
 
@@ -34,10 +15,6 @@ const bySize = (a: KnownFile, b: KnownFile): number => a.size - b.size;
 const withRole = ({ files }: Family, role: KnownFile['role']): KnownFile[] =>
   files.filter((file) => file.role === role);
 const isLost = ({ start, inspections }: KnownFile): boolean => !start && inspections.length > 0;
-
-function* startOf(kind: TargetKind, file: KnownFile | undefined): Iterable<Target> {
-  if (file?.posted.samples[0]) yield { kind, file, article: file.posted.samples[0], before: [] };
-}
 
 function hasWholeSet({ inspections }: Family): boolean {
   return inspections.some(({ kind, listing }) => kind === 'par2' && listing?.complete);
@@ -76,14 +53,6 @@ function firstVolume(family: Family): KnownFile | undefined {
   return firstByCounter(fullSized(family.payload).filter(({ role }) => role === 'unknown'));
 }
 
-/** Every rar volume names the file that it continues, and says whether that is encrypted. */
-function laterRar(files: KnownFile[]): KnownFile | undefined {
-  return minBy(
-    files.filter(({ role, name }) => role === 'volume' && isRarName(name)),
-    numberOf,
-  );
-}
-
 function* archive(family: Family): Iterable<Target> {
   if (family.inspections.some(({ encrypted }) => encrypted === 'headers')) return;
   const first = firstVolume(family);
@@ -99,55 +68,10 @@ const lone: Rung = (family) =>
     ? []
     : largestStart(family);
 
-function* tailOf(files: KnownFile[], first: KnownFile | undefined, isInner = false): Iterable<Target> {
-  const end = endOf(files, first);
-  const [article, ...before] = end?.articles ?? [];
-  if (end && article) yield { kind: '7z-tail', file: end.file, article, before, isInner };
-}
-
-/** A 7z keeps its listing at its end, and so does one that is stored in another archive. */
-function* sevenZipEnd(files: KnownFile[], first: KnownFile): Iterable<Target> {
-  const { start, name } = first;
-  if (start && (start.encrypted ?? 'none') !== 'none') return;
-  if (start ? start.kind === '7z' && !start.listing?.complete : isSevenZipName(name)) yield* tailOf(files, first);
-  else if (isSevenZipName(start?.listing?.largest[0]?.name)) yield* tailOf(files, first, true);
-}
-
 function* sevenZipTail(family: Family): Iterable<Target> {
   const firsts = withRole(family, 'archive');
   const first = firsts.find((file) => (isLost(file) ? isSevenZipName(file.name) : file.start?.kind === '7z'));
   if (first) yield* sevenZipEnd(family.payload, first);
-}
-
-/** What shows whether one set of volumes is encrypted. */
-function* lockOf(files: KnownFile[]): Iterable<Target> {
-  const opened = files.find(({ start }) => isArchive(start?.kind));
-  if (opened) return yield* sevenZipEnd(files, opened);
-  const first = largestOf(files.filter(({ role }) => role === 'archive'));
-  if (first || files.every(({ role }) => role === 'volume')) {
-    yield* startOf('archive', first);
-    if (first?.start) return;
-    yield* startOf('archive', laterRar(files));
-    if (isSevenZipName(files[0]!.name)) yield* sevenZipEnd(files, first ?? files[0]!);
-    return;
-  }
-  const large = fullSized(files);
-  const read = large.find(({ start }) => start);
-  if (!read) {
-    const guess = firstByCounter(large);
-    yield* startOf('archive', guess);
-    yield* startOf('archive', firstByCounter(large.filter((file) => file !== guess)));
-  } else if (read.role === 'volume' && isSevenZipName(read.name)) {
-    yield* tailOf(files, undefined);
-  } else if (read.role === 'unknown' && large.some((file) => file !== read && isSameSize(file, read))) {
-    // Pieces of one size with no header of their own may be a 7z's volumes, posted out of order.
-    yield* tailOf(files, undefined);
-  }
-}
-
-function* encryption(family: Family): Iterable<Target> {
-  if (family.inspections.some(({ encrypted }) => encrypted === 'data' || encrypted === 'headers')) return;
-  for (const files of archiveSets(family)) yield* lockOf(files);
 }
 
 /** A release in the catalog may be listed under a doubtful label while a better name is looked for. */
@@ -156,7 +80,8 @@ const encryptionIfListed: Rung = (family) => (hasArticles(family) ? encryption(f
 /** Without a par2 index, the largest file's start gives a hash for twins. A lone recovery volume gives its set. */
 function* fingerprint(family: Family): Iterable<Target> {
   if (hasWholeSet(family) || family.payload.some(({ start }) => start)) return;
-  yield* family.payload.length > 0 ? largestStart(family) : par2Volume(family);
+  if (family.payload.length === 0) yield* par2Volume(family);
+  else if (hasFirstArticle(largestOf(family.payload)!)) yield* largestStart(family);
 }
 
 /** A last rar volume is nearly always short. One of full size is asked whether it is continued, unless a list tells. */

@@ -6,7 +6,7 @@ import { isKnownOpen } from '../../lib/releases/archives.ts';
 import { loadFamilies } from '../../lib/releases/load.ts';
 import { bytes } from '../formats/samples.ts';
 import { sevenZipWithPackedHeader, zipLocalHeader } from '../formats/writers.ts';
-import { setUp } from '../support/indexer.ts';
+import { emptyIndexer, scratch, setUp } from '../support/indexer.ts';
 import { at, file, hex, randomStem, renamedFiles } from '../support/uploads.ts';
 
 const TITLE = 'Birch.Lane.2019.1080p-OWL';
@@ -80,6 +80,28 @@ test.each([
   ['randomly named', unnamed(rars(true)), /\[1\//],
 ])('a %s set whose first volume is missing is looked at elsewhere', async (_, files, gone) => {
   expect(await judge(files, gone)).toMatchObject({ encrypted: true });
+});
+
+test.each([
+  ['rar', rars(true)],
+  ['7z', split(sevenZip(true))],
+  ['randomly named', unnamed(rars(true))],
+])('so is a %s set whose very first article was never listed', async (_, files) => {
+  const { indexer, server } = await setUp(post(files, { at: at(0), label: TITLE }).slice(1));
+  await indexer.work('scan', 'settle', 'probe');
+  expect(await indexer.rows('select encrypted from catalog')).toEqual([{ encrypted: true }]);
+  expect(server.stats.bodies).toHaveLength(1);
+});
+
+test('a release that an imported NZB names is looked at too', async () => {
+  const { indexer, server } = await setUp(post(unnamed(rars(true)), { at: at(0), label: TITLE }));
+  const folder = scratch();
+  await indexer.work('scan', 'settle');
+  await indexer.text('export', '--all', '--out', folder);
+  const other = await emptyIndexer({ NNTP_URL: server.url });
+  await other.text('import', folder);
+  await other.work('probe');
+  expect(await other.rows('select source, hidden from catalog')).toEqual([{ source: 'import', hidden: 'encrypted' }]);
 });
 
 const subtitles = rars(true, 1, `${TITLE}.subs`, file('subs.srt', 3000))[0]!;

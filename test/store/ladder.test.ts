@@ -167,10 +167,12 @@ describe('what names an upload', () => {
   });
 
   test('a readable subject outranks the par2 set, whose name is kept as the inner one', async () => {
-    const { indexer } = await setUp(posted(renamedFiles(TITLE), { label: 'Evening At The Lake 2019' }));
+    const { indexer } = await setUp(
+      posted(renamedFiles(TITLE), { label: 'Evening.At.The.Lake.2019.720p.BluRay.x264-ELM' }),
+    );
     await indexer.work();
     expect(await indexer.rows('select name, inner_name, source from catalog')).toEqual([
-      { name: 'Evening At The Lake 2019', inner_name: TITLE, source: 'subject' },
+      { name: 'Evening.At.The.Lake.2019.720p.BluRay.x264-ELM', inner_name: TITLE, source: 'subject' },
     ]);
   });
 

@@ -271,6 +271,16 @@ describe('verdicts', () => {
     expect(await indexer.count('releases')).toBe(5);
   });
 
+  test('a posted NZB is never garbage', async () => {
+    const nzb = (seed: string, minute: number) =>
+      post([file(`${hex(seed)}.nzb`, 300)], { at: at(minute), counter: false });
+    const { indexer, server } = await settled(lone(5), QUICK_TO_DROP);
+    await indexer.work('probe', 'rules:classes');
+    server.add([...lone(1, { minute: 60 }), ...nzb('one', 90), ...lone(1, { minute: 120 })]);
+    await indexer.work('scan', 'settle');
+    expect(await indexer.rows("select files like '%.nzb%' as nzb from releases where id > 5")).toEqual([{ nzb: true }]);
+  });
+
   test('a class that starts yielding is let back in, and what it lost ends up named', async () => {
     const { indexer, server } = await settled(lone(5), QUICK_TO_DROP);
     await indexer.work('probe');

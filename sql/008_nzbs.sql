@@ -29,6 +29,8 @@ create table offers (
   -- The spot's title, or the file's name.
   title text not null,
   category text,
+  -- From the posted file's subject.
+  password text,
   -- A hash of the key that signed the spot.
   signer text,
   -- The posted file's articles, until they have been fetched.

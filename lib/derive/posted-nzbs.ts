@@ -11,12 +11,13 @@ function isPostedNzb({ name, posted, release }: KnownFile): boolean {
 /** Queues the NZB files of these families for fetching, once each. */
 export function offerPostedNzbs(trx: Db, families: Family[]): Promise<void> {
   const files = families.flatMap((family) => (family.settled ? family.files.filter(isPostedNzb) : []));
-  const offers = files.map(({ name, posted: { samples, postedAt } }) => ({
+  const offers = files.map(({ name, posted: { samples, postedAt, about } }) => ({
     message_id: samples[0]!.messageId,
     source: 'nzb' as const,
     state: 'waiting' as const,
     posted_at: postedAt,
     title: name!,
+    password: about.password,
     articles: { version: 1 as const, parts: samples.map(({ messageId, bytes }) => ({ messageId, bytes })) },
   }));
   return insertRows(trx, 'offers', offers, KEEP_EXISTING);

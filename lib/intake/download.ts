@@ -91,7 +91,10 @@ async function fetchPosted(providers: Providers, offer: Offer, purpose: Purpose)
     if (sumOf(pieces, ({ length }) => length) > MAX_NZB_BYTES) throw tooLarge();
   }
   const provenance = { source: 'nzb', evidence: offer.message_id, fileName: offer.title } as const;
-  return () => uploadOf(readNzb(Buffer.concat(pieces)), provenance);
+  return () => {
+    const nzb = readNzb(Buffer.concat(pieces));
+    return uploadOf({ ...nzb, password: nzb.password ?? offer.password }, provenance);
+  };
 }
 
 /**

@@ -12,7 +12,7 @@ import { wereParted } from '../merge/parted.ts';
 import { readSubject } from '../names/subject.ts';
 import { isFromStranger } from '../releases/claims.ts';
 import { keyOf } from '../releases/draft.ts';
-import type { Family } from '../releases/family.ts';
+import { type Family, postedUntil } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { findOverlaps, type Overlap } from './overlap.ts';
 import { addClaims, fillParts, storeFiles } from './store.ts';
@@ -93,7 +93,9 @@ export async function enrich(batch: Batch, upload: Upload, homes: Overlap[], fil
   const { trx } = batch;
   const { family: home, shared } = homes[0]!;
   let hasGrown = files.length > 0;
-  if (hasGrown) await storeFiles(trx, [files], home);
+  // An NZB's dates may be anything, and clients know a release again by its date.
+  const dated = files.map((file) => ({ ...file, date: postedUntil(home) }));
+  if (hasGrown) await storeFiles(trx, [dated], home);
   if (isTrusted(upload)) for (const overlap of homes) hasGrown = (await fillParts(trx, overlap)) || hasGrown;
   // The last check says nothing of a stranger's files.
   else if (hasGrown) await deleteRows(trx, 'checks', [home.id]);

@@ -75,10 +75,13 @@ export async function storeFiles(trx: Db, lists: NzbFile[][], home?: Family): Pr
 export async function fillParts(trx: Db, { places, shared }: Overlap): Promise<boolean> {
   const drafts = new Map<number, Draft>();
   for (const [file, { release, position }] of places) {
-    const { seen } = release.files[position]!;
+    const { seen, subject, postedAt: date } = release.files[position]!;
     const segments = file.segments.filter((segment) => !shared.has(segment) && !covers(seen, segment.part));
     if (segments.length === 0 || !release.chunked) continue;
-    getOrSet(drafts, release.id, new Draft(release)).take(foundFile({ ...file, segments }), position);
+    getOrSet(drafts, release.id, new Draft(release)).take(
+      foundFile({ subject, date, poster: release.poster, segments }),
+      position,
+    );
   }
   await saveDrafts(trx, [...drafts.values()]);
   return drafts.size > 0;

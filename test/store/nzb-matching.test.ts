@@ -11,6 +11,9 @@ const TITLE = 'Alder.Creek.S01E01.720p-OWL';
 const plain = post(plainFiles(TITLE, 5), { at: at(0) });
 const ORDERS = ['before', 'after'];
 
+/** On the server, but in no scanned group. */
+const unlisted = (articles: typeof plain) => articles.map((each) => ({ ...each, groups: ['alt.binaries.elsewhere'] }));
+
 async function importing(when: string, articles: typeof plain, xml: string) {
   const { indexer, server } = await setUp(articles);
   if (when === 'after') await indexer.work();
@@ -48,7 +51,7 @@ test.each(ORDERS)('a lone file is found without its first articles, imported %s 
 
 test.each(ORDERS)('a look-alike that is imported %s the scan stays a release of its own', async (when) => {
   const other = post(plainFiles(TITLE, 5), { at: at(0) });
-  const { indexer } = await importing(when, plain, nzb(asPosted(other)));
+  const { indexer } = await importing(when, [...plain, ...unlisted(other)], nzb(asPosted(other)));
   expect((await indexer.nzbs()).map(({ ids }) => ids)).toEqual(expect.arrayContaining([idsOf(plain), idsOf(other)]));
 });
 
@@ -68,9 +71,14 @@ test('an import keeps its id when its posts are scanned', async () => {
 });
 
 test('files that an import added give way to their posts when those come', async () => {
-  const { indexer, server, tally } = await importing('after', plain.slice(0, -6), nzb(disguised(asPosted(plain))));
+  const { indexer, server, tally } = await importing(
+    'after',
+    [...plain.slice(0, -6), ...unlisted(plain.slice(-6))],
+    nzb(disguised(asPosted(plain))),
+  );
   expect(tally).toMatchObject({ completed: 1 });
   expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(plain) }]);
+  expect(await indexer.rows('select posted_at from catalog')).toEqual([{ posted_at: +at(0) / 1000 }]);
   server.add(plain.slice(-6, -3));
   await indexer.work();
   expect(await indexer.nzbs('--hidden')).toMatchObject([{ name: TITLE, ids: idsOf(plain) }]);

@@ -1,6 +1,7 @@
 // NZBs from strangers: posted as files, or announced by spots.
 import { expect, test } from 'vitest';
 import { type Article, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { rarSet } from '../../lib/demo/rar.ts';
 import type { NzbFile } from '../../lib/formats/nzb.ts';
 import { listed } from '../support/feeds.ts';
 import { idsOf, setUp } from '../support/indexer.ts';
@@ -48,9 +49,12 @@ async function inTurn(...waves: Article[][]) {
 }
 
 test('a posted NZB of several articles leads to an upload that no header shows, once that is checked', async () => {
-  const upload = unseen(1);
-  const xml = nzb(asPosted(upload), TITLE, { password: 'hunter2' }).replace('.mkv', '.rar');
-  const { indexer } = await setUp([...upload, ...postNzb(`${randomStem(2)}.nzb`, xml, 150)]);
+  const upload = post(rarSet(randomStem(1), [file('a.mkv')], 2, { encryptedHeaders: true }), {
+    at: at(0),
+    groups: ELSEWHERE,
+  });
+  const xml = nzb(asPosted(upload), TITLE);
+  const { indexer } = await setUp([...upload, ...postNzb(`${randomStem(2)}{{hunter2}}.nzb`, xml, 150)]);
   await indexer.work('scan', 'settle', 'probe');
   expect(await indexer.rows('select name, hidden from catalog where name is not null')).toEqual([
     { name: TITLE, hidden: 'unchecked' },

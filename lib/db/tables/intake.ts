@@ -15,6 +15,7 @@ export interface IntakeTables {
     state: OfferState;
     title: string;
     category: string | null;
+    password: string | null;
     signer: string | null;
     articles: { version: 1; parts: { messageId: string; bytes: number }[] } | null;
     error: string | null;

@@ -1,12 +1,12 @@
 import { insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import { queueTask } from '../jobs/tasks.ts';
-import { distinct, groupBy, releaseIdOf } from '../lists.ts';
-import { stemOf, volumeNumber } from '../names/files.ts';
+import { distinct, groupBy, largestOf, releaseIdOf } from '../lists.ts';
+import { roleOf, stemOf, volumeNumber } from '../names/files.ts';
 import { isUnique } from '../names/random.ts';
 import { titleInFileName } from '../names/title.ts';
 import { fold } from '../names/words.ts';
-import { type Family, type KnownFile, postedFrom } from '../releases/family.ts';
+import { type Family, isAboutSize, type KnownFile, postedFrom } from '../releases/family.ts';
 import { shortHash } from '../releases/release.ts';
 
 /** A pack of more archives than this is looked up by the first ones only. */
@@ -22,7 +22,10 @@ export interface Volume {
   number: number;
 }
 
+/** None if a file whose name tells nothing is as large as a volume, since it could be any of them. */
 export function volumesOf({ payload }: Family): Volume[] {
+  const size = largestOf(payload)?.size ?? 0;
+  if (payload.some((file) => roleOf(file.name) === 'unknown' && isAboutSize(file, size))) return [];
   return payload.flatMap((file) => {
     const name = file.name?.toLowerCase() ?? '';
     const number = name.endsWith('.zip') ? 0 : volumeNumber(name);
@@ -39,7 +42,7 @@ function lacksVolumes(volumes: Volume[], { files, root }: Family): boolean {
 function titleOf({ name, posted: { about } }: KnownFile): string | null {
   if (name === null) return null;
   if (titleInFileName(name) !== null) return fold(stemOf(name));
-  return about.name === null || about.doubtful || isUnique(stemOf(name)) ? null : fold(`${about.name} ${stemOf(name)}`);
+  return about.name === null || about.doubtful ? null : fold(`${about.name} ${stemOf(name)}`);
 }
 
 /** A random stem in a subject counts together with its poster, where volumes are missing or it has a label. */
@@ -57,7 +60,7 @@ export function titleHashesOf(family: Family): number[] {
   const archives = [...groupBy(volumesOf(family), ({ archive }) => archive).values()];
   const titles =
     family.payload.length > 0
-      ? archives.map((volumes) => titleOf(volumes[0]!.file) ?? randomTitleOf(volumes, family))
+      ? archives.flatMap((volumes) => [titleOf(volumes[0]!.file), randomTitleOf(volumes, family)])
       : family.files.map(titleOf);
   return distinct(titles.flatMap((title) => (title === null ? [] : shortHash(title)))).slice(0, MAX_TITLES);
 }

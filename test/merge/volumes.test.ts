@@ -2,17 +2,14 @@ import { expect, test } from 'vitest';
 import { titleHashesOf } from '../../lib/merge/volume-sets.ts';
 import { planVolumes } from '../../lib/merge/volumes-plan.ts';
 import type { Family } from '../../lib/releases/family.ts';
-import { randomStem } from '../support/uploads.ts';
+import { hex, randomStem } from '../support/uploads.ts';
 import { family, ids } from './families.ts';
 
 const TITLE = 'Slate.Quarry.2021.720p-OWL';
 
 type Options = { label?: string; stem?: string; size?: number; minute?: number; poster?: string };
 
-function volumes(
-  numbers: number[],
-  { label = '', stem = TITLE, size = 700_000, ...setting } = {} as Options,
-) {
+function volumes(numbers: number[], { label = '', stem = TITLE, size = 700_000, ...setting } = {} as Options) {
   const subjectOf = (number: number, n: number) =>
     `${label} [${n + 1}/${numbers.length}] "${stem}.part${number}.rar"`.trim();
   return family(
@@ -48,9 +45,20 @@ test.each<[string, Family[]]>([
   [
     'the first is a whole archive',
     [
-      family([{ subject: `"${TITLE}.rar"`, probed: { kind: 'rar', listing: { largest: [], complete: true, payloadFiles: 1, payloadBytes: 690_000 } } }]),
+      family([
+        {
+          subject: `"${TITLE}.rar"`,
+          probed: { kind: 'rar', listing: { largest: [], complete: true, payloadFiles: 1, payloadBytes: 690_000 } },
+        },
+      ]),
       ...named(`${TITLE}.r00`),
     ],
+  ],
+  [
+    'other volumes do not show their numbers',
+    [1, 2].map((n) =>
+      family([{ subject: `"${hex(1)}"`, probed: { yenc_name: `${TITLE}.part${n}.rar` } }, { subject: `"${hex(2)}"` }]),
+    ),
   ],
   ['a number is far beyond the others', [volumes([1, 2, 3]), volumes([99])]],
   ['over 48 hours lie between them', [volumes([1, 2]), volumes([3], { minute: 48 * 60 + 1 })]],
@@ -73,6 +81,12 @@ test.each<[string, Family[]]>([
   ],
 ])('nothing is joined where %s', (_, families) => {
   expect(joins(...families)).toEqual([]);
+});
+
+test('a title over a random stem joins volumes from different posters', () => {
+  const pieces = [1, 2].map((n) => volumes([n], { label: TITLE, stem: randomStem(1), poster: `p${n}` }));
+  expect(titleHashesOf(pieces[0]!)).toContain(titleHashesOf(pieces[1]!)[0]);
+  expect(joins(...pieces)).toEqual([ids(pieces)]);
 });
 
 test('a fill goes to the upload that lacks it, beside a whole one', () => {

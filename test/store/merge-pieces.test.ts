@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { par2Set, rarSet } from '../../lib/demo/packing.ts';
 import { type Article, post, type PostedFile, type PostOptions, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { sevenZipSet } from '../../lib/demo/seven-zip.ts';
 import { listed } from '../support/feeds.ts';
 import { idsOf, type Indexer, setUp } from '../support/indexer.ts';
 import { at, file, hex, plainFiles, randomStem, renamedFiles, scatter } from '../support/uploads.ts';
@@ -57,9 +58,11 @@ describe.each([
     expect(await listed(await index(first, second))).toEqual([{ name: TITLE, ids: idsOf([...first, ...second]) }]);
   });
 
-  test('a fill of a damaged volume gives it the articles that it lacks', async () => {
+  test('a fill of a damaged volume takes its place', async () => {
     const [first, fill] = [without(postAt(0, rars), 4), postAt(90, [rars[1]!])];
-    expect(await listed(await index(first, fill))).toEqual([{ name: TITLE, ids: idsOf([...first, fill[1]!]) }]);
+    expect(await listed(await index(first, fill))).toEqual([
+      { name: TITLE, ids: idsOf([...first.toSpliced(3, 2), ...fill]) },
+    ]);
   });
 
   test('a whole posting does not mend another poster’s damaged one', async () => {
@@ -67,7 +70,7 @@ describe.each([
     expect(await listed(await index(first, second))).toEqual([{ name: TITLE, ids: idsOf(second) }]);
   });
 
-  test('a repost joins the first posting, which is served, and calls for a check', async () => {
+  test('a repost joins the first posting, which is served', async () => {
     const [first, again] = [0, 300].map((minute) => postAt(minute, plainFiles(TITLE)));
     const indexer = await index(first!, again!);
     expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(first!) }]);
@@ -169,4 +172,12 @@ test('no rule joins what an NZB brought', async () => {
   await indexer.rows('update releases set imported = true where id = 2');
   await indexer.work('merge', 'fold');
   expect(await rulesUsed(indexer)).toEqual([]);
+});
+
+test('a run of which only the first and last volume are probed is whole', async () => {
+  const articles = postAt(
+    0,
+    scatter(sevenZipSet(randomStem(2), [file(`${TITLE}.mkv`, 180_000)], 5), { keepYencName: true }),
+  );
+  expect(await listed(await indexed(articles))).toEqual([{ name: TITLE, ids: idsOf(articles) }]);
 });

@@ -1,6 +1,6 @@
 import { largestOf, maxBy, partition, sumOf } from '../lists.ts';
 import { AUDIO, extensionOf } from '../names/extensions.ts';
-import { stemOf, volumeNumber } from '../names/files.ts';
+import { roleOf, stemOf, volumeNumber } from '../names/files.ts';
 import { episodeIn, hasVideoMark } from '../names/tags.ts';
 import { type Family, type KnownFile, SIZE_TOLERANCE } from './family.ts';
 import { speaksForHost } from './folded.ts';
@@ -49,8 +49,11 @@ function absentVolumes(family: Family): number {
   const volumes = numberedVolumes(family);
   if (!volumes) return Number(family.payload.length === 1 && !!family.payload[0]!.start?.listing?.volume);
   const [first, last] = [volumes[0]!.file, volumes.at(-1)!.file];
-  const gaps = Math.max(0, volumes.at(-1)!.number - volumes.length);
+  // Under random subjects, only the volumes that were probed show their numbers.
+  const unnumbered = family.payload.filter(({ name }) => roleOf(name) === 'unknown').length;
+  const gaps = Math.max(0, volumes.at(-1)!.number - volumes.length - unnumbered);
   const listing = first.start?.listing;
+  if (unnumbered > 0) return gaps;
   if (first === last) return Math.max(gaps, Number(!!listing?.volume));
   if (last.start?.listing?.continues) return gaps + 1;
   // A last volume of full size would be a rare chance, unless the volumes already hold all that is listed.

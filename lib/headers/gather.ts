@@ -2,7 +2,7 @@ import type { Header } from '../formats/overview.ts';
 import { decodeHeader } from '../formats/text.ts';
 import { getOrSet } from '../lists.ts';
 import type { Subject } from '../names/subject.ts';
-import type { FoundFile } from '../releases/draft.ts';
+import { type FoundFile, REPOST_SECONDS } from '../releases/draft.ts';
 import { mayEcho } from '../releases/file-list.ts';
 import type { Sighting } from '../releases/posted-file.ts';
 import { keyText } from '../releases/release.ts';
@@ -14,7 +14,7 @@ export interface Post extends Sighting {
   number: number;
 }
 
-/** Articles of one file that were posted at one go. A posting is never split between releases. */
+/** Articles of one file, as it was posted once. A posting is never split between releases. */
 export interface Posting extends FoundFile {
   key: string;
   /** Which file of those under the key it is. */
@@ -46,7 +46,7 @@ export function whichGoesOn<T>(postings: T[], heldBefore: (posting: T) => number
 
 /** Going back before a posting's first part may be the start of a repost. If it is not, the two are joined later. */
 function mayTake({ articles, byPart, times }: Posting, { part, time }: Post): boolean {
-  return part > articles[0]!.part && !byPart.has(part) && gapBetween(times, [time, time]) <= PAUSE_SECONDS;
+  return part > articles[0]!.part && !byPart.has(part) && gapBetween(times, [time, time]) <= REPOST_SECONDS;
 }
 
 /** A file's latest postings, the latest first. */

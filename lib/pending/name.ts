@@ -2,6 +2,7 @@ import { anyOf } from '../db/bulk.ts';
 import { loadGroups } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { refreshReleases } from '../derive/refresh.ts';
+import { fillQueued } from '../headers/fill.ts';
 import { saveGaps } from '../headers/gaps.ts';
 import { Overviews } from '../headers/overviews.ts';
 import { readAgain, type Reading } from '../headers/read-again.ts';
@@ -137,13 +138,15 @@ export const name: Stage = {
   shared: true,
   async work(job) {
     await withLease(job, ['tasks'], (lease) =>
-      withProviders(job, 'overviews', (providers) => {
+      withProviders(job, 'overviews', async (providers) => {
         const overviews = new Overviews(job, providers);
-        return job.drain(CLAIM_SIZE, async (size) => {
+        await job.drain(CLAIM_SIZE, async (size) => {
           const ids = (await claimTasks(job.db, lease, 'name', size)).map(releaseIdOf);
           if (ids.length === 0) return 0;
           return job.dryRun ? describe(job, ids).then(() => ids.length) : nameClaimed(job, overviews, ids);
         });
+        // Some have only now turned out incomplete, and within a `run` the scan is over.
+        await fillQueued(job, providers);
       }),
     );
     await matchQueued(job);

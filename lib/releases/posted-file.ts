@@ -1,4 +1,5 @@
 import { crc32 } from 'node:zlib';
+import { maxBy } from '../lists.ts';
 import { isPar2, roleOf, stemOf, volumeNumber } from '../names/files.ts';
 import { readSubject, type Subject } from '../names/subject.ts';
 import { covers, joinSpans, type Span, spansOf } from './spans.ts';
@@ -65,7 +66,8 @@ function tailOf({ fileName }: Subject): number {
 const markOf = ({ messageId }: Article): number => crc32(messageId) >>> 12 || 1;
 
 function takeSamples(file: PostedFile, kept: Sighting[]): void {
-  const [lowest, highest] = [kept[0]!, kept.at(-1)!];
+  const lowest = kept[0]!;
+  const highest = maxBy([...file.samples, kept.at(-1)!], ({ part }) => part)!;
   if (lowest.part <= (file.samples[0]?.part ?? Infinity))
     Object.assign(file, { subject: lowest.subject, about: lowest.about });
   const tail = file.samples.length + kept.length > 1 ? tailOf(file.about) : 0;

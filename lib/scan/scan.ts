@@ -1,5 +1,6 @@
 import { type Group, loadGroups, NO_GROUPS, saveCursors } from '../db/groups.ts';
 import { Failure } from '../errors.ts';
+import { fillQueued } from '../headers/fill.ts';
 import { Overviews } from '../headers/overviews.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
@@ -7,6 +8,7 @@ import { sumOf } from '../lists.ts';
 import { type Providers, withProviders } from '../provider/providers.ts';
 import { formatCount } from '../units.ts';
 import { type Front, frontsOf } from './fronts.ts';
+import { renewKeys } from './keys.ts';
 import { mendGaps } from './mend.ts';
 import { Round } from './round.ts';
 import { Writer } from './writer.ts';
@@ -63,11 +65,13 @@ export const scan: Stage = {
   async work(job) {
     let groups = await activeGroups(job);
     if (groups.length === 0) return job.note({ text: NO_GROUPS });
+    if (!job.dryRun) await renewKeys(job);
     const writer = new Writer(job);
     await withProviders(job, 'overviews', async (providers) => {
       while (await scanRound(job, providers, writer, groups)) {
         groups = (await activeGroups(job)).filter(({ name }) => !writer.failures.has(name));
       }
+      await fillQueued(job, providers);
     });
     if (writer.failures.size > 0) throw new Failure([...writer.failures.values()].join('\n'));
   },

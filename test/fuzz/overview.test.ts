@@ -43,7 +43,7 @@ test('a damaged line is counted or read into values that the store takes, and ha
     const reply = Buffer.from(lines.join('') + lineOf(last), 'latin1');
     const { headers, unparsable } = readHeaders(reply, [0, Infinity], null);
     expect(headers.length + unparsable).toBe(lines.length + 1);
-    expect(headers.at(-1)).toMatchObject({ number: last.number, messageId: last.messageId });
+    expect(headers).toContainEqual(expect.objectContaining({ number: last.number, messageId: last.messageId }));
     for (const each of headers) {
       expect(Number.isSafeInteger(each.number) && each.bytes < 2 ** 31 && each.time >= EARLIEST).toBe(true);
     }

@@ -104,7 +104,7 @@ describe('scan', () => {
     const commands: string[] = [];
     const crossposted = (count: number) => chatter(count).map((article) => ({ ...article, groups: GROUPS }));
     const { indexer, server } = await setUp(crossposted(30), { groups: GROUPS, traits: [record(commands)] });
-    await indexer.text('scan', '--limit', 1);
+    await indexer.text('scan', '--limit', 31);
     server.add(crossposted(10));
     commands.length = 0;
     expect(await indexer.json('scan', '--limit', 20)).toMatchObject({ done: 20, stopped: 'limit' });

@@ -1,0 +1,110 @@
+import { anyOf, inSeconds, NOW } from '../db/bulk.ts';
+import { type Group, loadGroups } from '../db/groups.ts';
+import type { Db } from '../db/schema.ts';
+import { isolate } from '../jobs/failures.ts';
+import type { Job } from '../jobs/job.ts';
+import { withLease } from '../jobs/lease.ts';
+import { claimTasks, finishTasks, type QueuedTask } from '../jobs/tasks.ts';
+import { groupBy, idOf, partition, releaseIdOf } from '../lists.ts';
+import { ReplyError } from '../nntp/errors.ts';
+import type { Provider } from '../provider/provider.ts';
+import type { Providers } from '../provider/providers.ts';
+import type { Family } from '../releases/family.ts';
+import { byMember, loadFamilies } from '../releases/load.ts';
+import { groupsOf, type Release } from '../releases/release.ts';
+import { DAY, HOUR, MINUTE } from '../units.ts';
+import { fillFrom } from './fill-windows.ts';
+
+const CLAIM_SIZE = 20;
+/** The waits between tries, since the other providers may be behind too. A task's version counts the tries. */
+const WAITS = [10 * MINUTE, HOUR, DAY];
+
+/** The subjects of an imported or assembled release are not those on the wire, and it has no article numbers. */
+const wasScanned = ({ imported, ranges }: Release): boolean =>
+  !imported && ranges.some(([, , spans]) => spans.length > 0);
+
+async function incomplete(db: Db, ids: number[]): Promise<Family[]> {
+  const families = await loadFamilies(db, ids);
+  return families.filter(({ entry, members }) => entry?.hidden === 'incomplete' && members.some(wasScanned));
+}
+
+/** Returns the families for which the provider has given all that it has. */
+async function askProvider(job: Job, provider: Provider, groups: Group[], families: Family[]): Promise<Family[]> {
+  const members = families.flatMap((family) => family.members.filter(wasScanned));
+  const unasked = new Set<Release>();
+  for (const group of groups) {
+    const own = members.filter((release) => groupsOf(release).includes(group.id));
+    if (own.length === 0) continue;
+    const asked = provider.failure
+      ? []
+      : await fillFrom(job, provider, group, own).catch((error: unknown) => {
+          // A group that it refuses is one that it does not have.
+          if (error instanceof ReplyError) return own;
+          provider.fail(error);
+          return [];
+        });
+    for (const release of own) if (!asked.includes(release)) unasked.add(release);
+  }
+  return families.filter((family) => !family.members.some((member) => unasked.has(member)));
+}
+
+async function putOff(db: Db, tasks: QueuedTask[]): Promise<void> {
+  for (const [tries, some] of groupBy(tasks, ({ version }) => version)) {
+    await db
+      .updateTable('tasks')
+      .set({ lease: null, due_at: inSeconds(WAITS[tries - 1] ?? DAY), version: tries + 1 })
+      .where('task', '=', 'fill')
+      .where('release_id', '=', anyOf(some.map(releaseIdOf)))
+      .execute();
+  }
+}
+
+/** Returns whether any provider could be asked. A provider that could not proves nothing, so its tasks stay. */
+async function fillSome(job: Job, { further }: Providers, tasks: QueuedTask[]): Promise<boolean> {
+  const { db } = job;
+  const groups = await loadGroups(db);
+  let left = await incomplete(db, tasks.map(releaseIdOf));
+  const wanted = left.length;
+  const answered: number[] = [];
+  for (const provider of further) {
+    answered.push(...(await askProvider(job, provider, groups, left)).map(idOf));
+    left = await incomplete(db, left.map(idOf));
+  }
+  job.count('filled in', wanted - left.length);
+
+  const families = byMember(left);
+  const answersFor = ({ release_id }: QueuedTask): number =>
+    answered.filter((id) => id === families.get(release_id)?.id).length;
+  const isOver = (task: QueuedTask): boolean =>
+    !families.has(task.release_id) || (task.version > WAITS.length && answersFor(task) === further.length);
+  const [over, open] = partition(tasks, isOver);
+  await finishTasks(db, over);
+  await putOff(db, open.filter(answersFor));
+  return over.length + answered.length > 0;
+}
+
+/** Has the further providers fill in the headers of releases that are hidden as incomplete. */
+export async function fillQueued(job: Job, providers: Providers): Promise<void> {
+  if (providers.further.length === 0 || job.dryRun) return;
+  await withLease(job, ['tasks'], async (lease) => {
+    for (let goesOn = true; goesOn && job.secondsLeft > 0;) {
+      job.signal.throwIfAborted();
+      const tasks = await claimTasks(job.db, lease, 'fill', CLAIM_SIZE);
+      goesOn = false;
+      await isolate(job, 'fill', tasks, releaseIdOf, async (some) => {
+        if (await fillSome(job, providers, some)) goesOn = true;
+      });
+    }
+  });
+}
+
+/** Makes the fills that wait for another try due. Returns how many there were. */
+export async function retryFills(db: Db): Promise<number> {
+  const waiting = db
+    .updateTable('tasks')
+    .set({ due_at: null })
+    .where('task', '=', 'fill')
+    .where('lease', 'is', null)
+    .where('due_at', '>', NOW);
+  return Number((await waiting.executeTakeFirstOrThrow()).numUpdatedRows);
+}

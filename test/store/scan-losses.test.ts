@@ -1,0 +1,336 @@
+import { describe, expect, test } from 'vitest';
+import { type Article, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { refusedRanges, retryGaps } from '../../lib/headers/gaps.ts';
+import { articlesOf, chatter, episode, episodes, header, listed, whole } from '../support/feeds.ts';
+import { idsOf, scratch, setUp } from '../support/indexer.ts';
+import { on, OVERVIEW, record, reset, rewrite, startServer, type Trait } from '../support/server.ts';
+import { at, file, plainFiles } from '../support/uploads.ts';
+
+/** Leaves the rows of these articles out of the overview, for as long as they are in the set. */
+function withheld(articles: Article[]) {
+  const ids = new Set(articles.map(({ messageId }) => `<${messageId}>`));
+  const trait = on(
+    OVERVIEW,
+    rewrite((reply) =>
+      reply
+        .split('\r\n')
+        .filter((line) => !ids.has(line.split('\t')[4]!))
+        .join('\r\n'),
+    ),
+  );
+  return { ids, trait };
+}
+
+/** Fails every overview that would have one of these articles. */
+function refusing(articles: Article[], fail: Trait = () => '403 internal fault\r\n') {
+  const ids = new Set(articles.map(({ messageId }) => messageId));
+  const trait = on(OVERVIEW, async (exchange, next) => {
+    const reply = await next();
+    return [...ids].some((id) => Buffer.from(reply).includes(id)) ? fail(exchange, next) : reply;
+  });
+  return { ids, trait };
+}
+
+describe('rows that reach the overview late', () => {
+  test('are asked for by the next runs, and then from the server, so that `name` has them too', async () => {
+    const uploads = episodes(2, ['plain', 'hidden']);
+    const late = withheld(articlesOf(uploads).filter((_, index) => index % 3 === 1));
+    const { indexer } = await setUp(articlesOf(uploads), { traits: [late.trait], settings: { CORPUS_DIR: scratch() } });
+    await indexer.work('scan', 'scan');
+    late.ids.clear();
+    await indexer.work();
+    expect(await listed(indexer)).toEqual(whole(uploads));
+    expect(await indexer.count('overview_gaps')).toBe(0);
+    expect(await indexer.rows(`select value from counters where name = 'headers'`)).toEqual([
+      { value: articlesOf(uploads).length },
+    ]);
+  });
+
+  test('are asked for less and less often, and given up after an hour; a sweep on request then mends the corpus', async () => {
+    const [commands, upload] = [[] as string[], episode(1, 'hidden')];
+    const late = withheld(upload.articles.slice(3, 5));
+    const traits = [record(commands), late.trait];
+    const { indexer } = await setUp(upload.articles, { traits, settings: { CORPUS_DIR: scratch() } });
+    const asked = () => commands.filter((command) => command === 'OVER 4-5').length;
+    await indexer.work(...Array.from({ length: 7 }, () => 'scan'));
+    expect(asked()).toBe(4);
+    await indexer.age(0.05);
+    await indexer.work('scan');
+    expect([asked(), await indexer.count('overview_gaps')]).toEqual([5, 0]);
+
+    late.ids.clear();
+    await indexer.text('sweep', SAMPLE_GROUP, '--since', 'all');
+    await indexer.work();
+    expect(await listed(indexer)).toEqual(whole([upload]));
+  });
+
+  test('are not looked for deep in the backfill', async () => {
+    const old = chatter(1500, [-9000, -3000]);
+    const { indexer } = await setUp([...old, ...chatter(10)], { traits: [withheld(old.slice(100, 110)).trait] });
+    await indexer.work('scan');
+    expect(await indexer.count('overview_gaps')).toBe(0);
+  });
+});
+
+describe('a range that always fails', () => {
+  test.each<[string, Trait | undefined]>([
+    ['with an error', undefined],
+    ['by hanging up', reset],
+  ])('%s is narrowed down, set aside, passed, and read once it works', async (_, fail) => {
+    const uploads = episodes(3, ['plain', 'plain', 'hidden']);
+    const cursed = refusing([uploads[1]!.articles[5]!], fail);
+    const { indexer } = await setUp(articlesOf(uploads), { traits: [cursed.trait] });
+    expect(await indexer.attempt('run', '--until-idle')).toMatchObject({
+      code: 0,
+      err: expect.stringMatching(/1 of the rows .* set aside/),
+    });
+    expect(await listed(indexer)).toEqual(expect.arrayContaining(whole([uploads[0]!, uploads[2]!])));
+    await indexer.work('scan');
+    const number = uploads[0]!.articles.length + 6;
+    expect(await refusedRanges(indexer.store!.db)).toMatchObject([
+      { group: SAMPLE_GROUP, ranges: 1, from: number, to: number },
+    ]);
+
+    cursed.ids.clear();
+    expect(await indexer.json('scan')).toMatchObject({ done: 0 });
+    expect(await retryGaps(indexer.store!.db)).toBe(1);
+    await indexer.work();
+    expect(await listed(indexer)).toEqual(whole(uploads));
+    expect(await indexer.count('overview_gaps')).toBe(0);
+  });
+
+  test('may be long, and at the very end of the group', async () => {
+    const [upload, bad] = [episode(1), chatter(900, [40, 50])];
+    const commands: string[] = [];
+    const refuse = on(OVERVIEW, ({ command }, next) =>
+      Number(command.split('-')[1]) > upload.articles.length ? '403 fault\r\n' : next(),
+    );
+    const { indexer } = await setUp([...upload.articles, ...bad], { traits: [record(commands), refuse] });
+    expect(await indexer.attempt('run', '--until-idle')).toMatchObject({ code: 0 });
+    expect(await listed(indexer)).toEqual(whole([upload]));
+    expect(commands.length).toBeLessThan(300);
+  });
+});
+
+describe('a high mark that falls', () => {
+  test('is no renumbering where the server is only behind', async () => {
+    let lag = 0;
+    const articles = chatter(40);
+    const behind = withheld([]);
+    const marks = on(
+      /^GROUP/,
+      rewrite((reply) => reply.replace('40 1 40', `${40 - lag} 1 ${40 - lag}`)),
+    );
+    const { indexer } = await setUp(articles, { traits: [marks, behind.trait] });
+    await indexer.work('scan');
+    lag = 5;
+    for (const { messageId } of articles.slice(-lag)) behind.ids.add(`<${messageId}>`);
+    expect(await indexer.json('scan')).toMatchObject({ done: 0 });
+    expect(await indexer.rows('select numbering, high from newsgroups')).toEqual([{ numbering: 1, high: 40 }]);
+  });
+
+  test('is one where the articles say so, on the same server', async () => {
+    const uploads = episodes(3, ['plain']);
+    const { indexer } = await setUp(articlesOf(uploads.slice(0, 2)), { server: { firstNumber: 1000 } });
+    await indexer.work('scan');
+    const renumbered = await startServer();
+    renumbered.add(articlesOf(uploads));
+    indexer.environment.NNTP_URL = renumbered.url;
+    await indexer.rows(`update newsgroups set server = '${new URL(renumbered.url).host}'`);
+    await indexer.work();
+    expect(await listed(indexer)).toEqual(whole(uploads));
+  });
+});
+
+test.each([3, 1000])('a backdated run, read %i at a time, takes the time of its neighbours', async (limit) => {
+  const forged = post([file('Old.Owl.2019.720p-WREN.mkv', 300_000)], { at: at(-500_000), from: 'forger@example.net' });
+  const { indexer } = await setUp([...chatter(4, [0, 1]), ...forged, ...chatter(4, [2, 3])]);
+  while ((await indexer.json('run', '--limit', limit)).workLeft);
+  const nzbs = await indexer.nzbs();
+  expect(nzbs).toMatchObject([{ ids: idsOf(forged) }]);
+  expect(Math.abs(nzbs[0]!.files[0].date - +at(1) / 1000)).toBeLessThan(300);
+});
+
+test('a backfill that ends between two albums under one label deals their files again', async () => {
+  const album = (titles: string[], minutes: number) =>
+    titles.map((title, n) =>
+      header(
+        `Larch Quartet - Complete Works (2019) [${n + 1}/3] - "0${n + 1} - ${title}.flac" yEnc (1/1)`,
+        minutes + n,
+      ),
+    );
+  const albums = [album(['Dawn', 'Noon', 'Dusk'], 0).toSpliced(1, 1), album(['Rain', 'Hail', 'Snow'], 3).slice(0, 2)];
+  const { indexer } = await setUp(albums.flat());
+  await indexer.text('scan', '--limit', 3);
+  expect(await indexer.count('releases')).toBe(1);
+  await indexer.work();
+  expect((await indexer.nzbs('--hidden')).map(({ ids }) => ids).sort()).toEqual(albums.map(idsOf).sort());
+});
+
+test('a repost of a hidden upload is read again without the first posting', async () => {
+  const first = episode(1, 'hidden').articles;
+  const second = first.map((article) => ({
+    ...article,
+    messageId: `again.${article.messageId}`,
+    date: new Date(Date.parse(article.date) + 60_000).toUTCString(),
+  }));
+  const { indexer } = await setUp([...first, ...second]);
+  await indexer.work();
+  const [nzb, ...others] = await indexer.nzbs();
+  expect(others).toEqual([]);
+  expect([idsOf(first), idsOf(second)]).toContainEqual(nzb!.ids);
+  expect(await indexer.count('releases where chunked')).toBe(2);
+});
+
+describe('name', () => {
+  test('lists an upload of which a merged member has vanished, and adds that if it comes back', async () => {
+    const upload = episode(1, 'scattered');
+    const gone = withheld([]);
+    const { indexer } = await setUp(upload.articles, { traits: [gone.trait] });
+    await indexer.work('scan', 'settle', 'probe', 'merge', 'probe', 'merge');
+    const sidecar = upload.articles.reduce(
+      (least, article) => (article.bytes < least.bytes && /\(1\/1\)/.test(article.subject) ? article : least),
+      { bytes: Infinity } as Article,
+    );
+    gone.ids.add(`<${sidecar.messageId}>`);
+    await indexer.work();
+    expect(await listed(indexer)).toEqual(
+      whole([{ ...upload, articles: upload.articles.filter((article) => article !== sidecar) }]),
+    );
+    gone.ids.clear();
+    await indexer.work();
+    expect(await listed(indexer)).toEqual(whole([upload]));
+  });
+
+  test('keeps what it has read when the allowance ends', async () => {
+    const uploads = episodes(4, ['hidden']);
+    const feed = uploads.flatMap(({ articles }, index) => [
+      ...articles,
+      ...chatter(400, [30 * index + 40, 30 * index + 41]),
+    ]);
+    const { indexer } = await setUp(feed);
+    await indexer.work('scan', 'settle', 'probe');
+    await indexer.rows('delete from provider_usage');
+    indexer.environment.NNTP_DAILY_BYTES = String(2.5 * 300 * uploads[0]!.articles.length);
+    const { stopped, done } = await indexer.json('name');
+    expect([stopped, done > 0 && done < 4, await indexer.count('releases where chunked')]).toEqual([
+      'paused',
+      true,
+      done,
+    ]);
+  });
+
+  test('asks for no more once its time is up, and keeps what it has', async () => {
+    let delay = 0;
+    const uploads = episodes(30, ['hidden']);
+    const feed = uploads.flatMap(({ articles }, index) => [
+      ...articles,
+      ...chatter(310, [30 * index + 40, 30 * index + 41]),
+    ]);
+    const slow = on(
+      /^OVER (\d+)-(?!\1$)/,
+      async (_, next) => (await new Promise((wake) => setTimeout(wake, delay)), (delay = 0), next()),
+    );
+    const { indexer } = await setUp(feed, { traits: [slow] });
+    await indexer.work('scan', 'settle', 'probe');
+    delay = 1000;
+    const { stopped, done } = await indexer.json('name', '--max-seconds', 1);
+    expect([stopped, done > 0 && done < 30, await indexer.count('releases where chunked')]).toEqual([
+      'time',
+      true,
+      done,
+    ]);
+  });
+});
+
+test('a damaged row stops neither the scan nor `name`', async () => {
+  const uploads = episodes(3, ['hidden']);
+  const { indexer, server } = await setUp(articlesOf(uploads).slice(0, -1));
+  await indexer.work('scan', 'settle', 'probe');
+  await indexer.rows(`update releases set files = 'damaged' where poster like 'poster3%'`);
+  server.add(articlesOf(uploads).slice(-1));
+  expect(await indexer.json('scan')).toMatchObject({ done: 1 });
+  expect(await indexer.attempt('name')).toMatchObject({ code: 0, err: expect.stringContaining('failed') });
+  expect(await indexer.count('releases where chunked')).toBe(2);
+});
+
+test('an upload that was half scanned under other keys goes on in the same release', async () => {
+  const upload = episode(1);
+  const { indexer, server } = await setUp(upload.articles.slice(0, 5));
+  await indexer.work('scan');
+  await indexer.rows(`update releases set key = 'as it was'`);
+  await indexer.rows('delete from memos');
+  server.add(upload.articles.slice(5));
+  await indexer.work();
+  expect([await indexer.count('releases'), await listed(indexer)]).toEqual([1, whole([upload])]);
+});
+
+test('a first scan reads the posts of the last hour even when backfill has no allowance', async () => {
+  const fresh = post([file('Cedar.Point.2020.mkv')], { at: new Date(Date.now() - 20 * 60_000) });
+  const { indexer } = await setUp([...chatter(3000), ...fresh], { settings: { NNTP_DAILY_BYTES: '10MB' } });
+  await indexer.rows(
+    `insert into provider_usage values (${Math.floor(Date.now() / 86_400_000)}, 1, 9400000, 'backfill')`,
+  );
+  expect(await indexer.json('scan')).toMatchObject({ stopped: 'paused', counts: { releases: 1 } });
+});
+
+test('articles are counted for each group by whether their subjects can be read', async () => {
+  const uploads = episodes(2, ['plain', 'hidden']);
+  const { indexer } = await setUp(articlesOf(uploads));
+  await indexer.work('scan');
+  const counted = await indexer.rows(
+    `select value from counters where name like '%n-articles' and group_id > 0 order by name desc`,
+  );
+  expect(counted).toEqual(uploads.map(({ articles }) => ({ value: articles.length })));
+});
+
+describe('a further provider', () => {
+  const articles = post(plainFiles('Birch.Lane.2019.1080p-OWL'), { at: at(0) });
+
+  async function lacking(missing: Article[], traits: Trait[] = []) {
+    const second = await startServer(traits, { firstNumber: 5e9 });
+    second.add([...chatter(2500, [-600, -20]), ...articles, ...episode(1).articles]);
+    const some = articles.filter((article) => !missing.includes(article));
+    return { second, ...(await setUp(some, { settings: { NNTP_URL_2: second.url } })) };
+  }
+
+  test.each<[string, (article: Article, index: number) => boolean]>([
+    ['articles', (_, index) => index % 2 === 0],
+    ['whole files', ({ subject }) => !/part0?1\./.test(subject)],
+  ])('fills in %s within one run, and adds nothing else', async (_, isMissing) => {
+    const { indexer } = await lacking(articles.filter(isMissing));
+    await indexer.work();
+    expect((await listed(indexer)).map(({ ids }) => ids)).toEqual([idsOf(articles)]);
+    expect([await indexer.count('releases'), await indexer.count(`tasks where task = 'fill'`)]).toEqual([1, 0]);
+    expect(await indexer.rows('select numbering, high < 1000 as low from newsgroups')).toEqual([
+      { numbering: 1, low: true },
+    ]);
+  });
+
+  test('that is down stops nothing, and fills in once it is back', async () => {
+    let isDown = true;
+    const down = on(/^$/, ({ peer }, next) => (isDown ? peer.hangUp('502 closed for repairs\r\n') : next()));
+    const { indexer } = await lacking(
+      articles.filter((_, index) => index % 2 === 0),
+      [down],
+    );
+    await indexer.work('scan', 'settle');
+    expect(await indexer.attempt('scan')).toMatchObject({
+      code: 0,
+      err: expect.stringContaining('closed for repairs'),
+    });
+    isDown = false;
+    await indexer.age(1);
+    await indexer.work('scan');
+    expect((await listed(indexer)).map(({ ids }) => ids)).toEqual([idsOf(articles)]);
+  });
+
+  test('that lacks them too is not asked again at once', async () => {
+    const missing = articles.filter((_, index) => index % 2 === 0);
+    const { indexer, second } = await lacking(missing, [withheld(missing).trait]);
+    await indexer.work();
+    const asked = second.stats.overviews;
+    await indexer.work();
+    expect([asked > 0, second.stats.overviews, await listed(indexer)]).toEqual([true, asked, []]);
+  });
+});

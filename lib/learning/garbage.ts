@@ -1,8 +1,7 @@
 import { groupBy } from '../lists.ts';
 import { completenessOf } from '../releases/completeness.ts';
 import { type Family, familyOf } from '../releases/family.ts';
-import { isNzbName } from '../releases/posted-file.ts';
-import type { Release } from '../releases/release.ts';
+import { hasNzb, type Release } from '../releases/release.ts';
 import { isRunMember } from '../releases/run-member.ts';
 import type { Span } from '../releases/spans.ts';
 import type { PendingSettings } from '../settings.ts';
@@ -25,7 +24,7 @@ function garbageClass(
   const { root } = family;
   if (root.chunked || root.subject_name !== null || family.claims.length > 0) return null;
   // A posted NZB names other releases, whatever its own class.
-  if (root.files.some(({ about }) => isNzbName(about.fileName))) return null;
+  if (hasNzb(root)) return null;
   const klass = classOf(family, completenessOf(family), hasNeighbours);
   return dropped.includes(klass) && !isSampled(root, sample) ? klass : null;
 }

@@ -87,10 +87,11 @@ test.each([
   ['7z', split(sevenZip(true))],
   ['randomly named', unnamed(rars(true))],
 ])('so is a %s set whose very first article was never listed', async (_, files) => {
-  const { indexer, server } = await setUp(post(files, { at: at(0), label: TITLE }).slice(1));
+  const articles = post(files, { at: at(0), label: TITLE }).slice(1);
+  const { indexer, server } = await setUp(articles);
   await indexer.work('scan', 'settle', 'probe');
   expect(await indexer.rows('select encrypted from catalog')).toEqual([{ encrypted: true }]);
-  expect(server.stats.bodies).toHaveLength(1);
+  expect(server.stats.bodies).not.toContain(articles[0]!.messageId);
 });
 
 test('a release that an imported NZB names is looked at too', async () => {

@@ -2,7 +2,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import { change, withStore } from '../lib/cli/context.ts';
 import { releaseId } from '../lib/cli/values.ts';
 import { defineVerb, type Report } from '../lib/cli/verb.ts';
-import { entryFor } from '../lib/derive/entries.ts';
+import { entriesFor } from '../lib/derive/entries.ts';
 import { UsageError } from '../lib/errors.ts';
 import type { Context } from '../lib/jobs/job.ts';
 import { deleteRelease, editRelease, type Word } from '../lib/operator/edit.ts';
@@ -42,7 +42,7 @@ function wordOf({ password, category, list, hide, byRules }: EditOptions): Word 
 async function edit(context: Context, wanted: number, others: number[], word: Word): Promise<Report> {
   const { dryRun } = context;
   const { family, assessment, joined } = await change(context, (batch) => editRelease(batch, wanted, others, word));
-  const entry = entryFor(family, assessment);
+  const entry = (await entriesFor(context.db, [{ family, assessment }]))[0]!.after;
   const editing = {
     id: family.id,
     name: assessment.names[0]?.name ?? null,

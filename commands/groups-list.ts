@@ -37,5 +37,5 @@ async function scanned({ db }: Context): Promise<Report> {
 
 export default defineVerb<{ remote?: string }>({
   options: [new Option('--remote <pattern>', 'ask the server for its groups, such as "alt.binaries.*"')],
-  run: (call) => (call.options.remote ? remote(call, call.options.remote) : withStore(call, 'current', scanned)),
+  run: (call) => (call.options.remote ? remote(call, call.options.remote) : withStore(call, 'reading', scanned)),
 });

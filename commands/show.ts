@@ -53,7 +53,7 @@ export default defineVerb<ShowOptions>({
     const { options } = call;
     const query = cleanText(call.args.join(' ')).trim();
     if (query === '') throw new UsageError('Give a release id, a name, a Message-ID or part of a subject');
-    return withStore(call, 'current', (context) =>
+    return withStore(call, 'reading', (context) =>
       ID.test(query) && !options.subject ? byId(context, Number(query), options) : byText(context, query, options),
     );
   },

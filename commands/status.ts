@@ -53,7 +53,7 @@ export default defineVerb<StatusOptions>({
     new Option('--retry', 'have the jobs try those items again'),
   ],
   run: (call) =>
-    withStore(call, 'current', (context) => {
+    withStore(call, call.options.retry ? 'current' : 'reading', (context) => {
       if (call.options.retry) return retry(context);
       return call.options.errors ? errors(context) : overview(context, call.options);
     }),

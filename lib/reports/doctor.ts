@@ -4,7 +4,7 @@ import { withStore } from '../cli/context.ts';
 import type { Call } from '../cli/verb.ts';
 import { nativeDecoder } from '../formats/yenc-decoder.ts';
 import { type Context, Job } from '../jobs/job.ts';
-import { hasDiskRoom } from '../scan/disk.ts';
+import { hasDiskRoom } from '../jobs/disk.ts';
 import { loadSettings, type Settings } from '../settings.ts';
 import { type Check, failed, failedBy, ok, warning } from './check.ts';
 import { checkProviders } from './provider-checks.ts';

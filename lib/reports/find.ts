@@ -9,6 +9,7 @@ import type { PostedFile } from '../releases/posted-file.ts';
 import { readRelease, type Release } from '../releases/release.ts';
 import { looseLike, mayContain } from '../releases/sieve.ts';
 import type { Span } from '../releases/spans.ts';
+import { shownSubject } from './story-files.ts';
 
 export interface Lookup {
   query: string;
@@ -88,7 +89,7 @@ async function addMatches(db: Db, { matches, query }: Lookup, ids: number[]): Pr
     matches.push({
       id: family.id,
       name: family.entry?.name ?? null,
-      subject: posted.subject,
+      subject: shownSubject(posted),
       postedAt: posted.postedAt,
     });
   }

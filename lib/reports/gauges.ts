@@ -19,6 +19,8 @@ export interface Gauges extends Record<Queue, number> {
 export const secondsSince = (time: Expression<Date | null>): RawBuilder<number> =>
   sql`extract(epoch from now() - ${time})::float8`;
 
+const ONE = sql.lit(1).as('one');
+
 const capped = (rows: Expression<unknown>): RawBuilder<number> =>
   sql`(select count(*) from (select from ${rows} as found limit ${QUEUE_CAP}) as counted)`;
 
@@ -30,11 +32,16 @@ export function readGauges(db: Db): Promise<Gauges> {
   return db
     .selectNoFrom([
       capped(db.selectFrom('unsettled').select('release_id')).as('settle'),
-      capped(db.selectFrom('probe_candidates').select('release_id')).as('probe'),
+      capped(
+        db
+          .selectFrom('probe_candidates')
+          .select(ONE)
+          .unionAll(db.selectFrom('offers').select(ONE).where('state', '=', sql.lit('waiting'))),
+      ).as('probe'),
       tasks('assemble').as('assemble'),
       tasks('key', 'counter', 'volumes', 'par2', 'stem', 'twin').as('merge'),
       tasks('sidecar').as('fold'),
-      tasks('name').as('name'),
+      tasks('name', 'match').as('name'),
       capped(
         db
           .selectFrom('checks')

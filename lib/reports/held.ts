@@ -1,8 +1,10 @@
 // What is set aside or put off, beside the items that have failed.
 import type { Db } from '../db/schema.ts';
+import { refusedRanges, type RefusedRanges } from '../headers/gaps.ts';
 import { countOffers } from '../intake/offers.ts';
+import { sumOf } from '../lists.ts';
 import { loadMissed } from '../probe/missed.ts';
-import { plural } from '../units.ts';
+import { DAY, plural } from '../units.ts';
 import { formatDate } from './layout.ts';
 
 export interface Held {
@@ -13,10 +15,29 @@ export interface Held {
   needsPerson: boolean;
 }
 
+/** A range that the server has refused for this long is beyond what a person can do, and must not keep the alarm on. */
+const REFUSAL_ALARM_SECONDS = 7 * DAY;
+const MAX_GROUPS_NAMED = 3;
+
+function refusedHeaders(refused: RefusedRanges[]): Held {
+  const count = sumOf(refused, ({ ranges }) => ranges);
+  const places = refused
+    .slice(0, MAX_GROUPS_NAMED)
+    .map(({ group, from, to }) => `${group} ${from === to ? from : `${from}–${to}`}`);
+  const where = `${places.join(', ')}${refused.length > places.length ? ' and more' : ''}`;
+  return {
+    kind: 'refused-ranges',
+    count,
+    words: `${plural(count, 'range')} of headers set aside, which the server refuses (${where}): ${refused[0]?.error}`,
+    needsPerson: refused.some(({ since }) => Date.now() - +since < REFUSAL_ALARM_SECONDS * 1000),
+  };
+}
+
 export async function loadHeld(db: Db): Promise<Held[]> {
   const { releases, nextAt, lostRanges } = await loadMissed(db);
   const { missing } = await countOffers(db);
   const held: Held[] = [
+    refusedHeaders(await refusedRanges(db)),
     {
       kind: 'missing-nzbs',
       count: missing,

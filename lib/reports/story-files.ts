@@ -2,6 +2,7 @@ import type { Row } from '../db/schema.ts';
 import type { TargetKind } from '../db/tables/probes.ts';
 import type { ListedFile } from '../formats/listing.ts';
 import { groupBy } from '../lists.ts';
+import { splitPassword } from '../names/password.ts';
 import type { KnownFile } from '../releases/family.ts';
 import { gapsIn } from '../releases/repair.ts';
 import type { Span } from '../releases/spans.ts';
@@ -31,10 +32,13 @@ export interface ContentFacts {
   more: number;
 }
 
+/** Without any password that is written in it. */
+export const shownSubject = ({ subject }: { subject: string }): string => splitPassword(subject).text;
+
 export function fileFacts({ name, posted }: KnownFile): FileFacts {
   return {
     name,
-    subject: posted.subject,
+    subject: shownSubject(posted),
     bytes: posted.bytes,
     parts: posted.parts,
     missing: gapsIn(posted.seen, posted.parts),

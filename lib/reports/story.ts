@@ -20,7 +20,15 @@ import { groupsOf } from '../releases/release.ts';
 import type { Repair } from '../releases/repair.ts';
 import { isStretch } from '../releases/stretch.ts';
 import { categoryName } from '../titles/categories.ts';
-import { type ContentFacts, contentsOf, fileFacts, type FileFacts, type ProbeFacts, probesOf } from './story-files.ts';
+import {
+  type ContentFacts,
+  contentsOf,
+  fileFacts,
+  type FileFacts,
+  type ProbeFacts,
+  probesOf,
+  shownSubject,
+} from './story-files.ts';
 
 export interface ClimbFacts {
   state: ClimbState;
@@ -139,7 +147,7 @@ export async function loadStory(db: Db, id: number): Promise<Story | null> {
     id: family.id,
     name: names[0]?.name ?? null,
     stretch,
-    subject: largestOf(files)?.posted.subject ?? '',
+    subject: stretch ? '' : shownSubject(largestOf(files)!.posted),
     hidden,
     listedAt: family.entry?.listed_at ?? null,
     block: block ?? null,

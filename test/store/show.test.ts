@@ -146,3 +146,9 @@ test('a shred that is in no release leads to its stretch, which cannot be edited
     });
   }
 });
+
+test('a password in a subject is not shown', async () => {
+  const { indexer } = await setUp(post(plainFiles(ALDER), { at: at(0), label: `${ALDER} {{sesame}}` }));
+  await indexer.work();
+  expect(await indexer.text('show', 'alder', '--json')).toMatch(/^(?!.*sesame).*"hasPassword":true/);
+});

@@ -178,3 +178,18 @@ test('a probe that found its article missing is shown as put off, and --retry ma
   await indexer.work();
   expect(await indexer.json('status')).toMatchObject({ held: [], catalog: { listed: 1 } });
 });
+
+test('headers that the server refuses need a person for a week, and --retry makes them due', async () => {
+  const { indexer } = await healthy();
+  await indexer.rows(`
+    insert into overview_gaps (first_article, last_article, posted_at, due_at, group_id, numbering, cause, holes, error)
+    values (7, 9, 0, now() + interval '30 days', 1, 1, 'refused', '{7,9}', '403 no luck')`);
+  expect(await indexer.attempt('status', '--check')).toMatchObject({
+    code: 1,
+    out: expect.stringMatching(/1 range of headers set aside.*sample 7–9\): 403 no luck +→ indexer status --retry/),
+  });
+  await indexer.rows(`update overview_gaps set found_at = now() - interval '8 days'`);
+  expect(await indexer.text('status')).toMatch(/^Nothing needs you.*Put off +1 range/s);
+  await indexer.text('status', '--retry');
+  expect(await indexer.count('overview_gaps where due_at <= now()')).toBe(1);
+});

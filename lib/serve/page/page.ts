@@ -22,6 +22,8 @@ function screenOfError(error: unknown, { context }: Visit): Screen {
   if (error instanceof UsageError) return notice(400, 'That cannot be shown', error.message);
   if (error instanceof ApiError && error.kind === 'no-such-item')
     return notice(404, 'No such NZB', 'The release is not here, or its articles have not been read into the catalog.');
+  if (error instanceof ApiError && error.kind === 'busy')
+    return notice(429, 'Too many downloads', 'Others are still under way. Try again in a minute.');
   context.warn(`indexer serve: ${messageOf(explainOutage(error) ?? error)}`);
   return notice(503, 'The index cannot answer now', 'The log of the server says why.');
 }

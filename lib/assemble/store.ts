@@ -8,14 +8,14 @@ import { distinct, groupBy, idOf, releaseIdOf } from '../lists.ts';
 import { queueInspected, queueMerges } from '../merge/queue.ts';
 import { readSubject } from '../names/subject.ts';
 import { type Inspected, storeInspections } from '../probe/store.ts';
+import { deletedAmong } from '../releases/deleted.ts';
 import { Draft, type FoundFile, releasesOf, saveDrafts } from '../releases/draft.ts';
 import { familyOf } from '../releases/family.ts';
 import { loadReleases, lockFamilies, lockRoots } from '../releases/load.ts';
 import { type Release, shortHash } from '../releases/release.ts';
 import { sizeOf } from '../releases/spans.ts';
 import type { WalkedFile } from '../shreds/answers.ts';
-import { BACKDATED_SECONDS } from '../shreds/bursts.ts';
-import type { Shred } from '../shreds/shred.ts';
+import { BACKDATED_SECONDS, type Shred } from '../shreds/shred.ts';
 import type { KeptAnswer } from './answers.ts';
 
 /** What a walk has given, and what its probes have shown. */
@@ -43,7 +43,8 @@ function asPosted({ answer, parts }: WalkedFile, poster: string): FoundFile {
     ({
       part,
       shred: {
-        header: { bytes, messageId, time },
+        time,
+        header: { bytes, messageId },
       },
     }) => ({ part, bytes, messageId, time, subject, about }),
   );
@@ -105,7 +106,7 @@ export async function storeFiles(batch: Batch, { group, poster, files, answers }
   await removeStrays(batch, files);
   const stored = await lockStored(trx, files);
   const written = new Map<Draft, WalkedFile>();
-  const drafts = files.map((file) => {
+  const all = files.map((file) => {
     const posted = asPosted(file, poster);
     const old = lowestOf(file)
       .map((messageId) => stored.get(messageId))
@@ -117,6 +118,9 @@ export async function storeFiles(batch: Batch, { group, poster, files, answers }
     draft.seenIn(group);
     return draft;
   });
+  const deleted = await deletedAmong(trx, releasesOf(all.filter(({ isNew }) => isNew)));
+  const drafts = all.filter(({ release }) => !deleted.has(release));
+  for (const draft of all) if (deleted.has(draft.release)) written.delete(draft);
   await deleteRows(
     trx,
     'chunks',

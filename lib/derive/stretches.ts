@@ -2,8 +2,6 @@ import { anyBytes, anyOf, insertRows, updateRows } from '../db/bulk.ts';
 import type { Group } from '../db/groups.ts';
 import type { Db, Row } from '../db/schema.ts';
 import { enterSection } from '../db/transaction.ts';
-import { refreshReleases } from './refresh.ts';
-import { removeFamilies } from './remove.ts';
 import type { Header } from '../formats/overview.ts';
 import type { Batch } from '../learning/batch.ts';
 import { distinct, groupBy, idOf, partition, releaseIdOf, sumOf } from '../lists.ts';
@@ -12,9 +10,12 @@ import { loadReleases, lockFamilies, lockRoots } from '../releases/load.ts';
 import { addArticles, newFile, type PostedFile } from '../releases/posted-file.ts';
 import { hashKey, insertReleases, newRelease, saveReleases } from '../releases/release.ts';
 import { extentOfStretch, isStretch, type StretchRelease } from '../releases/stretch.ts';
-import { BACKDATED_SECONDS, type Burst, burstsOf, type Extent, touches, widen } from '../shreds/bursts.ts';
+import { type Burst, burstsOf, type Extent, touches, widen } from '../shreds/bursts.ts';
+import { BACKDATED_SECONDS } from '../shreds/shred.ts';
 import { sortShreds } from '../shreds/sort.ts';
 import { bestTargets, type ShredTarget, targetsAmong } from '../shreds/targets.ts';
+import { refreshReleases } from './refresh.ts';
+import { removeFamilies } from './remove.ts';
 
 /** A stretch ends at each multiple of this article number: a cap that falls in one place however the group is read. */
 export const STRETCH_CAP = 100_000;

@@ -1,6 +1,5 @@
 import { groupBy } from '../lists.ts';
-import { HOUR } from '../units.ts';
-import type { Shred } from './shred.ts';
+import { BACKDATED_SECONDS, type Shred } from './shred.ts';
 import { hasTrueDates } from './stamps.ts';
 
 /** Where some articles of one stream lie: between these article numbers and these post times. */
@@ -18,22 +17,23 @@ export interface Burst extends Extent {
 
 /** A poster who is silent for longer has finished. */
 export const QUIET_SECONDS = 30;
-/** Tools that forge dates set them back by up to this, so articles that arrive together may be dated this far apart. */
-export const BACKDATED_SECONDS = 2 * HOUR;
-/** Articles whose numbers are this close have arrived together. */
+
+/** Articles whose numbers are this close have arrived together, whatever their dates claim. */
 const NEAR_NUMBERS = 50;
 
-export function extentOf({ stream, header: { number, time } }: Shred): Extent {
+export function extentOf({ stream, time, header: { number } }: Shred): Extent {
   return { stream, low: number, high: number, from: time, until: time };
 }
+
+const secondsBetween = (a: Extent, b: Extent): number => Math.max(a.from - b.until, b.from - a.until);
+export const isAtSameTime = (a: Extent, b: Extent): boolean => secondsBetween(a, b) <= QUIET_SECONDS;
 
 /** Whether one goes on where the other ends. */
 export function touches(a: Extent, b: Extent): boolean {
   if (a.stream !== b.stream) return false;
-  const quiet = Math.max(a.from - b.until, b.from - a.until);
-  if (quiet <= QUIET_SECONDS) return true;
+  if (isAtSameTime(a, b)) return true;
   const between = Math.max(a.low - b.high, b.low - a.high);
-  return quiet <= BACKDATED_SECONDS && between <= NEAR_NUMBERS && !hasTrueDates(a.stream);
+  return secondsBetween(a, b) <= BACKDATED_SECONDS && between <= NEAR_NUMBERS && !hasTrueDates(a.stream);
 }
 
 export function widen(extent: Extent, { low, high, from, until }: Extent): void {

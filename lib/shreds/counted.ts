@@ -17,6 +17,11 @@ const FEW_PARTS = 12;
 /** Disorder may be somewhat greater than any that shows. */
 const MARGIN = 1.2;
 const SLACK = 4;
+/** As shares of the total: how far one file's offsets may differ, and how far apart two claims of a part must be. */
+const MAX_SPREAD = 0.75;
+const MIN_APART = 1 / 6;
+/** A small file has too few articles to show the disorder, so this much is assumed. */
+const USUAL_DISORDER = 32;
 
 function spreadOf(file: Placed[]): number {
   const offsets = file.map(({ offset }) => offset).sort((a, b) => a - b);
@@ -51,8 +56,9 @@ function byTurns(placed: Placed[], total: number): Placed[][] | null {
   if (claims.some(({ length }) => length !== claims[0]!.length)) return null;
   const files = claims[0]!.map((_, turn) => claims.map((ofPart) => ofPart[turn]!));
   const spread = files.reduce((most, file) => Math.max(most, spreadOf(file)), 0);
-  if (spread > Math.max(DISORDER, total / 2)) return null;
-  const apart = Math.max(total / 6, MARGIN * spread - total, DISORDER * 0.8 - total);
+  // The end of one file and the start of the next can pass for a whole one, but for their offsets.
+  if (spread > Math.max(DISORDER, MAX_SPREAD * total)) return null;
+  const apart = Math.max(MIN_APART * total, Math.max(MARGIN * spread, USUAL_DISORDER) - total);
   const isClear = claims.every((ofPart) =>
     ofPart.slice(1).every(({ place }, at) => place - ofPart[at]!.place >= apart),
   );

@@ -1,4 +1,5 @@
 import type { Header } from '../formats/overview.ts';
+import { HOUR } from '../units.ts';
 import { stampOf } from './stamps.ts';
 
 /** A header whose subject has the form of a shred's. With a part counter, only its neighbours tell if it is one. */
@@ -7,12 +8,17 @@ export interface Shred {
   /** What stays the same from article to article: the form of the Message-ID and that of the subject. */
   stream: string;
   stamp: number | null;
+  /** When it was posted: by its stamp, where that is near its date. */
+  time: number;
   /** The subject's words, without their packaging. */
   word: string;
   /** As the subject claims. Both are 0 where it has neither a counter nor "yEnc". */
   part: number;
   total: number;
 }
+
+/** Tools that forge dates set them back by up to this, and a true date among theirs may have been put "right". */
+export const BACKDATED_SECONDS = 7 * HOUR;
 
 const WORD = String.raw`[\w+/=$-]+`;
 /** One word or two, with no file counter and no extension: `w`, `"w" yEnc (3/70)`, `[w] - w yEnc (1/70) 50000000`. */
@@ -29,11 +35,13 @@ export function readShred(header: Header): Shred | null {
   const [, lead, quote, word, yenc, part, total, size] = found;
   const stamp = stampOf(header.messageId);
   const idForm = stamp?.form ?? (HEX_ID.test(header.messageId) ? 'hex' : 'word');
+  const stamped = Math.floor((stamp?.at ?? 0) / 1000);
   const only = yenc ? 1 : 0;
   return {
     header,
     stream: `${idForm} ${lead ? 'w ' : ''}${quote}w${yenc ?? ''}${total ? ' (p/P)' : ''}${size ? ' size' : ''}`,
     stamp: stamp?.at ?? null,
+    time: Math.abs(stamped - header.time) <= BACKDATED_SECONDS ? stamped : header.time,
     word: lead ? lead + word : word!,
     part: part ? Number(part) : only,
     total: total ? Number(total) : only,
@@ -46,3 +54,5 @@ export const orderOf = ({ stamp, header }: Shred): number => stamp ?? header.num
 /** Of two that are stamped alike, the shorter is the later: it ends the file of the other, or they share none. */
 export const inOrder = (a: Shred, b: Shred): number =>
   orderOf(a) - orderOf(b) || b.header.bytes - a.header.bytes || (a.header.messageId < b.header.messageId ? -1 : 1);
+
+export const domainOf = ({ header: { messageId } }: Shred): string => messageId.slice(messageId.indexOf('@'));

@@ -1,8 +1,8 @@
 import type { Header } from '../formats/overview.ts';
 import { groupBy, partition } from '../lists.ts';
 import { isRandom } from '../names/random.ts';
-import { type Burst, burstsOf, type Extent, touches } from './bursts.ts';
-import { readShred, type Shred } from './shred.ts';
+import { type Burst, burstsOf, type Extent, extentOf, isAtSameTime, touches } from './bursts.ts';
+import { domainOf, readShred, type Shred } from './shred.ts';
 
 export interface Sorted {
   ordinary: Header[];
@@ -57,23 +57,44 @@ function countsOf(texts: string[]): Map<string, number> {
   return counts;
 }
 
+/** What a tool either keeps for all its articles or makes anew for each. */
+const TRAITS = [({ header }: Shred): string => header.poster, domainOf];
+const isHex = ({ word }: Shred): boolean => /^[\da-f]+$/i.test(word);
+
+/** Those of `others` that have the looks of the same poster's work. */
+function likeProven(proven: Shred[], others: Shred[]): Shred[] {
+  if (others.length === 0) return others;
+  const alike =
+    proven.length > 0 ? others.filter((shred) => proven.some((known) => isHex(known) === isHex(shred))) : others;
+  return TRAITS.slice(0, proven.length > 0 ? undefined : 1).reduce((left, traitOf) => {
+    const [usual, own] = [countsOf(proven.map(traitOf)), countsOf(others.map(traitOf))];
+    const isMadeAnew = proven.length === 0 || [...usual.values()].includes(1);
+    return left.filter((shred) => usual.has(traitOf(shred)) || (isMadeAnew && own.get(traitOf(shred)) === 1));
+  }, alike);
+}
+
+/** By total, the articles whose subjects occur once. A total whose subjects mostly recur is an ordinary upload's. */
+function loneByTotal(shreds: Shred[], isRecurring: (shred: Shred) => boolean): Shred[][] {
+  return [...groupBy(shreds, ({ total }) => total).values()].flatMap((ofTotal) => {
+    const [recurring, lone] = partition(ofTotal, isRecurring);
+    return recurring.length > MAX_RECURRING * lone.length ? [] : [lone];
+  });
+}
+
 /**
  * The shreds of a burst in which every subject has a counter. One such header proves nothing: it takes a file's worth
- * of witnesses, here or in a `known` stretch. Small files beside those, such as the par2 index, go with them, unless
- * their poster is somebody else who posts under one name.
+ * of witnesses, here or in a `known` stretch. Small files such as the par2 index go with those, if they were posted
+ * at the same time and look the same.
  */
-function provenIn(burst: Burst, isRecurring: (shred: Shred) => boolean, known: Extent[]): Shred[] {
-  const lone = [...groupBy(burst.shreds, ({ total }) => total).values()].flatMap((ofTotal) => {
-    const [recurring, single] = partition(ofTotal, isRecurring);
-    return recurring.length > MAX_RECURRING * single.length ? [] : [single];
-  });
-  const [proven, others] = partition(lone, areShreds);
-  if (proven.length === 0 && !known.some((extent) => touches(extent, burst))) return [];
-  const small = others.filter(isMostOfFile).flat();
-  const usual = new Set(proven.map(([first]) => first!.header.poster));
-  const totals = new Set(proven.map(([first]) => first!.total));
-  const posts = countsOf(burst.shreds.filter(({ total }) => !totals.has(total)).map(({ header }) => header.poster));
-  return [...proven.flat(), ...small.filter(({ header: { poster } }) => usual.has(poster) || posts.get(poster) === 1)];
+function provenIn({ shreds }: Burst, isRecurring: (shred: Shred) => boolean, known: Extent[]): Shred[] {
+  const proven = loneByTotal(shreds, isRecurring).filter(areShreds).flat();
+  const times = [...burstsOf(proven), ...known];
+  if (times.length === 0) return [];
+  const isProven = new Set(proven);
+  const beside = shreds.filter(
+    (shred) => !isProven.has(shred) && times.some((extent) => isAtSameTime(extent, extentOf(shred))),
+  );
+  return [...proven, ...loneByTotal(likeProven(proven, beside), isRecurring).filter(isMostOfFile).flat()];
 }
 
 /** A subject that is nothing but a word names no file, so it is no ordinary binary whatever its neighbours are. */
@@ -89,9 +110,9 @@ export function sortShreds(headers: Header[], known: Extent[] = []): Sorted {
 
   const isOrdered = new Map<Shred, boolean>();
   for (const burst of burstsOf(counted)) {
-    const proven = provenIn(burst, isRecurring, known);
-    const showsOrder =
-      proven.some(({ part, stamp }) => stamp !== null || part > 1) || known.some((extent) => touches(extent, burst));
+    const before = known.filter((extent) => touches(extent, burst));
+    const proven = provenIn(burst, isRecurring, before);
+    const showsOrder = proven.some(({ part, stamp }) => stamp !== null || part > 1) || before.length > 0;
     for (const shred of proven) isOrdered.set(shred, showsOrder);
   }
 

@@ -3,7 +3,7 @@
 export interface Stamp {
   /** Which rule found it, and the marks around it. */
   form: string;
-  /** Milliseconds since 1970, as claimed. It gives an order, and is never taken for the time. */
+  /** Milliseconds since 1970, as claimed. */
   at: number;
 }
 

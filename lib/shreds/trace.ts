@@ -1,6 +1,6 @@
 import { type Answer, type Answers, isSameFile, type WalkedFile } from './answers.ts';
 import { isBorneOut, numberBetween, ownAmong, tiesOf } from './numbering.ts';
-import type { Shred } from './shred.ts';
+import { domainOf, type Shred } from './shred.ts';
 
 /** How an article of the same file looks beside one that is known. */
 export interface Likeness {
@@ -19,8 +19,6 @@ const OVERHEAD_BYTES = 1200;
 const LAST_TRIES = 3;
 /** Where others' articles have been left out by their looks, this many probes make sure that the rest are one file. */
 const SPOT_PROBES = 8;
-
-const domainOf = ({ header: { messageId } }: Shred): string => messageId.slice(messageId.indexOf('@'));
 
 /** Data that needs no escapes is this much smaller on the wire. */
 export const BY_SIZE: Likeness = { tolerance: 0.025, looksAlike: () => true };

@@ -40,6 +40,8 @@ where stored.release_id = catalog.release_id;
 
 alter table catalog alter column feed_at set not null;
 
+create index catalog_by_size on catalog (bytes);
+
 -- A `readable` that was left half done starts again, since every release's terms are now outdated.
 delete from memos where name = 'readable';
 

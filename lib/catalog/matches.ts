@@ -41,16 +41,12 @@ export function indexTerms(term: string, { hidden }: Filter): string[] {
   return hidden === undefined ? [term] : hidden === 'also' ? [term, hiddenTerm(term)] : [hiddenTerm(term)];
 }
 
-export function hasTerms(wanted: Condition[]): Expression<SqlBool> {
-  return entry.and(wanted.map((terms) => entry('terms', '&&', textArray(terms))));
-}
-
-function passes(
+export function passes(
   { wanted, excluded }: Conditions,
   { postedSince, minBytes, maxBytes, hidden }: Filter,
 ): Expression<SqlBool> {
   return entry.and([
-    hasTerms(wanted),
+    ...wanted.map((terms) => entry('terms', '&&', textArray(terms))),
     ...excluded.map((terms) => entry.not(entry('terms', '@>', textArray(terms)))),
     ...(hidden === undefined ? [entry('hidden', 'is', null)] : []),
     ...(postedSince === undefined ? [] : [entry('posted_at', '>=', postedSince)]),
@@ -113,7 +109,7 @@ export function waysToMeet(wanted: Condition[]): string[][] {
   return ways;
 }
 
-/** Looks up the releases that have all the terms of a way, by the keys of their pairs. Quick where few match. */
+/** Looks up the releases that have all the terms of a way, by the keys of their pairs, or by size. Quick where few match. */
 export function lookedUp(db: Db, ways: string[][], conditions: Conditions, filter: Filter, enough: number): Matches {
   const isPaired = entry(entry.fn<number>('cardinality', ['terms']), '<=', sql.lit(MAX_PAIRED_TERMS));
   const keys = entry.fn<number[]>('term_keys', ['terms', isPaired]);
@@ -125,7 +121,7 @@ export function lookedUp(db: Db, ways: string[][], conditions: Conditions, filte
   return db
     .selectFrom('catalog')
     .select(['release_id', PLACE.as('place')])
-    .where(entry.or(lookUps))
+    .$if(ways[0]!.length > 0, (query) => query.where(entry.or(lookUps)))
     .where(passes(conditions, filter))
     .orderBy('place', 'desc')
     .orderBy('release_id', 'desc')

@@ -1,11 +1,11 @@
-import { sql } from 'kysely';
+import { type Expression, sql, type SqlBool } from 'kysely';
 import { anyOf, NOW, recordsOf } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import { distinct, sumOf } from '../lists.ts';
 import { type Condition, type Conditions, conditionsOf } from './conditions.ts';
 import { checkFilter, type Filter, type Found } from './filter.ts';
 import { hitsOf } from './hits.ts';
-import { hasTerms, indexTerms, lookedUp, type Matches, walked, waysToMeet } from './matches.ts';
+import { indexTerms, lookedUp, type Matches, passes, walked, waysToMeet } from './matches.ts';
 import { atOneMoment } from './snapshot.ts';
 import { searchUnnamed } from './unnamed.ts';
 
@@ -14,7 +14,7 @@ const MAX_COUNTED = 1000;
 /** A term's newest so many releases show how common it is. */
 const SAMPLE_SIZE = 100;
 /** Where fewer of a sample than this match, a walk would be mostly in vain. */
-const WORTH_A_WALK = 0.1;
+const WORTH_A_WALK = 0.05;
 const NOTHING: Found = { hits: [], total: 0, capped: false };
 
 /** The newest releases of each of these terms, as rows of `term`, `since` and `release_id`. */
@@ -53,14 +53,14 @@ async function weigh(db: Db, terms: string[]): Promise<Map<string, number>> {
   );
 }
 
-async function shareThatMatches(db: Db, terms: string[], wanted: Condition[]): Promise<number> {
+async function shareThatMatches(db: Db, terms: string[], test: Expression<SqlBool>): Promise<number> {
   const { found, matching } = await samples(db, terms)
     .select((eb) => {
       const match = eb
         .selectFrom('catalog')
         .select('release_id')
         .whereRef('catalog.release_id', '=', 'sample.release_id');
-      return [eb.fn.countAll<number>().as('found'), eb.fn.count<number>(match.where(hasTerms(wanted))).as('matching')];
+      return [eb.fn.countAll<number>().as('found'), eb.fn.count<number>(match.where(test)).as('matching')];
     })
     .executeTakeFirstOrThrow();
   return matching / found;
@@ -68,7 +68,8 @@ async function shareThatMatches(db: Db, terms: string[], wanted: Condition[]): P
 
 /** Chooses the quicker way to the matches. Null if there can be none. */
 async function planMatches(db: Db, conditions: Conditions, filter: Filter, enough: number): Promise<Matches | null> {
-  if (conditions.wanted.length === 1) return walked(db, conditions.wanted[0]!, conditions, filter, enough);
+  const isSized = (filter.minBytes ?? filter.maxBytes) !== undefined;
+  if (conditions.wanted.length === 1 && !isSized) return walked(db, conditions.wanted[0]!, conditions, filter, enough);
   const rowsFor = (terms: string[]): string[] => distinct(terms).flatMap((term) => indexTerms(term, filter));
   const weights = await weigh(db, rowsFor(conditions.wanted.flat()));
   const weightOf = (terms: Condition): number => sumOf(rowsFor(terms), (term) => weights.get(term) ?? 0);
@@ -79,7 +80,10 @@ async function planMatches(db: Db, conditions: Conditions, filter: Filter, enoug
   if (rarest.length === 0) return null;
   const ways = waysToMeet(wanted);
   const isShort = rowsFor(rarest).every((term) => (weights.get(term) ?? 0) < SAMPLE_SIZE);
-  if (isShort || ways[0]!.length < 2 || (await shareThatMatches(db, rowsFor(rarest), wanted)) >= WORTH_A_WALK)
+  const canLookUp = ways[0]!.length > 1 || isSized;
+  // A walk ends at the filter's date, and a look-up cannot leave out excluded words: neither counts here.
+  const test = passes({ wanted, excluded: [] }, { ...filter, postedSince: undefined });
+  if (isShort || !canLookUp || (await shareThatMatches(db, rowsFor(rarest), test)) >= WORTH_A_WALK)
     return walked(db, rarest, narrowed, filter, enough);
   // The index of pairs can be read in no other way.
   await sql`set local enable_bitmapscan = on`.execute(db);

@@ -1,5 +1,6 @@
 import type { Db } from '../db/schema.ts';
 import { distinct, releaseIdOf } from '../lists.ts';
+import { splitPassword } from '../names/password.ts';
 import { type Family, postedBytes, postedFrom } from '../releases/family.ts';
 import { loadFamilies } from '../releases/load.ts';
 import { groupsOf } from '../releases/release.ts';
@@ -17,28 +18,17 @@ const UNNAMED_STATES = ['waiting', 'spared', 'sampled', 'blocked', 'unnamed', 'd
 const CATEGORY = CATEGORY_IDS['Other/Misc'];
 
 /** Those that are pending, and the few in the catalog, the last to be seen first. */
-async function newestUnnamed(db: Db): Promise<number[]> {
-  const pending = await Promise.all(
-    UNNAMED_STATES.map((state) =>
-      db
-        .selectFrom('pending_releases')
-        .select('release_id')
-        .where('state', '=', state)
-        .orderBy('since', 'desc')
-        .limit(MAX_LOOKED_AT)
-        .execute(),
-    ),
-  );
-  const catalogued = await db
-    .selectFrom('search_terms')
-    .select('release_id')
-    .where('term', '=', hiddenTerm(reasonTerm('unnamed')))
-    .orderBy('since', 'desc')
-    .limit(MAX_LOOKED_AT)
-    .execute();
-  return distinct([...pending.flat(), ...catalogued].map(releaseIdOf))
+async function newestUnnamed(db: Db, most: number): Promise<number[]> {
+  const pending = db.selectFrom('pending_releases').select('release_id').orderBy('since', 'desc').limit(most);
+  const catalogued = db.selectFrom('search_terms').select('release_id').orderBy('since', 'desc').limit(most);
+  const queries = [
+    ...UNNAMED_STATES.map((state) => pending.where('state', '=', state)),
+    catalogued.where('term', '=', hiddenTerm(reasonTerm('unnamed'))),
+  ];
+  const rows = await Promise.all(queries.map((query) => query.execute()));
+  return distinct(rows.flat().map(releaseIdOf))
     .sort((a, b) => b - a)
-    .slice(0, MAX_LOOKED_AT);
+    .slice(0, most);
 }
 
 const groupIdsOf = ({ members }: Family): number[] => members.flatMap(groupsOf);
@@ -47,7 +37,7 @@ function hitOf(family: Family): Omit<Hit, 'groups'> {
   return {
     id: family.id,
     name: null,
-    alias: (family.payload[0] ?? family.files[0])?.posted.subject ?? null,
+    alias: splitPassword((family.payload[0] ?? family.files[0])?.posted.subject ?? '').text,
     categories: [CATEGORY],
     poster: family.root.poster,
 
@@ -77,8 +67,10 @@ function passes(family: Family, { wanted, excluded }: Conditions, filter: Filter
 
 /** The releases without a name, found by the words of their subjects. It counts only to one past the page. */
 export async function searchUnnamed(db: Db, filter: Filter): Promise<Found> {
-  const { offset = 0, limit } = filter;
-  const [ids, conditions] = [await newestUnnamed(db), await conditionsOf(db, filter)];
+  const { offset = 0, limit, hidden: _, ...narrowing } = filter;
+  const isNarrowed = Object.values(narrowing).some((value) => value !== undefined && value !== '');
+  const most = Math.min(MAX_LOOKED_AT, isNarrowed ? Infinity : offset + limit + BATCH_SIZE);
+  const [ids, conditions] = [await newestUnnamed(db, most), await conditionsOf(db, filter)];
   const matches = new Map<number, { hit: Omit<Hit, 'groups'>; groupIds: number[] }>();
   let looked = 0;
   for (; looked < ids.length && matches.size <= offset + limit; looked += BATCH_SIZE) {
@@ -93,5 +85,5 @@ export async function searchUnnamed(db: Db, filter: Filter): Promise<Found> {
     page.flatMap(({ groupIds }) => groupIds),
   );
   const hits = page.map(({ hit, groupIds }) => ({ ...hit, groups: namesOf(groupIds) }));
-  return { hits, total: matches.size, capped: looked < ids.length || ids.length === MAX_LOOKED_AT };
+  return { hits, total: matches.size, capped: looked < ids.length || ids.length === most };
 }

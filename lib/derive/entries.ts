@@ -3,7 +3,7 @@ import type { Db, Row } from '../db/schema.ts';
 import type { Batch } from '../learning/batch.ts';
 import type { Assessment } from '../releases/assess.ts';
 import type { Family } from '../releases/family.ts';
-import { entryOf } from './entry.ts';
+
 import { updateSearchIndex } from './search-index.ts';
 
 export type Entry = Row<'catalog'>;
@@ -27,14 +27,10 @@ export async function entriesFor(
   const entries = new Map<Family, Entry>();
   if (belonging.length > 0) {
     // The title parser is slow to load, and a host's clock may be wrong.
-    const [{ entryOf: make }, now] = await Promise.all([import('./entry.ts'), storeTime(trx)]);
-    for (const { family, assessment } of belonging) entries.set(family, make(family, assessment, now));
+    const [{ entryOf }, now] = await Promise.all([import('./entry.ts'), storeTime(trx)]);
+    for (const { family, assessment } of belonging) entries.set(family, entryOf(family, assessment, now));
   }
   return assessed.map(({ family }) => ({ before: family.entry, after: entries.get(family) }));
-}
-
-export function entryFor(family: Family, assessment: Assessment): Entry | undefined {
-  return assessment.catalogued && family.settled ? entryOf(family, assessment, new Date()) : undefined;
 }
 
 /** The one way in which the catalog's rows change, so that what is counted and indexed beside them stays true. */

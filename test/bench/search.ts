@@ -29,10 +29,12 @@ const SEARCHES = {
   'RSS page': 't=search',
   "Sonarr's third RSS page": 't=tvsearch&cat=5030,5040&offset=200',
 };
-/** Each word is in a third of the catalog or more, and no name has both. */
+/** Nothing matches, though each word is in a third of the catalog. */
 const NEVER_TOGETHER = {
   'two tags, never together': 't=search&q=1080p+720p',
   'two plain words, never together': 't=search&q=heron+plover',
+  'a size that nothing has': 't=search&minsize=900000000000',
+  'a common word in such a size': 't=search&q=1080p&maxsize=1000',
 };
 /** As those, but that the oldest few have both. */
 const SELDOM_TOGETHER = { 'two plain words, seldom together': 't=search&q=heron+curlew' };

@@ -104,3 +104,13 @@ test('a segment of unknown size is given a likely one', () => {
   expect(sizes([0, 500, 20])).toEqual([500, 500, 20]);
   expect(sizes([0])[0]).toBeGreaterThan(0);
 });
+
+test('the NZB of a repost takes the parts that it lacks from the other posting', async () => {
+  const [first, again] = [0, 600].map((minutes) => post([file(`${NAME}.mkv`, 100_000)], { at: at(minutes) }));
+  const { indexer } = await setUp([...first!.toSpliced(1, 1), ...again!.toSpliced(3, 1)]);
+  await indexer.work();
+  const [nzb, ...others] = await indexer.nzbs();
+  const partOf = (id: string) =>
+    Math.max(...[first!, again!].map((all) => all.findIndex(({ messageId }) => messageId === id)));
+  expect([nzb!.files[0].ids.map(partOf), others]).toEqual([[0, 1, 2, 3, 4], []]);
+});

@@ -126,6 +126,8 @@ test('common words that are seldom together give every match, in order', async (
   expect(await found(indexer, 'heron plover')).toEqual(both.toReversed());
   expect(await found(indexer, 'heron plover !x265', '--offset', 1)).toEqual([both[0]]);
   expect(await found(indexer, '720p 1080p')).toEqual([]);
+  await indexer.rows(`update catalog set bytes = 5e9 where release_id = ${ids[3]}`);
+  for (const words of ['', 'plover']) expect(await found(indexer, words, '--min-size', '1GB')).toEqual([apart[0]]);
   await claim(indexer, [{ release_id: ids[0], listed: false }]);
   expect(await found(indexer, 'heron plover')).toHaveLength(2);
   expect(await found(indexer, 'heron plover', '--hidden')).toHaveLength(3);

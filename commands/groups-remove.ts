@@ -7,11 +7,11 @@ export default defineVerb({
   arguments: '<group...>',
   run: (call) =>
     withStore(call, 'current', async (context) => {
-      await removeGroups(context, call.args);
+      const groups = await removeGroups(context, call.args);
       const { dryRun } = context;
       return {
-        json: { groups: call.args, dryRun },
-        text: `${dryRun ? 'Would stop' : 'Stopped'} scanning ${call.args.join(', ')}. The releases stay.`,
+        json: { groups, dryRun },
+        text: `${dryRun ? 'Would stop' : 'Stopped'} scanning ${groups.join(', ')}. The releases stay.`,
       };
     }),
 });

@@ -7,13 +7,13 @@ import { firstProvider, loadSettings } from '../settings.ts';
 import { withStore } from './context.ts';
 import type { Call } from './verb.ts';
 
-type Question<T> = (client: NewsClient) => Promise<T>;
+type ServerQuestion<T> = (client: NewsClient) => Promise<T>;
 
 /** Over one connection of its own, for where there is no store to keep count of connections. */
 export async function askAlone<T>(
   address: ServerAddress,
   { environment, signal }: Call,
-  question: Question<T>,
+  question: ServerQuestion<T>,
 ): Promise<T> {
   const timeoutMs = 1000 * loadSettings(environment).timeoutSeconds;
   const client = new NewsClient(address, { connections: 1, signal, timeoutMs, compress: true });
@@ -25,7 +25,7 @@ export async function askAlone<T>(
 }
 
 /** Asks the first provider, whether or not there is a store yet. It creates none. */
-export async function askProvider<T extends object>(call: Call, question: Question<T>): Promise<T> {
+export async function askProvider<T extends object>(call: Call, question: ServerQuestion<T>): Promise<T> {
   const settings = loadSettings(call.environment);
   const { server } = firstProvider(settings);
   const answer =

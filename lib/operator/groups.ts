@@ -1,6 +1,8 @@
+import { anyText } from '../db/bulk.ts';
 import { type Group, loadGroups, notScanned } from '../db/groups.ts';
 import { BusyError, UsageError } from '../errors.ts';
 import type { Context } from '../jobs/job.ts';
+import { distinct } from '../lists.ts';
 import { NewsClient } from '../nntp/client.ts';
 import { ServerFailure } from '../nntp/errors.ts';
 import { askServer } from '../provider/ask.ts';
@@ -80,10 +82,24 @@ export async function addGroups(
     .execute();
 }
 
-/** Stops scanning groups. Their releases stay, and so do their cursors, should they be added again. */
-export async function removeGroups({ db, dryRun }: Context, names: string[]): Promise<void> {
-  const known = new Set((await loadGroups(db)).map(({ name }) => name));
-  const unknown = names.filter((name) => !known.has(name));
+function matcherOf(pattern: string): (name: string) => boolean {
+  const source = pattern.replace(/[^\w*?]/gu, (mark) => `\\u{${mark.codePointAt(0)!.toString(16)}}`);
+  const wildmat = new RegExp(`^${source.replace(/\*+/g, '.*').replaceAll('?', '.')}$`, 'u');
+  return (name) => wildmat.test(name);
+}
+
+/** Stops scanning groups, and returns their names. Their releases stay, and so do their cursors, should they be added again. */
+export async function removeGroups({ db, dryRun }: Context, wanted: string[]): Promise<string[]> {
+  const known = await loadGroups(db);
+  const matches = wanted.map((text) =>
+    known
+      .filter(({ active }) => active || !isPattern(text))
+      .map(({ name }) => name)
+      .filter(matcherOf(text)),
+  );
+  const unknown = wanted.filter((_, index) => matches[index]!.length === 0);
   if (unknown.length > 0) throw notScanned(unknown.join(', '));
-  if (!dryRun) await db.updateTable('newsgroups').set({ active: false }).where('name', 'in', names).execute();
+  const names = distinct(matches.flat());
+  if (!dryRun) await db.updateTable('newsgroups').set({ active: false }).where('name', '=', anyText(names)).execute();
+  return names;
 }

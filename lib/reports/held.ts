@@ -7,7 +7,7 @@ import { loadMissed } from '../probe/missed.ts';
 import { DAY, plural } from '../units.ts';
 import { formatDate } from './layout.ts';
 
-export interface Held {
+export interface HeldWork {
   kind: string;
   count: number;
   words: string;
@@ -19,7 +19,7 @@ export interface Held {
 const REFUSAL_ALARM_SECONDS = 7 * DAY;
 const MAX_GROUPS_NAMED = 3;
 
-function refusedHeaders(refused: RefusedRanges[]): Held {
+function refusedHeaders(refused: RefusedRanges[]): HeldWork {
   const count = sumOf(refused, ({ ranges }) => ranges);
   const places = refused
     .slice(0, MAX_GROUPS_NAMED)
@@ -33,10 +33,10 @@ function refusedHeaders(refused: RefusedRanges[]): Held {
   };
 }
 
-export async function loadHeld(db: Db): Promise<Held[]> {
+export async function loadHeld(db: Db): Promise<HeldWork[]> {
   const { releases, nextAt, lostRanges } = await loadMissed(db);
   const { missing } = await countOffers(db);
-  const held: Held[] = [
+  const held: HeldWork[] = [
     refusedHeaders(await refusedRanges(db)),
     {
       kind: 'missing-nzbs',

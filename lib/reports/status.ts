@@ -11,7 +11,7 @@ import { loadUsage, type Usage } from '../provider/usage.ts';
 import { bytesOf, type Day, historyDays, loadDays } from './days.ts';
 import { type Queue, readGauges, secondsSince } from './gauges.ts';
 import { type Groups, type GroupWindow, loadGroupStatus } from './group-status.ts';
-import { type Held, loadHeld } from './held.ts';
+import { type HeldWork, loadHeld } from './held.ts';
 
 export interface JobStatus extends Omit<Row<'job_runs'>, 'ended_at'> {
   agoSeconds: number;
@@ -43,7 +43,7 @@ export interface Status extends Groups {
   days: Day[];
   /** The items that have failed too often. */
   setAside: number;
-  held: Held[];
+  held: HeldWork[];
 }
 
 async function catalogTotals(db: Db): Promise<Status['catalog']> {

@@ -24,6 +24,9 @@ test('groups:add takes patterns, and refuses one that matches nothing or thousan
   expect(await indexer.count('newsgroups')).toBe(0);
   await indexer.text('groups:add', 'alt.binaries.a*', GROUPS[0]!);
   expect(namesIn(await indexer.json('groups:list'))).toEqual(GROUPS.slice(0, 2));
+  expect((await indexer.attempt('groups:remove', 'alt.binaries.a.*')).code).toBe(2);
+  expect((await indexer.json('groups:remove', '*.a?pen')).groups).toEqual([GROUPS[1]]);
+  expect(namesIn(await indexer.json('groups:list'))).toEqual([GROUPS[0]]);
 });
 
 test('a dry run of restore calls a good backup good, beside a store that is in use', async () => {

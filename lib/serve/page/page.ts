@@ -1,6 +1,8 @@
+import { atOneMoment } from '../../catalog/snapshot.ts';
 import { releaseId } from '../../cli/values.ts';
 import { explainOutage } from '../../db/outage.ts';
 import { messageOf, UsageError } from '../../errors.ts';
+import type { Context } from '../../jobs/job.ts';
 import { ApiError, type Reply } from '../reply.ts';
 import type { Visit } from '../visit.ts';
 import { enter, leave, turnAway } from './door.ts';
@@ -11,10 +13,16 @@ import { statusScreen } from './status-screen.ts';
 
 const idIn = ({ searchParams }: URL): number => releaseId(searchParams.get('id') ?? '');
 
-const ROUTES = new Map<string, (visit: Visit) => Promise<Screen | Reply>>([
-  ['/', ({ context, url }) => searchScreen(context.db, url.searchParams)],
-  ['/release', ({ context, url }) => releaseScreen(context.db, idIn(url), url.searchParams.has('all'))],
-  ['/status', ({ context, url }) => statusScreen(context, url.searchParams)],
+type Route = (visit: Visit) => Promise<Screen | Reply>;
+
+function screen(draw: (context: Context, url: URL) => Promise<Screen>): Route {
+  return ({ context, url }) => atOneMoment(context.db, (db) => draw({ ...context, db }, url));
+}
+
+const ROUTES = new Map<string, Route>([
+  ['/', screen(({ db }, url) => searchScreen(db, url.searchParams))],
+  ['/release', screen(({ db }, url) => releaseScreen(db, idIn(url), url.searchParams.has('all')))],
+  ['/status', screen((context, url) => statusScreen(context, url.searchParams))],
   ['/nzb', ({ download, url }) => download(idIn(url), { hidden: true })],
 ]);
 

@@ -4,6 +4,7 @@ import { messageOf } from '../errors.ts';
 import { BadNzb } from '../formats/nzb-reader.ts';
 import { cleanText } from '../formats/text.ts';
 import { readAhead } from '../headers/read-ahead.ts';
+import { hasDiskRoom } from '../jobs/disk.ts';
 import type { Budget, Job } from '../jobs/job.ts';
 import { type Batch, inBatch } from '../learning/batch.ts';
 import { partition } from '../lists.ts';
@@ -86,7 +87,7 @@ export class Fetcher {
         return offer;
       }
       const offers = await nextOffers(job.db, job.settings.adultSpots, PAGE_SIZE, this.last);
-      if (offers.length === 0) break;
+      if (offers.length === 0 || !hasDiskRoom(job)) break;
       this.last = offers.at(-1);
       this.page = await this.standing(offers);
     }

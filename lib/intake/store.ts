@@ -2,7 +2,7 @@ import { insertRows, KEEP_EXISTING, updateRows, upsertRows } from '../db/bulk.ts
 import { type Group, loadGroups } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import type { NzbFile } from '../formats/nzb.ts';
-import { distinct, getOrSet, sumOf } from '../lists.ts';
+import { distinct, getOrSet, maxBy, partition, sumOf } from '../lists.ts';
 import type { Claim } from '../releases/claims.ts';
 import { Draft, foundFile, keyOf, saveDrafts } from '../releases/draft.ts';
 import type { Family } from '../releases/family.ts';
@@ -33,7 +33,7 @@ async function recordGroups(trx: Db, names: string[]): Promise<Map<string, Group
 }
 
 /**
- * A release for each key that the files' subjects give, the largest first. It is stored under another key, so that no
+ * A release for each key that the files' subjects give, the large ones first. It is stored under another key, so that no
  * scan adds to it: only Message-IDs can tell its own posts from a look-alike's.
  */
 function draftsOf(files: NzbFile[], groups: Map<string, Group>): Draft[] {
@@ -46,7 +46,10 @@ function draftsOf(files: NzbFile[], groups: Map<string, Group>): Draft[] {
     for (const group of file.groups.flatMap((name) => groups.get(name) ?? [])) draft.seenIn(group);
   }
   const bytesOf = ({ release }: Draft): number => sumOf(release.files, ({ bytes }) => bytes);
-  return [...drafts.values()].sort((a, b) => bytesOf(b) - bytesOf(a));
+  // Where names tell nothing, probes take the first file for the archive's start, so the order is kept.
+  const all = [...drafts.values()];
+  const most = bytesOf(maxBy(all, bytesOf)!);
+  return partition(all, (draft) => bytesOf(draft) >= most / 2).flat();
 }
 
 /** Stores each list of files as a family, or as further members of `home`. Returns the families' ids. */

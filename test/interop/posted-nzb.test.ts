@@ -35,8 +35,15 @@ test('NZBGet unpacks an encrypted, shredded upload that only its posted NZB lead
   const hashes = await hashesIn(cwd);
   await run('7z', ['a', '-mx=0', '-v1m', '-mhe=on', '-sdel', `-p${PASSWORD}`, `${STEM}.7z`, `${TITLE}.mkv`], { cwd });
   await run('par2', ['create', '-q', '-b50', '-c3', `${STEM}.par2`, ...(await readdir(cwd))], { cwd });
-  const shredded = ['--article-size', '50K', '--subject', '${rand(24)}', '--from', '${rand(12)}@example.test'];
-  const nzb = ['--out', join(scratch, `${TITLE}.nzb`), '--nzb-password', PASSWORD];
+  const shredded = ['--article-size', '50K', '--subject', '${rand(24)}', '--from', 'nobody@example.test'];
+  const nzb = [
+    '--out',
+    join(scratch, `${TITLE}.nzb`),
+    '--nzb-password',
+    PASSWORD,
+    '--nzb-subject',
+    '"{filename}" yEnc',
+  ];
   await nyuu(5, cwd, ...shredded, ...nzb, ...(await readdir(cwd)));
   await nyuu(4, scratch, '--from', 'poster@example.test', '--article-size', '2K', `${TITLE}.nzb`);
 

@@ -3,7 +3,6 @@ import type { Db, Row } from '../db/schema.ts';
 import type { Batch } from '../learning/batch.ts';
 import type { Assessment } from '../releases/assess.ts';
 import type { Family } from '../releases/family.ts';
-
 import { updateSearchIndex } from './search-index.ts';
 
 export type Entry = Row<'catalog'>;

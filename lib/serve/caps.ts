@@ -22,7 +22,7 @@ export function caps(): Reply {
       element('limits', { default: PAGE_SIZE, max: PAGE_SIZE }),
       element('registration', { available: 'no', open: 'no' }),
       element('searching', {}, [
-        element('search', { available: 'yes', supportedParams: 'q' }),
+        element('search', { available: 'yes', supportedParams: 'q,group' }),
         element('tv-search', { available: 'yes', supportedParams: 'q,season,ep' }),
         element('movie-search', { available: 'yes', supportedParams: 'q,year' }),
         element('audio-search', { available: 'yes', supportedParams: 'q,artist,album,year' }),

@@ -1,3 +1,4 @@
+import { splitPassword } from '../names/password.ts';
 import type { Access } from './access.ts';
 
 export interface Served {
@@ -14,7 +15,7 @@ export interface Served {
 
 /** Any other parameter might hold a secret, such as a key with one wrong letter. */
 const LOGGED = new Set('t id q cat group season ep year artist album author title offset limit'.split(' '));
-const PASSWORD = /\{\{.*|password\s*[=:].*/is;
+
 const MAX_TARGET_LENGTH = 400;
 
 function target({ pathname, searchParams }: URL, { holders }: Access): string {
@@ -22,15 +23,13 @@ function target({ pathname, searchParams }: URL, { holders }: Access): string {
     holders.reduce((rest, { key }) => rest.replaceAll(key, '***').replaceAll(encodeURIComponent(key), '***'), text);
   const logged = [...searchParams]
     .filter(([name]) => LOGGED.has(name))
-    .map(([name, value]) => [
+    .map(([name, value]): [string, string] => [
       name,
-      withoutKeys(value)
-        .replace(/apikey.*/is, '***')
-        .replace(PASSWORD, '***'),
+      splitPassword(withoutKeys(value)).text.replace(/apikey.*/is, '***'),
     ]);
   // A client that is set up wrongly may put its parameters into the path.
   const path = withoutKeys(pathname.replace(/[&=;].*/, ''));
-  const query = new URLSearchParams(logged as [string, string][]).toString().replaceAll('%2C', ',');
+  const query = new URLSearchParams(logged).toString().replaceAll('%2C', ',');
   return `${path}${query && '?'}${query}`.slice(0, MAX_TARGET_LENGTH);
 }
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
-import { pipeline } from 'node:stream';
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { explainOutage } from '../db/outage.ts';
 import { Failure, messageOf, UsageError } from '../errors.ts';
@@ -59,12 +59,27 @@ function replyToError(error: unknown, { warn }: Context): Reply {
   return errorReply(new ApiError('unavailable', 'The indexer cannot answer now: its log says why'));
 }
 
-function send(response: ServerResponse, { status, headers, body }: Reply, stallMs: number): void {
+/** A response that waits behind another on its connection is not told when that closes. */
+function whenOver({ socket }: IncomingMessage, response: ServerResponse): Promise<void> {
+  return new Promise((resolve) => {
+    socket.setMaxListeners(0).once('close', resolve);
+    response.once('close', () => {
+      socket.off('close', resolve);
+      resolve();
+    });
+  });
+}
+
+async function send(response: ServerResponse, { status, headers, body }: Reply, over: Promise<void>): Promise<void> {
   const length = typeof body === 'string' && { 'Content-Length': Buffer.byteLength(body) };
-  response.writeHead(status, { ...HEADERS, ...headers, ...length }).setTimeout(stallMs);
-  if (typeof body === 'string') return void response.end(body);
-  // The log says if the client went away.
-  pipeline(body, response, () => {});
+  response.writeHead(status, { ...HEADERS, ...headers, ...length });
+  if (typeof body === 'string') {
+    response.end(body);
+    return over;
+  }
+  body.on('error', () => response.destroy()).pipe(response);
+  await over;
+  body.destroy();
 }
 
 async function stop(server: Server): Promise<void> {
@@ -89,7 +104,7 @@ export async function listen(context: Context, access: Access, options: ServerOp
       requestUrl(request, ownUrl),
       request.socket.remoteAddress ?? '-',
     ];
-    const closed = new Promise((resolve) => response.once('close', resolve));
+    const over = whenOver(request, response);
     let holder: string | null = null;
     async function admit(key: string): Promise<KeyHolder | null> {
       const found = holderOf(access, key);
@@ -101,8 +116,7 @@ export async function listen(context: Context, access: Access, options: ServerOp
     const visit = { request, url, context, access, admit, download };
     const reply = await handler(visit).catch((error: unknown) => replyToError(error, context));
     if (!server.listening) response.setHeader('Connection', 'close');
-    send(response, reply, stallMs);
-    await closed;
+    await send(response.setTimeout(stallMs), reply, over);
     const outcome = {
       status: reply.status,
       milliseconds: performance.now() - started,

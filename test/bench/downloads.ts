@@ -1,5 +1,5 @@
 // How much memory does `serve` need for the largest NZBs?
-//   npm run bench -- downloads [segments]
+//   npm run bench -- downloads
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { hash } from 'node:crypto';

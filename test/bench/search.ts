@@ -1,5 +1,5 @@
 // Does a search take as long in a large catalog as in a small one?
-//   npm run build && TEST_DATABASE_URL=postgres://… npx tsx test/bench/search.ts [releases]
+//   TEST_DATABASE_URL=postgres://… npm run bench -- search [--releases N]
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { get, type IncomingMessage } from 'node:http';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -58,13 +59,15 @@ test('with 100 stalled downloads of 100,000 segments, serve answers in a 256 MB 
   ]);
 });
 
-test('a client that takes nothing is cut off', async () => {
+test('a client that takes nothing is cut off, with the requests behind its first', async () => {
   const { indexer } = await setUp();
   await importLarge(indexer);
   const { url, lines } = await serve(indexer, { API_KEY: 'key' }, undefined, { stallMs: 100 });
-  await stall(`${url}/api?t=get&id=1&apikey=key`);
-  await vi.waitUntil(() => lines[0]?.endsWith('cut short'), 20_000);
-  expect(lines).toHaveLength(1);
+  const socket = connect(Number(new URL(url).port), '127.0.0.1').on('error', () => {});
+  onTestFinished(() => void socket.destroy());
+  socket.write('GET /api?t=get&id=1&apikey=key HTTP/1.1\r\nHost: localhost\r\n\r\n'.repeat(2));
+  await vi.waitUntil(() => lines.length === 2, 20_000);
+  for (const line of lines) expect(line).toMatch(/ cut short$/);
 });
 
 test('while waiting downloads hold too much, more are put off', async () => {

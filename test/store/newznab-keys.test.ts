@@ -13,7 +13,7 @@ test('each person has a key, which their links carry and the log names without s
   const [item] = await items('t=search&q=birch', API_KEY_ALICE);
   expect(item.link).toBe(`${url}/api?t=get&id=1&apikey=${API_KEY_ALICE}`);
   await (await fetch(item.link)).text();
-  await ask(`t=search&q=${API_KEY_ALICE}%0A{{secret}}&APIKEY=${API_KEY_ALICE}`, API_KEY);
+  await ask(`t=search&q=${API_KEY_ALICE}%0Ab{{secret}}&APIKEY=${API_KEY_ALICE}`, API_KEY);
   expect(await (await ask('t=search', `${API_KEY_ALICE.slice(0, -1)}x`)).text()).toContain('Incorrect API key');
   await fetch(`${url}/api/${API_KEY_ALICE}&apikey=slip`);
 
@@ -21,7 +21,7 @@ test('each person has a key, which their links carry and the log names without s
   expect(lines.map((line) => /^\S+Z 127\.0\.0\.1 (.*) \d+ ms$/.exec(line)![1])).toEqual([
     'alice GET /api?t=search&q=birch 200',
     'alice GET /api?t=get&id=1 200',
-    'default GET /api?t=search&q=***%0A*** 200',
+    'default GET /api?t=search&q=***%0Ab 200',
     '- GET /api?t=search 401',
     '- GET /api/*** 404',
   ]);

@@ -31,7 +31,7 @@ test('Prowlarr: caps without a key, then a test search, then a download', async 
   expect(caps).toMatchObject({
     limits: { default: '100', max: '100' },
     searching: {
-      search: { available: 'yes', supportedParams: 'q' },
+      search: { available: 'yes', supportedParams: 'q,group' },
       'tv-search': { available: 'yes', supportedParams: 'q,season,ep' },
       'movie-search': { available: 'yes', supportedParams: 'q,year' },
     },

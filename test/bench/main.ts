@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
 import { check } from './check.ts';
+import { downloads } from './downloads.ts';
 import { flat } from './flat.ts';
 import { matching, spots } from './nzbs.ts';
 import { poll } from './poll.ts';
@@ -25,6 +26,7 @@ const benchmarks = {
   scaling,
   levelling,
   idle,
+  downloads: () => downloads(),
   poll,
   spots: () => spots(releases / 10),
   matching: () => matching(releases),

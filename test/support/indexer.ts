@@ -42,7 +42,11 @@ export function readNzb(xml: string) {
     groups: groups.group,
     ids: segments.segment.map((segment) => segment['#text']),
   }));
-  return { name: head?.meta['#text'] ?? null, files, ids: files.flatMap(({ ids }) => ids).sort() as string[] };
+  return {
+    name: [head?.meta].flat().find((meta) => meta?.type === 'name')?.['#text'] ?? null,
+    files,
+    ids: files.flatMap(({ ids }) => ids).sort() as string[],
+  };
 }
 
 export const idsOf = (articles: Article[]) => articles.map(({ messageId }) => messageId).sort();

@@ -9,6 +9,7 @@ import { inBatch } from '../learning/batch.ts';
 import { discardDropped } from '../learning/discard.ts';
 import { type ClassRecord, loadClasses } from '../learning/records.ts';
 import { idOf, sumOf } from '../lists.ts';
+import { recycle } from '../nntp/blocks.ts';
 import { OutOfAllowance } from '../provider/allowance.ts';
 import { type Providers, withProviders } from '../provider/providers.ts';
 import { formatBytes } from '../units.ts';
@@ -133,7 +134,14 @@ class Prober {
   private async fetch(probe: Probe, read: typeof examine): Promise<Probed | null> {
     if (!probe.target) return { ...probe, inspection: null };
     if (this.job.secondsLeft <= 0) return null;
-    return { ...probe, inspection: await read((article) => this.providers.body(article, probe.purpose), probe.target) };
+    const bodies: Buffer[] = [];
+    const inspection = await read(async (article) => {
+      const body = await this.providers.body(article, probe.purpose);
+      if (body) bodies.push(body);
+      return body;
+    }, probe.target);
+    bodies.forEach(recycle);
+    return { ...probe, inspection };
   }
 
   private async record(probed: Probed[]): Promise<void> {

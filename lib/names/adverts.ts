@@ -3,14 +3,14 @@ const WEB_ADDRESS = String.raw`https?://[\w./-]{1,60}|www\.[a-zA-Z\d.-]{1,60}`;
 const DOMAIN = String.raw`(?<![\w.])\w[\w-]{0,40}(?:\.[a-z-]{1,20})?\.(?:${TOP_LEVEL})(?!\w|\.\w)`;
 const CREDIT = '(?:[Ss]ponsored|[Pp]owered) by|[Pp]artner (?:of|von)';
 
-interface Rule {
+interface AdvertRule {
   pattern: string;
   matches: string[];
   rejects: string[];
 }
 
 /** What advertises a site or a channel, and so is the same on all its uploads. */
-export const ADVERT_RULES: readonly Rule[] = [
+export const ADVERT_RULES: readonly AdvertRule[] = [
   {
     pattern: String.raw`(?<=[<[(:] ?)(?:${CREDIT}) [^<>[\]()\n\t]{1,40}|(?:${CREDIT}) (?:${WEB_ADDRESS}|[\w-]{1,40}\.[\w.]{2,20})`,
     matches: ['<Sponsored by Some Host>', 'partner of example.news'],

@@ -1,4 +1,4 @@
-import { hasOwnStem, judgeLabel } from './claim.ts';
+import { hasOwnStem, judgeLabel } from './judge-label.ts';
 import { stemOf } from './files.ts';
 import { isCoded, isRandom, isUnique } from './random.ts';
 import { titleInFileName, titleInLabel } from './title.ts';
@@ -18,7 +18,7 @@ export interface Identity {
   labelTitle: string | null;
 }
 
-/** A label with a number this long in it is taken for an id, which is the upload's own whatever else it says. */
+/** A label with a number this long in it is taken for an id, and holds its files together whatever else it says. */
 const ID = /\d{3}/;
 
 function keyOf(text: string): Pick<Identity, 'key' | 'anyPoster'> {
@@ -38,10 +38,11 @@ export function identify(fields: string[], fileName: string, fileTotal: number |
   const name = verdict?.name ?? titleInFileName(fileName);
   const doubtful = verdict?.doubtful ?? (name !== null && isCoded(name));
 
+  // Without a counter, files with titles of their own are apart all the same: the number may be a year.
   const hasId = ID.test(label) && (fileTotal !== null || doubtful);
   if (label === '' || (verdict?.isShared && !hasId)) return { ...keyOf(stem), name, doubtful, labelTitle };
   // An unreadable label may be a nickname too (`zrtkq`), or an id.
-  const isNickname = !verdict && !/\d/.test(label) && !isUnique(label) && hasOwnStem(fileName);
+  const isNickname = !verdict && !/\d/.test(label) && hasOwnStem(fileName) && !isUnique(label);
   const needsStem = isNickname || (fileTotal === 1 && fold(label) !== fold(stem));
   return { ...keyOf(needsStem ? `${label} ${stem}`.trim() : label), name, doubtful, labelTitle };
 }

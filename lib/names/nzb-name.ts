@@ -1,6 +1,6 @@
 import { distinct, maxBy } from '../lists.ts';
 import { isSidecar } from './files.ts';
-import { MAX_FILE_NAME_LENGTH } from './limits.ts';
+import { MAX_FILE_NAME_LENGTH, MAX_SUBJECT_LENGTH } from './limits.ts';
 import { splitPassword } from './password.ts';
 import { isReadable } from './readable.ts';
 import { isOneOfASet, readsAsTitle, SAYS, weigh } from './release-title.ts';
@@ -11,6 +11,7 @@ import { sharesAWord } from './title.ts';
 const FILE_ENDING = /(?:\.(?!(?:19|20)\d\d\.)\d+(?=\.nzb)| ?\(\d{1,2}\)(?=\.nzb))?(?:\.nzb|\.xml)?(?:\.gz)?$/i;
 
 function titleIn(text: string): { title: string | null; password: string | null } {
+  if (text.length > MAX_SUBJECT_LENGTH) return { title: null, password: null };
   const { text: title, password } = splitPassword(text.trim());
   return { title: title.length <= MAX_FILE_NAME_LENGTH && isReadable(title) ? title : null, password };
 }

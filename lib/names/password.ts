@@ -1,5 +1,5 @@
 /** `{{secret}}`, as downloaders read it. The password may itself start or end with a brace. */
-const IN_BRACES = String.raw`\{\{([^\n]+?)\}\}(?!\})`;
+const IN_BRACES = String.raw`(?<!\{)\{\{([^\n]+?)\}\}(?!\})`;
 const KEYWORD = String.raw`(?<![a-z\d])password ?= ?`;
 const IN_BRACKETS = String.raw`\[ ?${KEYWORD}([^\]\n]+)\]|\( ?${KEYWORD}([^)\n]+)\)|< ?${KEYWORD}([^>\n]+)>`;
 /** In a name that is no subject, it runs to the end, spaces and all. */

@@ -57,7 +57,7 @@ export function isOneOfASet(fileName: string): boolean {
  * The title that a file has in its own right, such as a film's, an episode's or a book's, in a form to compare: the
  * volumes, discs and formats of one title give the same. Null for a track, a sample, a sidecar or an unreadable name.
  */
-export function ownTitleOf(fileName: string): string | null {
+function ownTitleOf(fileName: string): string | null {
   const extension = extensionOf(fileName);
   if (isSidecar(fileName, 0) || isOneOfASet(fileName) || isExtra(fileName)) return null;
   const title = titleInFileName(fileName);

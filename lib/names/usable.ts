@@ -13,6 +13,8 @@ const GENERIC_FOLDER =
   /^(?:(?:extras?|bonus|featurettes?|specials?|subtitles|season|series|staffel|downloads|movies|films|videos|music|tv|shows|home|users?|mnt|documents|desktop|uploads|usenet|incoming|completed|folder|new)[ ._-]*|\d[ ._-]*)+$/i;
 /** A file that is this large beside the largest is not "a smaller file". */
 export const ABOUT_LARGEST = 0.5;
+/** A set has an nfo, an sfv and a playlist. With more, they are its members' own. */
+export const MAX_SIDECARS = 3;
 /** The scene numbers an album's nfo, sfv and playlist as track 0. */
 const TRACK_ZERO = /^0{2,3}[ ._-]+/;
 
@@ -92,12 +94,15 @@ function folderTitle(paths: string[]): string | null {
 /** The title of a set's nfo, sfv or playlist. An nfo may be an advert, or one member's own. */
 export function sidecarTitle(sidecars: string[], members: string[]): string | null {
   const own = new Set(members.map(readableTitle));
-  const titles = sidecars.map(baseName).flatMap((name) => {
-    const title = titleInFileName(name.replace(TRACK_ZERO, ''));
-    if (title === null || own.has(title) || episodeIn(title)) return [];
-    const isOfSet = extensionOf(name) !== 'nfo' || TRACK_ZERO.test(name) || namesItsMaker(title);
-    return isOfSet || members.some((member) => sharesAWord(title, member)) ? [title] : [];
-  });
+  const titles = sidecars
+    .slice(0, MAX_SIDECARS)
+    .map(baseName)
+    .flatMap((name) => {
+      const title = titleInFileName(name.replace(TRACK_ZERO, ''));
+      if (title === null || own.has(title) || episodeIn(title)) return [];
+      const isOfSet = extensionOf(name) !== 'nfo' || TRACK_ZERO.test(name) || namesItsMaker(title);
+      return isOfSet || members.some((member) => sharesAWord(title, member)) ? [title] : [];
+    });
   return maxBy(titles, weigh) ?? null;
 }
 

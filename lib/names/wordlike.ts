@@ -52,9 +52,9 @@ const CHANGE_BITS = [
 /** After two capitals the word is in capitals, and likely to stay so. */
 const CHANGE_BITS_IN_CAPITALS = [5, 0.2, 4] as const;
 
-type Kind = typeof LOWER | typeof UPPER | typeof DIGIT;
+type CharacterKind = typeof LOWER | typeof UPPER | typeof DIGIT;
 
-const kindOf = (code: number): Kind => (code >= 0x61 ? LOWER : code >= 0x41 ? UPPER : DIGIT);
+const kindOf = (code: number): CharacterKind => (code >= 0x61 ? LOWER : code >= 0x41 ? UPPER : DIGIT);
 
 /** The bits that a generator spends on each character of `run`, if it draws from only the kinds that occur in it. */
 export function bitsPerCharacter(run: string): number {
@@ -73,7 +73,7 @@ export function wordlikeness(run: string): number {
   // A run of one kind is held against a generator of that kind, so neither pays for the choice.
   let kindBits = 0;
   let kindChanges = false;
-  let previousKind: Kind | typeof NOTHING = NOTHING;
+  let previousKind: CharacterKind | typeof NOTHING = NOTHING;
   let previousLetter = WORD_START;
   let capitals = 0;
   for (let i = 0; i < run.length; i++) {

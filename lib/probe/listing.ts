@@ -1,13 +1,12 @@
 import { type Contents, isArchive } from '../formats/listing.ts';
 import { sumOf } from '../lists.ts';
 import { isSidecar, mayNameSet } from '../names/files.ts';
-import { largestFirst, peersOfLargest, sharedStem } from '../names/usable.ts';
+import { largestFirst, MAX_SIDECARS, peersOfLargest, sharedStem } from '../names/usable.ts';
 import { type Listing, LISTING_VERSION, type ListingEntry, shortHashOf, sumByExtension } from '../releases/listing.ts';
 import type { Par2Set } from '../releases/sets.ts';
 
 /** Enough to tell a set from a film with its extras. Names are worked out from these whenever a release is judged. */
 const KEPT_ENTRIES = 8;
-const KEPT_SIDECARS = 3;
 
 function gist(files: ListingEntry[], complete: boolean): Listing {
   const payload = files.filter(({ name, size }) => !isSidecar(name, size));
@@ -21,7 +20,7 @@ function gist(files: ListingEntry[], complete: boolean): Listing {
     payloadFiles: payload.length,
     payloadBytes: sumOf(payload, ({ size }) => size),
     shared: (isCut && sharedStem(peersOfLargest(entries).map(({ name }) => name))) || undefined,
-    sidecars: sidecars.length > 0 ? sidecars.sort().slice(0, KEPT_SIDECARS) : undefined,
+    sidecars: sidecars.length > 0 ? sidecars.sort().slice(0, MAX_SIDECARS) : undefined,
     extensions: isCut ? sumByExtension(payload) : undefined,
   };
 }

@@ -8,7 +8,7 @@ import { idOf } from '../lists.ts';
 import { queueMerges } from '../merge/queue.ts';
 import type { Family } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
-import { mainSubject } from '../releases/release.ts';
+import { mainSubject, rekey } from '../releases/release.ts';
 
 interface NameChange {
   id: number;
@@ -33,12 +33,14 @@ async function judgeSubjects({ trx }: Batch, families: Family[]): Promise<NameCh
 async function judgeAgain(batch: Batch, ids: number[]): Promise<NameChange[]> {
   const families = await lockFamilies(batch.trx, ids);
   const ofSubjects = await judgeSubjects(batch, families);
+  const members = families.flatMap((family) => family.members);
+  const rekeyed = new Set(await rekey(batch.trx, members));
   // Labels and inner names are judged whenever a release is refreshed.
   const catalogued = (await refresh(batch, families)).filter(({ family }) => family.entry);
-  await queueMerges(
-    batch.trx,
-    catalogued.map(({ family }) => family),
-  );
+  // What is stored gains from today's merge rules too, and two pending releases may now share a key.
+  const isRekeyed = (family: Family): boolean => family.members.some((member) => rekeyed.has(member));
+  const mayMerge = families.filter((family) => family.settled && (family.entry !== undefined || isRekeyed(family)));
+  await queueMerges(batch.trx, mayMerge);
   const told = new Set(ofSubjects.map(idOf));
   const ofFamilies = catalogued
     .map(({ family, assessment }) => ({

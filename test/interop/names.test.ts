@@ -1,17 +1,17 @@
 // Uploads whose name takes more than one subject or one file, packed by 7z, zip, par2 and mkvmerge and posted by nyuu.
-import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { noise } from '../../lib/demo/packing.ts';
 import { partition } from '../../lib/lists.ts';
+import { type Exported, indexAndExport } from './export.ts';
 import { GROUP, type Inn, startInn } from './inn.ts';
 import { downloadFile } from './nzbget.ts';
 import { LOOPBACK, run } from './programs.ts';
 import { hashesIn } from './uploads.ts';
 
-const CLI = fileURLToPath(new URL('../../dist/bin/indexer.js', import.meta.url));
 const HOUR_MS = 3_600_000;
 
 interface Recipe {
@@ -75,7 +75,7 @@ const RECIPES: Recipe[] = [
   },
 ];
 
-const exported: { name: string | undefined; path: string }[] = [];
+let exported: Exported[];
 const hashes = new Map<string, string[]>();
 let scratch: string;
 let inn: Inn;
@@ -98,16 +98,7 @@ beforeAll(async () => {
     if (late) await post(folder, later, 22 - 3 * index);
   }
 
-  const env = { PATH: process.env.PATH, NNTP_URL: inn.url, INDEXER_HOME: join(scratch, 'home') };
-  const indexer = (...args: string[]) => run(process.execPath, [CLI, ...args], { env });
-  const out = join(scratch, 'nzbs');
-  await indexer('groups:add', GROUP, '--since', 'all');
-  await indexer('run', '--until-idle');
-  await indexer('export', '--all', '--out', out);
-  for (const file of await readdir(out)) {
-    const path = join(out, file);
-    exported.push({ name: /<meta type="name">(.*?)</.exec(await readFile(path, 'utf8'))?.[1], path });
-  }
+  exported = await indexAndExport(inn, scratch);
 }, 180_000);
 
 afterAll(async () => {

@@ -154,3 +154,14 @@ test('`readable` names a pack from a listing of version 1, and says so', async (
   expect(await indexer.json('readable')).toMatchObject({ counts: { renamed: 1 } });
   expect(await names()).toEqual([PACK]);
 });
+
+test('`readable` gives a release that an older parser keyed its key of today, so that its late files find it', async () => {
+  const articles = post(hidden(FILM), { at: at(0), label: 'Skipper' });
+  const { indexer, server } = await setUp(articles.slice(0, 2));
+  await indexer.work('scan');
+  await indexer.rows(`update releases set key = '\\x01'`);
+  await indexer.work('readable');
+  server.add(articles.slice(2));
+  await indexer.work('scan');
+  expect(await indexer.count('releases')).toBe(1);
+});

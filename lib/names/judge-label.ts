@@ -7,7 +7,7 @@ import { isSceneName, sharesAWord, titleInFileName } from './title.ts';
 import { fold, significantWords, wordCount } from './words.ts';
 
 /** What comes of holding the title that a label claims against the file's name. */
-export interface Verdict {
+export interface LabelVerdict {
   name: string;
   doubtful: boolean;
   /** The label could head many uploads, which only their stems tell apart. */
@@ -50,9 +50,9 @@ function saysMore(fileTitle: string, title: string): boolean {
 }
 
 /** Under a label that is about something else, a file's title may be the upload's own. */
-function overStranger(title: string, fileTitle: string, fileName: string, fileTotal: number | null): Verdict {
+function overStranger(title: string, fileTitle: string, fileName: string, fileTotal: number | null): LabelVerdict {
   const isLone = fileTotal === 1 || fileTotal === null;
-  const byFile = (isShared: boolean): Verdict => ({ name: fileTitle, doubtful: false, isShared });
+  const byFile = (isShared: boolean): LabelVerdict => ({ name: fileTitle, doubtful: false, isShared });
   // `[1/1] Charts 2012 - "Band - Some Album.rar"`: over a single file, even a year does not make a title.
   if (fileTotal === 1 && !hasVideoMark(title) && wordCount(fileTitle) >= TITLE_WORDS) return byFile(true);
   if (standsAlone(title)) {
@@ -72,8 +72,8 @@ function overStranger(title: string, fileTitle: string, fileName: string, fileTo
 }
 
 /** Judges a label's title. `fileName` is '' where the subject shows none. */
-export function judgeLabel(title: string, fileName: string, fileTotal: number | null): Verdict {
-  const asClaimed = (doubtful: boolean, isShared = false): Verdict => ({ name: title, doubtful, isShared });
+export function judgeLabel(title: string, fileName: string, fileTotal: number | null): LabelVerdict {
+  const asClaimed = (doubtful: boolean, isShared = false): LabelVerdict => ({ name: title, doubtful, isShared });
   if (hasFullVideoMarks(title) || isSceneName(title)) return asClaimed(false);
   if (fileName === '') return asClaimed(isCoded(title) || (isSignature(title) && !standsAlone(title)));
 

@@ -52,11 +52,22 @@ export function findRun(seed: Release, posting: Release[]): Release[] | string {
   return isClear ? run : 'counter runs overlap; waiting for par2 or a stem';
 }
 
+/** A file that a poster adds to every upload is a repost, and so may be in another run's family already. */
+function holdsAnotherRun(join: Family[], ids: number[], total: number): boolean {
+  const counted = join.flatMap(({ members }) =>
+    members.filter((member) => member.file_total === total && isRunMember(member)),
+  );
+  const inRun = new Set(ids);
+  const keys = new Set(counted.filter(({ id }) => inRun.has(id)).map(({ key }) => key.toString('hex')));
+  return counted.some(({ key }) => !keys.has(key.toString('hex')));
+}
+
 export function planRun(seed: Release, ids: number[], families: Map<number, Family>): JoinPlan {
   const join = familiesOf(ids, families);
   const isAsSeen = ids.every((id) => families.get(id)?.members.find((member) => member.id === id)?.files.length === 1);
   // Until all have settled, another run may yet turn out to overlap. The last to settle asks again.
   if (!isAsSeen || !join.every(({ settled }) => settled)) return NO_PLAN;
+  if (holdsAnotherRun(join, ids, seed.file_total)) return NO_PLAN;
   if (areDifferentTitles(join.flatMap(({ payload }) => payload.map(({ posted }) => posted.about.fileName)))) {
     return leaveApart(ids[0]!, 'its counter runs over different titles');
   }

@@ -48,11 +48,13 @@ const shareParts = ([a, b]: FilePair): boolean =>
 const payloadNames = ({ files }: Release): string[] =>
   files.flatMap((file) => (isSidecarFile(file) ? [] : (file.about.fileName ?? [])));
 
-/** Whether each has a stem that the other lacks. */
-function haveOwnStems(names: string[], otherNames: string[]): boolean {
-  const [own, other] = [new Set(names.map(stemOf)), new Set(otherNames.map(stemOf))];
-  return new Set([...own, ...other]).size > Math.max(own.size, other.size);
+/** Whether each list has something that the other lacks. */
+function haveEachTheirOwn(a: string[], b: string[]): boolean {
+  return new Set([...a, ...b]).size > Math.max(new Set(a).size, new Set(b).size);
 }
+
+const haveOwnStems = (a: string[], b: string[]): boolean => haveEachTheirOwn(a.map(stemOf), b.map(stemOf));
+const payloadKeys = ({ payload }: Family): string[] => payload.map(({ release }) => release.key.toString('hex'));
 
 export function relationOf(a: Release, b: Release): Relation {
   const list = new FileList(a.files);
@@ -87,6 +89,9 @@ export function planKey(pair: number[], others: Release[], families: Map<number,
   const via = relationOf(a, b);
   if (!isJoining(via)) return NO_PLAN;
 
+  if (haveEachTheirOwn(payloadKeys(join[0]!), payloadKeys(join[1]!))) {
+    return leaveApart(a.id, 'is a file that two different uploads came with');
+  }
   const postings = join.flatMap(({ members }) => members.filter(({ key }) => key.equals(a.key)));
   if (postings.length > MAX_POSTINGS) return leaveApart(a.id, `is posted more than ${MAX_POSTINGS} times`);
   const isRival = (other: Release): boolean => {

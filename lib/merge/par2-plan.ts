@@ -128,8 +128,9 @@ const isByPosterOf = (par2: Family, { members }: Family): boolean =>
  * the files, and an upload that is whole without it takes it only from its own poster.
  */
 function isOwnPar2(par2: Family, { join, whole }: Payloads, isReposted: boolean): boolean {
-  if (isReposted)
-    return join.some((payload) => isByPosterOf(par2, payload) && gapBetween(par2, payload) <= PAUSE_SECONDS);
+  const cameWith = (payload: Family): boolean =>
+    isByPosterOf(par2, payload) && gapBetween(par2, payload) <= PAUSE_SECONDS;
+  if (isReposted) return join.some(cameWith);
   return !whole || isByPosterOf(par2, whole);
 }
 

@@ -11,6 +11,9 @@ import { HOUR } from '../units.ts';
 import { gapBetween, hasRepeats, type JoinPlan, PAUSE_SECONDS, splitAtPauses, WINDOW_SECONDS } from './rule.ts';
 import { type Volume, volumesOf } from './volume-sets.ts';
 
+/** More pieces than this are not compared in pairs: they fit together all at once, or not at all. */
+const MAX_PAIRED = 200;
+
 /** A family with volumes under the title in question. */
 interface Piece {
   family: Family;
@@ -87,7 +90,9 @@ function findUploads(pieces: Piece[]): Piece[][] {
   let left = pieces.toSorted((a, b) => postedFrom(a.family) - postedFrom(b.family));
   for (const split of CIRCLES) {
     for (const circle of split(left)) {
-      const fitting = circle.filter((piece) => circle.some((other) => other !== piece && fitTogether([piece, other])));
+      const fitting = circle.filter(
+        (piece) => circle.length > MAX_PAIRED || circle.some((other) => other !== piece && fitTogether([piece, other])),
+      );
       if (fitting.length < 2 || !fitTogether(fitting) || !areDense(fitting)) continue;
       uploads.push(fitting);
       left = left.filter((piece) => !fitting.includes(piece));
@@ -111,6 +116,7 @@ function isRefill(host: Piece, fill: Piece): boolean {
 
 /** Each fill of damaged volumes with the one upload that it fits. */
 function findRefills(pieces: Piece[]): Family[][] {
+  if (pieces.length > MAX_PAIRED) return [];
   const damaged = pieces.filter(({ volumes }) => !volumes.every(isWhole));
   return pieces.flatMap((fill) => {
     const [host, another] = damaged.filter((piece) => isRefill(piece, fill));

@@ -133,3 +133,10 @@ test('a stem that says nothing is a title only with its label or, if random, its
   expect(hashes({ stem: randomStem(1) })).not.toEqual(hashes({ stem: randomStem(1), poster: 'bo' }));
   expect(hashes({ stem: randomStem(1) }, [1, 2])).toEqual([]);
 });
+
+test('of hundreds of pieces, those that all fit are joined and copies are not', () => {
+  const pieces = (numberOf: (n: number) => number) =>
+    Array.from({ length: 300 }, (_, n) => volumes([numberOf(n)], { poster: `p${n}` }));
+  expect(joins(...pieces((n) => n + 1))[0]).toHaveLength(300);
+  expect(joins(...pieces(() => 2))).toEqual([]);
+});

@@ -162,14 +162,17 @@ describe('par2', () => {
   });
 });
 
-test('no rule joins what an NZB brought', async () => {
+test.each([
+  ['what an NZB brought', 'imported = true'],
+  ['a stretch', `stretch = '{}'`],
+])('no rule joins %s', async (_, mark) => {
   const { indexer } = await setUp([
     ...postAt(0, without(counted(rars), 1)),
     ...postAt(90, [rars[1]!]),
     ...postAt(90, [file('Slate.info.nfo', 500)]),
   ]);
   await indexer.work('scan', 'settle');
-  await indexer.rows('update releases set imported = true where id = 2');
+  await indexer.rows(`update releases set ${mark} where id = 2`);
   await indexer.work('merge', 'fold');
   expect(await rulesUsed(indexer)).toEqual([]);
 });
@@ -180,4 +183,33 @@ test('a run of which only the first and last volume are probed is whole', async 
     scatter(sevenZipSet(randomStem(2), [file(`${TITLE}.mkv`, 180_000)], 5), { keepYencName: true }),
   );
   expect(await listed(await indexed(articles))).toEqual([{ name: TITLE, ids: idsOf(articles) }]);
+});
+
+describe('a file that a poster adds to every upload does not join two of them', () => {
+  const titles = ['Alder.Creek.2018.720p-OWL', 'Birch.Lane.2019.720p-OWL'];
+  const notes = file('Creek.Lane.Notes.nfo', 500);
+
+  test('in a counter run', async () => {
+    const uploads = titles.flatMap((title, n) => postAt(300 * n, [...scatter(renamedFiles(title)), notes]));
+    expect((await listed(await indexed(uploads))).map(({ name }) => name)).toEqual(titles);
+  });
+
+  test('once it is folded into each', async () => {
+    const { indexer } = await setUp(
+      titles.flatMap((title, n) => postAt(300 * n, [...plainFiles(title), notes], { counter: false })),
+    );
+    await indexer.work('scan', 'settle', 'fold', 'run');
+    expect(await rulesUsed(indexer)).toEqual(['sidecar']);
+    expect((await listed(indexer)).map(({ name }) => name)).toEqual(titles);
+  });
+});
+
+test('a stretch is not joined by hand either', async () => {
+  const { indexer } = await setUp([...postAt(0, rars), ...postAt(0, [file('Other.Title.2020.mkv')])]);
+  await indexer.work('scan');
+  await indexer.rows(`update releases set stretch = '{}' where id = 2`);
+  expect(await indexer.attempt('edit', 1, '--join', 2)).toMatchObject({
+    code: 2,
+    err: expect.stringContaining('stretch'),
+  });
 });

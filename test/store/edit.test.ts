@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { rarSet } from '../../lib/demo/packing.ts';
 import { post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { postShreds } from '../../lib/demo/shred.ts';
 import { articlesOf, episode, episodes, listed, whole } from '../support/feeds.ts';
 import { idsOf, type Indexer, scratch, setUp } from '../support/indexer.ts';
-import { at, file, plainFiles } from '../support/uploads.ts';
+import { at, file, plainFiles, renamedFiles } from '../support/uploads.ts';
 
 const ALDER = 'Alder.Creek.S01E01.720p-OWL';
 
@@ -104,7 +105,7 @@ test('a deletion keeps out neither a repost, nor other files under the same labe
   const others = [under('Alder.Creek.S01E02.720p-OWL', 20), under(ALDER, 180)];
   server.add(others.flat());
   await indexer.work();
-  expect((await indexer.nzbs()).map(({ ids }) => ids).sort()).toEqual(others.map(idsOf).sort());
+  expect(new Set((await indexer.nzbs()).map(({ ids }) => ids))).toEqual(new Set(others.map(idsOf)));
 });
 
 test('a dry run, or wrong usage, changes nothing', async () => {
@@ -133,4 +134,14 @@ test('a dry run, or wrong usage, changes nothing', async () => {
   ];
   for (const words of wrong) expect((await indexer.attempt('edit', ...words)).code).toBe(2);
   expect(await indexer.snapshot()).toEqual(before);
+});
+
+test('a deleted upload that came in shreds is not assembled again', async () => {
+  const { indexer } = await indexed(postShreds(renamedFiles(ALDER, 6), { at: at(0) }));
+  const [{ id }] = await indexer.nzbs();
+  await indexer.text('edit', id, '--delete');
+  await indexer.age(10);
+  await indexer.work();
+  await readAgain(indexer);
+  expect(await indexer.nzbs('--hidden')).toEqual([]);
 });

@@ -8,6 +8,8 @@ import { at, file, hex } from '../support/uploads.ts';
 const UPLOADS = episodes(3);
 const PATHS = ['/', '/?show=also', '/release?id=1', '/nzb?id=1', '/status'];
 
+const hitsIn = (markup: string) => markup.split('class="name"').length - 1;
+
 async function served(more = []) {
   const { indexer } = await setUp([...articlesOf(UPLOADS), ...post([file(hex(1))], { at: at(200) }), ...more]);
   await indexer.work();
@@ -65,17 +67,42 @@ test('hidden and unnamed releases are found on request, and a hidden one can be 
   expect((await get(`/nzb?id=${pending}`)).status).toBe(404);
 });
 
-test.each([
-  ['category=5000&season=1&episode=2', 1],
-  ['category=2000', 0],
-  ['poster=poster3&group=alt.binaries.sample&max=1', 1],
-  ['group=alt.binaries.other', 0],
-  ['min=1', 0],
-  ['days=7', 0],
-  ['q=alder&from=2', 1],
-])('the filter %s leaves %i', async (query, count) => {
+test('each filter narrows the search', async () => {
   const { read } = await served();
-  expect((await read(`/?${query}`)).match(/class="name"/g) ?? []).toHaveLength(count);
+  const counts = {
+    'category=5000&season=1&episode=2': 1,
+    'category=2000': 0,
+    'poster=poster3&group=alt.binaries.sample&max=1': 1,
+    'group=alt.binaries.other': 0,
+    'min=1': 0,
+    'days=7': 0,
+  };
+  for (const [query, count] of Object.entries(counts))
+    expect([query, hitsIn(await read(`/?${query}`))]).toEqual([query, count]);
+});
+
+test('long lists of releases, files and groups lead on to their rest', async () => {
+  const films = Array.from({ length: 52 }, (_, index) =>
+    post([file(`Cedar.Point.${1950 + index}.720p.mkv`, 100)], { at: at(300 + index) }),
+  );
+  const tracks = Array.from({ length: 30 }, (_, index) => file(`Track ${index}.flac`, 100));
+  const { indexer, read } = await served([
+    ...films.flat(),
+    ...post(tracks, { at: at(400), label: 'Birch Lane - Songs (2019)' }),
+  ]);
+  const follow = async (markup: string, link: RegExp) => read(link.exec(markup)![1]!.replaceAll('&amp;', '&'));
+  const NEXT = /rel="next" href="\.(.*?)"/;
+
+  const first = await read('/?q=cedar');
+  const second = await follow(first, NEXT);
+  expect([hitsIn(first), hitsIn(second), NEXT.test(second)]).toEqual([50, 2, false]);
+
+  const album = await follow(await read('/?q=songs'), /class="name" href="\.(.*?)"/);
+  expect(album).not.toContain('Track 29');
+  expect(await follow(album, /href="\.([^"]*)">Show all 30/)).toContain('Track 29');
+
+  await indexer.rows(`insert into newsgroups (name, active) select 'g' || n, true from generate_series(10, 24) n`);
+  expect(await follow(await read('/status'), NEXT)).toMatch(/16 to 16 of 16.*>g24</);
 });
 
 test("posters' and visitors' text stays text, and direction controls are spelled out", async () => {

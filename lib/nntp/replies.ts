@@ -1,4 +1,5 @@
 import { MIB } from '../units.ts';
+import { joinChunks } from './blocks.ts';
 import { CODE } from './codes.ts';
 import { readCompressedBlock } from './compressed-block.ts';
 import { ServerFailure, Setback } from './errors.ts';
@@ -97,7 +98,7 @@ export class ReplyReader {
       if (end >= 0) {
         this.inbox.putBack(chunk.subarray(end));
         size += end - DOT_LINE_BYTES;
-        return size <= maxBytes ? Buffer.concat(kept, size) : null;
+        return size <= maxBytes ? joinChunks(kept, size) : null;
       }
       size += chunk.length;
       if (size > maxBytes + MAX_SKIPPED_BYTES) throw endless('reply');

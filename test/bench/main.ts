@@ -3,6 +3,7 @@ import { check } from './check.ts';
 import { downloads } from './downloads.ts';
 import { flat } from './flat.ts';
 import { matching, spots } from './nzbs.ts';
+import { page } from './page.ts';
 import { poll } from './poll.ts';
 import { ENGINES } from './rig.ts';
 import { search } from './search.ts';
@@ -31,7 +32,7 @@ const benchmarks = {
   spots: () => spots(releases / 10),
   matching: () => matching(releases),
   check: () => check(releases),
-  ...(ENGINES.includes('postgres') && { probers, search }),
+  ...(ENGINES.includes('postgres') && { probers, search: () => search(releases), page: () => page(releases) }),
 };
 
 const unknown = positionals.filter((name) => !(name in benchmarks));

@@ -22,14 +22,15 @@ async function groupIds(db: Db, names: string[]): Promise<number[]> {
 
 /** What a filter asks of a release's terms. There is always a condition, so that there is something to walk along. */
 export async function conditionsOf(db: Db, filter: Filter): Promise<Conditions> {
-  const { text = '', season, episode, categories, groups, poster, hidden } = filter;
+  const { text = '', season, episode, categories, groups, poster = '', hidden } = filter;
   const { wanted, excluded } = readQuery(text);
   const hasWords = wanted.length > 0;
+  // Punctuation alone finds nothing, here and for the poster.
   if (!hasWords && asksForWords(text)) wanted.push([]);
   if (season !== undefined) wanted.push([episodeTerm(season, episode), ...(hasWords ? [UNNUMBERED] : [])]);
   if (groups?.length) wanted.push((await groupIds(db, groups)).map(groupTerm));
-  if (poster?.trim())
-    wanted.push(...(posterTerms(poster).length > 0 ? posterTerms(poster).map((term) => [term]) : [[]]));
+  const ofPoster = posterTerms(poster).map((term) => [term]);
+  wanted.push(...(ofPoster.length === 0 && poster.trim() ? [[]] : ofPoster));
   if (hidden && hidden !== 'also') wanted.push((hidden === 'only' ? HIDDEN_REASONS : [hidden]).map(reasonTerm));
   if (categories ?? wanted.length === 0)
     wanted.push((categories ? categoriesWithin(categories) : CATEGORIES.map(idOf)).map(categoryTerm));

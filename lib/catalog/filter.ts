@@ -3,7 +3,7 @@ import { UsageError } from '../errors.ts';
 
 /** What to search for: the same for the API, `indexer search` and the page. Whatever is left out narrows nothing. */
 export interface Filter {
-  /** A name must have every word of it, but none that is written `--word`, `-word` or `!word`. */
+  /** A name must have every word of it, but none that is written `--word` or `!word`. */
   text?: string;
   season?: number;
   /** With `season`: a number, or a daily show's `03/14`. */

@@ -81,7 +81,7 @@ async function planMatches(db: Db, conditions: Conditions, filter: Filter, enoug
   const ways = waysToMeet(wanted);
   const isShort = rowsFor(rarest).every((term) => (weights.get(term) ?? 0) < SAMPLE_SIZE);
   const canLookUp = ways[0]!.length > 1 || isSized;
-  // A walk ends at the filter's date, and a look-up cannot leave out excluded words: neither counts here.
+  // A look-up is not narrowed by the date or by excluded words, so they are no reason to choose one.
   const test = passes({ wanted, excluded: [] }, { ...filter, postedSince: undefined });
   if (isShort || !canLookUp || (await shareThatMatches(db, rowsFor(rarest), test)) >= WORTH_A_WALK)
     return walked(db, rarest, narrowed, filter, enough);

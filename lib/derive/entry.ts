@@ -1,4 +1,3 @@
-import type { Row } from '../db/schema.ts';
 import type { ListedFile } from '../formats/listing.ts';
 import { distinct, partition } from '../lists.ts';
 import type { Assessment } from '../releases/assess.ts';
@@ -18,8 +17,7 @@ import {
 import { nameWords } from '../titles/search-words.ts';
 import { MAX_NAME_LENGTH, titleFacts } from '../titles/title-facts.ts';
 import { DAY } from '../units.ts';
-
-type Entry = Row<'catalog'>;
+import type { Entry } from './entries.ts';
 
 /** What is listed later than this after its posting is backfill, or was listed by a wrong clock. It is not news. */
 const NEWS_SECONDS = 3 * DAY;

@@ -3,7 +3,7 @@ import { caps } from './caps.ts';
 import { feed } from './feed.ts';
 import { isSearch, readFilter, readNumber } from './query.ts';
 import { findListed } from '../catalog/hits.ts';
-import { ApiError, type Reply } from './reply.ts';
+import { ApiError, type HttpReply } from './reply.ts';
 import type { Visit } from './visit.ts';
 
 function readId(parameters: URLSearchParams): number {
@@ -13,7 +13,7 @@ function readId(parameters: URLSearchParams): number {
 }
 
 /** Answers a request to `/api`, or throws an `ApiError`. */
-export async function answerApi({ request, url, context: { db }, access, admit, download }: Visit): Promise<Reply> {
+export async function answerApi({ request, url, context: { db }, access, admit, download }: Visit): Promise<HttpReply> {
   if (request.method !== 'GET' && request.method !== 'HEAD')
     throw new ApiError('wrong-method', 'The API is read-only: use GET');
   const parameters = url.searchParams;

@@ -2,7 +2,7 @@ import { groupBy } from '../lists.ts';
 import { packageVersion } from '../package.ts';
 import { CATEGORIES, categoryName, parentOf } from '../titles/categories.ts';
 import { PAGE_SIZE } from './query.ts';
-import { element, type Reply, xmlReply } from './reply.ts';
+import { element, type HttpReply, xmlReply } from './reply.ts';
 
 function categories(): string[] {
   return [...groupBy(CATEGORIES, ({ id }) => parentOf(id))].map(([parent, members]) =>
@@ -15,7 +15,7 @@ function categories(): string[] {
 }
 
 /** `supportedParams` is always stated: without it, Sonarr and Radarr assume that they can search by id. */
-export function caps(): Reply {
+export function caps(): HttpReply {
   return xmlReply(
     element('caps', {}, [
       element('server', { title: 'indexer', version: packageVersion() }),

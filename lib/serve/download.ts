@@ -9,7 +9,7 @@ import { nzbPieces } from '../formats/nzb.ts';
 import { hasArticles } from '../releases/family.ts';
 import { loadFamilies } from '../releases/load.ts';
 import { MB } from '../units.ts';
-import { ApiError, type Reply } from './reply.ts';
+import { ApiError, type HttpReply } from './reply.ts';
 
 export const NZB_TYPE = 'application/x-nzb';
 /** Room for a few hundred slow downloads of the largest releases. */
@@ -63,7 +63,7 @@ export class Downloads {
   }
 
   /** The id of a release that has been merged gives the NZB of the one it went into. */
-  async reply(id: number, { hidden } = { hidden: false }): Promise<Reply> {
+  async reply(id: number, { hidden } = { hidden: false }): Promise<HttpReply> {
     const { name, length, deflated } = await this.packed(id, hidden);
     if (this.heldBytes > this.maxHeldBytes) throw new ApiError('busy', 'Request limit reached');
     this.heldBytes += deflated.length;

@@ -3,7 +3,7 @@ import { distinct } from '../lists.ts';
 import { categoryName, parentOf } from '../titles/categories.ts';
 import { titleFacts } from '../titles/title-facts.ts';
 import { NZB_TYPE } from './download.ts';
-import { element, type Reply, textElement, xmlReply } from './reply.ts';
+import { element, type HttpReply, textElement, xmlReply } from './reply.ts';
 
 /** What the links in a feed are made of. */
 export interface Links {
@@ -49,7 +49,7 @@ function item(hit: Hit, { base, apiKey }: Links): string {
 }
 
 /** A page of listed releases as RSS. Each has one date, its post time: clients know a failed release again by it. */
-export function feed({ hits, total }: Found, offset: number, links: Links): Reply {
+export function feed({ hits, total }: Found, offset: number, links: Links): HttpReply {
   const channel = element('channel', {}, [
     textElement('title', 'indexer'),
     textElement('description', 'Usenet releases'),

@@ -1,12 +1,14 @@
 import type { Readable } from 'node:stream';
 import { escapeXml } from '../formats/xml.ts';
 
-export interface Reply {
+export interface HttpReply {
   status: number;
   headers: Record<string, string>;
   /** A stream is sent as fast as the client takes it. */
   body: string | Readable;
 }
+
+export type Reply = HttpReply;
 
 /** Newznab's error codes, each with an HTTP status, so that a downloader does not take an error for an NZB. */
 const ERRORS = {
@@ -21,7 +23,7 @@ const ERRORS = {
   unavailable: { code: 900, status: 503 },
 };
 
-const ERROR_HEADERS: Partial<Record<keyof typeof ERRORS, Reply['headers']>> = {
+const ERROR_HEADERS: Partial<Record<keyof typeof ERRORS, HttpReply['headers']>> = {
   'wrong-method': { Allow: 'GET, HEAD' },
   busy: { 'Retry-After': '60' },
 };
@@ -52,12 +54,12 @@ export function textElement(name: string, text: string, attributes: Attributes =
   return `<${startOf(name, attributes)}>${escapeXml(text)}</${name}>`;
 }
 
-export function xmlReply(root: string, type = 'application/xml'): Reply {
+export function xmlReply(root: string, type = 'application/xml'): HttpReply {
   const body = `<?xml version="1.0" encoding="UTF-8"?>\n${root}\n`;
   return { status: 200, headers: { 'Content-Type': `${type}; charset=utf-8` }, body };
 }
 
-export function errorReply({ kind, message }: ApiError): Reply {
+export function errorReply({ kind, message }: ApiError): HttpReply {
   const { code, status } = ERRORS[kind];
   const { headers, body } = xmlReply(element('error', { code, description: message }));
   return { status, headers: { ...headers, ...ERROR_HEADERS[kind] }, body };

@@ -11,7 +11,7 @@ import { answerApi } from './api.ts';
 import { Downloads } from './download.ts';
 import { Guesses } from './guesses.ts';
 import { logLine } from './log.ts';
-import { ApiError, errorReply, type Reply } from './reply.ts';
+import { ApiError, errorReply, type HttpReply } from './reply.ts';
 import type { Handler } from './visit.ts';
 
 export interface ServerOptions {
@@ -52,7 +52,7 @@ function requestUrl({ url = '', headers: { host = '' } }: IncomingMessage, ownUr
   return new URL(`${origin}/${url.replace(/^(?:https?:\/\/[^/]*)?\/*/, '')}`);
 }
 
-function replyToError(error: unknown, { warn }: Context): Reply {
+function replyToError(error: unknown, { warn }: Context): HttpReply {
   if (error instanceof ApiError) return errorReply(error);
   if (error instanceof UsageError) return errorReply(new ApiError('wrong-parameter', error.message));
   warn(`indexer serve: ${messageOf(explainOutage(error) ?? error)}`);
@@ -70,7 +70,11 @@ function whenOver({ socket }: IncomingMessage, response: ServerResponse): Promis
   });
 }
 
-async function send(response: ServerResponse, { status, headers, body }: Reply, over: Promise<void>): Promise<void> {
+async function send(
+  response: ServerResponse,
+  { status, headers, body }: HttpReply,
+  over: Promise<void>,
+): Promise<void> {
   const length = typeof body === 'string' && { 'Content-Length': Buffer.byteLength(body) };
   response.writeHead(status, { ...HEADERS, ...headers, ...length });
   if (typeof body === 'string') {

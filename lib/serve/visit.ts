@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Context } from '../jobs/job.ts';
 import type { Access, KeyHolder } from './access.ts';
-import type { Reply } from './reply.ts';
+import type { HttpReply } from './reply.ts';
 
 /** One request, and what is needed to answer it. */
 export interface Visit {
@@ -12,7 +12,7 @@ export interface Visit {
   /** Whose key this is. It names them in the log. For a wrong key it gives null, and takes its time to. */
   admit: (key: string) => Promise<KeyHolder | null>;
   /** A listed release's NZB, or with `hidden` any that has articles. It throws an `ApiError` if there is none. */
-  download: (id: number, options?: { hidden: boolean }) => Promise<Reply>;
+  download: (id: number, options?: { hidden: boolean }) => Promise<HttpReply>;
 }
 
-export type Handler = (visit: Visit) => Promise<Reply>;
+export type Handler = (visit: Visit) => Promise<HttpReply>;

@@ -14,7 +14,7 @@ export interface Clues {
   hint?: number | null;
 }
 
-type Kind = ReturnType<typeof marks.kindOfFiles>;
+type FileKind = ReturnType<typeof marks.kindOfFiles>;
 
 const ADULT = /\bXXX\b/;
 /** `Some.Words-GROUP`: all that the scene releases says what it is, but for games. */
@@ -24,7 +24,7 @@ const NUMBERED = /\b(?:ep?\d+|0\d{3})\b/i;
 /** The parser also knows `WEB`, `CAM` and `TS`, which are words in other names too. */
 const VIDEO_SOURCE = /rip|mux|-dl|bluray|dvd|tv/i;
 
-const isOf = (parent: string, kind: Kind): kind is CategoryName => kind?.startsWith(`${parent}/`) ?? false;
+const isOf = (parent: string, kind: FileKind): kind is CategoryName => kind?.startsWith(`${parent}/`) ?? false;
 
 /** Files do not lie, but a name can tell more: that a PDF is a magazine, or an MP3 a book. */
 function byFiles({ text }: TitleFacts, kind: CategoryName): CategoryName {
@@ -34,7 +34,7 @@ function byFiles({ text }: TitleFacts, kind: CategoryName): CategoryName {
 }
 
 /** What a name or the files leave no doubt of. */
-function sureCategories(facts: TitleFacts, kind: Kind): CategoryName[] | undefined {
+function sureCategories(facts: TitleFacts, kind: FileKind): CategoryName[] | undefined {
   const { text, height, codec, source = '', episodes, seasons, isPlainlyNumbered } = facts;
   const isEpisode = isPlainlyNumbered && seasons.length > 0 && episodes.length > 0;
   const isSceneMusic = marks.SCENE_MUSIC.test(text) && !isEpisode;

@@ -19,7 +19,7 @@ const PLAIN: Record<string, string> = {
 const SPECIAL_LETTERS = new RegExp(`[${Object.keys(PLAIN).join('')}]`, 'g');
 const APOSTROPHES = /['`´‘’ʼ]/g;
 /** `O.W.L.` and `2.0`, which clients send without their dots. */
-const DOTTED = /(?<![\p{L}\p{N}'])(?:\p{L}(?:[. _]\p{L})+|\d{1,3}(?:[. _,:]\d{1,3})+)(?![\p{L}\p{N}])/gu;
+const DOTTED = /(?<![\p{L}\p{N}'])(?:\p{L}(?:[. _*-]\p{L})+|\d{1,3}(?:[. _,:-]\d{1,3})+)(?![\p{L}\p{N}])/gu;
 /** What an apostrophe leaves of a word: `Miller s`, `L Amour`. */
 const CLITIC = /^(?:\p{L}|ll|re|ve|qu)$/u;
 /** A title ends at its year, its numbering or its resolution. */
@@ -28,7 +28,8 @@ const MAX_TITLE_WORDS = 6;
 /** `E1010`, `05v2`, `12END` and `Formula1`. */
 const NUMBER_WITHIN = /^(?:ep?|(\p{L}{3,}))?(\d+)(?:v\d|end)?$/u;
 const NUMBERING = /^s(\d{1,4})(?:e(\d{1,5}))?$/;
-const EXCLUDED = /(?<=^|\s)(?:--?|!)("[^"]*"|[\p{L}\p{N}]\S*)/gu;
+/** One dash counts only at the end of a query, since titles have it too: `Lantern -The Last Wick-`. */
+const EXCLUDED = /(?<=^|\s)(?:--|!|-(?=\w+(?:\s+[-!]\S+)*\s*$))("[^"]*"|[\p{L}\p{N}]\S*)/gu;
 
 /** Scripts that are written without spaces between words, or with endings joined on. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}`;
@@ -66,7 +67,7 @@ const padded = (word: string): string =>
 const spellings = (words: string[]): string[] =>
   distinct(words.flatMap((word) => [word, withoutUmlauts(padded(word))]).map(plainWord));
 
-const undotted = (folded: string): string[] => (folded.match(DOTTED) ?? []).map((run) => run.replace(/[. _,:]/g, ''));
+const undotted = (folded: string): string[] => (folded.match(DOTTED) ?? []).map((run) => run.replace(/[. _,:*-]/g, ''));
 
 /** The characters of each run of an unspaced script. */
 function unspacedRuns(folded: string): string[][] {

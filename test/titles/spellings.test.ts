@@ -16,7 +16,7 @@ test.each([
   ["L'Étang", 'L.Etang', 'Letang'],
   ["We'll Row", 'We ll Row', 'Well Row'],
   ['Tinman 2.0', 'Tinman 20', 'Tinman.2.0', 'Tinman 2 0'],
-  ['11.22.64', '112264'],
+  ['11.22.64', '11-22-64', '112264'],
   ['Q.U.I.L.L.', 'QUILL', 'Q U I L L'],
   ['Moth-Man', 'Mothman', 'Moth Man'],
   ['Racer 9', 'Racer9'],

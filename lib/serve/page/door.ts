@@ -3,7 +3,7 @@ import { createHmac, timingSafeEqual } from 'node:crypto';
 import { text } from 'node:stream/consumers';
 import type { IncomingMessage } from 'node:http';
 import { DAY, KIB } from '../../units.ts';
-import type { Reply } from '../reply.ts';
+import type { HttpReply } from '../reply.ts';
 import type { Visit } from '../visit.ts';
 import { framed } from './frame.ts';
 import { html, link } from './html.ts';
@@ -22,13 +22,13 @@ function cookie({ headers }: IncomingMessage, value: string, seconds: number): R
   return { 'Set-Cookie': `indexer=${value}; Max-Age=${seconds}; HttpOnly; SameSite=Lax${secure}` };
 }
 
-const seeOther = (location: string, headers: Record<string, string>): Reply => ({
+const seeOther = (location: string, headers: Record<string, string>): HttpReply => ({
   status: 303,
   headers: { Location: location, ...headers },
   body: '',
 });
 
-function keyForm(status: number, refusal?: string): Reply {
+function keyForm(status: number, refusal?: string): HttpReply {
   const body = html`<form class="card door" method="post">
     <h1>indexer</h1>
     <label for="key">Your key</label>
@@ -52,7 +52,7 @@ function keyForm(status: number, refusal?: string): Reply {
 }
 
 /** Null for a visitor whose cookie is good; for any other, the form. */
-export async function turnAway({ request, url, access, admit }: Visit): Promise<Reply | null> {
+export async function turnAway({ request, url, access, admit }: Visit): Promise<HttpReply | null> {
   const [, token] = COOKIE.exec(request.headers.cookie ?? '') ?? [];
   if (!token) return keyForm(url.pathname === '/' ? 200 : 401);
   const holder = access.holders.find(({ key }) => timingSafeEqual(Buffer.from(tokenOf(key)), Buffer.from(token)));
@@ -63,7 +63,7 @@ export async function turnAway({ request, url, access, admit }: Visit): Promise<
 }
 
 /** Takes the key from the form, and leads on to `path`. */
-export async function enter({ request, admit }: Visit, path: string): Promise<Reply> {
+export async function enter({ request, admit }: Visit, path: string): Promise<HttpReply> {
   if (!(Number(request.headers['content-length']) <= MAX_FORM_BYTES))
     return keyForm(413, 'That is too long for a key.');
   const holder = await admit(new URLSearchParams(await text(request)).get('key')?.trim() ?? '');
@@ -71,4 +71,4 @@ export async function enter({ request, admit }: Visit, path: string): Promise<Re
   return seeOther(path, cookie(request, tokenOf(holder.key), COOKIE_SECONDS));
 }
 
-export const leave = ({ request }: Visit): Reply => seeOther(link(''), cookie(request, '', 0));
+export const leave = ({ request }: Visit): HttpReply => seeOther(link(''), cookie(request, '', 0));

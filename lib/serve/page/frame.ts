@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { h } from 'preact';
 import { render } from 'preact-render-to-string';
-import type { Reply } from '../reply.ts';
+import type { HttpReply } from '../reply.ts';
 import { type Html, html, link } from './html.ts';
 import { STYLE } from './style.ts';
 
@@ -59,7 +59,7 @@ function header(current: Tab | undefined): Html {
 }
 
 /** A whole document. Only one who has given a key gets its header. */
-export function framed({ title, body, tab, status = 200 }: Screen, { isAdmitted }: { isAdmitted: boolean }): Reply {
+export function framed({ title, body, tab, status = 200 }: Screen, { isAdmitted }: { isAdmitted: boolean }): HttpReply {
   const head = html`<head>
     <meta charset="utf-8" />
     <meta name="viewport" content="width=device-width, initial-scale=1" />

@@ -3,7 +3,7 @@ import { releaseId } from '../../cli/values.ts';
 import { explainOutage } from '../../db/outage.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import type { Context } from '../../jobs/job.ts';
-import { ApiError, type Reply } from '../reply.ts';
+import { ApiError, type HttpReply } from '../reply.ts';
 import type { Visit } from '../visit.ts';
 import { enter, leave, turnAway } from './door.ts';
 import { framed, notice, type Screen } from './frame.ts';
@@ -13,7 +13,7 @@ import { statusScreen } from './status-screen.ts';
 
 const idIn = ({ searchParams }: URL): number => releaseId(searchParams.get('id') ?? '');
 
-type Route = (visit: Visit) => Promise<Screen | Reply>;
+type Route = (visit: Visit) => Promise<Screen | HttpReply>;
 
 function screen(draw: (context: Context, url: URL) => Promise<Screen>): Route {
   return ({ context, url }) => atOneMoment(context.db, (db) => draw({ ...context, db }, url));
@@ -37,7 +37,7 @@ function screenOfError(error: unknown, { context }: Visit): Screen {
 }
 
 /** Answers a browser. Nothing here changes the store. */
-export async function page(visit: Visit): Promise<Reply> {
+export async function page(visit: Visit): Promise<HttpReply> {
   const { request, url } = visit;
   const route = ROUTES.get(url.pathname);
   if (request.method === 'POST' && url.pathname === '/leave') return leave(visit);

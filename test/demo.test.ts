@@ -15,6 +15,7 @@ test("the demo names its feed on one screen, and leaves the user's store and pro
     'Copper.Tides.S03E01.720p.WEB-OWL 8',
     'Harbour.Lights.S02E04.1080p.WEB-OWL 1',
     'Harbour.Lights.S02E04.1080p.WEB-OWL 2',
+    'Lantern.Parade.2024.1080p-HERON 2',
     'Paper.Comets.2019.2160p-MOTH 6',
     'Saltmarsh.Signal.2023.1080p-WREN 7',
     'The.Glass.Orchard.2021.1080p-FERN 7',
@@ -23,7 +24,7 @@ test("the demo names its feed on one screen, and leaves the user's store and pro
   for (const words of ['7 joined via par2', '2 joined via sidecar', 'same hash', 'needs a password', 'nothing tells']) {
     expect(screen).toContain(words);
   }
-  expect(screen).toContain(`Wrote 7 NZBs to ${out}`);
+  expect(screen).toContain(`Wrote 8 NZBs to ${out}`);
   expect(screen.split('\n').length).toBeLessThan(24);
   expect(readdirSync(home)).toEqual(['indexer.env']);
   expect(provider.stats.peakConnections).toBe(0);

@@ -2,6 +2,7 @@ import { HOUR, MB } from '../units.ts';
 import { noise, par2Set, rarSet, type SampleFile, sevenZipSet } from './packing.ts';
 import { type Article, post, type PostedFile, type PostOptions } from './posting.ts';
 import { md5 } from './sample-file.ts';
+import { postShreds } from './shred.ts';
 
 /** One upload of the sample feed, with the trick that it stands for. */
 export interface SampleUpload {
@@ -12,6 +13,8 @@ export interface SampleUpload {
 interface Sample extends Pick<PostOptions, 'counter'> {
   trick: string;
   files: PostedFile[];
+  /** Each article goes out under a random subject and poster of its own. */
+  isShredded?: boolean;
 }
 
 /** Real uploads are a thousand times this size. */
@@ -42,6 +45,11 @@ function scattered(title: string): Sample {
   return { trick: 'scattered', files, counter: false };
 }
 
+function shredded(title: string): Sample {
+  const original = video(title);
+  return { trick: 'shredded', files: [original, ...par2Set(title, [original])], isShredded: true };
+}
+
 /** A video with its par2 set, and the same video again with nothing that tells its name. */
 function twins(title: string): Sample[] {
   const original = video(title);
@@ -70,6 +78,7 @@ function samples(): Sample[] {
     { trick: 'name in rar', files: packed(rarSet, 'Tin.Meridian.S01E07.720p.WEB-KITE') },
     { trick: 'name in 7z', files: packed(sevenZipSet, 'Paper.Comets.2019.2160p-MOTH') },
     scattered('Saltmarsh.Signal.2023.1080p-WREN'),
+    shredded('Lantern.Parade.2024.1080p-HERON'),
     withSidecar('Copper.Tides.S03E01.720p.WEB-OWL'),
     { trick: 'encrypted', files: rarSet(gibberish(locked), [video(locked)], VOLUMES, { encryptedHeaders: true }) },
     { trick: 'junk', files: [{ name: md5('junk').toString('hex').slice(0, 24), data: noise('junk', MB) }] },
@@ -78,8 +87,9 @@ function samples(): Sample[] {
 
 /** The demo's uploads, all made up: an hour apart, each from another poster, and long enough ago to have settled. */
 export function sampleFeed(): SampleUpload[] {
-  return samples().map(({ trick, files, ...options }, index, all) => {
+  return samples().map(({ trick, files, isShredded, ...options }, index, all) => {
     const at = new Date(Date.now() - (all.length - index) * HOUR * 1000);
+    if (isShredded) return { trick, articles: postShreds(files, { at }) };
     return { trick, articles: post(files, { at, from: `poster${index + 1}@sample.invalid`, ...options }) };
   });
 }

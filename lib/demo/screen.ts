@@ -1,7 +1,7 @@
 import chalk from 'chalk';
 import type { NameSource } from '../db/tables/facts.ts';
 import { formatBytes, formatCount, plural } from '../units.ts';
-import type { Result, Tour } from './tour.ts';
+import type { SampleOutcome, Tour } from './tour.ts';
 
 const TRICK_WIDTH = 14;
 
@@ -14,7 +14,7 @@ const FOUND: Partial<Record<NameSource, string>> = {
   twin: 'same hash and size',
 };
 
-function describeResult({ name, source, pieces, joinedBy, encrypted, hidden }: Result): string {
+function describeOutcome({ name, source, pieces, joinedBy, encrypted, hidden }: SampleOutcome): string {
   if (hidden || !source) return chalk.yellow(`not listed: ${encrypted ? 'needs a password' : 'nothing tells a name'}`);
   const how = pieces > 1 ? `${pieces} joined via ${joinedBy.join(', ')}` : FOUND[source];
   return `${chalk.green.bold(name)}  ${chalk.dim(how)}`;
@@ -24,12 +24,10 @@ function describeResult({ name, source, pieces, joinedBy, encrypted, hidden }: R
 export function describeTour({ uploads, articles, postedBytes, probes, probeBytes, folder, nzbs }: Tour): string {
   return [
     `Indexed a sample feed from a news server on loopback: ${formatCount(articles)} articles, ${formatBytes(postedBytes)}.`,
-    '',
     ...uploads.flatMap((result) => [
       `${chalk.bold(result.trick.padEnd(TRICK_WIDTH))}${chalk.dim(result.subject)}`,
-      `${'→ '.padStart(TRICK_WIDTH)}${describeResult(result)}`,
+      `${'→ '.padStart(TRICK_WIDTH)}${describeOutcome(result)}`,
     ]),
-    '',
     `Fetched ${plural(probes, 'article')}, ${formatBytes(probeBytes)}. Wrote ${plural(nzbs.length, 'NZB')} to ${folder}`,
     'Next: set NNTP_URL to your provider, then run `indexer doctor`.',
   ].join('\n');

@@ -8,12 +8,13 @@ import { addGroups } from '../operator/groups.ts';
 import { assess } from '../releases/assess.ts';
 import type { Family } from '../releases/family.ts';
 import { loadFamilies } from '../releases/load.ts';
+import { isStretch } from '../releases/stretch.ts';
 import { run } from '../run.ts';
 import type { SampleUpload } from './feed.ts';
 import { SAMPLE_GROUP } from './posting.ts';
 
 /** What the indexer made of one sample upload. */
-export interface Result {
+export interface SampleOutcome {
   trick: string;
   subject: string;
   name: string | null;
@@ -26,7 +27,7 @@ export interface Result {
 }
 
 export interface Tour {
-  uploads: Result[];
+  uploads: SampleOutcome[];
   articles: number;
   postedBytes: number;
   probes: number;
@@ -40,9 +41,12 @@ async function allFamilies(db: Db): Promise<Family[]> {
   return loadFamilies(db, rows.map(idOf));
 }
 
-function resultOf({ trick, articles }: SampleUpload, families: Family[]): Result {
-  const { messageId, subject } = articles[0]!;
-  const family = families.find(({ files }) => files.some(({ posted }) => posted.samples[0]?.messageId === messageId))!;
+function outcomeOf({ trick, articles }: SampleUpload, families: Family[]): SampleOutcome {
+  const { subject } = articles[0]!;
+  const own = new Set(articles.map(({ messageId }) => messageId));
+  const family = families.find(
+    ({ root, files }) => !isStretch(root) && own.has(files[0]!.posted.samples[0]!.messageId),
+  )!;
   const { names, encrypted, hidden } = assess(family, []);
   return {
     trick,
@@ -60,19 +64,19 @@ function resultOf({ trick, articles }: SampleUpload, families: Family[]): Result
 export async function takeTour(context: Context, feed: SampleUpload[], folder: string): Promise<Tour> {
   const { db } = context;
   await addGroups(context, [SAMPLE_GROUP], 0);
-  await run(context, { limit: Infinity, seconds: Infinity });
+  const { stages = [] } = await run(context, { limit: Infinity, seconds: Infinity });
   const nzbs: string[] = [];
   await exportNzbs(context, { ids: [], hidden: false }, folder, (path) => nzbs.push(path));
 
   const families = await allFamilies(db);
-  const inspections = families.flatMap((family) => family.inspections);
+  const probing = stages.filter(({ verb }) => verb === 'probe' || verb === 'assemble');
   const articles = feed.flatMap((upload) => upload.articles);
   return {
-    uploads: feed.map((upload) => resultOf(upload, families)),
+    uploads: feed.map((upload) => outcomeOf(upload, families)),
     articles: articles.length,
     postedBytes: sumOf(articles, ({ bytes }) => bytes),
-    probes: inspections.length,
-    probeBytes: sumOf(inspections, ({ bytes }) => bytes),
+    probes: sumOf(probing, ({ verb, done, counts }) => (verb === 'probe' ? done : (counts.probes ?? 0))),
+    probeBytes: sumOf(probing, ({ counts }) => counts.bytes ?? 0),
     folder,
     nzbs,
   };

@@ -36,6 +36,16 @@ const STRICTER: Likeness[] = [
 export const isFullLike = (head: Shred, { header }: Shred, { tolerance }: Likeness): boolean =>
   Math.abs(header.bytes - head.header.bytes) <= tolerance * head.header.bytes + HEADER_BYTES;
 
+/** Whether an article has the size of the last one of a file, going by the size of a full one. */
+export function mayEndFile(
+  { header }: Shred,
+  full: Shred,
+  { size, partSize }: Pick<Answer, 'size' | 'partSize'>,
+): boolean {
+  const bytes = (full.header.bytes * (((size - 1) % partSize) + 1)) / partSize;
+  return Math.abs(header.bytes - bytes) <= BY_SIZE.tolerance * bytes + OVERHEAD_BYTES;
+}
+
 /** The last tie that has an article of the file, by bisection. It looks first at `guess`. */
 async function lastOwnTie(ties: Shred[][], guess: number, file: Answer, answers: Answers): Promise<number> {
   let [low, high] = [0, guess];
@@ -49,9 +59,7 @@ async function lastOwnTie(ties: Shred[][], guess: number, file: Answer, answers:
 
 /** The short article that ends the file, if its size predicts one and that is there. */
 async function shortLast(head: Shred, file: Answer, odd: Shred[], answers: Answers): Promise<Shred | undefined> {
-  const bytes = (head.header.bytes * (file.size - (file.total - 1) * file.partSize)) / file.partSize;
-  const miss = ({ header }: Shred): number => Math.abs(header.bytes - bytes);
-  const likely = odd.filter((shred) => miss(shred) <= BY_SIZE.tolerance * bytes + OVERHEAD_BYTES);
+  const likely = odd.filter((shred) => mayEndFile(shred, head, file));
   for (const shred of likely.slice(0, LAST_TRIES)) {
     const answer = await answers.of(shred);
     if (answer && isSameFile(answer, file)) return shred;

@@ -24,9 +24,9 @@ export async function downloadFile(nzb: string, inn: Inn, scratch: string, more 
   return hashesIn(destination);
 }
 
-/** Only NZBGet's server mode fetches an NZB by itself. */
-export async function downloadUrl(url: string, inn: Inn, scratch: string): Promise<string[]> {
-  const { config, destination, controlPort } = await configure(inn, scratch);
+/** Only NZBGet's server mode fetches an NZB by itself, or heeds its password. A path will do for `url`. */
+export async function downloadUrl(url: string, inn: Inn, scratch: string, more = {}): Promise<string[]> {
+  const { config, destination, controlPort } = await configure(inn, scratch, more);
   const server = spawn('nzbget', ['-c', config, '--server'], { stdio: 'ignore' });
   const exited = once(server, 'exit');
   try {

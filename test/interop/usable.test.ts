@@ -7,7 +7,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { noise } from '../../lib/demo/packing.ts';
 import { ENTRY_POINT } from '../support/indexer.ts';
 import { GROUP, type Inn, startInn } from './inn.ts';
-import { downloadFile, REPAIR_AND_UNPACK } from './nzbget.ts';
+import { downloadUrl, REPAIR_AND_UNPACK } from './nzbget.ts';
 import { LOOPBACK, run } from './programs.ts';
 
 const HOUR_MS = 3_600_000;
@@ -80,7 +80,7 @@ async function indexed(title: string, settings = {}) {
   return { ...releases[0], nzb: files[0] };
 }
 
-const download = (nzb: string, more = {}) => downloadFile(nzb, first, scratch, { ...REPAIR_AND_UNPACK, ...more });
+const download = (nzb: string, more = {}) => downloadUrl(nzb, first, scratch, { ...REPAIR_AND_UNPACK, ...more });
 
 test('an encrypted archive unpacks from our NZB', async () => {
   const title = 'Salt.Orchard.2019.1080p.WEB.x264-DEMO';

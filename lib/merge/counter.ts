@@ -37,8 +37,7 @@ function postingOf(seed: Release, releases: Release[]): Release[] {
 export function findRun(seed: Release, posting: Release[]): Release[] | string {
   const total = seed.file_total;
   const numbers = new Set(posting.map(counterNumber));
-  if (numbers.size < total)
-    return `has ${numbers.size} of its counter's ${total} files among its neighbours; waiting for par2 or a stem`;
+  if (numbers.size < total) return `has ${numbers.size} of its counter's ${total} files; waiting for par2 or a stem`;
   if (posting.length === total) return posting;
 
   const start = posting.findIndex(({ id }) => id === seed.id) - counterNumber(seed) + 1;

@@ -15,16 +15,16 @@ export interface Anchor extends Pick<Row<'par2_sets'>, 'release_id' | 'set_id' |
 }
 
 /** A release in one of its groups, within 48 hours of the anchor. */
-interface Found extends Pick<Row<'releases'>, 'id' | 'merged_into'> {
+interface InGroup extends Pick<Row<'releases'>, 'id' | 'merged_into'> {
   group_id: number;
 }
 
-export interface Holder extends Found {
+export interface Holder extends InGroup {
   recovery: boolean;
 }
 
 /** A release with a file that has a described file's hash. */
-export interface HashMatch extends Found {
+export interface HashMatch extends InGroup {
   file_id: Buffer;
   /** The size that its yEnc header states. */
   size: number;

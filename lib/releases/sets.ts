@@ -1,6 +1,7 @@
 import { type ExpressionOrFactory, sql, type SqlBool } from 'kysely';
 import { anyBytes, insertRows, rowsOf } from '../db/bulk.ts';
 import type { Db, Row, Schema } from '../db/schema.ts';
+import { inKeyOrder } from '../lists.ts';
 
 export interface Par2Set {
   /** How many files it describes; null until a Main packet has been read. */
@@ -41,7 +42,10 @@ export async function loadSets(db: Db, setIds: Buffer[]): Promise<Map<string, Pa
 
 /** Stores what sets describe. A row that is there already is locked, so that `dropSets` waits for its new holder. */
 export function addDescribed(trx: Db, files: Row<'par2_files'>[]): Promise<void> {
-  const inOrder = files.toSorted((a, b) => a.set_id.compare(b.set_id) || a.file_id.compare(b.file_id));
+  // An index and its volumes describe the same files.
+  const inOrder = inKeyOrder(
+    new Map(files.map((row) => [`${row.set_id.toString('hex')} ${row.file_id.toString('hex')}`, row])),
+  );
   return insertRows(trx, 'par2_files', inOrder, (conflict) =>
     conflict.columns(['set_id', 'file_id']).doUpdateSet({ size: 0 }).where(sql.lit(false)),
   );

@@ -117,6 +117,14 @@ test('a file list stays for a holder that is stored while its last one goes', as
   expect(await sizes(indexer, 'par2_sets', 'par2_files')).toEqual([1, 3]);
 });
 
+test('two holders that are stored together may describe the same files', async () => {
+  const { indexer } = await setUp();
+  const id = Buffer.alloc(16, 1);
+  const described = { set_id: id, file_id: id, hash: id, size: 5, name: 'a.bin' };
+  await addDescribed(indexer.store!.db, [described, { ...described }]);
+  expect(await indexer.count('par2_files')).toBe(1);
+});
+
 test('a named release without a payload goes once none can be waiting, unless the operator has spoken of it', async () => {
   const strays = ['Alder.Creek.2018', 'Birch.Lane.2019'].map((title, n) =>
     post(plainFiles(title).slice(0, 1), { at: at(60 * n) }),

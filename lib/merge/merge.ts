@@ -13,12 +13,12 @@ import { volumesRule } from './volumes.ts';
 const BATCH_SIZE = 500;
 
 /** Returns the seeds that stay queued. */
-type Step = (job: Job, seeds: number[]) => Promise<number[]>;
+type MergeStep = (job: Job, seeds: number[]) => Promise<number[]>;
 
-const following = (rule: JoinRule): [Task, Step] => [rule.task, (job, seeds) => followLeads(job, rule, seeds)];
+const following = (rule: JoinRule): [Task, MergeStep] => [rule.task, (job, seeds) => followLeads(job, rule, seeds)];
 
 /** In order: each rule sees what the ones before it have joined. */
-const STEPS: [Task, Step][] = [
+const STEPS: [Task, MergeStep][] = [
   ...[keyRule, counterRule, volumesRule, par2Rule, stemRule].map(following),
   ['twin', (job, seeds) => judgeTwins(job, seeds).then(() => [])],
 ];

@@ -19,7 +19,7 @@ interface InGroup extends Pick<Row<'releases'>, 'id' | 'merged_into'> {
   group_id: number;
 }
 
-export interface Holder extends InGroup {
+export interface SetHolder extends InGroup {
   recovery: boolean;
 }
 
@@ -36,7 +36,7 @@ function anchorRows(anchors: Anchor[]): AliasedRawBuilder<Anchor, 'anchor'> {
 }
 
 /** The holders of each anchor's set, by the anchor's number. Those of other groups cannot crowd out its own group's. */
-export async function findHolders(db: Db, anchors: Anchor[]): Promise<Map<number, Holder[]>> {
+export async function findHolders(db: Db, anchors: Anchor[]): Promise<Map<number, SetHolder[]>> {
   const inGroups = (operator: '=' | '<>') =>
     db
       .selectFrom(anchorRows(anchors))

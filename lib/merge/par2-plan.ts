@@ -4,7 +4,7 @@ import { type Family, postedFrom } from '../releases/family.ts';
 import type { Release } from '../releases/release.ts';
 import { type Par2Set, shortSetId } from '../releases/sets.ts';
 import { type Described, DescribedFiles, isDescribedBy } from './described.ts';
-import type { HashMatch, Holder } from './par2-evidence.ts';
+import type { HashMatch, SetHolder } from './par2-evidence.ts';
 import { respectUnmerges } from './parted.ts';
 import { familiesOf, gapBetween, type JoinPlan, leaveApart, oneOfEach, PAUSE_SECONDS, rootIdOf } from './rule.ts';
 
@@ -20,30 +20,30 @@ export interface Par2Evidence {
   anchor: number;
   /** The anchor's group. */
   group: number;
-  holders: Holder[];
+  holders: SetHolder[];
   matches: HashMatch[];
 }
 
 type Families = Map<number, Family>;
 
 /** The roots of the families that have something in the anchor's group, and of those that have it only in others. */
-interface Whereabouts {
+interface Sides {
   here: number[];
   elsewhere: number[];
 }
 
 const describedCount = ({ fileCount, files }: Par2Set): number => Math.max(fileCount ?? 0, files.length);
 
-function whereabouts(found: { id: number; group_id: number }[], group: number, families: Families): Whereabouts {
+function sidesOf(found: { id: number; group_id: number }[], group: number, families: Families): Sides {
   const rootsOf = (some: { id: number }[]): number[] => distinct(some.map(({ id }) => families.get(id)?.id ?? id));
   const here = rootsOf(found.filter(({ group_id }) => group_id === group));
   return { here, elsewhere: rootsOf(found).filter((id) => !here.includes(id)) };
 }
 
-const isInBoth = ({ here, elsewhere }: Whereabouts): boolean => here.length > 0 && elsewhere.length > 0;
+const isInBoth = ({ here, elsewhere }: Sides): boolean => here.length > 0 && elsewhere.length > 0;
 
 /** The same for every copy of the par2 file by which a release holds the set. */
-function par2FileOf({ id }: Holder, families: Families): string | undefined {
+function par2FileOf({ id }: SetHolder, families: Families): string | undefined {
   const par2 = families
     .get(id)
     ?.inspections.find(({ release_id, kind, hash }) => release_id === id && kind === 'par2' && hash);
@@ -52,7 +52,7 @@ function par2FileOf({ id }: Holder, families: Families): string | undefined {
 
 /** Different recovery volumes, each posted alone, are one holder. The same one twice makes two; a repost does not. */
 function countHolders({ holders, group }: Par2Evidence, families: Families): number {
-  const memberOf = ({ id }: Holder): Release | undefined =>
+  const memberOf = ({ id }: SetHolder): Release | undefined =>
     families.get(id)?.members.find((member) => member.id === id);
   const postings = oneOfEach(
     holders.filter(({ group_id }) => group_id === group),
@@ -79,12 +79,12 @@ function matchFiles({ set, group, holders, matches }: Par2Evidence, families: Fa
     const found = byFile
       .get(described.file_id.toString('hex'))
       ?.filter((match) => isBorneOut(match, described, families));
-    return { described, ...whereabouts(found ?? [], group, families) };
+    return { described, ...sidesOf(found ?? [], group, families) };
   });
   const par2Files = [...groupBy(holders, (holder) => par2FileOf(holder, families)).values()];
   const isRepostedElsewhere =
     files.some((file) => isInBoth(file) && !isSidecar(file.described.name, file.described.size)) ||
-    par2Files.some((copies) => isInBoth(whereabouts(copies, group, families)));
+    par2Files.some((copies) => isInBoth(sidesOf(copies, group, families)));
   return files
     .map(({ here, elsewhere }) => (here.length > 0 || isRepostedElsewhere ? here : elsewhere))
     .filter(({ length }) => length > 0);
@@ -144,7 +144,7 @@ export function planPar2(evidence: Par2Evidence, families: Families): JoinPlan {
 
   const [unique, ambiguous] = partition(matchFiles(evidence, families), ({ length }) => length === 1);
   const matched = familiesOf(unique.flat(), families);
-  const { here, elsewhere } = whereabouts(holders, group, families);
+  const { here, elsewhere } = sidesOf(holders, group, families);
   const holding = [...familiesOf(here, families), ...matched.filter(({ id }) => elsewhere.includes(id))];
   const payloads = choosePayloads(set, holding, matched);
   const doubts = [

@@ -55,6 +55,7 @@ language sql immutable strict parallel safe as $$
     where one collate "C" >= other and one not like '@%' and other not like '@%')
 $$;
 
--- The pairs of a very long name would be too many. Every search reads the list of recent additions, so it is short.
-create index catalog_by_terms on catalog using gin (term_keys(terms, cardinality(terms) <= 48))
+-- A very long name's pairs would be too many, and most hidden releases are listed a moment later, so neither has any.
+-- Every search reads the list of recent additions, so it is short.
+create index catalog_by_terms on catalog using gin (term_keys(terms, cardinality(terms) <= 48 and hidden is null))
   with (gin_pending_list_limit = 512);

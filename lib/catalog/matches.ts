@@ -16,7 +16,7 @@ import type { Filter } from './filter.ts';
 
 export type Matches = AliasableExpression<{ release_id: number; place: Date }>;
 
-/** As in the index `catalog_by_terms`: an entry with more terms than this has no keys for their pairs. */
+/** As in the index `catalog_by_terms`: an entry that is hidden, or has more terms than this, has no keys for their pairs. */
 const MAX_PAIRED_TERMS = 48;
 /** Each way to meet the conditions is a look-up of its own. */
 const MAX_WAYS = 12;
@@ -111,7 +111,8 @@ export function waysToMeet(wanted: Condition[]): string[][] {
 
 /** Looks up the releases that have all the terms of a way, by the keys of their pairs, or by size. Quick where few match. */
 export function lookedUp(db: Db, ways: string[][], conditions: Conditions, filter: Filter, enough: number): Matches {
-  const isPaired = entry(entry.fn<number>('cardinality', ['terms']), '<=', sql.lit(MAX_PAIRED_TERMS));
+  const isShort = entry(entry.fn<number>('cardinality', ['terms']), '<=', sql.lit(MAX_PAIRED_TERMS));
+  const isPaired = entry.and([isShort, entry('hidden', 'is', null)]);
   const keys = entry.fn<number[]>('term_keys', ['terms', isPaired]);
   const lookUps = ways.flatMap((way) =>
     [true, false].map((paired) =>

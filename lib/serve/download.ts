@@ -1,11 +1,12 @@
 import { Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
-import { createDeflateRaw, createInflateRaw } from 'node:zlib';
+import { promisify } from 'node:util';
+import { deflateRaw, inflateRawSync } from 'node:zlib';
 import pLimit from 'p-limit';
 import { nzbOf, safeFileName } from '../catalog/nzb.ts';
 import { atOneMoment } from '../catalog/snapshot.ts';
 import type { Db } from '../db/schema.ts';
 import { nzbPieces } from '../formats/nzb.ts';
+import { sumOf } from '../lists.ts';
 import { hasArticles } from '../releases/family.ts';
 import { loadFamilies } from '../releases/load.ts';
 import { MB } from '../units.ts';
@@ -19,7 +20,7 @@ const MAX_HELD_BYTES = 1000 * MB;
 interface PackedNzb {
   name: string | null;
   length: number;
-  deflated: Buffer;
+  deflated: Buffer[];
 }
 
 /** RFC 6266: the name in plain ASCII for old clients, then in full. Some split at `;` even within quotes. */
@@ -36,9 +37,16 @@ async function pack(db: Db, id: number, hidden: boolean): Promise<PackedNzb> {
       throw new ApiError('no-such-item', 'No such item');
     return nzbOf(trx, family);
   });
-  const deflate = createDeflateRaw({ level: 1, chunkSize: 2 ** 16 });
-  const deflated = await buffer(Readable.from(nzbPieces(nzb)).compose(deflate));
-  return { name: nzb.name, length: deflate.bytesWritten, deflated };
+  const packed: PackedNzb = { name: nzb.name, length: 0, deflated: [] };
+  for (const piece of nzbPieces(nzb)) {
+    packed.length += Buffer.byteLength(piece);
+    packed.deflated.push(await promisify(deflateRaw)(piece, { level: 1 }));
+  }
+  return packed;
+}
+
+function* inflated(pieces: Buffer[]): Generator<Buffer> {
+  for (const piece of pieces) yield inflateRawSync(piece);
 }
 
 /** A server's downloads. One NZB at a time is in the heap, and those who ask for the same one meanwhile share it. */
@@ -66,9 +74,9 @@ export class Downloads {
   async reply(id: number, { hidden } = { hidden: false }): Promise<HttpReply> {
     const { name, length, deflated } = await this.packed(id, hidden);
     if (this.heldBytes > this.maxHeldBytes) throw new ApiError('busy', 'Request limit reached');
-    this.heldBytes += deflated.length;
-    const body = createInflateRaw({ chunkSize: 2 ** 16 }).end(deflated);
-    body.once('close', () => (this.heldBytes -= deflated.length));
+    const held = sumOf(deflated, (piece) => piece.length);
+    this.heldBytes += held;
+    const body = Readable.from(inflated(deflated)).once('close', () => (this.heldBytes -= held));
     const headers = {
       'Content-Type': NZB_TYPE,
       'Content-Length': String(length),

@@ -8,8 +8,6 @@ export interface HttpReply {
   body: string | Readable;
 }
 
-export type Reply = HttpReply;
-
 /** Newznab's error codes, each with an HTTP status, so that a downloader does not take an error for an NZB. */
 const ERRORS = {
   'wrong-key': { code: 100, status: 401 },

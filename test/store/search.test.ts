@@ -1,4 +1,6 @@
+import { sql } from 'kysely';
 import { expect, test } from 'vitest';
+import { search } from '../../lib/catalog/search.ts';
 import { post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { rarSet } from '../../lib/demo/rar.ts';
 import { removeFamilies } from '../../lib/derive/remove.ts';
@@ -126,6 +128,12 @@ test('common words that are seldom together give every match, in order', async (
   expect(await found(indexer, 'heron plover')).toEqual(both.toReversed());
   expect(await found(indexer, 'heron plover !x265', '--offset', 1)).toEqual([both[0]]);
   expect(await found(indexer, '720p 1080p')).toEqual([]);
+  await indexer.store!.db.transaction().execute(async (trx) => {
+    const reads = sql<{ count: number }>`select pg_stat_get_xact_numscans('catalog_by_terms'::regclass) as count`;
+    const before = (await reads.execute(trx)).rows[0]!.count;
+    await search(trx, { text: '720p 1080p', limit: 1 });
+    expect((await reads.execute(trx)).rows[0]!.count).toBeGreaterThan(before);
+  });
   await indexer.rows(`update catalog set bytes = 5e9 where release_id = ${ids[3]}`);
   for (const words of ['', 'plover']) expect(await found(indexer, words, '--min-size', '1GB')).toEqual([apart[0]]);
   await claim(indexer, [{ release_id: ids[0], listed: false }]);

@@ -43,7 +43,7 @@ test('a word is excluded only by a mark in front of it', () => {
   const name = 'Moth-Man.2019.WEB-DL.H.265-OWL';
   for (const word of ['--h265', '!OWL', '-web', '--web-dl', '!"moth man"'])
     expect(finds(`moth ${word}`, name), word).toBe(false);
-  for (const query of ['moth-man', 'moth - man', 'moth! man --', 'moth --web-rip'])
+  for (const query of ['moth-man', 'moth - man', 'moth -man 2019', 'moth -man-', 'moth! man --', 'moth --web-rip'])
     expect(finds(query, name), query).toBe(true);
 });
 

@@ -13,12 +13,12 @@ export interface Header {
 }
 
 /** RFC 3977 §3.6. */
-const MESSAGE_ID = /^[!-=?-~]{1,248}$/;
+const MESSAGE_ID = /<[!-=?-~]{1,248}>\t/y;
 /** Of a longer subject or poster, both ends are kept. */
 const MAX_FIELD_LENGTH = 2000;
 /** A size beyond this is a lie, and would not fit its column. */
 const MAX_ARTICLE_BYTES = 1e9;
-const [LESS_THAN, GREATER_THAN, ZERO] = [0x3c, 0x3e, 0x30];
+const ZERO = 0x30;
 
 function bounded(field: string): string {
   return field.length > MAX_FIELD_LENGTH
@@ -38,7 +38,7 @@ export function parseOverview(reply: Buffer): { headers: Header[]; unparsable: n
   const text = reply.toString('latin1');
   const headers: Header[] = [];
   let unparsable = 0;
-  let [lastDate, time] = ['', 0];
+  let [lastDate, time, poster] = ['', 0, ''];
   for (let start = 0, end; start < text.length; start = end + 1) {
     end = text.indexOf('\n', start);
     if (end < 0) end = text.length;
@@ -51,20 +51,22 @@ export function parseOverview(reply: Buffer): { headers: Header[]; unparsable: n
     const bytesAt = referencesAt && line.indexOf('\t', referencesAt) + 1;
 
     const number = digitsAt(line, 0);
-    const isBracketed = line.charCodeAt(idAt) === LESS_THAN && line.charCodeAt(referencesAt - 2) === GREATER_THAN;
-    const messageId = line.slice(idAt + 1, referencesAt - 2);
-    if (!bytesAt || !isBracketed || number === 0 || number > Number.MAX_SAFE_INTEGER || !MESSAGE_ID.test(messageId)) {
+    MESSAGE_ID.lastIndex = idAt;
+    if (!bytesAt || number === 0 || number > Number.MAX_SAFE_INTEGER || !MESSAGE_ID.test(line)) {
       unparsable++;
       continue;
     }
     const date = line.slice(dateAt, idAt - 1);
     if (date !== lastDate) time = parseDate((lastDate = date)) ?? 0;
+    // Neighbours share one string, which spares the garbage collector and makes them quick to compare.
+    const from = line.slice(posterAt, dateAt - 1);
+    if (from !== poster) poster = bounded(from);
     headers.push({
       number,
       subject: bounded(line.slice(subjectAt, posterAt - 1)),
-      poster: bounded(line.slice(posterAt, dateAt - 1)),
+      poster,
       time,
-      messageId,
+      messageId: line.slice(idAt + 1, referencesAt - 2),
       bytes: Math.min(digitsAt(line, bytesAt), MAX_ARTICLE_BYTES),
     });
   }

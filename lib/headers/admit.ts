@@ -5,7 +5,7 @@ import { groupBy } from '../lists.ts';
 import { blocksRelease, loadBlocks } from '../releases/blocks.ts';
 import { deletedAmong } from '../releases/deleted.ts';
 import { type Draft, releasesOf } from '../releases/draft.ts';
-import { firstGroupOf, hasNzb, type Release } from '../releases/release.ts';
+import { firstGroupOf, type Release } from '../releases/release.ts';
 import type { Span } from '../releases/spans.ts';
 
 /**
@@ -37,7 +37,6 @@ export async function admit(
       dropped,
       settings.pending,
     )) {
-      if (hasNzb(release)) continue;
       garbage.add(release);
       losses.add(`class ${klass}`, release);
       counters.daily('garbage', 1, groupId);

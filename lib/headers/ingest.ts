@@ -14,7 +14,7 @@ import { firstGroupOf, hashKey, type Release } from '../releases/release.ts';
 import { hullOf, type Span } from '../releases/spans.ts';
 import { admit } from './admit.ts';
 import { lockKnown, lockSound } from './known.ts';
-import { type Arrival, Placement } from './place.ts';
+import { type Arrival, Allotment } from './place.ts';
 
 export interface IngestOptions {
   /** Discarded releases among the postings wait for a probe again. */
@@ -37,17 +37,17 @@ async function place(batch: Batch, arrivals: Arrival[], times: Span, { fillOnly 
   );
   const usable = fillOnly ? stored.map(({ release }) => ({ release, isLoose: false })) : stored;
   const known = groupBy(usable, ({ release }) => release.key.toString('hex'));
-  const placements = keyed.map(({ key, own }) => new Placement(key, known.get(key.toString('hex')) ?? [], own));
+  const allotments = keyed.map(({ key, own }) => new Allotment(key, known.get(key.toString('hex')) ?? [], own));
 
-  const dissolved = placements.flatMap((placement) => placement.dissolved);
+  const dissolved = allotments.flatMap((allotment) => allotment.dissolved);
   if (dissolved.length > 0) {
     const ids = releasesOf(dissolved).map(idOf);
     const articles = await loadArticles(trx, ids);
     for (const draft of dissolved) draft.recall(articles.get(draft.release.id)!);
     await removeFamilies(batch, await lockFamilies(trx, ids));
   }
-  for (const placement of placements) placement.finish();
-  const drafts = placements.flatMap((placement) => [...placement.drafts]);
+  for (const allotment of allotments) allotment.finish();
+  const drafts = allotments.flatMap((allotment) => [...allotment.drafts]);
   return fillOnly ? drafts.filter(({ isNew, release }) => !isNew && release.chunked) : drafts;
 }
 

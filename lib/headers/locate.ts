@@ -1,8 +1,8 @@
 import { type Header, parseOverview } from '../formats/overview.ts';
 import type { NewsClient } from '../nntp/client.ts';
 import type { Span } from '../releases/spans.ts';
-import { tryFetch, type Fetch, readAround } from './narrow.ts';
-import { type Edges, NO_EDGES, repairTimes, sidesInDoubt, timeAtEnd } from './times.ts';
+import { type Fetch, readAround, tryFetch } from './narrow.ts';
+import { areInOrder, type Edges, NO_EDGES, repairTimes, sidesInDoubt, timeAtEnd } from './times.ts';
 
 /** A search ends by reading a range this short. */
 const LAST_STEP = 1000;
@@ -43,6 +43,7 @@ export class Locator {
 
   /** As `repairTimes`, with a look at the articles on either side of the span wherever its own leave a doubt. */
   async repairTimes(headers: Header[], [from, to]: Span, edges: Edges): Promise<void> {
+    if (areInOrder(headers, edges)) return;
     const doubt = sidesInDoubt(headers, edges);
     const [before, after] = await Promise.all([
       doubt.before ? this.witnesses(from, -1) : [],

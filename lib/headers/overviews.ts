@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Group } from '../db/groups.ts';
 import type { Purpose } from '../db/tables/jobs.ts';
 import { parseOverview } from '../formats/overview.ts';
@@ -14,6 +15,10 @@ import { repairTimes } from './times.ts';
 export const BATCH_ARTICLES = 20_000;
 /** What an overview line is booked at, until its real size is known. */
 export const LINE_BYTES = 300;
+/** About two milliseconds of parsing. */
+const SLICE_BYTES = 256 * 1024;
+
+type Parsed = ReturnType<typeof parseOverview>;
 
 /** A span in pieces that one request each can fetch. */
 export function* piecesOf([from, to]: Span): Generator<Span> {
@@ -21,17 +26,32 @@ export function* piecesOf([from, to]: Span): Generator<Span> {
 }
 
 /** The headers of a span, in order and each once, with their dates as written. */
-export function headersIn(lines: Buffer, [from, to]: Span): ReturnType<typeof parseOverview> {
-  const { headers: all, unparsable } = parseOverview(lines);
+export const headersIn = (lines: Buffer, span: Span): Parsed => inOrder(parseOverview(lines), span);
+
+/** As `headersIn`, with pauses in which a transaction that is under way can send its next statement. */
+export async function headersInSlices(lines: Buffer, span: Span): Promise<Parsed> {
+  const all: Parsed = { headers: [], unparsable: 0 };
+  for (let start = 0, end; start < lines.length; start = end) {
+    if (start > 0) await setImmediate();
+    end = lines.indexOf('\n', start + SLICE_BYTES) + 1 || lines.length;
+    const { headers, unparsable } = parseOverview(lines.subarray(start, end));
+    all.headers.push(...headers);
+    all.unparsable += unparsable;
+  }
+  return inOrder(all, span);
+}
+
+function inOrder({ headers: all, unparsable }: Parsed, [from, to]: Span): Parsed {
+  let last = from - 1;
+  if (all.every(({ number }) => last < (last = number)) && last <= to) return { headers: all, unparsable };
   const headers = all.filter(({ number }) => number >= from && number <= to);
-  if (headers.every(({ number }, index) => index === 0 || number > headers[index - 1]!.number))
-    return { headers, unparsable };
+  if (headers.every(({ number }, index) => number > (headers[index - 1]?.number ?? 0))) return { headers, unparsable };
   const once = new Map(headers.map((header) => [`${header.number} ${header.messageId}`, header]));
   return { headers: [...once.values()].sort((a, b) => a.number - b.number), unparsable };
 }
 
 /** The headers of a span, with their times put right. `previous` is the time of what lies just before it. */
-export function readHeaders(lines: Buffer, span: Span, previous: number | null): ReturnType<typeof parseOverview> {
+export function readHeaders(lines: Buffer, span: Span, previous: number | null): Parsed {
   const read = headersIn(lines, span);
   repairTimes(read.headers, { previous, next: null });
   return read;

@@ -55,7 +55,7 @@ function copyFor(posting: Posting, copies: Held[]): Held | undefined {
 }
 
 /** What a batch does to the releases under one key. It touches no store. */
-export class Placement {
+export class Allotment {
   /** The releases that the batch had articles of, new or not, once `finish` has run. */
   readonly drafts = new Set<Draft>();
   /** Loose releases whose files turn out to belong elsewhere. They are to be deleted. */

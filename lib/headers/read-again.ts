@@ -73,7 +73,7 @@ export class Reading {
 }
 
 /** Where a release is to be looked for. */
-interface Whereabouts {
+interface Sought {
   reading: Reading;
   group: Group;
   spans: Span[];
@@ -83,7 +83,7 @@ interface Whereabouts {
 interface Fetching {
   group: Group;
   span: Span;
-  wanted: Whereabouts[];
+  wanted: Sought[];
 }
 
 /** Keys are left out, so that releases stored under older rules are still found. */
@@ -105,9 +105,9 @@ function collect({ group, span, wanted }: Fetching, lines: Buffer): void {
   }
 }
 
-async function locate(overviews: Overviews, groups: Map<number, Group>, reading: Reading): Promise<Whereabouts[]> {
+async function locate(overviews: Overviews, groups: Map<number, Group>, reading: Reading): Promise<Sought[]> {
   const { ranges, first_posted, last_posted } = reading.release;
-  const found: Whereabouts[] = [];
+  const found: Sought[] = [];
   for (const [groupId, numbering, spans] of ranges.filter(([, , some]) => some.length > 0)) {
     const place = await overviews
       .relocate(groups.get(groupId)!, numbering, spans, [first_posted, last_posted])
@@ -121,7 +121,7 @@ async function locate(overviews: Overviews, groups: Map<number, Group>, reading:
 }
 
 /** The requests for these ranges, neighbouring ones as one, so ordered that releases are finished one after another. */
-function requestsFor(all: Whereabouts[]): Fetching[] {
+function requestsFor(all: Sought[]): Fetching[] {
   const byReading = new Map(all.map(({ reading }): [Reading, Fetching[]] => [reading, []]));
   for (const inGroup of groupBy(all, ({ group }) => `${group.id} ${group.numbering}`).values()) {
     const joined = joinSpans(
@@ -148,7 +148,7 @@ export async function readAgain(
   releases: Release[],
 ): Promise<Reading[]> {
   const readings: Reading[] = [];
-  const places: Whereabouts[] = [];
+  const places: Sought[] = [];
   for (const release of releases) {
     if (readings.length > 0 && job.secondsLeft <= 0) break;
     readings.push(new Reading(release));

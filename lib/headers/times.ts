@@ -29,6 +29,16 @@ export interface Witnesses {
 
 const isLevel = (a: number, b: number): boolean => Math.abs(a - b) <= OUT_OF_ORDER;
 
+/** Whether the dates simply go on from a known edge, as they mostly do. Then there is nothing to repair. */
+export function areInOrder(headers: Header[], { previous, next }: Edges): boolean {
+  let line = previous ?? headers[0]?.time ?? 0;
+  for (const { time } of headers) {
+    if (time < line - OUT_OF_ORDER || time > line + OUT_OF_ORDER) return false;
+    if (time > line) line = time;
+  }
+  return line <= nowSeconds() + CLOCK_SKEW && (previous !== null || (next !== null && isLevel(line, next)));
+}
+
 /** Each header's date, or 0 where it cannot be true. */
 function claimedTimes(headers: Header[]): number[] {
   const latest = nowSeconds() + CLOCK_SKEW;
@@ -94,7 +104,7 @@ export function repairTimes(headers: Header[], { previous, next }: Edges, witnes
   }
 }
 
-/** On which sides it takes witnesses to judge these dates. Mostly they simply go on from a known edge. */
+/** On which sides it takes witnesses to judge these dates. */
 export function sidesInDoubt(headers: Header[], { previous, next }: Edges): Record<keyof Witnesses, boolean> {
   let [line, hasLeap] = [previous, false];
   for (const time of claimedTimes(headers)) {

@@ -15,7 +15,7 @@ import { droppedClasses } from '../learning/rules.ts';
 import { idOf, partition, releaseIdOf } from '../lists.ts';
 import { queueMerges } from '../merge/queue.ts';
 import { lockFamilies } from '../releases/load.ts';
-import { groupsOf, hasNzb, type Release } from '../releases/release.ts';
+import { groupsOf, type Release } from '../releases/release.ts';
 import { MINUTE } from '../units.ts';
 
 /** A release settles once its groups are scanned this far past it: an upload seldom pauses for longer. */
@@ -108,7 +108,6 @@ async function settleBatch(
   const withNeighbours = new Set(waitsFor.keys());
   const families = locked.filter(({ id }) => quietIds.has(id)).map((family) => ({ ...family, settled: true }));
   const garbage = await garbageAtSettling(batch, families, withNeighbours, await droppedClasses(trx));
-  for (const release of garbage.keys()) if (hasNzb(release)) garbage.delete(release);
   for (const [release, klass] of garbage) {
     batch.losses.add(`class ${klass}`, release);
     batch.counters.daily('garbage', 1, groupsOf(release)[0]);

@@ -28,7 +28,7 @@ export function packChunk(files: ArticlesByFile): Buffer {
   }
   const table = new Uint8Array(count * (ID_COLUMN + idWidth));
   const putNumber = (at: number, value: number): void => {
-    for (let byte = 0; byte < 4; byte++) table[at + byte * count] = value >>> (8 * byte);
+    for (; value > 0; value >>>= 8, at += count) table[at] = value;
   };
   let row = 0;
   for (const [file, articles] of files) {

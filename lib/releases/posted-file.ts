@@ -161,6 +161,18 @@ export function encodeFiles(files: PostedFile[]): string {
   return JSON.stringify([FILES_VERSION, ...stored]);
 }
 
+/** A job loads each release several times, so what this many subjects say is remembered. */
+const REMEMBERED_SUBJECTS = 10_000;
+const remembered = new Map<string, Subject>();
+
+function aboutOf(subject: string): Subject {
+  let about = remembered.get(subject);
+  if (about) return about;
+  if (remembered.size >= REMEMBERED_SUBJECTS) remembered.clear();
+  remembered.set(subject, (about = readSubject(subject)));
+  return about;
+}
+
 /** Version 1 does not say when a file ended, so the release's `lastPosted` stands in. */
 export function decodeFiles(text: string, lastPosted: number): PostedFile[] {
   const { version, items } = readVersioned<StoredFile>(text, FILES_VERSION);
@@ -170,7 +182,7 @@ export function decodeFiles(text: string, lastPosted: number): PostedFile[] {
       const lastAt = version === 1 ? lastPosted : postedAt + seconds;
       return {
         subject,
-        about: readSubject(subject),
+        about: aboutOf(subject),
         parts,
         seen,
         bytes,

@@ -51,12 +51,16 @@ export function without([from, to]: Span, others: Span[]): Span[] {
 /** The runs among `numbers`. */
 export function spansOf(numbers: number[]): Span[] {
   const spans: Span[] = [];
-  for (const number of new Float64Array(numbers).sort()) {
-    const last = spans.at(-1);
-    if (last && number <= last[1] + 1) last[1] = number;
-    else spans.push([number, number]);
+  let last: Span | undefined;
+  let isSorted = true;
+  for (const number of numbers) {
+    if (last && number === last[1] + 1) last[1] = number;
+    else {
+      if (last && number <= last[1]) isSorted = false;
+      spans.push((last = [number, number]));
+    }
   }
-  return spans;
+  return isSorted ? spans : joinSpans(spans);
 }
 
 export function covers(spans: Span[], number: number): boolean {

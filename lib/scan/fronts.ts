@@ -88,14 +88,18 @@ export class Front {
 
   /** The numbers of a span that was passed whose rows may only be late. */
   lateIn([from, to]: Span, headers: Header[]): Span[] {
-    const { group, marks } = this.open;
+    const { marks } = this.open;
     if (headers.length > to - from) return [];
-    const old = headers.findLast(({ time }) => time < (group.high_time ?? 0) - NEW_SECONDS);
-    const isAllOld =
-      this.direction === 'backfill' && (group.low_time ?? Infinity) < (group.high_time ?? 0) - NEW_SECONDS;
-    const newFrom = old?.number ?? (isAllOld && headers.length === 0 ? Infinity : from);
-    const start = Math.max(from, marks![1] - NEVER_LATE, Math.min(newFrom, marks![1] - ALWAYS_LATE));
+    const start = Math.max(from, marks![1] - NEVER_LATE, Math.min(this.newFrom(headers), marks![1] - ALWAYS_LATE));
     return start > to ? [] : missingIn([[start, to]], headers);
+  }
+
+  /** The number from which on a span that was passed has new posts. */
+  private newFrom(headers: Header[]): number {
+    const { low_time, high_time } = this.open.group;
+    const since = (high_time ?? 0) - NEW_SECONDS;
+    if (this.direction === 'new' || (low_time ?? Infinity) >= since) return 0;
+    return headers.findLast(({ time }) => time < since)?.number ?? Infinity;
   }
 }
 
@@ -107,9 +111,10 @@ export async function frontsOf(open: OpenGroup): Promise<Front[]> {
     return [];
   }
   const [serverLow, serverHigh] = marks;
-  const high = group.high ?? serverHigh;
+  // A mark that falls may have been too high before, and then the numbers above the newest article are still to come.
+  const high = serverHigh < (group.high ?? 0) ? (group.anchor_number ?? group.high!) : (group.high ?? serverHigh);
   const low = group.low ?? high + 1;
-  const floor = Math.max(serverLow, group.floor ?? (group.since > 0 ? await locator.firstAt(group.since) : 0));
+  const floor = Math.max(serverLow, group.since > 0 ? (group.floor ?? (await locator.firstAt(group.since))) : 0);
   const caught_up_at = high >= serverHigh ? askedAt : group.caught_up_at;
   Object.assign(group, { floor, low, high, server_high: serverHigh, caught_up_at });
   const fronts = [

@@ -1,15 +1,16 @@
 import type { Purpose } from '../db/tables/jobs.ts';
 import { gapsOf } from '../headers/gaps.ts';
 import type { Overview } from '../headers/narrow.ts';
-import { BATCH_ARTICLES, headersIn, type Overviews } from '../headers/overviews.ts';
+import { BATCH_ARTICLES, headersInSlices, type Overviews } from '../headers/overviews.ts';
 import { readAhead } from '../headers/read-ahead.ts';
 import { prepare } from '../headers/store.ts';
 import { timeAtEnd } from '../headers/times.ts';
+import { hasDiskRoom } from '../jobs/disk.ts';
 import type { Job } from '../jobs/job.ts';
+import { recycle } from '../nntp/blocks.ts';
 import { OutOfAllowance } from '../provider/allowance.ts';
 import { sizeOf, type Span, without } from '../releases/spans.ts';
 import { formatCount, MINUTE } from '../units.ts';
-import { hasDiskRoom } from '../jobs/disk.ts';
 import type { Front } from './fronts.ts';
 import { strideOver } from './stride.ts';
 import type { Writer } from './writer.ts';
@@ -24,7 +25,7 @@ const TRIM_SHARE = 0.1;
 /** After this long the server is asked for its marks again, so that a long backfill keeps no new post waiting. */
 const ROUND_SECONDS = MINUTE;
 
-interface Step {
+interface Advance {
   front: Front;
   purpose: Purpose;
   span: Span;
@@ -71,7 +72,7 @@ export class Round {
         lines
           ? { lines, refused: [], error: null }
           : writer.guarded(open.group, () => overviews.fetch(purpose, open, span, afforded)),
-      (step, overview) => this.use(step, overview),
+      (advance, overview) => this.use(advance, overview),
     );
     await this.trimCorpus();
     const left = this.fronts.filter(({ open }) => !writer.failures.has(open.group.name));
@@ -90,21 +91,21 @@ export class Round {
     return this.spent.has('headers') ? undefined : (mayGo('headers') ?? mayGo('backfill'));
   }
 
-  private async next(): Promise<Step | null> {
+  private async next(): Promise<Advance | null> {
     const { job, underWay } = this;
     if (underWay.weight >= BATCHES_AHEAD * BATCH_ARTICLES || job.elapsed >= this.endsAt) return null;
     const front = this.nextFront();
     const wanted = front && job.room(front.batch, underWay.articles);
     if (!wanted || !hasDiskRoom(job)) return null;
-    const step = await this.stepOf(front, wanted);
+    const advance = await this.advanceOf(front, wanted);
     this.fronts.splice(this.fronts.indexOf(front), 1);
     if (front.size > 0) this.fronts.push(front);
-    underWay.articles += step?.afforded ?? 0;
-    underWay.weight += step?.weight ?? 0;
-    return step;
+    underWay.articles += advance?.afforded ?? 0;
+    underWay.weight += advance?.weight ?? 0;
+    return advance;
   }
 
-  private async stepOf(front: Front, wanted: number): Promise<Step | null> {
+  private async advanceOf(front: Front, wanted: number): Promise<Advance | null> {
     const { purpose, open } = front;
     const stride = await strideOver(front, (span) => this.overviews.request(open.group, span));
     if (stride) return { front, purpose, afforded: 0, weight: BATCH_ARTICLES, ...stride };
@@ -122,7 +123,7 @@ export class Round {
     return null;
   }
 
-  private async use({ front, span, afforded, weight }: Step, overview: Overview | null): Promise<void> {
+  private async use({ front, span, afforded, weight }: Advance, overview: Overview | null): Promise<void> {
     this.underWay.articles -= afforded;
     this.underWay.weight -= weight;
     if (this.cut.has(front)) return;
@@ -133,11 +134,12 @@ export class Round {
 
   private async harvest(front: Front, span: Span, { lines, refused, error }: Overview): Promise<void> {
     const { group, locator, askedAt } = front.open;
-    const { headers, unparsable } = headersIn(lines, span);
+    const { headers, unparsable } = await headersInSlices(lines, span);
     const { edges } = front;
     await locator.repairTimes(headers, span, edges);
     const prepared = prepare(group, headers);
     this.untrimmedBytes += (await this.overviews.corpus?.save(group, span, lines)) ?? 0;
+    recycle(lines);
     front.pass(span, headers);
 
     const timeNear = ([number]: Span): number =>

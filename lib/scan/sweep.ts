@@ -4,7 +4,8 @@ import type { Overview } from '../headers/narrow.ts';
 import { UnknownGroup } from '../headers/open-group.ts';
 import { BATCH_ARTICLES, headersIn, Overviews } from '../headers/overviews.ts';
 import { prepare, storeHeaders } from '../headers/store.ts';
-import { NO_EDGES } from '../headers/times.ts';
+import { areInOrder, NO_EDGES } from '../headers/times.ts';
+import { hasDiskRoom } from '../jobs/disk.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { inBatch } from '../learning/batch.ts';
@@ -20,7 +21,6 @@ import {
 import { ReplyError } from '../nntp/errors.ts';
 import { withProviders } from '../provider/providers.ts';
 import { lengthOf, type Span } from '../releases/spans.ts';
-import { hasDiskRoom } from '../jobs/disk.ts';
 
 const RANGES_A_ROUND = 100;
 
@@ -55,7 +55,10 @@ async function sweepPiece(
   const overview = lengthOf(piece) > 0 ? await read(overviews, group, piece, range.cause) : NOTHING;
   if (!overview) return;
   const { headers } = headersIn(overview.lines, piece);
-  if (headers.length > 0) await (await overviews.open(group)).locator.repairTimes(headers, piece, NO_EDGES);
+  // Dates that lie where the range was marked need no witnesses, and so no server.
+  const previous = Math.min(last_posted, Math.max(first_posted, headers[0]?.time ?? 0));
+  if (!areInOrder(headers, { previous, next: null }))
+    await (await overviews.open(group)).locator.repairTimes(headers, piece, NO_EDGES);
   const prepared = prepare(group, headers);
   const { releases = 0 } = await inBatch(job, async (batch) => {
     const counts = await storeHeaders(batch, [prepared], { again: true });

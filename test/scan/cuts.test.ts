@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import type { Header } from '../../lib/formats/overview.ts';
 import { gather } from '../../lib/headers/gather.ts';
-import { Placement } from '../../lib/headers/place.ts';
+import { Allotment } from '../../lib/headers/place.ts';
 import { groupBy } from '../../lib/lists.ts';
 import { type ArticlesByFile, unpackChunk } from '../../lib/releases/chunks.ts';
 import { decodeFiles, dropNeedlessTails, encodeFiles } from '../../lib/releases/posted-file.ts';
@@ -24,13 +24,13 @@ class Shelf {
         .filter(({ release }) => release.key.equals(key))
         .map(({ release, files, isLoose }) => ({ release: { ...release, files: decodeFiles(files, 0) }, isLoose }));
       const arrivals = postings.map((posting) => ({ posting, group: { id: group, numbering: 1 } }));
-      const placement = new Placement(key, stored, arrivals);
-      for (const draft of placement.dissolved) {
+      const allotment = new Allotment(key, stored, arrivals);
+      for (const draft of allotment.dissolved) {
         draft.recall(this.articlesOf(draft.release.id));
         this.rows.delete(draft.release.id);
       }
-      placement.finish();
-      for (const draft of placement.drafts) {
+      allotment.finish();
+      for (const draft of allotment.drafts) {
         const { release } = draft;
         release.id ||= ++this.ids;
         dropNeedlessTails(release.files);

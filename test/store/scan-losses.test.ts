@@ -3,7 +3,7 @@ import { type Article, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { refusedRanges, retryGaps } from '../../lib/headers/gaps.ts';
 import { articlesOf, chatter, episode, episodes, header, listed, whole } from '../support/feeds.ts';
 import { idsOf, scratch, setUp } from '../support/indexer.ts';
-import { on, OVERVIEW, record, reset, rewrite, startServer, type Trait } from '../support/server.ts';
+import { lowMark, on, OVERVIEW, record, reset, rewrite, startServer, type Trait } from '../support/server.ts';
 import { at, file, plainFiles } from '../support/uploads.ts';
 
 /** Leaves the rows of these articles out of the overview, for as long as they are in the set. */
@@ -129,6 +129,21 @@ describe('a high mark that falls', () => {
     expect(await indexer.rows('select numbering, high from newsgroups')).toEqual([{ numbering: 1, high: 40 }]);
   });
 
+  test('may have been far too high before, and the posts below it are still read', async () => {
+    const uploads = episodes(2, ['plain']);
+    const tooHigh = on(
+      /^GROUP/,
+      rewrite((reply) => (isWrong ? `211 9000000 1 9000000 ${SAMPLE_GROUP}\r\n` : reply)),
+    );
+    let isWrong = false;
+    const { indexer, server } = await setUp(uploads[0]!.articles, { traits: [tooHigh] });
+    for (isWrong of [false, true]) await indexer.work('scan');
+    isWrong = false;
+    server.add(uploads[1]!.articles);
+    await indexer.work();
+    expect(await listed(indexer)).toEqual(whole(uploads));
+  });
+
   test('is one where the articles say so, on the same server', async () => {
     const uploads = episodes(3, ['plain']);
     const { indexer } = await setUp(articlesOf(uploads.slice(0, 2)), { server: { firstNumber: 1000 } });
@@ -241,6 +256,37 @@ describe('name', () => {
       done,
     ]);
   });
+});
+
+test('a low mark that was too high for a while does not end the backfill', async () => {
+  const uploads = episodes(2, ['plain']);
+  let low = uploads[0]!.articles.length + 1;
+  const { indexer } = await setUp(articlesOf(uploads), { traits: [(exchange, next) => lowMark(low)(exchange, next)] });
+  await indexer.work('scan');
+  low = 1;
+  await indexer.work();
+  expect(await listed(indexer)).toEqual(whole(uploads));
+});
+
+test('groups share a transaction, and one that cannot be stored takes no other with it', async () => {
+  const groups = Array.from({ length: 30 }, (_, index) => `alt.binaries.g${index}`);
+  const { indexer } = await setUp(articlesOf(groups.map((group, index) => episode(index + 1, 'plain', [group]))), {
+    groups,
+  });
+  await indexer.rows(`alter table releases add constraint spoilt check (poster <> 'poster7@example.net')`);
+  const outcome = await indexer.attempt('scan');
+  await indexer.rows('alter table releases drop constraint spoilt');
+  expect(outcome).toMatchObject({ code: 1, err: expect.stringMatching(/^[^\n]*alt\.binaries\.g6: [^\n]*$/) });
+  expect(await indexer.count('releases')).toBe(29);
+  await indexer.work('scan');
+  expect(await indexer.count('releases')).toBe(30);
+
+  await indexer.rows('delete from releases');
+  await indexer.rows('update newsgroups set low = null, high = null');
+  await indexer.work('scan');
+  expect(await indexer.rows('select count(distinct xmin::text) as transactions from releases')).toEqual([
+    { transactions: 1 },
+  ]);
 });
 
 test('a damaged row stops neither the scan nor `name`', async () => {

@@ -1,1 +1,0 @@
-export { hasDiskRoom } from '../jobs/disk.ts';

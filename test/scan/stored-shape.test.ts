@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest';
+import { packChunk, unpackChunk } from '../../lib/releases/chunks.ts';
+import { Draft, foundFile } from '../../lib/releases/draft.ts';
+import { decodeFiles, dropNeedlessTails, encodeFiles } from '../../lib/releases/posted-file.ts';
+
+const SUBJECT = '[1/2] - "Alder.Creek.part1.rar" yEnc (1/3)';
+
+function filesOf(...names: string[]) {
+  const found = names.map((name, index) => {
+    const segments = [1, 2, 3, 4, 5].map((part) => ({ part, bytes: 1000, messageId: `${index}.${part}@example.net` }));
+    return foundFile({ subject: `[${index + 1}/9] - "${name}" yEnc (1/5)`, poster: 'poster', date: 1e9, segments });
+  });
+  const draft = Draft.start(found[0]!);
+  for (const file of found) draft.take(file);
+  dropNeedlessTails(draft.release.files);
+  return draft.release.files;
+}
+
+test('a chunk of another format is refused', () => {
+  const chunk = packChunk(new Map([[0, [{ part: 1, bytes: 1, messageId: 'a@b' }]]]));
+  chunk[4] = 2;
+  expect(() => unpackChunk(chunk)).toThrow(/format 2/);
+});
+
+test('files are read in version 1, which has no number, and refused in a later one than ours', () => {
+  const stored = JSON.stringify([[SUBJECT, 3, [[1, 2]], 2000, 1e9, [[1, 1000, 'a@b']]]]);
+  expect(decodeFiles(stored, 1e9 + 60)).toMatchObject([{ parts: 3, postedAt: 1e9, lastAt: 1e9 + 60, echoes: false }]);
+  expect(() => decodeFiles('[3]', 0)).toThrow(/version 3/);
+});
+
+test('files come back as they were stored', () => {
+  const files = filesOf('x.part1.rar', 'x.par2');
+  expect(files).toMatchObject(decodeFiles(encodeFiles(files), 0));
+});
+
+test('a file keeps the articles that may be fetched before it has chunks', () => {
+  const files = filesOf('x.part1.rar', 'x.part2.rar', 'x.mkv', 'x.par2', 'x.nzb');
+  expect(files.map(({ samples }) => samples.map(({ part }) => part).join(''))).toEqual([
+    '1',
+    '15',
+    '1',
+    '1345',
+    '12345',
+  ]);
+});

@@ -2,6 +2,7 @@ import { parseArgs } from 'node:util';
 import { check } from './check.ts';
 import { downloads } from './downloads.ts';
 import { flat } from './flat.ts';
+import { manyGroups } from './groups.ts';
 import { matching, spots } from './nzbs.ts';
 import { page } from './page.ts';
 import { poll } from './poll.ts';
@@ -29,6 +30,7 @@ const benchmarks = {
   idle,
   downloads: () => downloads(),
   poll,
+  groups: () => manyGroups(2000),
   spots: () => spots(releases / 10),
   matching: () => matching(releases),
   check: () => check(releases),

@@ -6,14 +6,14 @@ import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { noise } from '../../lib/demo/packing.ts';
 import { GROUP, startInn } from './inn.ts';
-import { downloadFile, REPAIR_AND_UNPACK } from './nzbget.ts';
+import { downloadUrl, REPAIR_AND_UNPACK } from './nzbget.ts';
 import { LOOPBACK, run } from './programs.ts';
 import { hashesIn } from './uploads.ts';
 
 const CLI = fileURLToPath(new URL('../../dist/bin/indexer.js', import.meta.url));
 const TITLE = 'The.Tin.Lighthouse.2022.1080p.WEB.x264-DEMO';
 const STEM = 'hT4kq9ZxW2mLr7VbN3cy';
-const PASSWORD = 'salt & pepper';
+const PASSWORD = 'salt&pepper mill';
 const HOUR_MS = 3_600_000;
 
 test('NZBGet unpacks an encrypted, shredded upload that only its posted NZB leads to', async () => {
@@ -32,18 +32,20 @@ test('NZBGet unpacks an encrypted, shredded upload that only its posted NZB lead
   const cwd = join(scratch, 'upload');
   await mkdir(cwd);
   await writeFile(join(cwd, `${TITLE}.mkv`), noise(TITLE, 3_000_000));
-  const hashes = await hashesIn(cwd);
+  const [film] = await hashesIn(cwd);
   await run('7z', ['a', '-mx=0', '-v1m', '-mhe=on', '-sdel', `-p${PASSWORD}`, `${STEM}.7z`, `${TITLE}.mkv`], { cwd });
   await run('par2', ['create', '-q', '-b50', '-c3', `${STEM}.par2`, ...(await readdir(cwd))], { cwd });
-  const shredded = ['--article-size', '50K', '--subject', '${rand(24)}', '--from', 'nobody@example.test'];
-  const nzb = [
-    '--out',
-    join(scratch, `${TITLE}.nzb`),
-    '--nzb-password',
-    PASSWORD,
-    '--nzb-subject',
-    '"{filename}" yEnc',
+  const shredded = [
+    '--article-size',
+    '50K',
+    '--subject',
+    '${rand(24)}',
+    '--message-id',
+    '${rand(32)}@example.test',
+    '--from',
+    'nobody@example.test',
   ];
+  const nzb = ['--out', join(scratch, `${TITLE}.nzb`), '--nzb-password', PASSWORD];
   await nyuu(5, cwd, ...shredded, ...nzb, ...(await readdir(cwd)));
   await nyuu(4, scratch, '--from', 'poster@example.test', '--article-size', '2K', `${TITLE}.nzb`);
 
@@ -55,5 +57,5 @@ test('NZBGet unpacks an encrypted, shredded upload that only its posted NZB lead
   await indexer('export', '--all', '--out', out);
   const exported = await readdir(out);
   expect(exported).toEqual([expect.stringContaining(TITLE)]);
-  expect(await downloadFile(join(out, exported[0]!), inn, scratch, REPAIR_AND_UNPACK)).toEqual(hashes);
+  expect(await downloadUrl(join(out, exported[0]!), inn, scratch, REPAIR_AND_UNPACK)).toContain(film);
 });

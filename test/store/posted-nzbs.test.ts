@@ -79,6 +79,17 @@ test('a posted NZB names a pending release, but not against its par2 set', async
   ]);
 });
 
+test.each([0, 1])(
+  'an NZB whose subjects name no files is whole, though probes name only some (largest: %i)',
+  async (largest) => {
+    const upload = post(rarSet(randomStem(1), [file('a.mkv', 150_000)], 3), { at: at(0), groups: ELSEWHERE });
+    const files = asPosted(upload).map((each, index) => ({ ...each, subject: hex(index) }));
+    files[largest]!.segments[0]!.bytes += 100;
+    const indexer = await inTurn([...upload, ...postNzb(`${TITLE}.nzb`, nzb(files))]);
+    expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(upload) }]);
+  },
+);
+
 const scattered = post(scatter(renamedFiles(TITLE, 4)), { at: at(0), counter: false });
 const neighbour = post(plainFiles('Birch.Lane.2019.720p-OWL'), { at: at(30) });
 

@@ -81,6 +81,8 @@ describe('a doubtful label', () => {
       { name: FILM, ids: idsOf(uploads[0]!) },
       { name: OTHER, ids: idsOf(uploads[1]!) },
     ]);
+    expect((await indexer.json('search', 'share', 'care')).releases).toHaveLength(2);
+    expect((await indexer.json('search', 'lantern')).releases).toMatchObject([{ name: FILM }]);
   });
 
   test.each(['video', 'elk-tinlan', 'Habari_48213_v204'])('stays where the name inside is only %s', async (inner) => {

@@ -1,8 +1,7 @@
 // The mode in which each subject keeps a true `(part/total)`. Articles of one total are one file, or files in a row.
 import { groupBy, maxBy } from '../lists.ts';
 import { type Answers, isSameShape, type WalkedFile } from './answers.ts';
-import { inOrder, type Shred } from './shred.ts';
-import { DISORDER } from './sort.ts';
+import { DISORDER, inOrder, type Shred } from './shred.ts';
 
 interface Placed {
   shred: Shred;

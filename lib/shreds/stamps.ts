@@ -8,21 +8,25 @@ export interface Stamp {
 }
 
 /** Thirteen digits at one end of a word: the years 2011 to 2039. */
-const MILLISECONDS = /(?:1[3-9]|2[01])\d{11}(?![a-z\d])|(?<![a-z\d])(?:1[3-9]|2[01])\d{11}/i;
+const MILLISECONDS = /(?:1[3-9]|2[01])\d{11}(?![a-z\d])|(?<![a-z\d])(?:1[3-9]|2[01])\d{11}/gi;
 const NANOSECONDS_IN_HEX = /^(1[\da-f]{15})\.[\da-f]+\./;
 const HEX_WORD = /(?<![a-z\d])[\da-f]{14,}(?![a-z\d])/i;
 const STAMP_DIGITS = 13;
 
-const markAt = (text: string, at: number): string => (/[a-z\d]/i.test(text[at] ?? 'a') ? '' : text[at]!);
+const LETTERS_AND_DIGITS = new Set('0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ');
+
+const markOf = (character = ''): string => (LETTERS_AND_DIGITS.has(character) ? '' : character);
 
 /** Nyuu, under any template that keeps `${timestamp}`. */
 function decimalStamp(messageId: string): Stamp | null {
-  const found = MILLISECONDS.exec(messageId);
-  if (!found) return null;
-  const [before, after] = [markAt(messageId, found.index - 1), markAt(messageId, found.index + STAMP_DIGITS)];
+  MILLISECONDS.lastIndex = 0;
+  if (!MILLISECONDS.test(messageId)) return null;
+  const end = MILLISECONDS.lastIndex;
+  const digits = messageId.slice(end - STAMP_DIGITS, end);
+  const [before, after] = [markOf(messageId[end - STAMP_DIGITS - 1]), markOf(messageId[end])];
   // One hash in some thousands ends in thirteen such digits.
-  if ((!before || !after) && HEX_WORD.exec(messageId)?.[0].includes(found[0])) return null;
-  return { form: `${before}ms${after}`, at: Number(found[0]) };
+  if ((!before || !after) && HEX_WORD.exec(messageId)?.[0].includes(digits)) return null;
+  return { form: `${before}ms${after}`, at: Number(digits) };
 }
 
 /** pesto, until August 2026. */

@@ -1,4 +1,4 @@
-import { inOrder, orderOf, type Shred } from './shred.ts';
+import { inOrder, medianBytes, orderOf, type Shred } from './shred.ts';
 
 /** An article of a stretch that may show whether the stretch is worth assembling. */
 export interface ShredTarget {
@@ -52,7 +52,7 @@ export function targetsAmong(unsorted: Shred[]): ShredTarget[] {
   const shreds = unsorted.toSorted(inOrder);
   const isCounted = shreds.some(({ part }) => part > 1);
   // A few articles do not show what size is full.
-  const median = shreds.map(({ header }) => header.bytes).sort((a, b) => a - b)[shreds.length >> 1]!;
+  const median = medianBytes(shreds);
   const isShort = ({ header }: Shred): boolean =>
     header.bytes < (shreds.length < LONG_FILE ? MAX_INDEX_BYTES : SHORT * median);
   const heads = shreds.filter(({ part }) => part <= 1);

@@ -1,6 +1,6 @@
 import { type Answer, type Answers, isSameFile, type WalkedFile } from './answers.ts';
 import { isBorneOut, numberBetween, ownAmong, tiesOf } from './numbering.ts';
-import { domainOf, type Shred } from './shred.ts';
+import { domainOf, medianBytes, type Shred } from './shred.ts';
 
 /** How an article of the same file looks beside one that is known. */
 export interface Likeness {
@@ -107,7 +107,7 @@ async function traceBy(
   if (!final || !inner) return { tangled };
   const traced = { answer: file, parts: [{ part: file.part, shred: head }, ...inner, ...final] };
   // Another file's last article can be nearly as large as these.
-  const usual = tangled.map(({ header }) => header.bytes).sort((a, b) => a - b)[tangled.length >> 1]!;
+  const usual = medianBytes(tangled);
   const odder = traced.parts
     .map(({ shred }, place) => ({ place, off: Math.abs(shred.header.bytes - usual) }))
     .filter(({ off }) => off > PACKED.tolerance * usual + HEADER_BYTES)

@@ -3,7 +3,7 @@ import type { Db } from '../db/schema.ts';
 import type { ClimbState } from '../db/tables/learning.ts';
 import { isolate } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
-import { groupBy, partition, releaseIdOf } from '../lists.ts';
+import { groupBy, releaseIdOf } from '../lists.ts';
 import { climbOf, type Family } from '../releases/family.ts';
 import { readRelease, type Release } from '../releases/release.ts';
 import { inBatch } from './batch.ts';
@@ -86,12 +86,8 @@ export async function applyVerdicts(job: Job, families: Family[], classes: Class
 
 /** The members of families by their roots, without their files: reading those would be most of a discard's cost. */
 async function loadBare(db: Db, roots: number[]): Promise<Map<number, Release[]>> {
-  const rows = await db
-    .selectFrom('releases')
-    .selectAll()
-    .where((eb) => eb('id', '=', anyOf(roots)).or('merged_into', '=', anyOf(roots)))
-    .execute();
-  const rootsFirst = partition(rows, ({ merged_into }) => merged_into === null).flat();
+  const by = (column: 'id' | 'merged_into') => db.selectFrom('releases').selectAll().where(column, '=', anyOf(roots));
+  const rootsFirst = [...(await by('id').execute()), ...(await by('merged_into').execute())];
   return groupBy(
     rootsFirst.map((row) => readRelease({ ...row, files: '[]' })),
     ({ id, merged_into }) => merged_into ?? id,

@@ -56,6 +56,6 @@ language sql immutable strict parallel safe as $$
 $$;
 
 -- A very long name's pairs would be too many, and most hidden releases are listed a moment later, so neither has any.
--- Every search reads the list of recent additions, so it is short.
+-- Every search reads the list of recent additions, and its pages are never given back, so it is short.
 create index catalog_by_terms on catalog using gin (term_keys(terms, cardinality(terms) <= 48 and hidden is null))
-  with (gin_pending_list_limit = 512);
+  with (gin_pending_list_limit = 64);

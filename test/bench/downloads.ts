@@ -39,7 +39,7 @@ export async function downloads(segments = 640_000): Promise<void> {
     await store.indexer(`import ${join(folder, 'large.nzb')}`);
   }
   const command = [join(PACKAGE_ROOT, 'dist/bin/indexer.js'), 'serve', '--port', '0', '--json'];
-  const server = spawn(process.execPath, command, { env: store.environment, stdio: ['ignore', 'pipe', 'inherit'] });
+  const server = spawn(process.execPath, command, { env: store.environment, stdio: ['ignore', 'pipe', 'ignore'] });
   try {
     const { url } = JSON.parse(String(await once(server.stdout, 'data')));
     const fetchOne = async (id: number) => (await fetch(`${url}/api?t=get&id=${id}&apikey=bench`)).text();

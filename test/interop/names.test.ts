@@ -107,7 +107,7 @@ afterAll(async () => {
 });
 
 test('each upload is exported once, under its title', () => {
-  expect(exported.map(({ name }) => name).sort()).toEqual(RECIPES.map(({ title }) => title).sort());
+  expect(exported.map(({ name }) => name ?? '').sort()).toEqual(RECIPES.map(({ title }) => title).sort());
 });
 
 test.each(RECIPES)('NZBGet completes $story', async ({ title }) => {

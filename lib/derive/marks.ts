@@ -3,6 +3,7 @@
 import { hash } from 'node:crypto';
 import { insertRows, KEEP_EXISTING, recordsOf } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
+import type { Hidden } from '../db/tables/facts.ts';
 import { queueTask } from '../jobs/tasks.ts';
 import { distinct, groupBy, idOf, largestOf, partition } from '../lists.ts';
 import type { Assessment } from '../releases/assess.ts';
@@ -82,10 +83,13 @@ export async function findHolders(db: Db, marks: number[]): Promise<Map<number, 
   return groupBy(rows, ({ mark }) => mark);
 }
 
-/** It has just settled or been catalogued, gained files, or got its chunks. */
+/** While a release is hidden for one of these, an NZB may be waiting to see whether it is that release. */
+const UNDECIDED: (Hidden | null)[] = ['unread', 'unchecked', 'gone'];
+
+/** It has just settled or been catalogued, gained files, got its chunks, or been found to be there. */
 function hasNewArticles({ settled, entry, files, climbs }: Family, { catalogued, hidden }: Assessment): boolean {
   if (!entry) return settled && (catalogued || climbs.length === 0);
-  return entry.files !== files.length || (entry.hidden === 'unread' && hidden !== 'unread');
+  return entry.files !== files.length || (UNDECIDED.includes(entry.hidden) && hidden !== entry.hidden);
 }
 
 /** Those of these families that may share articles with another, where one of the two came from an NZB. */

@@ -16,7 +16,7 @@ import { loadFamilies, lockFamilies, rootIds } from '../releases/load.ts';
 import { groupsOf, type Release } from '../releases/release.ts';
 import { findOverlaps } from './overlap.ts';
 import { enrich, lockOverlaps, place } from './place.ts';
-import { filesToAdd, isTrusted, judge } from './verdict.ts';
+import { filesToAdd, isTrusted, judge } from './judge.ts';
 
 /** Each may have to be compared article by article, with scans kept waiting. */
 const BATCH_SIZE = 50;

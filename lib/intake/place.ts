@@ -17,7 +17,7 @@ import { lockFamilies } from '../releases/load.ts';
 import { findOverlaps, type Overlap } from './overlap.ts';
 import { addClaims, fillParts, storeFiles } from './store.ts';
 import { articlesIn, type Upload } from './upload.ts';
-import { filesToAdd, isTrusted, judge } from './verdict.ts';
+import { filesToAdd, isTrusted, judge } from './judge.ts';
 
 /** What became of an NZB. `completed`: the catalog had the upload, but not all of its articles. */
 export type Fate = 'imported' | 'completed' | 'duplicate';
@@ -45,7 +45,7 @@ function telltaleMarks({ segments }: NzbFile): number[] {
   return [...segments.slice(0, LEADING_ARTICLES), segments.at(-1)!].map(({ messageId }) => markOf(messageId));
 }
 
-export function soughtMarks({ files }: Upload): number[] {
+function soughtMarks({ files }: Upload): number[] {
   const keys = files.map(({ subject, poster, date }) =>
     keyMarkOf(keyOf({ about: readSubject(subject), poster }), date),
   );

@@ -119,6 +119,31 @@ test.each<[string, Article[], NzbFile[]]>([
   }
 });
 
+test.each([
+  [
+    'padded with dead articles',
+    (files: NzbFile[]) => [
+      ...files,
+      nzbFile(
+        hex(0),
+        Array.from({ length: 12 }, (_, n) => `${n}@dead`),
+      ),
+    ],
+  ],
+  ['cut down to one file', (files: NzbFile[]) => files.slice(2, 3)],
+])("a copy of a stranger's NZB that is %s does not take its place", async (_, change) => {
+  const upload = post(
+    [1, 2, 3, 4, 5].map((seed) => file(`${randomStem(seed)}.mkv`)),
+    { at: at(0), groups: ELSEWHERE },
+  );
+  const copy = postNzb(
+    `${DECOY}.nzb`,
+    nzb(change(asPosted(upload).map((each) => ({ ...each, subject: each.subject.slice(8) })))),
+  );
+  const indexer = await inTurn([...upload, ...copy], spotOf(upload, 0));
+  expect(await listed(indexer)).toEqual([{ name: 'Dune Grass 0', ids: idsOf(upload) }]);
+});
+
 test("a stranger's name does not outlast the piece that it covered", async () => {
   const mute = post(
     Array.from({ length: 5 }, (_, n) => file(`${randomStem(1)}.part${n + 1}.rar`)),

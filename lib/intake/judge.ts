@@ -11,7 +11,7 @@ import { sizeOf } from '../releases/spans.ts';
 import type { Overlap } from './overlap.ts';
 import { articlesIn, type Upload } from './upload.ts';
 
-export interface Verdict {
+export interface Judgement {
   /** `own`: a release of its own. `same`: the release that `homes` make. `part`: too little of any to say anything. */
   kind: 'own' | 'same' | 'part';
   homes: Overlap[];
@@ -35,8 +35,9 @@ function givesWay(upload: Upload, stored: Family | undefined, overlap: Overlap):
   const isLater = !stored || stored.id > family.id;
   if (isTrusted(upload)) return isLater && (isTrusted(family) || isHeldWhole(overlap));
   if (isTrusted(family)) return true;
-  // A stranger can copy a little of another's NZB, or pad it with dead articles.
-  return isCovered(overlap) ? isLater : !family.check?.gone;
+  // The other may be a copy of this one, padded with dead articles. Until a check has told, both stand.
+  const isSound = isHeldWhole(overlap) || (!!family.check?.checked_at && !family.check.gone);
+  return isSound && (isLater || !isCovered(overlap));
 }
 
 /** An import that is in the catalog first keeps its id, and what is pending is not worth probing any more. */
@@ -47,7 +48,7 @@ function isNeedless(stored: Family | undefined, overlap: Overlap): boolean {
   return !hasArticles(overlap.family) || (!!listed && !!entry && listed.stored_at < entry.stored_at);
 }
 
-function judgeImport(upload: Upload, stored: Family | undefined, overlaps: Overlap[]): Verdict {
+function judgeImport(upload: Upload, stored: Family | undefined, overlaps: Overlap[]): Judgement {
   const [superseded, kept] = partition(overlaps, (overlap) => isNeedless(stored, overlap));
   const needless = superseded.map(({ family }) => family);
   const homes = kept.filter(isCovered);
@@ -57,7 +58,7 @@ function judgeImport(upload: Upload, stored: Family | undefined, overlaps: Overl
 }
 
 /** A stranger's word joins no releases and removes none. */
-function judgeStrangers({ files }: Upload, overlaps: Overlap[]): Verdict {
+function judgeStrangers({ files }: Upload, overlaps: Overlap[]): Judgement {
   // A pending release that lacks some of the files may be one piece of a scattered upload. It is compared again later.
   const firm = overlaps.filter(({ family, places }) => hasArticles(family) || places.size === files.length);
   const isMostOfIt = (some: Overlap[]): boolean => sharedIn(some) >= SAME_RELEASE_SHARE * articlesIn(files);
@@ -67,7 +68,7 @@ function judgeStrangers({ files }: Upload, overlaps: Overlap[]): Verdict {
 }
 
 /** `stored` is the release that the NZB has been until now, if it is not new. */
-export function judge(upload: Upload, stored: Family | undefined, overlaps: Overlap[]): Verdict {
+export function judge(upload: Upload, stored: Family | undefined, overlaps: Overlap[]): Judgement {
   const ahead = overlaps.filter((overlap) => givesWay(upload, stored, overlap));
   return isTrusted(upload) ? judgeImport(upload, stored, ahead) : judgeStrangers(upload, ahead);
 }

@@ -77,7 +77,9 @@ export const orderOf = ({ stamp, header }: Shred): number => stamp ?? header.num
 export const inOrder = (a: Shred, b: Shred): number =>
   orderOf(a) - orderOf(b) || b.header.bytes - a.header.bytes || (a.header.messageId < b.header.messageId ? -1 : 1);
 
-export const domainOf = ({ header: { messageId } }: Shred): string => messageId.slice(messageId.indexOf('@'));
+/** Without its stamp, should that be there. */
+export const domainOf = ({ header: { messageId }, stamp }: Shred): string =>
+  messageId.slice(messageId.indexOf('@')).replace(String(stamp), '');
 
 export const medianBytes = (shreds: Shred[]): number =>
   new Uint32Array(shreds.map(({ header }) => header.bytes)).sort()[shreds.length >> 1]!;

@@ -10,7 +10,7 @@ export interface Stamp {
 /** Thirteen digits at one end of a word: the years 2011 to 2039. */
 const MILLISECONDS = /(?:1[3-9]|2[01])\d{11}(?![a-z\d])|(?<![a-z\d])(?:1[3-9]|2[01])\d{11}/gi;
 const NANOSECONDS_IN_HEX = /^(1[\da-f]{15})\.[\da-f]+\./;
-const HEX_WORD = /(?<![a-z\d])[\da-f]{14,}(?![a-z\d])/i;
+const HEX_WORDS = /(?<![a-z\d])[\da-f]{14,}(?![a-z\d])/gi;
 const STAMP_DIGITS = 13;
 
 const LETTERS_AND_DIGITS = new Set('0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ');
@@ -20,13 +20,15 @@ const markOf = (character = ''): string => (LETTERS_AND_DIGITS.has(character) ? 
 /** Nyuu, under any template that keeps `${timestamp}`. */
 function decimalStamp(messageId: string): Stamp | null {
   MILLISECONDS.lastIndex = 0;
-  if (!MILLISECONDS.test(messageId)) return null;
-  const end = MILLISECONDS.lastIndex;
-  const digits = messageId.slice(end - STAMP_DIGITS, end);
-  const [before, after] = [markOf(messageId[end - STAMP_DIGITS - 1]), markOf(messageId[end])];
-  // One hash in some thousands ends in thirteen such digits.
-  if ((!before || !after) && HEX_WORD.exec(messageId)?.[0].includes(digits)) return null;
-  return { form: `${before}ms${after}`, at: Number(digits) };
+  while (MILLISECONDS.test(messageId)) {
+    const end = MILLISECONDS.lastIndex;
+    const digits = messageId.slice(end - STAMP_DIGITS, end);
+    const [before, after] = [markOf(messageId[end - STAMP_DIGITS - 1]), markOf(messageId[end])];
+    // One hash in some thousands begins or ends with thirteen such digits.
+    const isInHash = (!before || !after) && messageId.match(HEX_WORDS)?.some((word) => word.includes(digits));
+    if (!isInHash) return { form: `${before}ms${after}`, at: Number(digits) };
+  }
+  return null;
 }
 
 /** pesto, until August 2026. */

@@ -31,6 +31,7 @@ test.each([
   '1710403200123.QwErTyUiOp@news.example',
   'QwErTy71710403200123@x9.example',
   'QwErTyUiOp@1710403200123.example',
+  '7c11599999999999-1710403200123@news.example',
   `${1_710_403_200_123_000_000n.toString(16)}.1f.9ab44d2f6e8a35b9@site.example`,
 ])('%s has a stamp', (messageId) => {
   expect(stampOf(messageId)?.at).toBeCloseTo(1_710_403_200_123, 1);

@@ -61,7 +61,7 @@ export function dueGaps(db: Db, limit: number): Promise<DueGap[]> {
   return db
     .selectFrom('overview_gaps')
     .selectAll('overview_gaps')
-    .select(({ ref }) => sql<number>`extract(epoch from now() - ${ref('found_at')})::float8`.as('age'))
+    .select((eb) => sql<number>`extract(epoch from now() - ${eb.ref('found_at')})::float8`.as('age'))
     .where('due_at', '<=', NOW)
     .where('group_id', 'in', db.selectFrom('newsgroups').select('id').where('active', '=', true))
     .orderBy('due_at')

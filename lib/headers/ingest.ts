@@ -58,7 +58,7 @@ async function moveQuietTimes(trx: Db, releases: Release[]): Promise<Set<number>
   const moved = await trx
     .updateTable('unsettled')
     .from(rowsOf('unsettled', rows).as('fresh'))
-    .set(({ ref }) => ({ first_posted: ref('fresh.first_posted'), last_posted: ref('fresh.last_posted') }))
+    .set((eb) => ({ first_posted: eb.ref('fresh.first_posted'), last_posted: eb.ref('fresh.last_posted') }))
     .whereRef('unsettled.release_id', '=', 'fresh.release_id')
     .where('unsettled.release_id', '=', anyOf(releases.map(idOf)))
     .returning('fresh.release_id')

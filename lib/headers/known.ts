@@ -31,16 +31,21 @@ export async function lockKnown(trx: Db, keys: Buffer[], [from, until]: Span): P
   const rows = await trx
     .selectFrom('releases')
     .selectAll()
-    .select(({ and, exists, not, selectFrom }) =>
-      and([
-        exists(selectFrom('unsettled').select('release_id').whereRef('release_id', '=', 'releases.id')),
-        not(exists(selectFrom('claims').select('release_id').whereRef('release_id', '=', 'releases.id'))),
-        not(
-          exists(
-            selectFrom('releases as member').select('member.id').whereRef('member.merged_into', '=', 'releases.id'),
+    .select((eb) =>
+      eb
+        .and([
+          eb.exists(eb.selectFrom('unsettled').select('release_id').whereRef('release_id', '=', 'releases.id')),
+          eb.not(eb.exists(eb.selectFrom('claims').select('release_id').whereRef('release_id', '=', 'releases.id'))),
+          eb.not(
+            eb.exists(
+              eb
+                .selectFrom('releases as member')
+                .select('member.id')
+                .whereRef('member.merged_into', '=', 'releases.id'),
+            ),
           ),
-        ),
-      ]).as('isUntouched'),
+        ])
+        .as('isUntouched'),
     )
     .where('id', '=', anyOf(near.map(idOf)))
     .orderBy('id')

@@ -27,8 +27,9 @@ async function causesOf(db: Db): Promise<string[]> {
         .unionAll(
           query
             .selectFrom('causes')
-            .select(({ selectFrom }) =>
-              selectFrom('lost_ranges')
+            .select((eb) =>
+              eb
+                .selectFrom('lost_ranges')
                 .select(({ fn }) => fn.min<string | null>('cause').as('name'))
                 .whereRef('cause', '>', 'causes.name')
                 .as('name'),

@@ -50,8 +50,9 @@ async function quietReleases(db: Db, groups: QuietTimes[], limit: number): Promi
         .orderBy(sql`random()`)
         .as('quiet'),
     )
-    .crossJoinLateral(({ selectFrom }) =>
-      selectFrom('unsettled')
+    .crossJoinLateral((eb) =>
+      eb
+        .selectFrom('unsettled')
         .select('release_id')
         .whereRef('group_id', '=', 'quiet.id')
         .whereRef('last_posted', '<=', 'quiet.until')

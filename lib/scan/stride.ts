@@ -11,8 +11,8 @@ const RETREAT = 1 / 4;
 const FAR_END = 200;
 
 /**
- * Takes a long span off a front that is among empty numbers, and reads it: a server's low mark can be billions below its first
- * article. Null where no more than an ordinary batch seems safe.
+ * Takes a long span off a front that is among empty numbers, and reads it: a server's low mark can be billions
+ * below its first article. Null where no more than an ordinary batch seems safe.
  */
 export async function strideOver(
   front: Front,

@@ -179,7 +179,9 @@ test('a backfill that ends between two albums under one label deals their files 
   await indexer.text('scan', '--limit', 3);
   expect(await indexer.count('releases')).toBe(1);
   await indexer.work();
-  expect((await indexer.nzbs('--hidden')).map(({ ids }) => ids).sort()).toEqual(albums.map(idsOf).sort());
+  expect((await indexer.nzbs('--hidden')).map(({ ids }) => ids.join()).sort()).toEqual(
+    albums.map((each) => idsOf(each).join()).sort(),
+  );
 });
 
 test('a repost of a hidden upload is read again without the first posting', async () => {

@@ -5,7 +5,7 @@ import { decodeHeader } from '../formats/text.ts';
 import type { Overviews } from '../headers/overviews.ts';
 import type { Job } from '../jobs/job.ts';
 import { type Batch, inBatch } from '../learning/batch.ts';
-import { minBy, sumOf } from '../lists.ts';
+import { minBy } from '../lists.ts';
 import { fetchPart } from '../probe/examine.ts';
 import type { Providers } from '../provider/providers.ts';
 import type { Family } from '../releases/family.ts';
@@ -48,21 +48,15 @@ export class Assembler {
     const files = isLocked ? [] : await walk(shreds, async (shred) => (await this.probe(shred))?.answer ?? null);
     const poster = decodeHeader(minBy(shreds, orderOf)!.header.poster);
     job.count('files', await inBatch(job, (batch) => this.store(batch, { group, poster, files, answers })));
-    job.count(
-      'articles',
-      sumOf(files, ({ parts }) => parts.length),
-    );
+    for (const { parts } of files) job.count('articles', parts.length);
     if (this.unread > 0) throw new Error(`${this.unread} of the articles that it probed could not be read`);
   }
 
   private async store(batch: Batch, assembly: Assembly): Promise<number> {
     await enterSection(batch.trx, 'ingest');
     const [current] = await lockFamilies(batch.trx, [this.family.id]);
-    const stretch = current?.root.stretch;
-    if (stretch)
-      await updateRows(batch.trx, 'releases', 'id', [
-        { id: current.id, stretch: { ...stretch, files: assembly.files.length } },
-      ]);
+    const stretch = current?.root.stretch ? { ...current.root.stretch, files: assembly.files.length } : null;
+    await updateRows(batch.trx, 'releases', 'id', [{ id: this.family.id, stretch }]);
     await refreshReleases(batch, [this.family.id]);
     return storeFiles(batch, assembly);
   }

@@ -13,6 +13,8 @@ import { sortShreds } from '../shreds/sort.ts';
 /** In the busiest groups, a slow poster still has some articles among this many. */
 const MARGIN = 1000;
 
+const headersOf = (shreds: Shred[]): Header[] => shreds.map(({ header }) => header);
+
 async function readStream(overviews: Overviews, group: Group, span: Span, stream: string): Promise<Shred[]> {
   const shreds: Shred[] = [];
   for (const piece of piecesOf(span)) {
@@ -27,22 +29,19 @@ async function readStream(overviews: Overviews, group: Group, span: Span, stream
 }
 
 /** Reads on from one end of a stretch while its stream does: a cap, or a batch's end, may have cut through an upload. */
-async function readOn(overviews: Overviews, group: Group, start: Extent, step: 1 | -1): Promise<Shred[][]> {
+async function readOn(overviews: Overviews, group: Group, start: Extent, step: 1 | -1): Promise<Header[][]> {
   const extent = { ...start };
-  const pieces: Shred[][] = [];
-  let edge = step > 0 ? start.high : start.low;
-  for (
-    let read = 0, size = MARGIN;
-    read < STRETCH_CAP;
-    read += size, edge += step * size, size = Math.min(2 * size, STRETCH_CAP - read)
-  ) {
-    const span: Span = step > 0 ? [edge + 1, edge + size] : [Math.max(1, edge - size), edge - 1];
+  const pieces: Header[][] = [];
+  for (let read = 0; read < STRETCH_CAP;) {
+    const reach = Math.min(2 * read + MARGIN, STRETCH_CAP);
+    const span: Span =
+      step > 0 ? [start.high + read + 1, start.high + reach] : [Math.max(1, start.low - reach), start.low - read - 1];
     const shreds = await readStream(overviews, group, span, start.stream);
-    const met = burstsOf(shreds).filter((burst) => touches(extent, burst));
-    if (met.length === 0) break;
-    for (const burst of met) widen(extent, burst);
-    pieces.push(shreds);
-    if (Math.abs((step > 0 ? extent.high : extent.low) - (edge + step * size)) >= MARGIN) break;
+    for (const burst of burstsOf(shreds)) if (touches(extent, burst)) widen(extent, burst);
+    pieces.push(headersOf(shreds));
+    const grown = step > 0 ? extent.high - start.high : start.low - extent.low;
+    if (reach - grown >= MARGIN) break;
+    read = reach;
   }
   return pieces;
 }
@@ -55,16 +54,15 @@ export async function readStretch(
 ): Promise<{ group: Group; shreds: Shred[] }> {
   const [groupId, numbering, stored] = release.ranges[0]!;
   const scanned = (await loadGroups(job.db)).find(({ id }) => id === groupId)!;
-  const {
-    group,
-    spans: [span],
-  } = await overviews.relocate(scanned, numbering, stored, [release.first_posted, release.last_posted]);
+  const times: Span = [release.first_posted, release.last_posted];
+  const { group, spans } = await overviews.relocate(scanned, numbering, stored, times);
+  const [span] = spans;
   if (!span) return { group, shreds: [] };
   const extent = { ...extentOfStretch(release), low: span[0], high: span[1] };
-  const own = await readStream(overviews, group, span, extent.stream);
+  const own = headersOf(await readStream(overviews, group, span, extent.stream));
   const earlier = await readOn(overviews, group, extent, -1);
   const later = await readOn(overviews, group, extent, 1);
-  const headers: Header[] = [...earlier.reverse(), own, ...later].flat().map(({ header }) => header);
+  const headers = [...earlier.reverse(), own, ...later].flat();
   const bursts = burstsOf(sortShreds(headers, [extent]).shreds).filter((burst) => touches(extent, burst));
   return { group, shreds: bursts.flatMap(({ shreds }) => shreds) };
 }

@@ -38,9 +38,10 @@ export async function holdsOnlyLockedSets(
   probe: Probe,
 ): Promise<boolean> {
   if (inspections.some(showsNameOrOpenArchive)) return false;
-  for (const { posted } of files.filter(({ start }) => start && isSevenZipStart(start))) {
+  const starts = files.filter(({ start }) => start && isSevenZipStart(start));
+  for (const { posted } of starts) {
     const start = shreds.find(({ header }) => header.messageId === posted.samples[0]!.messageId);
     if (!start || !(await isLocked(start, shreds.toSorted(inOrder), probe))) return false;
   }
-  return true;
+  return starts.length > 0;
 }

@@ -1,6 +1,7 @@
 import { anyOf, anyText, deleteRows, upsertRows } from '../db/bulk.ts';
 import type { Group } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
+import type { TargetKind } from '../db/tables/probes.ts';
 import { refreshReleases } from '../derive/refresh.ts';
 import { removeFamilies } from '../derive/remove.ts';
 import type { Batch } from '../learning/batch.ts';
@@ -12,6 +13,7 @@ import { deletedAmong } from '../releases/deleted.ts';
 import { Draft, type FoundFile, releasesOf, saveDrafts } from '../releases/draft.ts';
 import { familyOf } from '../releases/family.ts';
 import { loadReleases, lockFamilies, lockRoots } from '../releases/load.ts';
+import type { Article } from '../releases/posted-file.ts';
 import { type Release, shortHash } from '../releases/release.ts';
 import { sizeOf } from '../releases/spans.ts';
 import type { WalkedFile } from '../shreds/answers.ts';
@@ -35,19 +37,13 @@ const MAX_STRAYS = 2000;
 const lowestOf = ({ parts }: WalkedFile): string[] =>
   parts.slice(0, LOWEST_TRIED).map(({ shred }) => shred.header.messageId);
 
+const articleOf = ({ header: { bytes, messageId } }: Shred, part: number): Article => ({ part, bytes, messageId });
+
 /** As if it had been posted under its yEnc name. */
 function asPosted({ answer, parts }: WalkedFile, poster: string): FoundFile {
   const subject = `"${answer.name.replaceAll('"', "'") || 'unnamed'}" yEnc (1/${answer.total})`;
   const about = readSubject(subject);
-  const articles = parts.map(
-    ({
-      part,
-      shred: {
-        time,
-        header: { bytes, messageId },
-      },
-    }) => ({ part, bytes, messageId, time, subject, about }),
-  );
+  const articles = parts.map(({ part, shred }) => ({ ...articleOf(shred, part), time: shred.time, subject, about }));
   return { poster, about, parts: answer.total, articles };
 }
 
@@ -83,18 +79,26 @@ async function removeStrays(batch: Batch, files: WalkedFile[]): Promise<void> {
 }
 
 function inspectionsOf(release: Release, { parts }: WalkedFile, answers: Assembly['answers']): Inspected[] {
-  const [file] = familyOf([release]).files;
-  const { samples } = file!.posted;
-  const [first, last] = [answers.get(parts[0]!.shred), answers.get(parts.at(-1)!.shred)];
-  const inspected: Inspected[] = [];
-  if (first)
-    inspected.push({ target: { kind: 'lone', file: file!, article: samples[0]! }, inspection: first.inspection });
-  if (last?.tail) {
-    const article = { ...parts.at(-1)!.shred.header, part: parts.at(-1)!.part };
-    const inspection = { ...last.inspection, hash: undefined, contents: last.tail };
-    inspected.push({ target: { kind: '7z-tail', file: file!, article }, inspection });
-  }
-  return inspected;
+  const file = familyOf([release]).files[0]!;
+  const targetAt = (kind: TargetKind, { part, shred }: WalkedFile['parts'][number]): Inspected['target'] => ({
+    kind,
+    file,
+    article: articleOf(shred, part),
+  });
+  const start = { target: targetAt('lone', parts[0]!), inspection: answers.get(parts[0]!.shred)!.inspection };
+  const last = answers.get(parts.at(-1)!.shred);
+  if (!last?.tail) return [start];
+  const inspection = { ...last.inspection, hash: undefined, contents: last.tail };
+  return [start, { target: targetAt('7z-tail', parts.at(-1)!), inspection }];
+}
+
+/** A stored file that has fewer parts is written afresh, since a late article can change the numbers of others. */
+function draftOf(file: WalkedFile, old: Release | undefined, poster: string): Draft {
+  if (old && sizeOf(old.files[0]!.seen) >= file.parts.length) return new Draft(old);
+  const posted = asPosted(file, poster);
+  const draft = old ? new Draft({ ...old, files: [] }) : Draft.start(posted, { chunked: true });
+  draft.take(posted);
+  return draft;
 }
 
 /**
@@ -105,41 +109,29 @@ export async function storeFiles(batch: Batch, { group, poster, files, answers }
   const { trx } = batch;
   await removeStrays(batch, files);
   const stored = await lockStored(trx, files);
-  const written = new Map<Draft, WalkedFile>();
   const all = files.map((file) => {
-    const posted = asPosted(file, poster);
-    const old = lowestOf(file)
-      .map((messageId) => stored.get(messageId))
-      .find(Boolean);
-    const isBetter = !old || sizeOf(old.files[0]!.seen) < file.parts.length;
-    const draft = old ? new Draft(isBetter ? { ...old, files: [] } : old) : Draft.start(posted, { chunked: true });
-    if (isBetter) draft.take(posted);
-    if (isBetter) written.set(draft, file);
-    draft.seenIn(group);
-    return draft;
+    const [old] = lowestOf(file).flatMap((messageId) => stored.get(messageId) ?? []);
+    const draft = draftOf(file, old, poster);
+    return { file, draft, release: draft.release, isWritten: draft.isChanged };
   });
-  const deleted = await deletedAmong(trx, releasesOf(all.filter(({ isNew }) => isNew)));
-  const drafts = all.filter(({ release }) => !deleted.has(release));
-  for (const draft of all) if (deleted.has(draft.release)) written.delete(draft);
-  await deleteRows(
-    trx,
-    'chunks',
-    [...written.keys()].filter(({ isNew }) => !isNew).map(({ release }) => release.id),
-  );
+  const fresh = all.flatMap(({ draft, release }) => (draft.isNew ? [release] : []));
+  const deleted = await deletedAmong(trx, fresh);
+  const wanted = all.filter(({ release }) => !deleted.has(release));
+  const written = wanted.filter(({ isWritten }) => isWritten);
+  const drafts = wanted.map(({ draft }) => draft);
+  for (const draft of drafts) draft.seenIn(group);
+
+  const rewritten = written.flatMap(({ draft, release }) => (draft.isNew ? [] : [release.id]));
+  await deleteRows(trx, 'chunks', rewritten);
   await saveDrafts(trx, drafts);
-  const lowest = [...written].map(([{ release }, file]) => ({
-    release_id: release.id,
-    message_id: lowestOf(file)[0]!,
-  }));
+  const lowest = written.map(({ release, file }) => ({ release_id: release.id, message_id: lowestOf(file)[0]! }));
   await upsertRows(trx, 'assembled_files', ['release_id'], lowest);
-  await storeInspections(
-    batch,
-    [...written].flatMap(([{ release }, file]) => inspectionsOf(release, file, answers)),
-  );
+  const inspected = written.flatMap(({ release, file }) => inspectionsOf(release, file, answers));
+  await storeInspections(batch, inspected);
 
   const ids = releasesOf(drafts.filter(({ isChanged }) => isChanged)).map(idOf);
   const families = (await refreshReleases(batch, ids)).map(({ family }) => family);
   await queueMerges(trx, families);
   await queueInspected(trx, families, ids);
-  return drafts.filter(({ isNew }) => isNew).length;
+  return fresh.length - deleted.size;
 }

@@ -1,4 +1,5 @@
 import type { Stretch } from '../db/tables/releases.ts';
+import { roleOf } from '../names/files.ts';
 import { readsAsVideoTitle, titleInVideo } from '../names/release-title.ts';
 import { nameOfWhole, usableName } from '../names/usable.ts';
 import type { Extent } from '../shreds/bursts.ts';
@@ -25,6 +26,9 @@ export function extentOfStretch({ stretch, ranges, first_posted, last_posted }: 
 /** The start of a 7z shows neither a name nor whether it is locked. */
 export const isSevenZipStart = ({ kind, encrypted }: Inspection): boolean => kind === '7z' && encrypted === 'none';
 
+/** Nor does a later piece of a split file, but its yEnc name says that there is a set to look into. */
+const isLaterPiece = ({ kind, yenc_name }: Inspection): boolean => kind === 'other' && roleOf(yenc_name) === 'volume';
+
 export function showsNameOrOpenArchive({ kind, encrypted, listing, yenc_name, yenc_size }: Inspection): boolean {
   if (encrypted === 'data' || encrypted === 'headers') return false;
   if (kind === 'rar' || kind === 'zip') return true;
@@ -37,7 +41,7 @@ export function showsNameOrOpenArchive({ kind, encrypted, listing, yenc_name, ye
 export const isPromising = ({ root, inspections }: Family): boolean =>
   isStretch(root) &&
   root.stretch.files !== 0 &&
-  inspections.some((found) => showsNameOrOpenArchive(found) || isSevenZipStart(found));
+  inspections.some((found) => showsNameOrOpenArchive(found) || isSevenZipStart(found) || isLaterPiece(found));
 
 export const awaitsAssembly = (family: Family): boolean => family.root.stretch?.files === null && isPromising(family);
 

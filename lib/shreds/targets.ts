@@ -15,8 +15,13 @@ const MOST = { first: 3, index: 24, start: 6 };
 const MAX_INDEX_BYTES = 250_000;
 /** An article that is this much smaller than most ends a file. */
 const SHORT = 0.97;
-/** A file of this many articles is no sidecar. */
-const LONG_FILE = 24;
+/** Fewer articles do not show what size is full. */
+const MIN_ARTICLES = 24;
+/** A file of this many articles, and this many times as long as the one before, is likely to begin a payload. */
+const LONG_FILE = 12;
+const LONGER = 1.9;
+
+const beginsPayload = (parts: number, before = Infinity): boolean => parts >= LONG_FILE && parts > LONGER * before;
 
 function targetOf(role: ShredTarget['role'], shred: Shred): ShredTarget {
   // A copy, since a slice of the overview would keep all of it in memory.
@@ -32,7 +37,7 @@ function startsOf(shreds: Shred[], isShort: (shred: Shred) => boolean): Shred[] 
     if (isShort(shred)) files.push([]);
   }
   return files
-    .filter(({ length }, at) => at > 0 && length >= LONG_FILE && files[at - 1]!.length < LONG_FILE)
+    .filter(({ length }, at) => beginsPayload(length, files[at - 1]?.length))
     .flatMap((file) => file.slice(0, MOST.first).filter(({ stamp }) => stamp === file[0]!.stamp));
 }
 
@@ -51,14 +56,14 @@ export function bestTargets(targets: ShredTarget[]): ShredTarget[] {
 export function targetsAmong(unsorted: Shred[]): ShredTarget[] {
   const shreds = unsorted.toSorted(inOrder);
   const isCounted = shreds.some(({ part }) => part > 1);
-  // A few articles do not show what size is full.
+
   const median = medianBytes(shreds);
   const isShort = ({ header }: Shred): boolean =>
-    header.bytes < (shreds.length < LONG_FILE ? MAX_INDEX_BYTES : SHORT * median);
+    header.bytes < (shreds.length < MIN_ARTICLES ? MAX_INDEX_BYTES : SHORT * median);
   const heads = shreds.filter(({ part }) => part <= 1);
   const indexes = shreds.filter((shred) => shred.total <= 1 && shred.header.bytes < MAX_INDEX_BYTES && isShort(shred));
   const starts = isCounted
-    ? heads.filter(({ total }, at) => at > 0 && total >= LONG_FILE && heads[at - 1]!.total < LONG_FILE)
+    ? heads.filter(({ total }, at) => beginsPayload(total, heads[at - 1]?.total))
     : startsOf(shreds, isShort);
   return bestTargets([
     ...heads.slice(0, MOST.first).map((shred) => targetOf('first', shred)),

@@ -1,7 +1,8 @@
 // A subject with a part counter looks like an ordinary one. Only the headers around it can show that it is a shred's.
 import { groupBy, partition } from '../lists.ts';
 import { isRandom } from '../names/random.ts';
-import { burstsOf, type Extent, extentOf, isAtSameTime } from './bursts.ts';
+import { MINUTE } from '../units.ts';
+import { burstsOf, type Extent, extentOf, isAtSameTime, touches } from './bursts.ts';
 import { DISORDER, domainOf, medianBytes, MIN_FULL_BYTES, type Shred } from './shred.ts';
 
 /** Chance does not give this many ordinary files one total and one article each, side by side. */
@@ -16,6 +17,10 @@ const MAX_RECURRING = 0.1;
 const posterOf = ({ header }: Shred): string => header.poster;
 const isHex = ({ word }: Shred): boolean => /^[\da-f]+$/i.test(word);
 const witnessesOf = (shreds: Shred[]): Shred[] => shreds.slice(0, MIN_WITNESSES);
+
+/** Articles that arrived in a row are not dated minutes apart. */
+const haveForgedDates = (witnesses: Shred[]): boolean =>
+  witnesses.some(({ time }) => Math.abs(time - witnesses[0]!.time) > 2 * MINUTE);
 
 function isRunOfParts(shreds: Shred[]): boolean {
   const parts = new Uint32Array(new Set(shreds.map(({ part }) => part))).sort();
@@ -72,15 +77,12 @@ export function provenAmong(burst: Shred[], recurring: Set<string>, known: Exten
   const [proven, others] = partition(totals, ({ lone }) => areShreds(lone));
   const shreds = ([] as Shred[]).concat(...proven.map(({ lone }) => lone));
   if (others.length === 0) return shreds;
-  const times = [...burstsOf(shreds), ...known];
+  const extents = [...burstsOf(shreds), ...known];
+  const witnesses = proven.map(({ lone }) => witnessesOf(lone));
+  const isBeside = witnesses.some(haveForgedDates) ? touches : isAtSameTime;
   const beside = others
     .flatMap(({ all }) => all)
-    .filter((shred) => times.some((extent) => isAtSameTime(extent, extentOf(shred))));
-  const small = byTotal(
-    likeWitnesses(
-      proven.flatMap(({ lone }) => witnessesOf(lone)),
-      beside,
-    ),
-  ).map((all) => loneAmong(all, recurring));
+    .filter((shred) => extents.some((extent) => isBeside(extent, extentOf(shred))));
+  const small = byTotal(likeWitnesses(witnesses.flat(), beside)).map((all) => loneAmong(all, recurring));
   return shreds.concat(small.filter((lone) => lone.length > 0 && isMostOfFile(lone)).flat());
 }

@@ -91,8 +91,8 @@ function firehose(start: number, perSecond: number, clock: { now: number }): Hoo
   };
 }
 
-/** Lets what is kept for a week expire, so that each simulated day stands for one. */
-async function letWeekPass(store: Rig, clock: object): Promise<void> {
+/** Lets what is pending expire, so that each simulated day stands for the month that it is kept. */
+async function letMonthPass(store: Rig, clock: object): Promise<void> {
   const columns = await store.rows(`
     select table_name, column_name from information_schema.columns
     where table_schema = 'public' and data_type = 'timestamp with time zone' and table_name <> 'migrations'`);
@@ -100,7 +100,7 @@ async function letWeekPass(store: Rig, clock: object): Promise<void> {
     columns
       .map(
         ({ table_name: table, column_name: column }) =>
-          `update ${table} set ${column} = ${column} - interval '8 days';`,
+          `update ${table} set ${column} = ${column} - interval '31 days';`,
       )
       .join(''),
   );
@@ -151,7 +151,7 @@ export async function day(share: number) {
         'files assembled': await count('assembled_files'),
         'store, MB': round((await store.bytes()) / MB),
       };
-      await letWeekPass(store, shifted());
+      await letMonthPass(store, shifted());
     }
     console.table(days);
   } finally {

@@ -108,6 +108,15 @@ test("a one-article file goes with the shreds beside it only if it looks like th
   expect(beside({ messageId: `${hex(-1)}@tool` }, { messageId: `${hex(-2)}@tool` })).toBe(2);
 });
 
+test('where dates are forged, a small file goes with the shreds that it arrived with', () => {
+  const subject = (index: number) => `"${randomStem(index)}" yEnc (${index > 0 ? `${index}/40` : '1/1'})`;
+  const all = headers(41, (index) => ({
+    subject: subject(index),
+    time: TIME - (index > 0 ? (index * 997) % 3600 : 7000),
+  }));
+  expect(sorted(all).shreds).toBe(41);
+});
+
 test('a stretch ends after 30 quiet seconds, and not at a forged date', () => {
   const stamped = (seconds: (index: number) => number, time = TIME) =>
     burstsOf(

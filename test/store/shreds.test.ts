@@ -153,6 +153,25 @@ test.each([
   expect(await indexer.count('assembled_files')).toBe(4 * count);
 });
 
+test.each([
+  [
+    '7z volumes, the last one first',
+    () =>
+      sevenZipSet(randomStem(TITLE), [file(`${TITLE}.mkv`, 4 * VIDEO_BYTES)], 4)
+        .map((volume) => ({ ...volume, yencName: volume.name }))
+        .reverse(),
+  ],
+  [
+    'a par2 set without a name, then an open rar',
+    () => withPar2(randomStem(TITLE), rarSet(randomStem(TITLE), [file(`${TITLE}.mkv`, VIDEO_BYTES)], 1)).reverse(),
+  ],
+])('a stretch that begins with %s is promising', async (_, files) => {
+  const upload = shredded(TITLE, {}, files());
+  const { indexer } = await setUp(upload.articles);
+  await indexer.work();
+  expect(await listed(indexer)).toEqual(whole([upload]));
+});
+
 test('an upload across the cap of a stretch is whole', async () => {
   const upload = shredded();
   const { indexer } = await setUp(upload.articles, { server: { firstNumber: STRETCH_CAP - 20 } });

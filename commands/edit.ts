@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from 'commander';
+import { Option } from 'commander';
 import { change, withStore } from '../lib/cli/context.ts';
 import { releaseId } from '../lib/cli/values.ts';
 import { defineVerb, type Report } from '../lib/cli/verb.ts';
@@ -7,11 +7,11 @@ import { UsageError } from '../lib/errors.ts';
 import type { Context } from '../lib/jobs/job.ts';
 import { deleteRelease, editRelease, type Word } from '../lib/operator/edit.ts';
 import { describeDeleting, describeEditing } from '../lib/reports/edit-text.ts';
-import { CATEGORIES, categoryName, parseCategory } from '../lib/titles/categories.ts';
+import { categoryName, parseCategory } from '../lib/titles/categories.ts';
 
 interface EditOptions {
   password?: string | false;
-  category?: number | false;
+  category?: string | false;
   list?: boolean;
   hide?: boolean;
   byRules?: boolean;
@@ -22,19 +22,13 @@ interface EditOptions {
 /** RAR and 7-Zip take no more than this, and an NZB must be able to carry it. */
 const PASSWORD = /^[^\p{Cc}\p{Cs}\ufffe\uffff]{1,255}$/u;
 
-function category(text: string): number {
-  const id = parseCategory(text);
-  if (CATEGORIES.some((known) => known.id === id)) return id!;
-  throw new InvalidArgumentError(`Give one of ${CATEGORIES.map(({ name }) => name).join(', ')}, or its number.`);
-}
-
 function wordOf({ password, category, list, hide, byRules }: EditOptions): Word {
   // Commander would repeat a value that it refuses.
   if (typeof password === 'string' && !PASSWORD.test(password))
     throw new UsageError('Give a password of 1 to 255 characters, none of them a control character');
   return {
     ...(password !== undefined && { password: password || null }),
-    ...(category !== undefined && { category: category || null }),
+    ...(category !== undefined && { category: category === false ? null : parseCategory(category) }),
     ...((list ?? hide ?? byRules) && { listed: byRules ? null : !hide }),
   };
 }
@@ -68,7 +62,7 @@ export default defineVerb<EditOptions>({
   options: [
     new Option('--password <password>', 'the password that opens it, which goes out in its NZB'),
     new Option('--no-password', 'take back the password that was given'),
-    new Option('--category <category>', 'such as TV/HD, or 5040').argParser(category),
+    new Option('--category <category>', 'such as TV, TV/HD or 5040'),
     new Option('--no-category', 'take back the category that was given'),
     new Option('--list', 'list it, whatever the rules say').conflicts(['hide', 'byRules']),
     new Option('--hide', 'hide it, whatever the rules say').conflicts('byRules'),

@@ -7,12 +7,12 @@ import { since, wholeNumber } from '../lib/cli/values.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
 import { UsageError } from '../lib/errors.ts';
 import { parseSize } from '../lib/settings.ts';
-import { CATEGORIES, categoryName, parseCategory } from '../lib/titles/categories.ts';
+import { categoryName, parseCategory } from '../lib/titles/categories.ts';
 import { formatBytes, formatCount, formatDuration, nowSeconds } from '../lib/units.ts';
 
 interface SearchOptions extends Pick<Filter, 'season' | 'episode' | 'poster' | 'offset' | 'limit'> {
   without?: string[];
-  category?: number[];
+  category?: string[];
   group?: string[];
   since?: number;
   minSize?: number;
@@ -25,17 +25,15 @@ interface SearchOptions extends Pick<Filter, 'season' | 'episode' | 'poster' | '
 const DEFAULT_LIMIT = 25;
 
 /** For an option that takes a list with commas, and may be given again. */
-const listOf =
-  <T>(read: (text: string) => T) =>
-  (text: string, earlier: T[] = []): T[] => [...earlier, ...text.split(',').map((each) => read(each.trim()))];
+const list = (text: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...text.split(',').map((each) => each.trim()),
+];
 
 function refuse(advice: string): never {
   throw new InvalidArgumentError(advice);
 }
 
-const category = (text: string): number =>
-  parseCategory(text) ??
-  refuse(`Give a parent such as TV, or one of ${CATEGORIES.map(({ name }) => name).join(', ')}.`);
 const size = (text: string): number =>
   Number.isSafeInteger(parseSize(text)) ? parseSize(text) : refuse('Give a size such as 700MB.');
 const count = (text: string): number => (/^\d{1,9}$/.test(text) ? Number(text) : refuse('Give a whole number.'));
@@ -49,7 +47,7 @@ function filterOf(words: string[], options: SearchOptions): Filter {
     text: [...words, ...without.map((word) => `!"${word.replaceAll('"', ' ')}"`)].join(' '),
     season,
     episode,
-    categories: options.category,
+    categories: options.category?.map(parseCategory),
     groups: options.group,
     poster,
     postedSince: options.since,
@@ -73,6 +71,7 @@ function asJson({ postedAt, categories, ...hit }: Hit): object {
 }
 
 function describe({ hits, total, capped }: Found, { hidden, offset }: Filter): string {
+  if (hits.length === 0 && total > 0) return `There are only ${formatCount(total)}: lower --offset`;
   if (hits.length === 0 && capped) return 'Nothing found among the newest. `indexer show TEXT` looks further';
   if (hits.length === 0) return `Nothing found.${hidden ? '' : ' To see what is not listed too, add --hidden'}`;
   const rows = hits.map((hit) => [
@@ -92,11 +91,11 @@ function describe({ hits, total, capped }: Found, { hidden, offset }: Filter): s
 export default defineVerb<SearchOptions>({
   arguments: '[words...]',
   options: [
-    new Option('--without <words>', 'leave out names with any of these, as !word does').argParser(listOf(String)),
+    new Option('--without <words>', 'leave out names with any of these, as !word does').argParser(list),
     new Option('--season <number>', "this season, or a daily show's year").argParser(count),
     new Option('--episode <number>', "with --season: this episode, or a daily show's 03/14").argParser(episode),
-    new Option('--category <names>', 'in any of these, such as TV, Movies/HD or 5070').argParser(listOf(category)),
-    new Option('--group <names>', 'posted to any of these newsgroups').argParser(listOf(String)),
+    new Option('--category <names>', 'in any of these, such as TV, Movies/HD or 5070').argParser(list),
+    new Option('--group <names>', 'posted to any of these newsgroups').argParser(list),
     new Option('--poster <words>', 'from a poster whose name or address has these words'),
     new Option('--since <when>', 'posted since then: an age such as 7d, or a date').argParser(since),
     new Option('--min-size <size>', 'at least this large, such as 700MB').argParser(size),

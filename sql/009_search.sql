@@ -59,3 +59,6 @@ $$;
 -- Every search reads the list of recent additions, and its pages are never given back, so it is short.
 create index catalog_by_terms on catalog using gin (term_keys(terms, cardinality(terms) <= 48 and hidden is null))
   with (gin_pending_list_limit = 64);
+
+-- Hashes of the Message-IDs of what the operator has deleted, so that no stranger's NZB and no scan brings it back.
+create table deleted_articles (hash bigint primary key);

@@ -40,7 +40,6 @@ function hitOf(family: Family): Omit<Hit, 'groups'> {
     alias: splitPassword((family.payload[0] ?? family.files[0])?.posted.subject ?? '').text,
     categories: [CATEGORY],
     poster: family.root.poster,
-
     bytes: postedBytes(family),
     files: family.files.length,
     postedAt: postedFrom(family),

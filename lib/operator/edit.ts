@@ -47,7 +47,7 @@ export async function editRelease(
   return { ...(await refreshReleases(batch, [id]))[0]!, joined };
 }
 
-/** Removes a release with all that was merged into it, and leaves a mark that keeps its headers out of later scans. */
+/** Removes a release with all that was merged into it, and leaves marks that keep it from coming back. */
 export async function deleteRelease(batch: Batch, id: number): Promise<Family> {
   const family = await lockFamily(batch.trx, id);
   await noteDeleted(batch.trx, family.members);

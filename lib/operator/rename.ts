@@ -6,6 +6,7 @@ import { UsageError } from '../errors.ts';
 import { cleanText } from '../formats/text.ts';
 import type { Batch } from '../learning/batch.ts';
 import { MAX_FILE_NAME_LENGTH } from '../names/limits.ts';
+import { splitPassword } from '../names/password.ts';
 import { assess } from '../releases/assess.ts';
 import type { Family } from '../releases/family.ts';
 import type { Naming } from '../releases/naming.ts';
@@ -30,7 +31,10 @@ function checkedName(text: string): string {
 
 async function record(trx: Db, family: Family, inUse: Naming | null, wish: Wish): Promise<void> {
   const { root, members } = family;
-  if (typeof wish === 'object') return sayOf(trx, family, { name: checkedName(wish.give) });
+  if (typeof wish === 'object') {
+    const { text, password } = splitPassword(wish.give);
+    return sayOf(trx, family, { name: checkedName(text), ...(password !== null && { password }) });
+  }
   if (wish === 'reset') {
     await updateRows(
       trx,

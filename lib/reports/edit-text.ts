@@ -30,7 +30,7 @@ export function describeEditing(editing: Editing, { password, category, listed }
     ['joined', joined.length > 0, `${joined.join(', ')}, which makes ${plural(files, 'file')}`],
     ['password', !!password, 'set'],
     ['password', password === null, `taken back${hasPassword ? '; another is known from its posts' : ''}`],
-    ['category', !!category, categoryName(category ?? 0)],
+    ['category', !!category, editing.category ?? categoryName(category ?? 0)],
     ['category', category === null, `by the rules${editing.category ? `: ${editing.category}` : ''}`],
     ['listing', listed !== undefined, listed === null ? 'by the rules' : `${listed ? 'listed' : 'hidden'} by hand`],
   ];

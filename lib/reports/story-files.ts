@@ -32,12 +32,14 @@ export interface ContentFacts {
   more: number;
 }
 
-/** Without any password that is written in it. */
-export const shownSubject = ({ subject }: { subject: string }): string => splitPassword(subject).text;
+/** A poster's text, without any password that is written in it. */
+const shown = (text: string | null | undefined): string | null => (text ? splitPassword(text).text : null);
+
+export const shownSubject = ({ subject }: { subject: string }): string => shown(subject) ?? '';
 
 export function fileFacts({ name, posted }: KnownFile): FileFacts {
   return {
-    name,
+    name: shown(name),
     subject: shownSubject(posted),
     bytes: posted.bytes,
     parts: posted.parts,
@@ -45,18 +47,18 @@ export function fileFacts({ name, posted }: KnownFile): FileFacts {
   };
 }
 
-export function probesOf({ name: file, inspections }: KnownFile): ProbeFacts[] {
+export function probesOf({ name, inspections }: KnownFile): ProbeFacts[] {
   return inspections.map(({ probed_at: at, target, part, bytes, outcome, kind, encrypted, set_id, listing }) => {
-    const [setId, largestListed] = [set_id?.toString('hex') ?? null, listing?.largest[0]?.name ?? null];
-    return { at, target, file, part, bytes, outcome, kind, encrypted, setId, largestListed };
+    const [setId, largestListed] = [set_id?.toString('hex') ?? null, shown(listing?.largest[0]?.name)];
+    return { at, target, file: shown(name), part, bytes, outcome, kind, encrypted, setId, largestListed };
   });
 }
 
-function listedIn({ name: file, inspections }: KnownFile): ContentFacts[] {
+function listedIn({ name, inspections }: KnownFile): ContentFacts[] {
   return inspections.flatMap(({ kind, listing }) => {
     if (kind === 'par2' || !listing?.largest[0]) return [];
-    const { largest, payloadFiles } = listing;
-    return { file, kind, largest, more: Math.max(0, payloadFiles - largest.length) };
+    const largest = listing.largest.map((file) => ({ ...file, name: shown(file.name) ?? '' }));
+    return { file: shown(name), kind, largest, more: Math.max(0, listing.payloadFiles - largest.length) };
   });
 }
 

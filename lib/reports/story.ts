@@ -1,4 +1,5 @@
 import { describeStretch } from '../assemble/fate.ts';
+import { groupNamer } from '../catalog/group-names.ts';
 import { anyOf } from '../db/bulk.ts';
 import { describeClass } from '../db/pending-class.ts';
 import type { Db } from '../db/schema.ts';
@@ -96,12 +97,6 @@ function checkFacts({ check }: Family): CheckFacts | null {
   return { at, asked, missing, gone, dead };
 }
 
-async function groupNamesOf(db: Db, { members }: Family): Promise<string[]> {
-  const ids = anyOf(distinct(members.flatMap(groupsOf)));
-  const rows = await db.selectFrom('newsgroups').select('name').where('id', '=', ids).orderBy('name').execute();
-  return rows.map(({ name }) => name);
-}
-
 function judgedNames(family: Family): Story['names'] {
   const names = namesOf(family);
   const used = names.find((naming) => !isRejected(family, naming));
@@ -140,6 +135,7 @@ export async function loadStory(db: Db, id: number): Promise<Story | null> {
   const [family] = await loadFamilies(db, [id]);
   if (!family) return null;
   const { members, files } = family;
+  const groupIds = members.flatMap(groupsOf);
   const stretch = isStretch(family.root) ? describeStretch(family) : null;
   const assessment = assess(family, await loadBlocks(db));
   const { names, hidden, block, encrypted, completeness, target } = assessment;
@@ -166,7 +162,7 @@ export async function loadStory(db: Db, id: number): Promise<Story | null> {
     expectedParts: completeness.expected,
     postedFrom: postedFrom(family),
     postedUntil: postedUntil(family),
-    groups: await groupNamesOf(db, family),
+    groups: (await groupNamer(db, groupIds))(groupIds),
     posters: distinct(members.map(({ poster }) => poster)),
     names: judgedNames(family),
     files: stretch ? [] : files.map(fileFacts),

@@ -1,5 +1,8 @@
 import type { Readable } from 'node:stream';
+import { explainOutage } from '../db/outage.ts';
+import { messageOf, UsageError } from '../errors.ts';
 import { escapeXml } from '../formats/xml.ts';
+import type { Context } from '../jobs/job.ts';
 
 export interface HttpReply {
   status: number;
@@ -18,22 +21,34 @@ const ERRORS = {
   'wrong-method': { code: 203, status: 405 },
   'no-such-item': { code: 300, status: 404 },
   busy: { code: 500, status: 429 },
+  guessing: { code: 500, status: 429 },
   unavailable: { code: 900, status: 503 },
 };
 
 const ERROR_HEADERS: Partial<Record<keyof typeof ERRORS, HttpReply['headers']>> = {
   'wrong-method': { Allow: 'GET, HEAD' },
   busy: { 'Retry-After': '60' },
+  guessing: { 'Retry-After': '10' },
 };
 
 /** A request that is answered with Newznab's error XML. */
 export class ApiError extends Error {
   readonly kind: keyof typeof ERRORS;
+  readonly status: number;
 
   constructor(kind: ApiError['kind'], description: string) {
     super(description);
     this.kind = kind;
+    this.status = ERRORS[kind].status;
   }
+}
+
+/** What a client is told of an error. One that is not its fault goes to the log. */
+export function asApiError(error: unknown, { warn }: Context): ApiError {
+  if (error instanceof ApiError) return error;
+  if (error instanceof UsageError) return new ApiError('wrong-parameter', error.message);
+  warn(`indexer serve: ${messageOf(explainOutage(error) ?? error)}`);
+  return new ApiError('unavailable', 'The indexer cannot answer now: its log says why');
 }
 
 type Attributes = Record<string, string | number>;

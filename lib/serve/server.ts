@@ -1,17 +1,14 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
-
-import { setTimeout as sleep } from 'node:timers/promises';
-import { explainOutage } from '../db/outage.ts';
-import { Failure, messageOf, UsageError } from '../errors.ts';
+import { Failure, messageOf } from '../errors.ts';
 import type { Context } from '../jobs/job.ts';
 import { type Access, holderOf, type KeyHolder } from './access.ts';
 import { answerApi } from './api.ts';
 import { Downloads } from './download.ts';
 import { Guesses } from './guesses.ts';
 import { logLine } from './log.ts';
-import { ApiError, errorReply, type HttpReply } from './reply.ts';
+import { ApiError, asApiError, errorReply, type HttpReply } from './reply.ts';
 import type { Handler } from './visit.ts';
 
 export interface ServerOptions {
@@ -50,13 +47,6 @@ function urlOf(server: Server): string {
 function requestUrl({ url = '', headers: { host = '' } }: IncomingMessage, ownUrl: string): URL {
   const origin = URL.parse(`http://${host}`)?.origin ?? ownUrl;
   return new URL(`${origin}/${url.replace(/^(?:https?:\/\/[^/]*)?\/*/, '')}`);
-}
-
-function replyToError(error: unknown, { warn }: Context): HttpReply {
-  if (error instanceof ApiError) return errorReply(error);
-  if (error instanceof UsageError) return errorReply(new ApiError('wrong-parameter', error.message));
-  warn(`indexer serve: ${messageOf(explainOutage(error) ?? error)}`);
-  return errorReply(new ApiError('unavailable', 'The indexer cannot answer now: its log says why'));
 }
 
 /** A response that waits behind another on its connection is not told when that closes. */
@@ -103,22 +93,22 @@ export async function listen(context: Context, access: Access, options: ServerOp
   const download = downloads.reply.bind(downloads);
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const [started, url, address] = [
-      performance.now(),
-      requestUrl(request, ownUrl),
-      request.socket.remoteAddress ?? '-',
-    ];
+    const [started, url] = [performance.now(), requestUrl(request, ownUrl)];
+    const address = request.socket.remoteAddress ?? '-';
     const over = whenOver(request, response);
     let holder: string | null = null;
     async function admit(key: string): Promise<KeyHolder | null> {
+      if (key === '') return null;
       const found = holderOf(access, key);
+      const attempt = { address, program: request.headers['user-agent'] ?? '', key, isRight: found !== null };
+      if (!(await guesses.mayAnswer({ ...attempt, hasHungUp: () => request.socket.destroyed })))
+        throw new ApiError('guessing', 'Too many wrong keys have come from this address: try again');
       holder = found?.name ?? null;
-      if (!found && key !== '') await sleep(guesses.add(address), null, { ref: false });
       return found;
     }
     const handler = /^\/api\/?$/.test(url.pathname) ? answerApi : page;
     const visit = { request, url, context, access, admit, download };
-    const reply = await handler(visit).catch((error: unknown) => replyToError(error, context));
+    const reply = await handler(visit).catch((error: unknown) => errorReply(asApiError(error, context)));
     if (!server.listening) response.setHeader('Connection', 'close');
     await send(response.setTimeout(stallMs), reply, over);
     const outcome = {

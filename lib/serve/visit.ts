@@ -9,7 +9,7 @@ export interface Visit {
   url: URL;
   context: Context;
   access: Access;
-  /** Whose key this is. It names them in the log. For a wrong key it gives null, and takes its time to. */
+  /** Whose key this is. It names them in the log. Null for a wrong key. Where keys are being guessed, it waits or throws. */
   admit: (key: string) => Promise<KeyHolder | null>;
   /** A listed release's NZB, or with `hidden` any that has articles. It throws an `ApiError` if there is none. */
   download: (id: number, options?: { hidden: boolean }) => Promise<HttpReply>;

@@ -1,3 +1,4 @@
+import { UsageError } from '../errors.ts';
 import { idOf } from '../lists.ts';
 
 /** The standard Newznab categories that releases are put in. Prowlarr knows them by these very names. */
@@ -87,7 +88,14 @@ function named(text: string): number | undefined {
 }
 
 /** The category that a person means by `5040`, `TV/HD`, `tv` or `anime`. */
-export const parseCategory = (text: string): number | null => named(text.trim()) ?? null;
+export function parseCategory(text: string): number {
+  const id = named(text.trim());
+  if (id !== undefined) return id;
+  const names = CATEGORIES.map(({ name }) => name).join(', ');
+  throw new UsageError(
+    `${JSON.stringify(text.slice(0, 40))} is no category: give a parent such as TV, or one of ${names}`,
+  );
+}
 
 /** The category that an NZB's meta means, such as `TV > HD`. Of one that we lack, such as `Movies > 3D`, its parent. */
 export function categoryFromMeta(meta: string): number | null {

@@ -128,7 +128,7 @@ test('a dry run, or wrong usage, changes nothing', async () => {
     [1, '--hide', '--list'],
     [1, '--hide', '--delete'],
     [1, '--password', ''],
-    [1, '--category', 'films'],
+    [1, '--category', 'poetry'],
     [1, '--hide', '--join', 2, 9],
     [1, '--join', 'two'],
   ];

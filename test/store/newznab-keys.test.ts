@@ -1,4 +1,4 @@
-import { expect, test, vi } from 'vitest';
+import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { Guesses } from '../../lib/serve/guesses.ts';
 import { emptyIndexer } from '../support/indexer.ts';
 import { API_KEY, serve } from './newznab-fixtures.ts';
@@ -36,21 +36,67 @@ test('personal keys are enough, but no two may be the same', async () => {
   );
 });
 
-test('while a guess waits for its refusal, a right key from the same address is let in', async () => {
-  const { ask } = await serve(await emptyIndexer());
+test('a guesser who does not wait learns nothing, and keeps nobody out', async () => {
+  const { url, ask, lines } = await serve(await emptyIndexer(), { API_KEY_ALICE });
+  await ask('t=search');
   for (let slip = 0; slip < 5; slip++) await ask('t=search', 'wrong');
-  const answered: number[] = [];
-  const guess = ask('t=search', 'wrong').then(({ status }) => answered.push(status));
-  answered.push((await ask('t=search')).status);
-  await guess;
-  expect(answered).toEqual([200, 401]);
+  const guesser = new AbortController();
+  const guess = fetch(`${url}/api?t=search&apikey=${API_KEY_ALICE}`, guesser).then(
+    ({ status }) => status,
+    () => 'nothing',
+  );
+  expect((await ask('t=search')).status).toBe(200);
+  await ask('t=caps', '');
+  guesser.abort();
+  expect(await guess).toBe('nothing');
+  await expect.poll(() => lines.at(-1), { timeout: 5000 }).toMatch(/ - GET \/api\?t=search 429/);
 });
 
-test('guesses take turns by address, and are forgotten', () => {
-  const guesses = new Guesses();
-  const waits = Array.from({ length: 20 }, () => guesses.add('a', 0));
-  expect([waits[4], waits[5], waits[6], waits[19]]).toEqual([0, 1000, 2000, 10_000]);
-  expect(guesses.add('b', 0)).toBe(0);
-  expect(guesses.add('a', 60_000)).toBe(1000);
-  expect(guesses.add('a', 3_600_000)).toBe(0);
+describe('after five wrong keys from an address', () => {
+  const ADDRESS = '2001:db8:1:2::1';
+  let [guesses, answers] = [new Guesses(), [] as string[]];
+  const give = (key: string, more = {}) =>
+    void guesses
+      .mayAnswer({
+        address: ADDRESS,
+        program: 'Sonarr',
+        key,
+        isRight: key.startsWith('right'),
+        hasHungUp: () => false,
+        ...more,
+      })
+      .then((may) => answers.push(may ? key : `not ${key}`));
+  const within = (milliseconds: number) => vi.advanceTimersByTimeAsync(milliseconds).then(() => answers.splice(0));
+
+  beforeEach(async () => {
+    vi.useFakeTimers();
+    [guesses, answers] = [new Guesses(), []];
+    for (const key of ['right', 'a', 'b', 'c', 'd', 'e']) give(key);
+    expect(await within(0)).toHaveLength(6);
+    return () => void vi.useRealTimers();
+  });
+
+  test('one key a second is looked at, right or wrong, the newest first, and the rest are turned away', async () => {
+    for (let guess = 0; guess < 100; guess++) give('wrong', { address: `2001:db8:1:2::${guess}` });
+    give('right too');
+    give('gone', { hasHungUp: () => true });
+    expect(await within(999)).toEqual([]);
+    expect(await within(1)).toEqual(['not gone', 'right too']);
+    expect(await within(11_000)).toEqual([...Array(9).fill('wrong'), ...Array(91).fill('not wrong')]);
+  });
+
+  test('a long key, a client that was let in before, and other addresses do not wait', async () => {
+    const long = 'right'.padEnd(32, 'x');
+    give('right', { program: 'curl' });
+    give(long);
+    give('right');
+    give('wrong', { address: '192.0.2.1' });
+    expect(await within(0)).toEqual([long, 'right', 'wrong']);
+  });
+
+  test('they are forgotten in ten minutes', async () => {
+    await within(600_000);
+    give('wrong');
+    expect(await within(0)).toEqual(['wrong']);
+  });
 });

@@ -80,16 +80,8 @@ test("the operator's category decides, and anyone else's only fills in", () => {
 });
 
 test('categories are read as people and other sites write them', () => {
-  expect(['5040', 'tv/hd', 'TV', 'anime', 'music', 'hd', '', 'constructor'].map(parseCategory)).toEqual([
-    5040,
-    5040,
-    5000,
-    5070,
-    3000,
-    null,
-    null,
-    null,
-  ]);
+  expect(['5040', 'tv/hd', 'TV', 'anime', 'music'].map(parseCategory)).toEqual([5040, 5040, 5000, 5070, 3000]);
+  for (const text of ['hd', '', 'constructor']) expect(() => parseCategory(text)).toThrow('is no category');
   expect(['TV > HD', 'Movies > 3D', '2060', 'Games', 'pizza'].map(categoryFromMeta)).toEqual([
     5040,
     2000,

@@ -25,4 +25,5 @@ export interface CatalogTables {
     terms_version: number;
   };
   search_terms: { release_id: number; since: Date; term: string };
+  deleted_articles: { hash: number };
 }

@@ -1,9 +1,7 @@
 import { atOneMoment } from '../../catalog/snapshot.ts';
 import { releaseId } from '../../cli/values.ts';
-import { explainOutage } from '../../db/outage.ts';
-import { messageOf, UsageError } from '../../errors.ts';
 import type { Context } from '../../jobs/job.ts';
-import { ApiError, type HttpReply } from '../reply.ts';
+import { ApiError, asApiError, type HttpReply } from '../reply.ts';
 import type { Visit } from '../visit.ts';
 import { enter, leave, turnAway } from './door.ts';
 import { framed, notice, type Screen } from './frame.ts';
@@ -26,34 +24,35 @@ const ROUTES = new Map<string, Route>([
   ['/nzb', ({ download, url }) => download(idIn(url), { hidden: true })],
 ]);
 
-function screenOfError(error: unknown, { context }: Visit): Screen {
-  if (error instanceof UsageError) return notice(400, 'That cannot be shown', error.message);
-  if (error instanceof ApiError && error.kind === 'no-such-item')
-    return notice(404, 'No such NZB', 'The release is not here, or its articles have not been read into the catalog.');
-  if (error instanceof ApiError && error.kind === 'busy')
-    return notice(429, 'Too many downloads', 'Others are still under way. Try again in a minute.');
-  context.warn(`indexer serve: ${messageOf(explainOutage(error) ?? error)}`);
-  return notice(503, 'The index cannot answer now', 'The log of the server says why.');
+const ERROR_SCREENS: Partial<Record<ApiError['kind'], [title: string, words?: string]>> = {
+  'no-such-item': ['No such NZB', 'The release is not here, or its articles have not been read into the catalog'],
+  busy: ['Too many downloads', 'Others are still under way. Try again in a minute'],
+  guessing: ['Your key was not looked at'],
+};
+
+function screenOfError({ kind, status, message }: ApiError): Screen {
+  const [title, words = message] = ERROR_SCREENS[kind] ?? ['That cannot be shown'];
+  return notice(status, title, `${words}.`);
 }
 
 /** Answers a browser. Nothing here changes the store. */
 export async function page(visit: Visit): Promise<HttpReply> {
-  const { request, url } = visit;
+  const { request, url, context } = visit;
   const route = ROUTES.get(url.pathname);
+  let isAdmitted = false;
   if (request.method === 'POST' && url.pathname === '/leave') return leave(visit);
   if (!route)
-    return framed(notice(404, 'No such page', 'The search is at /, and the Newznab API at /api.'), {
-      isAdmitted: false,
-    });
-  if (request.method === 'POST') return enter(visit, `.${url.pathname}${url.search}`);
-  if (request.method !== 'GET' && request.method !== 'HEAD')
-    return { status: 405, headers: { Allow: 'GET, HEAD, POST' }, body: '' };
-  const refusal = await turnAway(visit);
-  if (refusal) return refusal;
+    return framed(notice(404, 'No such page', 'The search is at /, and the Newznab API at /api.'), { isAdmitted });
   try {
+    if (request.method === 'POST') return await enter(visit, `.${url.pathname}${url.search}`);
+    if (request.method !== 'GET' && request.method !== 'HEAD')
+      return { status: 405, headers: { Allow: 'GET, HEAD, POST' }, body: '' };
+    const refusal = await turnAway(visit);
+    if (refusal) return refusal;
+    isAdmitted = true;
     const answer = await route(visit);
-    return 'headers' in answer ? answer : framed(answer, { isAdmitted: true });
+    return 'headers' in answer ? answer : framed(answer, { isAdmitted });
   } catch (error) {
-    return framed(screenOfError(error, visit), { isAdmitted: true });
+    return framed(screenOfError(asApiError(error, context)), { isAdmitted });
   }
 }

@@ -61,13 +61,10 @@ export function offsetIn(parameters: URLSearchParams): number {
 
 export function filterOf(form: Form): Omit<Filter, 'limit'> {
   if (form.episode && !form.season) throw new UsageError('An episode needs its season');
-  const [category, days] = [
-    read(form.category, 'a category', parseCategory),
-    read(form.days, 'a number of days', whole),
-  ];
+  const days = read(form.days, 'a number of days', whole);
   return {
     text: form.q,
-    categories: category === undefined ? undefined : [category],
+    categories: form.category ? [parseCategory(form.category)] : undefined,
     hidden: read(form.show, 'something to show', (text) => SHOWN.find(([value]) => value === text)?.[0] ?? null),
     postedSince: days && Math.max(0, nowSeconds() - days * DAY),
     minBytes: read(form.min, 'a size in MB', bytesOf),

@@ -1,8 +1,14 @@
 // Turns the data lines of a yEnc article into bytes (yEnc 1.3, "Encoding Principle").
 import { createRequire } from 'node:module';
+import { crc32 } from 'node:zlib';
 
 /** Writes to `output`, which may be `lines` itself, and returns how many bytes it wrote. */
 type Decoder = (lines: Buffer, output: Buffer, stuffed: boolean) => number;
+
+interface Addon {
+  decodeTo: Decoder;
+  crc32: (data: Buffer) => Buffer;
+}
 
 const LF = 0x0a;
 const CR = 0x0d;
@@ -11,7 +17,7 @@ const ESCAPE = 0x3d;
 const SHIFT = 42;
 const ESCAPE_SHIFT = 64;
 
-let native: Decoder | null | undefined;
+let loaded: Addon | null | undefined;
 
 /** Decodes in place, since fresh memory for every article costs more than the decoding. `lines` is spent. */
 export function decodeLines(
@@ -24,17 +30,22 @@ export function decodeLines(
   return trimmed.subarray(0, decode(trimmed, trimmed, stuffed));
 }
 
-/** The yencode addon's decoder. It is compiled on install, so it can be missing or built for another Node. */
-export function nativeDecoder(): Decoder | null {
-  if (native === undefined) {
+/** The yencode addon. It is compiled on install, so it can be missing or built for another Node. */
+function addon(): Addon | null {
+  if (loaded === undefined) {
     try {
-      native = (createRequire(import.meta.url)('yencode') as { decodeTo: Decoder }).decodeTo;
+      loaded = createRequire(import.meta.url)('yencode') as Addon;
     } catch {
-      native = null;
+      loaded = null;
     }
   }
-  return native;
+  return loaded;
 }
+
+export const nativeDecoder = (): Decoder | null => addon()?.decodeTo ?? null;
+
+/** The addon's CRC-32 is four times as fast as zlib's. */
+export const crcOf = (data: Buffer): number => addon()?.crc32(data).readUInt32BE() ?? crc32(data);
 
 /** Gives what the addon gives for any input, damaged or not, so that no result depends on which is installed. */
 export function portableDecoder(lines: Buffer, output: Buffer, stuffed: boolean): number {

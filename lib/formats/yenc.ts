@@ -1,9 +1,8 @@
 // yEnc 1.3: the keyword lines around an article's data.
-import { crc32 } from 'node:zlib';
 import { hasAt } from './bytes.ts';
 import { MAX_YENC_LINE_BYTES } from './limits.ts';
 import { cleanText, decodeText } from './text.ts';
-import { decodeLines } from './yenc-decoder.ts';
+import { crcOf, decodeLines } from './yenc-decoder.ts';
 
 export interface YencPart {
   name: string;
@@ -104,7 +103,7 @@ function offsetOf(range: KeywordLine | null, part: number | null, length: number
 function agrees(trailer: string, data: Buffer, isWholeFile: boolean): boolean {
   const size = numberIn(trailer, 'size');
   const crc = crcIn(trailer, 'pcrc32') ?? (isWholeFile ? crcIn(trailer, 'crc32') : null);
-  return (size === null || size === data.length) && (crc === null || crc === crc32(data));
+  return (size === null || size === data.length) && (crc === null || crc === crcOf(data));
 }
 
 function valueIn(line: string, key: string): string {

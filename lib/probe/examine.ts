@@ -5,7 +5,7 @@ import { RECOVERY_SLICE } from '../formats/par2.ts';
 import { readStoredSevenZipTail } from '../formats/sevenzip-tail.ts';
 import { decodeYenc, type YencPart } from '../formats/yenc.ts';
 import { largestOf } from '../lists.ts';
-import { isSevenZipName } from '../releases/archives.ts';
+import { roleOf } from '../names/files.ts';
 import type { Target } from '../releases/ladder.ts';
 import type { Article } from '../releases/posted-file.ts';
 
@@ -91,7 +91,7 @@ async function inspectTail(
   }
   if (listing === 'short' || listing === null) return inspection;
   const largest = largestOf(listing.files);
-  const stored = largest && isSevenZipName(largest.name) && !isInner ? readStoredSevenZipTail(tail) : null;
+  const stored = largest && roleOf(largest.name) !== 'payload' && !isInner ? readStoredSevenZipTail(tail) : null;
   return { ...inspection, contents: stored ? { ...listing, inner: { ...largest!, contents: stored } } : listing };
 }
 

@@ -2,7 +2,8 @@
 import { isArchive } from '../formats/listing.ts';
 import { groupBy, largestOf, maxBy, minBy, smallestOf, sumOf } from '../lists.ts';
 import { type FileRole, roleOf, stemOf, volumeNumber } from '../names/files.ts';
-import { exactSize, type Family, type Inspection, isAboutSize, type KnownFile } from './family.ts';
+import { exactSize, type Family, isAboutSize, type KnownFile } from './family.ts';
+import type { Listing } from './listing.ts';
 import type { Article } from './posted-file.ts';
 
 /** An archive with less than this share of the payload is an extra, such as subtitles. The rest opens without it. */
@@ -97,17 +98,19 @@ export function endOf(files: KnownFile[], first?: KnownFile): { file: KnownFile;
   return { file, articles: articles.length === file.posted.parts ? [...articles, ...tailOf(previous)] : articles };
 }
 
-/** It lists files, and the largest is not one more archive, which could be locked in its turn. */
-function showsOpen({ kind, listing }: Inspection): boolean {
-  const largest = listing?.largest[0];
-  return isArchive(kind) && largest !== undefined && !isPacked(roleOf(largest.name));
+/** It lists files, and none is one more archive that could be locked unseen. */
+function showsOpen(listing: Listing): boolean {
+  const [largest] = listing.largest;
+  return largest !== undefined && !isPacked(roleOf(largest.name)) && (!listing.inner || showsOpen(listing.inner));
 }
 
 /** Whether probes, or the files' names, show that a release in which no encryption was found needs no password. */
 export function isKnownOpen(family: Family): boolean {
   return archiveSets(family).every(
     (files) =>
-      files.some(({ inspections }) => inspections.some(showsOpen)) ||
+      files.some(({ inspections }) =>
+        inspections.some(({ kind, listing }) => isArchive(kind) && listing && showsOpen(listing)),
+      ) ||
       fullSized(files).some(
         ({ start, role }) =>
           start?.kind === 'other' && (role === 'payload' || role === 'archive' || files.length === 1),

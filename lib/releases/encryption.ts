@@ -12,6 +12,7 @@ import {
   numberOf,
 } from './archives.ts';
 import type { Family, KnownFile } from './family.ts';
+import type { Listing } from './listing.ts';
 import { hasFirstArticle, startOf, type Target } from './target.ts';
 
 /** Every rar volume names the file that it continues, and says whether that is encrypted. */
@@ -28,12 +29,17 @@ function* tailOf(files: KnownFile[], first: KnownFile | undefined, isInner = fal
   if (end && article) yield { kind: '7z-tail', file: end.file, article, before, isInner };
 }
 
+/** By name, or by content: of all archives only a 7z states its size. */
+function holdsSevenZip(listing: Listing | null | undefined): boolean {
+  return isSevenZipName(listing?.largest[0]?.name) || listing?.inner?.archiveSize !== undefined;
+}
+
 /** A 7z keeps its listing at its end, and so does one that is stored in another archive. */
 export function* sevenZipEnd(files: KnownFile[], first: KnownFile): Iterable<Target> {
   const { start, name } = first;
   if (start && (start.encrypted ?? 'none') !== 'none') return;
   if (start?.kind ? start.kind === '7z' && !start.listing?.complete : isSevenZipName(name)) yield* tailOf(files, first);
-  else if (isSevenZipName(start?.listing?.largest[0]?.name)) yield* tailOf(files, first, true);
+  else if (holdsSevenZip(start?.listing)) yield* tailOf(files, first, true);
 }
 
 function* ofNamedVolumes(files: KnownFile[], first: KnownFile | undefined): Iterable<Target> {

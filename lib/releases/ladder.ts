@@ -47,9 +47,15 @@ function* par2Guess(family: Family): Iterable<Target> {
   if (next?.posted.parts === 1 && family.files.length > 2) yield* startOf('par2', next);
 }
 
+/** A small archive beside the payload, such as subtitles, neither names nor locks it. */
 function firstVolume(family: Family): KnownFile | undefined {
-  const named = largestOf(withRole(family, 'archive'));
-  if (named || family.payload.length < 2) return named;
+  if (family.payload.length < 2) return withRole(family, 'archive')[0];
+  const named = largestOf(
+    archiveSets(family)
+      .flat()
+      .filter(({ role }) => role === 'archive'),
+  );
+  if (named) return named;
   return firstByCounter(fullSized(family.payload).filter(({ role }) => role === 'unknown'));
 }
 

@@ -62,6 +62,12 @@ test.each<[string, (isLocked: boolean) => PostedFile[], number]>([
   ['a rar set in a rar', (isLocked) => rarSet(TITLE, rars(isLocked, 8, 'inner'), 1), 1],
   ['a 7z in a 7z', (isLocked) => sevenZipSet(TITLE, [sevenZip(isLocked)], 1), 2],
   ['a 7z in a rar', (isLocked) => rars(false, 3, TITLE, sevenZip(isLocked)), 2],
+  ['a 7z with a random name in a rar', (isLocked) => rars(false, 3, TITLE, { ...sevenZip(isLocked), name: hex(1) }), 2],
+  [
+    'a 7z with a random name in a 7z',
+    (isLocked) => sevenZipSet(TITLE, [{ ...sevenZip(isLocked), name: hex(1) }], 1),
+    2,
+  ],
   [
     'the second of two sets',
     (isLocked) => [...rars(false, 3, `${TITLE}.CD1`), ...rars(isLocked, 3, `${TITLE}.CD2`)],
@@ -115,6 +121,17 @@ test.each([
   ],
 ])('locked subtitles %s do not hide it', async (_, files) => {
   expect(await judge(files)).toMatchObject({ encrypted: false, bodies: 1 });
+});
+
+test('nor do they end the climb of a film that its yEnc name names', async () => {
+  const stem = randomStem(1);
+  const files = [
+    { ...movie, name: `${stem}.mkv`, yencName: movie.name },
+    { ...subtitles, name: `${stem}.subs.rar` },
+  ];
+  const { indexer } = await setUp(post(files, { at: at(0), label: stem }));
+  await indexer.work();
+  expect(await indexer.rows('select name, hidden from catalog')).toEqual([{ name: TITLE, hidden: null }]);
 });
 
 test.each<[string, PostedFile[], boolean]>([

@@ -12,6 +12,13 @@ select distinct ('x' || left(md5(file -> 5 -> 0 ->> 2), 12))::bit(48)::bigint, i
 from releases, json_array_elements(files::json) as file
 where chunked and file -> 5 -> 0 is not null;
 
+-- The ids of releases that have given way to another with the same articles.
+create table former_ids (
+  id bigint primary key,
+  release_id bigint not null
+);
+create index former_ids_by_release on former_ids (release_id);
+
 -- How many of the release's articles a stranger's NZB had.
 alter table claims add column articles integer;
 

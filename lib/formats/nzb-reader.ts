@@ -64,8 +64,7 @@ function decoderFor(xml: Buffer): ReturnType<typeof iconv.getDecoder> {
   const start = xml.toString('latin1', 0, DECLARATION_BYTES);
   const marked = Object.entries(BYTE_ORDER_MARKS).find(([mark]) => start.startsWith(mark))?.[1];
   const encoding: string = marked ?? DECLARED_ENCODING.exec(start)?.[1] ?? 'utf-8';
-  const unknown = new BadNzb(`it declares an unknown encoding, ${encoding}`);
-  if (!iconv.encodingExists(encoding)) throw unknown;
+  if (!iconv.encodingExists(encoding)) throw new BadNzb(`it declares an unknown encoding, ${String(encoding)}`);
   if (/^utf-?8$/i.test(encoding) && !isUtf8(xml)) {
     throw new BadNzb('it is not UTF-8, and declares no other encoding');
   }

@@ -3,6 +3,7 @@ import { inflateRawSync } from 'node:zlib';
 import { decodeHTML } from 'entities/decode';
 import { codeOf, messageOf } from '../errors.ts';
 import { BadNzb, MAX_NZB_BYTES, tooLarge } from './nzb-reader.ts';
+import { isSigned, modulusIn } from './spot.ts';
 import { cleanText, decodeText } from './text.ts';
 
 export interface SpotDetails {
@@ -31,17 +32,28 @@ function contentsOf(xml: string, name: string): string[] {
 const textOf = (contents = ''): string =>
   cleanText(decodeHTML(contents.replace(/^\s*<!\[CDATA\[|\]\]>\s*$/g, ''))).trim();
 
+/** The values of all the header lines of one name, joined. */
+function valueIn(head: Buffer, name: string): string {
+  const lines = head.toString('latin1').matchAll(new RegExp(`^${name}: ?([^\\r\\n]*)`, 'gim'));
+  return Array.from(lines, ([, value]) => value).join('');
+}
+
 /** The XML in a spot's headers. The others differ from server to server. */
-export function spotXmlIn(head: Buffer): Buffer {
-  const pieces = Array.from(head.toString('latin1').matchAll(/^X-XML: ?([^\r\n]*)/gim), ([, piece]) => piece);
-  return Buffer.from(pieces.join(''), 'latin1');
+export const spotXmlIn = (head: Buffer): Buffer => Buffer.from(valueIn(head, 'X-XML'), 'latin1');
+
+/** Whether the XML's signature holds under the poster's key, which shows that it has come undamaged. */
+export function hasSignedXml(head: Buffer): boolean {
+  const [xml, signature] = [valueIn(head, 'X-XML'), valueIn(head, 'X-XML-Signature')];
+  const moduli = [modulusIn(valueIn(head, 'From')), ...contentsOf(valueIn(head, 'X-User-Key'), 'Modulus').slice(0, 1)];
+  return signature !== '' && moduli.some((modulus) => isSigned(xml, signature, modulus));
 }
 
 export function readSpotDetails(bytes: Buffer): SpotDetails {
   const xml = decodeText(bytes);
   if (xml.length > MAX_XML_LENGTH) throw new BadNzb('its spot is too long');
-  // The picture has segments too.
-  const segments = contentsOf(contentsOf(xml, 'NZB').at(-1) ?? '', 'Segment').map(textOf);
+  // The picture has segments too. Some programs leave a Message-ID's brackets in.
+  const listed = contentsOf(contentsOf(xml, 'NZB').at(-1) ?? '', 'Segment');
+  const segments = listed.map((id) => textOf(id).replace(/^<|>$/g, ''));
   if (segments.length === 0) throw new BadNzb('its spot names no articles');
   if (segments.length > MAX_SEGMENTS) throw new BadNzb(`its spot names more than ${MAX_SEGMENTS} articles`);
   if (!segments.every((id) => MESSAGE_ID.test(id))) throw new BadNzb('its spot names what is no Message-ID');

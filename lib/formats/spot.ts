@@ -47,15 +47,21 @@ const RECORD = /^([1-9])(\d)((?:[a-z]\d+)*)\./i;
 const REMOVAL = /^(?:DISPOSE|DELETE|REMOVE) <?([!-;=?-~]{1,248})/i;
 
 const CATEGORIES: Record<string, string> = { 1: 'Movies', 2: 'Audio', 3: 'Console', 4: 'PC' };
-/** Category 1 holds more than films. The first subcategory here that a spot has decides. */
-const PICTURE_KINDS = Object.entries({ [ADULT]: 'z3 d23 d24 d25 d26 d75', TV: 'z1', Books: 'z2' });
+/** Category 1 holds more than films. The first line that a subcategory fits decides. Early spots have no `z`. */
+const PICTURE_KINDS: [RegExp, string][] = [
+  [/^(?:z3|d2[3-6]|d7[2-9]|d8\d)$/, ADULT],
+  [/^z0$/, 'Movies'],
+  [/^z1$/, 'TV'],
+  [/^(?:z2|a5|a11)$/, 'Books'],
+  [/^d11$/, 'TV'],
+];
 
 const unarmour = (text: string): Buffer => Buffer.from(text.replaceAll('-s', '/').replaceAll('-p', '+'), 'base64');
 /** `trim` would also take the byte 0xA0, which can end a UTF-8 letter. */
 const trimBytes = (text: string): string => text.replace(/^ +|(?<! ) +$/g, '');
 
 /** RSA with SHA-1 over a header's raw bytes. */
-function isSigned(text: string, signature: string, modulus: string): boolean {
+export function isSigned(text: string, signature: string, modulus: string): boolean {
   const bytes = unarmour(modulus);
   if (bytes.length > MAX_KEY_BYTES) return false;
   try {
@@ -69,15 +75,22 @@ function isSigned(text: string, signature: string, modulus: string): boolean {
 const signerOf = (modulus: string): string => hash('md5', unarmour(modulus), 'base64url');
 
 function categoryIn(category: string, subcategories: string): string | null {
-  const own = new Set(
-    subcategories
-      .toLowerCase()
-      .match(/[a-z]\d+/g)
-      ?.map((each) => each[0]! + Number(each.slice(1))),
-  );
-  const kind = category === '1' && PICTURE_KINDS.find(([, marks]) => marks.split(' ').some((mark) => own.has(mark)));
-  return kind ? kind[0] : (CATEGORIES[category] ?? null);
+  const own = (subcategories.toLowerCase().match(/[a-z]\d+/g) ?? []).map((each) => each[0]! + Number(each.slice(1)));
+  const kind = category === '1' && PICTURE_KINDS.find(([pattern]) => own.some((each) => pattern.test(each)));
+  return kind ? kind[1] : (CATEGORIES[category] ?? null);
 }
+
+const titleIn = (subject: string): string => trimBytes(subject.split('|')[0]!);
+
+/** The bytes that a header's signature may start with. Early programs signed a title before they made encoded words of it. */
+function signedTitles(subject: string): string[] {
+  if (!subject.includes('=?')) return [titleIn(subject), subject];
+  const decoded = decodeHeader(subject);
+  return [titleIn(subject), subject, titleIn(decoded), titleIn(Buffer.from(decoded).toString('latin1'))];
+}
+
+/** The modulus in a spot's From. */
+export const modulusIn = (from: string): string => ADDRESS.exec(from)?.[2]!.split('.')[0] ?? '';
 
 /** What a header of Spotnet's group announces. Null for one that is malformed or fails its checks. */
 export function readSpot({ subject, poster, messageId, time }: Header, keys = FIXED_KEYS): Spot | Removal | null {
@@ -85,10 +98,10 @@ export function readSpot({ subject, poster, messageId, time }: Header, keys = FI
   const [, category, key, subcategories] = RECORD.exec(domain) ?? [];
   if (!category || !key) return null;
   const [modulus = '', userSignature = ''] = user.split('.');
-  const [lastDot, title] = [domain.lastIndexOf('.'), trimBytes(subject.split('|')[0]!)];
+  const [lastDot, title] = [domain.lastIndexOf('.'), decodeHeader(subject).split('|')[0]!.trim()];
   const signsHeader = (signing: string | undefined): boolean =>
     signing !== undefined &&
-    [title, subject].some((text) =>
+    signedTitles(subject).some((text) =>
       isSigned(text + domain.slice(0, lastDot) + trimBytes(nick), domain.slice(lastDot + 1), signing),
     );
 
@@ -97,13 +110,11 @@ export function readSpot({ subject, poster, messageId, time }: Header, keys = FI
     if (signsHeader(keys[key])) return { kind: 'removal', spotId, signer: MODERATOR };
     return signsHeader(modulus) ? { kind: 'removal', spotId, signer: signerOf(modulus) } : null;
   }
-  const spot = { kind: 'spot', title: decodeHeader(title), category: categoryIn(category, subcategories!) } as const;
-  if (key !== OWN_KEY) {
-    const holds = key === UNSIGNED_KEY ? time < SIGNED_SINCE : signsHeader(keys[key]);
-    return holds ? { ...spot, signer: null } : null;
-  }
-  if (!hash('sha1', `<${messageId}>`).startsWith(PROOF_OF_WORK)) return null;
+  const signer = isSigned(`<${messageId}>`, userSignature, modulus) ? signerOf(modulus) : null;
+  const spot = { kind: 'spot', title, category: categoryIn(category, subcategories!), signer } as const;
+  if (key === UNSIGNED_KEY) return time < SIGNED_SINCE ? spot : null;
+  if (key !== OWN_KEY) return signsHeader(keys[key]) ? spot : null;
   // Early programs wrote a number where the key goes, and showed only the work.
-  if (/^\d+$/.test(user)) return { ...spot, signer: null };
-  return isSigned(`<${messageId}>`, userSignature, modulus) ? { ...spot, signer: signerOf(modulus) } : null;
+  const isOwned = signer !== null || /^\d+$/.test(user);
+  return isOwned && hash('sha1', `<${messageId}>`).startsWith(PROOF_OF_WORK) ? spot : null;
 }

@@ -1,6 +1,6 @@
 import type { Purpose } from '../db/tables/jobs.ts';
 import { BadNzb, MAX_NZB_BYTES, readNzb, tooLarge } from '../formats/nzb-reader.ts';
-import { readSpotDetails, type SpotDetails, spotXmlIn, unpackSpotNzb } from '../formats/spot-nzb.ts';
+import { hasSignedXml, readSpotDetails, type SpotDetails, spotXmlIn, unpackSpotNzb } from '../formats/spot-nzb.ts';
 import { decodeYenc, type YencPart } from '../formats/yenc.ts';
 import { sumOf } from '../lists.ts';
 import { MAX_FILE_NAME_LENGTH } from '../names/limits.ts';
@@ -39,15 +39,14 @@ async function fetchSound<T>(fetch: () => Promise<Buffer | null>, read: (reply: 
   throw new Unavailable('an article of it comes damaged');
 }
 
-/** Nothing in a spot has a checksum, and one wrong byte can be a wrong Message-ID. So two copies have to agree. */
-function fetchAgreed(fetch: () => Promise<Buffer | null>, gist = (reply: Buffer): Buffer => reply): Promise<Buffer> {
+/** For what has no checksum: a test that a copy passes when it is the same as an earlier one. */
+function agreement(): (copy: Buffer) => Buffer | null {
   const copies: Buffer[] = [];
-  return fetchSound(fetch, (reply) => {
-    const fresh = gist(reply);
-    const isAgreed = copies.some((copy) => copy.equals(fresh));
-    copies.push(fresh);
-    return isAgreed ? fresh : null;
-  });
+  return (copy) => {
+    if (copies.some((earlier) => earlier.equals(copy))) return copy;
+    copies.push(copy);
+    return null;
+  };
 }
 
 /** Titles are often prose. A description may give the release's own name, which clients can read. */
@@ -62,10 +61,16 @@ function nameOfSpot(title: string, { description }: SpotDetails): string {
 }
 
 async function fetchSpotted(providers: Providers, offer: Offer, purpose: Purpose): Promise<() => Upload> {
-  const details = readSpotDetails(await fetchAgreed(() => providers.head(offer.message_id, purpose), spotXmlIn));
+  const agreed = agreement();
+  const xml = await fetchSound(
+    () => providers.head(offer.message_id, purpose),
+    (head) => (hasSignedXml(head) ? spotXmlIn(head) : agreed(spotXmlIn(head))),
+  );
+  const details = readSpotDetails(xml);
   const bodies: Buffer[] = [];
   for (const messageId of details.segments) {
-    bodies.push(await fetchAgreed(() => providers.body({ messageId, bytes: SEGMENT_BYTES }, purpose)));
+    // A wrong byte often still inflates to well-formed XML, with a wrong Message-ID.
+    bodies.push(await fetchSound(() => providers.body({ messageId, bytes: SEGMENT_BYTES }, purpose), agreement()));
     if (sumOf(bodies, ({ length }) => length) > MAX_PACKED_BYTES) throw tooLarge();
   }
   return () => {

@@ -12,7 +12,7 @@ import type { Overlap } from './overlap.ts';
 import { articlesIn, type Upload } from './upload.ts';
 
 export interface Judgement {
-  /** `own`: a release of its own. `same`: the release that `homes` make. `part`: too little of any to say anything. */
+  /** `own`: a release of its own. `same`: the release that `homes` make. `part`: too little of them to say anything. */
   kind: 'own' | 'same' | 'part';
   homes: Overlap[];
   /** Families that it holds whole and takes the place of. */
@@ -53,8 +53,10 @@ function judgeImport(upload: Upload, stored: Family | undefined, overlaps: Overl
   const needless = superseded.map(({ family }) => family);
   const homes = kept.filter(isCovered);
   if (homes.length > 0) return { kind: 'same', homes, needless };
-  const held = sharedIn(kept.filter(({ family }) => hasArticles(family)));
-  return { kind: held >= articlesIn(upload.files) ? 'part' : 'own', homes, needless };
+  const holders = kept.filter(({ family }) => hasArticles(family));
+  return sharedIn(holders) >= articlesIn(upload.files)
+    ? { kind: 'part', homes: holders, needless }
+    : { kind: 'own', homes: [], needless };
 }
 
 /** A stranger's word joins no releases and removes none. */
@@ -64,7 +66,7 @@ function judgeStrangers({ files }: Upload, overlaps: Overlap[]): Judgement {
   const isMostOfIt = (some: Overlap[]): boolean => sharedIn(some) >= SAME_RELEASE_SHARE * articlesIn(files);
   const home = firm.find((each) => isCovered(each) && (isMostOfIt([each]) || lacksPayload(each.family)));
   if (home) return { kind: 'same', homes: [home], needless: [] };
-  return { kind: isMostOfIt(firm) ? 'part' : 'own', homes: [], needless: [] };
+  return isMostOfIt(firm) ? { kind: 'part', homes: firm, needless: [] } : { kind: 'own', homes: [], needless: [] };
 }
 
 /** `stored` is the release that the NZB has been until now, if it is not new. */

@@ -3,7 +3,6 @@ import { loadGroupNames } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { enterSection } from '../db/transaction.ts';
 import { findHolders, marksOf, mayMatch } from '../derive/marks.ts';
-import { removeFamilies } from '../derive/remove.ts';
 import type { NzbFile } from '../formats/nzb.ts';
 import { isolate } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
@@ -14,9 +13,10 @@ import { loadArticles } from '../releases/chunks.ts';
 import { type Family, familyOf } from '../releases/family.ts';
 import { loadFamilies, lockFamilies, rootIds } from '../releases/load.ts';
 import { groupsOf, type Release } from '../releases/release.ts';
+import { dissolve } from './dissolve.ts';
+import { filesToAdd, isTrusted, judge } from './judge.ts';
 import { findOverlaps } from './overlap.ts';
 import { enrich, lockOverlaps, place } from './place.ts';
-import { filesToAdd, isTrusted, judge } from './judge.ts';
 
 /** Each may have to be compared article by article, with scans kept waiting. */
 const BATCH_SIZE = 50;
@@ -46,10 +46,11 @@ async function reviewAdded(batch: Batch, family: Family, seed: number): Promise<
     [scanned],
   );
   const others = await lockOverlaps(batch, upload, [seed], family);
-  const homes = [home, ...(isTrusted(upload) ? judge(upload, family, others).homes : [])];
+  const judged = isTrusted(upload) ? judge(upload, family, others) : undefined;
+  const homes = [home, ...(judged?.kind === 'same' ? judged.homes : [])];
   const kept = filesToAdd(upload, homes, others);
   if (kept.length === upload.files.length) return;
-  await removeFamilies(batch, [familyOf(added)]);
+  await dissolve(batch, [familyOf(added)], family.id);
   await enrich(batch, { ...upload, claims: family.claims.filter((claim) => !claims.includes(claim)) }, homes, kept);
 }
 

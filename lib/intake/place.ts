@@ -3,7 +3,6 @@ import { deleteRows, insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import { enterSection } from '../db/transaction.ts';
 import { findHolders, keyMarkOf, markOf } from '../derive/marks.ts';
 import { refreshReleases } from '../derive/refresh.ts';
-import { removeFamilies } from '../derive/remove.ts';
 import type { NzbFile } from '../formats/nzb.ts';
 import type { Batch } from '../learning/batch.ts';
 import { distinct, idOf, maxBy, partition, sumOf } from '../lists.ts';
@@ -14,10 +13,11 @@ import { isFromStranger } from '../releases/claims.ts';
 import { keyOf } from '../releases/draft.ts';
 import { type Family, postedUntil } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
+import { dissolve } from './dissolve.ts';
+import { filesToAdd, isTrusted, judge } from './judge.ts';
 import { findOverlaps, type Overlap } from './overlap.ts';
 import { addClaims, fillParts, storeFiles } from './store.ts';
 import { articlesIn, type Upload } from './upload.ts';
-import { filesToAdd, isTrusted, judge } from './judge.ts';
 
 /** What became of an NZB. `completed`: the catalog had the upload, but not all of its articles. */
 export type Fate = 'imported' | 'completed' | 'duplicate';
@@ -115,19 +115,15 @@ export async function enrich(batch: Batch, upload: Upload, homes: Overlap[], fil
 /** Places an NZB among the families that it overlaps. `stored` is the release that it has been until now, if any. */
 export async function place(batch: Batch, upload: Upload, overlaps: Overlap[], stored?: Family): Promise<Placement> {
   const { kind, homes, needless } = judge(upload, stored, overlaps);
-  await removeFamilies(batch, stored && kind !== 'own' ? [stored, ...needless] : needless);
+  const id = homes[0]?.family.id ?? stored?.id ?? (await startReleases(batch, [upload]))[0]!;
+  await dissolve(batch, stored && kind !== 'own' ? [stored, ...needless] : needless, id, { isPart: kind === 'part' });
   if (kind === 'part') return { fate: 'duplicate', release: null, addedPassword: false };
   const inherited = needless.flatMap(({ claims }) => claims);
   if (kind === 'same') {
-    return enrich(
-      batch,
-      { ...upload, claims: [...inherited, ...upload.claims] },
-      homes,
-      filesToAdd(upload, homes, overlaps),
-    );
+    const claims = [...inherited, ...upload.claims];
+    return enrich(batch, { ...upload, claims }, homes, filesToAdd(upload, homes, overlaps));
   }
-  const id = stored?.id ?? (await startReleases(batch, [upload]))[0]!;
-  if (inherited.length > 0) {
+  if (needless.length > 0) {
     await addClaims(batch.trx, (await lockFamilies(batch.trx, [id]))[0]!, inherited);
     await refreshReleases(batch, [id]);
   }

@@ -7,7 +7,7 @@ import { refreshReleases } from '../derive/refresh.ts';
 import type { Header } from '../formats/overview.ts';
 import { ADULT, MODERATOR, readSpot } from '../formats/spot.ts';
 import type { Batch } from '../learning/batch.ts';
-import { releaseIdOf } from '../lists.ts';
+import { groupBy, releaseIdOf } from '../lists.ts';
 import { saveClaims } from '../releases/claims.ts';
 import { lockRoots } from '../releases/load.ts';
 import { DAY } from '../units.ts';
@@ -21,22 +21,23 @@ export const isSpotGroup = ({ name }: Pick<Group, 'name'>): boolean => name === 
 /** Those of these spots that a moderator has removed, or their own poster in time. */
 export async function withdrawnAmong(db: Db, spotIds: string[]): Promise<Set<string>> {
   if (spotIds.length === 0) return new Set();
-  const rows = await db
-    .selectFrom('spot_removals as removal')
-    .innerJoin('offers as spot', 'spot.message_id', 'removal.spot_id')
-    .select('spot_id')
-    .where('spot_id', '=', anyText(spotIds))
-    .where('message_id', '=', anyText(spotIds))
-    .where((eb) =>
-      eb('removal.signer', '=', MODERATOR).or(
-        eb.and([
-          eb('removal.signer', '=', eb.ref('spot.signer')),
-          eb('removal.posted_at', '<=', eb('spot.posted_at', '+', OWN_REMOVAL_SECONDS)),
-        ]),
-      ),
-    )
+  const removals = await db.selectFrom('spot_removals').selectAll().where('spot_id', '=', anyText(spotIds)).execute();
+  if (removals.length === 0) return new Set();
+  const bySpot = groupBy(removals, ({ spot_id }) => spot_id);
+  const spots = await db
+    .selectFrom('offers')
+    .select(['message_id', 'signer', 'posted_at'])
+    .where('message_id', '=', anyText([...bySpot.keys()]))
     .execute();
-  return new Set(rows.map(({ spot_id }) => spot_id));
+  const withdrawn = spots.filter((spot) =>
+    bySpot
+      .get(spot.message_id)!
+      .some(
+        ({ signer, posted_at }) =>
+          signer === MODERATOR || (signer === spot.signer && posted_at <= spot.posted_at + OWN_REMOVAL_SECONDS),
+      ),
+  );
+  return new Set(withdrawn.map(({ message_id }) => message_id));
 }
 
 async function withdrawClaims(batch: Batch, spotIds: string[]): Promise<void> {
@@ -63,7 +64,8 @@ export async function takeSpots(
   batch: Batch,
   group: Group,
   headers: Header[],
-): Promise<{ taken: number; refused: number }> {
+  { again = false } = {},
+): Promise<{ taken: number }> {
   const { trx, settings, counters } = batch;
   const spots: Pick<
     Row<'offers'>,
@@ -88,7 +90,6 @@ export async function takeSpots(
   );
 
   const taken = spots.filter(({ state }) => state === 'waiting' || settings.adultSpots).length;
-  const refused = headers.length - removals.length - taken;
-  counters.daily('spots-refused', refused, group.id);
-  return { taken, refused };
+  if (!again) counters.daily('spots-refused', headers.length - removals.length - taken, group.id);
+  return { taken };
 }

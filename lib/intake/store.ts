@@ -101,7 +101,7 @@ function combine(old: Claim, fresh: Claim): Claim {
   };
 }
 
-/** Adds claims to those that a release has. Returns whether any of them says something new. */
+/** Adds claims to those that a release has. Returns whether any of them gives a new password. */
 export async function addClaims(
   trx: Db,
   { id, claims }: Pick<Family, 'id' | 'claims'>,

@@ -1,14 +1,17 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SampleServer } from '../../lib/demo/server.ts';
-import { writeNzb } from '../../lib/formats/nzb.ts';
-import { spot, SPOT_GROUP, Spotter } from '../support/spots.ts';
+import { readSpot } from '../../lib/formats/spot.ts';
+import { writeNzb } from '../support/nzbs.ts';
+import { announcement, spot, SPOT_GROUP, Spotter, workedId } from '../support/spots.ts';
 import { hex } from '../support/uploads.ts';
-import { ENGINES, type Rig, rig, round } from './rig.ts';
+import { ENGINES, rig, type Rig, round } from './rig.ts';
 
 const SMALL = 10_000;
 const MATCHED = 300;
 const ROUNDS = 3;
+/** Each self-signed spot's proof of work takes 65,000 hashes to make, so only one in this many has one. */
+const SIGNED_EVERY = 500;
 
 /** An upload of `files` files, each of ten articles. */
 function nzbOf(number: number, files: number, name: string | null = null) {
@@ -26,7 +29,18 @@ function nzbOf(number: number, files: number, name: string | null = null) {
   return writeNzb({ name, files: Array.from({ length: files }, (_, index) => fileOf(index)) });
 }
 
-/** Spots from `groups:add` to the catalog. They are dated before 2011 and unsigned, since each proof of work takes 65,000 hashes to make. */
+/** How long the checks of a self-signed spot take, which `scan` does not pay for the others. */
+function msToVerify(by: Spotter) {
+  const messageId = workedId(0);
+  const { subject, from: poster } = announcement({ title: 'Alder Creek', at: new Date(0), messageId, by });
+  const started = performance.now();
+  for (let turn = 0; turn < 1000; turn++) {
+    if (!readSpot({ number: 1, subject, poster, messageId, time: 0, bytes: 1 })) throw new Error('A spot was refused');
+  }
+  return (performance.now() - started) / 1000;
+}
+
+/** Spots from `groups:add` to the catalog. All have signed XML. Most are dated before 2011, and need no other signature. */
 export async function spots(count: number) {
   const server = await SampleServer.start({ groups: [SPOT_GROUP] });
   const store = await rig(ENGINES[0]!, { NNTP_URL: server.url });
@@ -34,15 +48,11 @@ export async function spots(count: number) {
     const by = new Spotter();
     for (let number = 0; number < count; number++) {
       const at = new Date((1_200_000_000 + 60 * number) * 1000);
-      server.add(
-        spot(nzbOf(number, 3), {
-          title: `Alder Creek ${number} (2008)`,
-          at,
-          messageId: `${number}@spot.invalid`,
-          by,
-          kind: '11a01',
-        }),
-      );
+      const proof =
+        number % SIGNED_EVERY === 0
+          ? { messageId: workedId(number / SIGNED_EVERY) }
+          : { messageId: `${number}@spot.invalid`, kind: '11a01' };
+      server.add(spot(nzbOf(number, 3), { title: `Alder Creek ${number} (2008)`, at, by, ...proof }));
     }
     await store.indexer(`groups:add ${SPOT_GROUP} --since all`);
     const before = await store.bytes();
@@ -52,6 +62,8 @@ export async function spots(count: number) {
       [store.engine]: {
         spots: count,
         catalogued: (await store.rows('select count(*) from catalog'))[0]!.count,
+        'self-signed': Math.ceil(count / SIGNED_EVERY),
+        'ms to verify one': round(msToVerify(by)),
         'scanned/s': round(count / scanned.seconds),
         'taken/s': round(count / fetched.seconds),
         'bytes/spot': round(((await store.bytes()) - before) / count),

@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { MAX_NZB_BYTES, readNzb } from '../../lib/formats/nzb-reader.ts';
-import { writeNzb } from '../../lib/formats/nzb.ts';
+import { writeNzb } from '../support/nzbs.ts';
 
 const NZB = {
   name: 'Café & Crème',

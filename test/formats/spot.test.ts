@@ -3,12 +3,12 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Article } from '../../lib/demo/posting.ts';
 import { BadNzb, MAX_NZB_BYTES } from '../../lib/formats/nzb-reader.ts';
-import { readSpotDetails, spotXmlIn, unpackSpotNzb } from '../../lib/formats/spot-nzb.ts';
+import { hasSignedXml, readSpotDetails, spotXmlIn, unpackSpotNzb } from '../../lib/formats/spot-nzb.ts';
 import { MODERATOR, readSpot } from '../../lib/formats/spot.ts';
 import { fuzzing } from '../support/fuzz.ts';
 import {
-  type Announcement,
   announcement,
+  type Announcement,
   removal,
   spotBodies,
   spotHeaders,
@@ -48,7 +48,9 @@ test('a self-signed spot needs its work and its own key', () => {
 
 test('a fixed key signs the raw bytes of the title, and an unsigned spot must be old', () => {
   const signed = header({ kind: '13a01' });
-  expect(readSpot(signed, { 3: ann.modulus })).toMatchObject({ kind: 'spot', signer: null });
+  expect(readSpot(signed, { 3: ann.modulus })).toMatchObject({ kind: 'spot', signer: readSpot(header())!.signer });
+  const encoded = { ...signed, subject: '=?UTF-8?Q?Alder_Creek_=C3=A0_|_tag?=' };
+  expect(readSpot(encoded, { 3: ann.modulus })).toMatchObject({ title: 'Alder Creek à' });
   expect(readSpot({ ...signed, subject: 'Birch Lane' }, { 3: ann.modulus })).toBeNull();
   expect(readSpot(signed)).toBeNull();
   expect(readSpot(header({ kind: '11a01' }))).toBeNull();
@@ -67,6 +69,10 @@ test.each([
   ['17a05z2', 'Books'],
   ['17a09z03', 'XXX'],
   ['17a09d24z00', 'XXX'],
+  ['17a09d82', 'XXX'],
+  ['17a09d11', 'TV'],
+  ['17a09d11z00', 'Movies'],
+  ['17a05', 'Books'],
   ['27a00d24z03', 'Audio'],
   ['47a00', 'PC'],
 ])('%s is in %s', (kind, category) => {
@@ -85,10 +91,20 @@ test('no header throws, and none passes under a key that did not sign it', () =>
 });
 
 test("the XML gives the NZB's articles, not the picture's", () => {
-  expect(details(spotHeaders('Fähre &amp; Co', ['a@x', 'b@x'], 'x '.repeat(99)))).toMatchObject({
+  expect(details(spotHeaders('Fähre &amp; Co', ['a@x', 'b@x>'], 'x '.repeat(99)))).toMatchObject({
     title: 'Fähre & Co',
     segments: ['a@x', 'b@x'],
   });
+});
+
+test("the XML's signature holds under the key in From or in X-User-Key, and shows a wrong byte", () => {
+  const lines = spotHeaders('Alder Creek', ['a@x'], '', ann).join('\r\n');
+  const holds = (...head: string[]) => hasSignedXml(Buffer.from(head.join('\r\n')));
+  const from = `From: ${header().poster}`;
+  expect(holds(from, lines)).toBe(true);
+  expect(holds(`X-User-Key: <RSAKeyValue><Modulus>${ann.modulus}</Modulus></RSAKeyValue>`, lines)).toBe(true);
+  expect(holds(from, lines.replace('Alder', 'Elder'))).toBe(false);
+  expect(holds(lines)).toBe(false);
 });
 
 test.each([

@@ -5,10 +5,10 @@ import { expect, test } from 'vitest';
 import { encodeDump, FORMAT, FORMAT_VERSION, type Page } from '../../lib/backup/format.ts';
 import { BadDump, decodeDump } from '../../lib/backup/reader.ts';
 import { BadNzb, readNzb } from '../../lib/formats/nzb-reader.ts';
-import { writeNzb } from '../../lib/formats/nzb.ts';
 import { uploadOf } from '../../lib/intake/upload.ts';
 import { packChunk, unpackChunk } from '../../lib/releases/chunks.ts';
 import { fuzzing } from '../support/fuzz.ts';
+import { writeNzb } from '../support/nzbs.ts';
 
 const UNCLEAN = /[\x00-\x1f\x7f-\x9f\p{Surrogate}]/u;
 const TOKENS = ['\n', '"', '0', '-', '9'.repeat(14), 'null', '{}', '&#x9b;', '&#x96ea;', 'é', '<file>', '<![CDATA['];

@@ -70,6 +70,23 @@ test('an import keeps its id when its posts are scanned', async () => {
   expect(await indexer.nzbs('--hidden')).toEqual(before);
 });
 
+test.each([
+  ['most', 2, 7, 'blocked'],
+  ['a part', 2, 3, null],
+])('the id of an import with %s of a later scan leads to that release', async (_, from, to, hidden) => {
+  const { indexer } = await setUp(plain);
+  await add(indexer, nzb(asPosted(plain).slice(from, to)));
+  const [{ id }] = await indexer.nzbs('--hidden');
+  await indexer.text('rules:block', '--release', id);
+  await indexer.work();
+  const [heir, ...others] = await indexer.rows('select release_id, hidden from catalog');
+  expect({ others, hidden: heir!.hidden }).toEqual({ others: [], hidden });
+  expect(heir!.release_id).not.toBe(id);
+  expect(await indexer.rows(`select release_id from former_ids where id = ${id}`)).toEqual([
+    { release_id: heir!.release_id },
+  ]);
+});
+
 test('files that an import added give way to their posts when those come', async () => {
   const { indexer, server, tally } = await importing(
     'after',

@@ -6,7 +6,7 @@ import type { NzbFile } from '../../lib/formats/nzb.ts';
 import { listed } from '../support/feeds.ts';
 import { idsOf, setUp } from '../support/indexer.ts';
 import { asPosted, disguised, nzb, nzbFile, passwords } from '../support/nzbs.ts';
-import { BODY, on, rewrite, say } from '../support/server.ts';
+import { BODY, on, record, rewrite, say } from '../support/server.ts';
 import { type Announcement, removal, spot, SPOT_GROUP, Spotter, workedId } from '../support/spots.ts';
 import { at, file, hex, plainFiles, randomStem, renamedFiles, scatter } from '../support/uploads.ts';
 
@@ -62,6 +62,27 @@ test('a posted NZB of several articles leads to an upload that no header shows, 
   await indexer.work();
   expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(upload) }]);
   expect(await passwords(indexer)).toEqual(['hunter2']);
+});
+
+test('the archives of spots and posted NZBs are looked at for encryption', async () => {
+  const [spotted, posted, open] = [1, 2, 3].map((seed) =>
+    post(rarSet(randomStem(seed), [file('a.mkv')], 2, { encryptedHeaders: seed < 3 }), {
+      at: at(0),
+      groups: ELSEWHERE,
+    }),
+  );
+  const indexer = await inTurn([
+    ...[spotted!, posted!, open!].flat(),
+    ...spotOf(spotted!, 0),
+    ...spotOf(open!, 1),
+    ...postNzb(`${TITLE}.nzb`, nzb(disguised(asPosted(posted!)))),
+  ]);
+  const entries = `select name, hidden, needs_password from catalog where source = 'import' order by 1`;
+  expect(await indexer.rows(entries)).toEqual([
+    { name: TITLE, hidden: 'encrypted', needs_password: true },
+    { name: 'Dune Grass 0', hidden: 'encrypted', needs_password: true },
+    { name: 'Dune Grass 1', hidden: null, needs_password: false },
+  ]);
 });
 
 test('a posted NZB names a pending release, but not against its par2 set', async () => {
@@ -212,15 +233,15 @@ test('spots are fetched newest first within the limit, and a dry run fetches non
   expect(await indexer.rows('select name from catalog')).toEqual([{ name: 'Dune Grass 2' }]);
 });
 
-test('an NZB that is missing for a while, or comes with a wrong byte, is fetched again', async () => {
+test('a spot that is missing for a while, or comes with a wrong byte, is fetched again', async () => {
   const upload = unseen(0);
+  const heads: string[] = [];
+  const damage = (pattern: RegExp, wrong: string) => rewrite((reply) => reply.replace(pattern, wrong));
   const traits = [
+    on(/^HEAD/, record(heads)),
     on(BODY, say('430 no such article'), 1),
-    on(
-      BODY,
-      rewrite((reply) => reply.replace(/(\n[^]{30})[^]/, '$1?')),
-      1,
-    ),
+    on(BODY, damage(/(\n[^]{30})[^]/, '$1?'), 1),
+    on(/^HEAD/, damage(/CDATA\[Dune/, 'CDATA[Dome'), 1),
   ];
   const { indexer } = await setUp([...upload, ...spotOf(upload, 0)], { groups, traits });
   await indexer.work();
@@ -228,4 +249,6 @@ test('an NZB that is missing for a while, or comes with a wrong byte, is fetched
   await indexer.age(1);
   await indexer.work();
   expect(await listed(indexer)).toEqual([{ name: 'Dune Grass 0', ids: idsOf(upload) }]);
+  // One of them was damaged. A sound one needs no second copy, as its XML is signed.
+  expect(heads).toHaveLength(3);
 });

@@ -1,10 +1,12 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Article } from '../../lib/demo/posting.ts';
-import { type NzbFile, writeNzb } from '../../lib/formats/nzb.ts';
+import { type Nzb, type NzbFile, nzbPieces } from '../../lib/formats/nzb.ts';
 import { escapeXml } from '../../lib/formats/xml.ts';
 import { groupBy } from '../../lib/lists.ts';
 import { type Indexer, scratch } from './indexer.ts';
+
+export const writeNzb = (contents: Nzb) => [...nzbPieces(contents)].join('');
 
 export function nzbFile(stem: string, ids: string[], changes: Partial<NzbFile> = {}): NzbFile {
   return {

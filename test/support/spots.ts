@@ -77,11 +77,11 @@ export function spotBodies(packed: Buffer, size = 500, line = 77): Buffer[] {
   return cut(escaped, size).map((piece) => Buffer.from(`${cut(piece, line).join('\r\n')}\r\n`, 'latin1'));
 }
 
-export function spotHeaders(title: string, segments: string[], description = ''): string[] {
+export function spotHeaders(title: string, segments: string[], description = '', by?: Spotter): string[] {
   const list = segments.map((id) => `<Segment>${id}</Segment>`).join('');
   const about = `<Title><![CDATA[${title}]]></Title><Description>${description}</Description>`;
   const xml = `<Spotnet><Posting>${about}<Image><Segment>cover@x</Segment></Image><NZB>${list}</NZB></Posting></Spotnet>`;
-  return cut(xml, 90).map((piece) => `X-XML: ${piece}`);
+  return [...cut(xml, 90).map((piece) => `X-XML: ${piece}`), ...(by ? [`X-XML-Signature: ${by.sign(xml)}`] : [])];
 }
 
 /** A spot, then the articles of its NZB. */
@@ -99,6 +99,7 @@ export function spot(nzb: string | Buffer, options: Announcement & { description
     options.title,
     carriers.map(({ messageId }) => messageId),
     options.description,
+    options.by,
   );
   return [announcement({ ...options, headers }), ...carriers];
 }

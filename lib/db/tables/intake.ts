@@ -5,6 +5,7 @@ export type OfferState = 'waiting' | 'adult' | 'missing' | 'done';
 
 export interface IntakeTables {
   marks: { mark: number; release_id: number };
+  former_ids: { id: number; release_id: number };
   offers: {
     posted_at: number;
     stored_at: Generated<Date>;

@@ -11,6 +11,7 @@ import { partition } from '../lists.ts';
 import { splitPassword } from '../names/password.ts';
 import { OutOfAllowance } from '../provider/allowance.ts';
 import type { Providers } from '../provider/providers.ts';
+import { withDeletedArticles } from '../releases/deleted.ts';
 import { download, Unavailable } from './download.ts';
 import { matchQueued } from './match.ts';
 import { finishOffers, nextOffers, type Offer, putOff } from './offers.ts';
@@ -155,9 +156,13 @@ async function takeFetched(batch: Batch, fetched: Fetched[]): Promise<void> {
   await enterSection(batch.trx, 'ingest');
   const withdrawn = await withdrawnAmong(batch.trx, spotIdsOf(offers));
   const standing = fetched.filter(({ offer }) => !withdrawn.has(offer.message_id));
+  const uploads = standing.map(({ upload }) => upload);
+  const deleted = await withDeletedArticles(batch.trx, uploads, ({ files }) =>
+    files.map(({ segments }) => [segments[0]!.messageId, segments.length]),
+  );
   await takeUploads(
     batch,
-    standing.map(({ upload }) => upload),
+    uploads.filter((upload) => !deleted.includes(upload)),
   );
   await finishOffers(batch.trx, offers);
   batch.counters.daily('spots-taken', spotIdsOf(offers).length - withdrawn.size);

@@ -16,7 +16,7 @@ export interface Clues {
 
 type FileKind = ReturnType<typeof marks.kindOfFiles>;
 
-const ADULT = /\bXXX\b/;
+const ADULT = /\bXXX\b|\bxxx[. ](?:\d{3,4}p|mp4)\b/;
 /** `Some.Words-GROUP`: all that the scene releases says what it is, but for games. */
 const SCENE_NAME = /^[\w.()'&+-]+[\w)]-[a-z\d][\w.]+$/i;
 /** `E07`, or `0308` for season 3, episode 8. */
@@ -45,7 +45,7 @@ function sureCategories(facts: TitleFacts, kind: FileKind): CategoryName[] | und
   if (kind) return [byFiles(facts, kind)];
   if (isSceneMusic && !codec && !height) return [marks.marked(marks.SOUNDS, text) ?? 'Audio/MP3'];
   const other = marks.marked([...marks.BOOKS, ...marks.CONSOLES], text);
-  if (other) return [other];
+  if (other && !height) return [other];
   if (marks.PROGRAMS.test(text)) return [marks.marked(marks.PLATFORMS, text) ?? 'PC/0day'];
   // A film may well have FLAC sound, but an album has no picture.
   if (height ?? codec) return video();
@@ -56,14 +56,18 @@ function sureCategories(facts: TitleFacts, kind: FileKind): CategoryName[] | und
 
 /** What a name may be, where it does not say. A client that looks in the wrong place throws it out again. */
 function guesses(facts: TitleFacts): CategoryName[] {
-  const { text, seasons, episodes, airDate, year, source } = facts;
+  const { text, seasons, episodes, airDate, year, source, isPlainlyNumbered } = facts;
   const [book, isSceneName] = [marks.marked(marks.BOOK_HINTS, text), SCENE_NAME.test(text)];
-  const isProgram = marks.VERSION.test(text) || (!book && marks.PROGRAM_HINTS.test(text));
-  if (isProgram) return [marks.marked(marks.PLATFORMS, text) ?? 'PC/0day', ...onlyIf(isSceneName, 'PC/Games')];
-  if (book) return [book];
+  const program = [marks.marked(marks.PLATFORMS, text) ?? 'PC/0day', ...onlyIf(isSceneName, 'PC/Games')];
+  if (marks.VERSION.test(text)) return program;
+  // A title may have any of the words that hint at a book or a program.
+  const orVideo = source || (isPlainlyNumbered && seasons.length > 0) ? videoCategories(facts) : [];
+  if (book) return [book, ...orVideo];
+  if (marks.PROGRAM_HINTS.test(text)) return [...program, ...orVideo];
   if (seasons.length > 0 || airDate || source || isFansub(facts)) return videoCategories(facts);
   if (marks.MUSIC_HINTS.test(text)) return ['Audio/MP3'];
-  if (isSceneName && !NUMBERED.test(text)) return ['PC/Games'];
+  if (marks.BARE_VERSION.test(text)) return program;
+  if (isSceneName && !NUMBERED.test(text)) return ['PC/Games', ...onlyIf(year !== undefined, 'Movies/SD')];
   if (episodes.length > 0) return videoCategories(facts);
   const asVideo = /\b\d/.test(text) ? videoCategories(facts) : [];
   return ['Other/Misc', ...asVideo, ...onlyIf(year !== undefined && text.includes('-'), 'Audio/MP3')];
@@ -90,7 +94,8 @@ function childOf(claim: number, own: number[], facts: TitleFacts): number[] {
 /** A release's Newznab categories, the likeliest first. */
 export function categoriesOf(facts: TitleFacts, { files = [], chosen, hint }: Clues = {}): number[] {
   const sure = sureCategories(facts, marks.kindOfFiles(files));
-  const own = idsOf(sure ?? guesses(facts));
+  const names = sure ?? guesses(facts);
+  const own = idsOf([...onlyIf(names[0] === 'Books/EBook' && marks.ISSUE.test(facts.text), 'Books/Mags'), ...names]);
   const [claim] = childOf(chosen ?? hint ?? 0, own, facts);
   if (claim === undefined) return distinct(own);
   if (chosen) return [claim];

@@ -35,6 +35,8 @@ export const BOOKS: Marks = [
 export const PROGRAMS = anyWord(String.raw`keygen keymaker keyfilemaker regged incl.(?:crack|patch|serial|key|dlc)\w*
   x64 x86 amd64 arm64 win(?:32|64|all) mac.?osx? bookware`);
 export const VERSION = anyWord(String.raw`v\d+(?:\.\d+)+\w* v\d{4,} build.\d+`);
+/** `12.1.3`, which no date is. */
+export const BARE_VERSION = /\b\d\d?\.\d\.\d{1,3}\b/;
 /** What a film or an album may be called too. */
 export const PROGRAM_HINTS = anyWord(String.raw`linux windows android ios apk portable
   cracked multilingual multilanguage dlc multi\d+ gog tutorial`);
@@ -48,7 +50,7 @@ export const PLATFORMS: Marks = [
 
 export const SOUNDS: Marks = [
   ['Audio/Audiobook', anyWord('audio.?books? abook h(?:ö|oe)rbuch unabridged m4b')],
-  ['Audio/Lossless', anyWord('flac alac lossless')],
+  ['Audio/Lossless', anyWord(String.raw`flac alac lossless 24.?bits? 24-(?:44|48|88|96|192)`)],
   ['Audio/MP3', anyWord(String.raw`mp3 \d{3}.?kbps vbr`)],
 ];
 /** `Artist-Title-WEB-2019-GROUP`, as only music is named. Unless it says otherwise, it is MP3. */
@@ -61,6 +63,10 @@ export const BOOK_HINTS: Marks = [
   ['Books/Comics', anyWord(String.raw`comics? (?<=\d{4}\).\()digital`)],
   ['Books/EBook', anyWord('pdf')],
 ];
+
+/** A book with a number or a month is likelier to be a magazine. */
+export const ISSUE = anyWord(String.raw`issue.\d+
+  (?:january|february|march|april|may|june|july|august|september|october|november|december)\W+(?:\d\d?\W+)?(?:19|20)\d\d`);
 
 export function marked(marks: Marks, text: string): CategoryName | undefined {
   return marks.find(([, mark]) => mark.test(text))?.[0];

@@ -7,6 +7,8 @@ import { plainWords } from './search-words.ts';
 export const TERMS_VERSION = 2;
 /** A name whose numbering cannot be read for certain has this, and is taken for any episode. */
 export const UNNUMBERED = 's?';
+/** A number this high counts from the start of the show, even beside a season: `S21E1010`. */
+const ABSOLUTE_FROM = 100;
 const MAX_POSTER_WORDS = 8;
 
 export const categoryTerm = (category: number): string => `#${category}`;
@@ -36,7 +38,8 @@ export function numberingTerms({ seasons, episodes, airDate, isPlainlyNumbered }
     [undefined, ...(index === 0 ? episodes : [])].map((episode) => episodeTerm(season, episode)),
   );
   return [
-    ...(seasons.length > 0 ? ofSeasons : episodes.map(String)),
+    ...ofSeasons,
+    ...episodes.filter((episode) => seasons.length === 0 || episode >= ABSOLUTE_FROM).map(String),
     ...(airDate ? [episodeTerm(airDate[0]), episodeTerm(...airDate)] : []),
     ...(isPlainlyNumbered ? [] : [UNNUMBERED]),
   ];

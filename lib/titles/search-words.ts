@@ -19,7 +19,8 @@ const PLAIN: Record<string, string> = {
 const SPECIAL_LETTERS = new RegExp(`[${Object.keys(PLAIN).join('')}]`, 'g');
 const APOSTROPHES = /['`´‘’ʼ]/g;
 /** `O.W.L.` and `2.0`, which clients send without their dots. */
-const DOTTED = /(?<![\p{L}\p{N}'])(?:\p{L}(?:[. _*-]\p{L})+|\d{1,3}(?:[. _,:-]\d{1,3})+)(?![\p{L}\p{N}])/gu;
+const DOTTED = /(?<![\p{L}\p{N}])(?:\p{L}(?:[. _*-]\p{L})+|\d{1,3}(?:[. _,:-]\d{1,3})+)(?![\p{L}\p{N}])/gu;
+const ROCK_N_ROLL = /(?<!\p{L})\p{L}+[. _-]n[. _-]\p{L}+/gu;
 /** What an apostrophe leaves of a word: `Miller s`, `L Amour`. */
 const CLITIC = /^(?:\p{L}|ll|re|ve|qu)$/u;
 /** A title ends at its year, its numbering or its resolution. */
@@ -37,7 +38,13 @@ const UNSPACED_RUNS = new RegExp(`[${UNSPACED}]+`, 'gu');
 const WORDS = /[\p{L}\p{M}\p{N}]+/gu;
 
 function fold(text: string): string {
-  const bare = text.replace(APOSTROPHES, "'").normalize('NFKD').toLowerCase().replace(ACCENTS, '').normalize('NFC');
+  const bare = text
+    .replace(APOSTROPHES, "'")
+    .replace(/[™℠]/g, ' ')
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(ACCENTS, '')
+    .normalize('NFC');
   return bare.replace(SPECIAL_LETTERS, (letter) => PLAIN[letter]!);
 }
 
@@ -67,7 +74,9 @@ const padded = (word: string): string =>
 const spellings = (words: string[]): string[] =>
   distinct(words.flatMap((word) => [word, withoutUmlauts(padded(word))]).map(plainWord));
 
-const undotted = (folded: string): string[] => (folded.match(DOTTED) ?? []).map((run) => run.replace(/[. _,:*-]/g, ''));
+/** The runs of words that a client may send as one. */
+const runsIn = (bare: string): string[][] =>
+  [DOTTED, ROCK_N_ROLL].flatMap((run) => bare.match(run) ?? []).map(spacedWords);
 
 /** The characters of each run of an unspaced script. */
 function unspacedRuns(folded: string): string[][] {
@@ -82,14 +91,16 @@ function pairs(run: string[]): string[] {
 /** For each word of a query, the spellings of which a name must have one. It may be joined to its neighbour. */
 function wantedWords(text: string): string[][] {
   const folded = fold(text);
-  const words = spacedWords(folded.replaceAll("'", ''));
-  const runs = (folded.match(DOTTED) ?? []).map(spacedWords);
+  const bare = folded.replaceAll("'", '');
+  const [words, runs] = [spacedWords(bare), runsIn(bare)];
   const spelt = words.map((word, index) => {
     const joined = [words.slice(Math.max(0, index - 1), index + 1), words.slice(index, index + 2)];
-    return spellings([word, ...[...joined, ...runs.filter((run) => run.includes(word))].map((run) => run.join(''))]);
+    const numbering = word.replace(/^ep?(?=\d+$)/, '').replace(/^(\d\d?)x(\d\d)$/, 's$1e$2');
+    const others = [...joined, ...runs.filter((run) => run.includes(word))].map((run) => run.join(''));
+    return spellings([word, numbering, ...others]);
   });
-  // Clients drop "The", and so do some names.
-  const needed = spelt.filter(([word], index) => word !== 'the' || index > 0 || words.length === 1);
+  // Clients take a title to be the same without its "the", and some names leave it out.
+  const needed = words.every((word) => word === 'the') ? spelt : spelt.filter(([word]) => word !== 'the');
   return [
     ...needed,
     ...unspacedRuns(folded)
@@ -132,10 +143,12 @@ function joinedWords(words: string[]): string[] {
 /** The words that a name is found by: its own, and the other ways in which a client may write them. */
 export function nameWords(name: string): string[] {
   const folded = fold(name);
-  const words = spacedWords(folded.replaceAll("'", ''));
+  const bare = folded.replaceAll("'", '');
+  const words = spacedWords(bare);
   const pieces = words.flatMap((word) => NUMBER_WITHIN.exec(word)?.slice(1).filter(Boolean) ?? []);
+  const runs = runsIn(bare).map((run) => run.join(''));
   return distinct([
-    ...spellings([...words, ...spacedWords(folded), ...pieces, ...undotted(folded), ...joinedWords(words)]),
+    ...spellings([...words, ...spacedWords(folded), ...pieces, ...runs, ...joinedWords(words)]),
     ...unspacedRuns(folded).flatMap((run) => [...pairs(run), ...run]),
   ]);
 }

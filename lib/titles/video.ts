@@ -17,7 +17,11 @@ const LEAGUE =
 const SPORT = startsWithAny(
   'athletics baseball basketball boxing cricket cycling darts football fussball golf hockey rugby snooker soccer tennis',
 );
-const SPORT_EVENT = anyWord('grand.prix prelims ppv (?:champions|europa).league world.cup (?:semi|quarter).?finals?');
+const SPORT_EVENT = anyWord(
+  'grand.prix super.bowl prelims ppv (?:champions|europa).league world.cup (?:semi|quarter).?finals?',
+);
+/** A broadcast names its round or its teams after the year. */
+const ENDS_AT_YEAR = /\b(?:19|20)\d\d[. )]+\d{3,4}p/;
 const TECHNICAL_NUMBERS = /\d\.\d\b|\bh\.26\d/gi;
 const DOCUMENTARY = anyWord('doku docu documentary');
 /** After a year, these suggest a programme. */
@@ -27,8 +31,9 @@ const FROM_AIR = /tv|sat/i;
 
 /** The scene gives standard definition no resolution, so a name without one is that. */
 export function qualityOf({ height, text }: TitleFacts): 'SD' | 'HD' | 'UHD' {
-  if (height === undefined && /\b(?:complete|mbluray)\b/i.test(text) && /blu-?ray/i.test(text)) return 'HD';
-  return (height ?? 0) >= UHD_HEIGHT ? 'UHD' : (height ?? 0) >= HD_HEIGHT ? 'HD' : 'SD';
+  if (height !== undefined) return height >= UHD_HEIGHT ? 'UHD' : height >= HD_HEIGHT ? 'HD' : 'SD';
+  if (/\buhd\b/i.test(text)) return 'UHD';
+  return /\b(?:complete|mbluray|remux)\b/i.test(text) && /blu-?ray/i.test(text) ? 'HD' : 'SD';
 }
 
 export const isFansub = ({ text }: TitleFacts): boolean => FANSUB.test(text);
@@ -46,7 +51,7 @@ export function videoCategories(facts: TitleFacts): CategoryName[] {
 
   if (seasons.length === 0 && !isFromDisc) {
     const isMatch = /\bvs?\b/i.test(text) && (isFromAir || airDate !== undefined);
-    if (LEAGUE.test(text)) return ['TV/Sport', show];
+    if (LEAGUE.test(text)) return ['TV/Sport', show, ...(ENDS_AT_YEAR.test(text) && !isFromAir ? orFilm : [])];
     if (isMatch || SPORT.test(text) || SPORT_EVENT.test(text)) return ['TV/Sport', show, ...(isFromAir ? [] : orFilm)];
   }
   if (seasons.length > 0 || airDate) {

@@ -22,12 +22,17 @@ test.each([
   ['Racer 9', 'Racer9'],
   ['The Salt & Cedar', 'Salt and Cedar'],
   ['Lantern S2', 'Lantern S02'],
+  ["Salt'n'Cedar", 'Salt n Cedar', 'SaltnCedar'],
+  ["Q.L.'s Finest", 'QLs Finest', 'Q.L.s.Finest'],
+  ['Lantern™: The Wick', 'Lantern Wick'],
+  ['Lantern E1010', 'Lantern 1010'],
+  ['Lantern 2x05', 'Lantern S02E05'],
 ])('%s and %s find each other', (...ways) => {
   for (const name of ways)
     for (const query of ways) expect(finds(query, `${name}.2019.720p-OWL`), `${query} in ${name}`).toBe(true);
 });
 
-test.each(['E1010', 'EP1010', '- 1010v2', '- 1008-1012', '[1010END]'])(
+test.each(['E1010', 'S21E1010', 'EP1010', '- 1010v2', '- 1008-1012', '[1010END]'])(
   'episode %s is found by its number',
   (episode) => {
     expect(finds('Paper Lantern 1010', `[Moth] Paper Lantern ${episode} [720p]`)).toBe(true);

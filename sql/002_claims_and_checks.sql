@@ -22,7 +22,7 @@ select id, 'twin', encode(twin_hash, 'hex'), twin_name from releases where twin_
 
 alter table releases drop column given_name, drop column twin_name, drop column twin_hash;
 
--- Whether the providers still have a release, and when to ask again. 
+-- Whether the providers still have a release, and when to ask again.
 create table checks (
   release_id bigint primary key,
   due_at timestamptz,
@@ -41,4 +41,5 @@ create index checks_in_turn on checks (due_at nulls first);
 create index checks_to_retry on checks (due_at) where gone or checked_at is null;
 create index checks_by_lease on checks (lease) where lease is not null;
 
-insert into checks (release_id) select release_id from catalog where hidden is null;
+-- With a time, these take their turn behind new releases.
+insert into checks (release_id, due_at) select release_id, now() from catalog where hidden is null;

@@ -36,7 +36,7 @@ async function requireEmpty(db: Db, tables: TableShape[], location: string): Pro
 }
 
 /** Refuses a store that cannot take the dump. */
-export async function checkTarget({ db, engine }: Context, _TEMPORARY?: unknown): Promise<void> {
+export async function checkTarget({ db, engine }: Context): Promise<void> {
   await requireEmpty(db, await describeTables(db), engine.location);
 }
 

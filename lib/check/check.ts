@@ -7,17 +7,16 @@ import { Job } from '../jobs/job.ts';
 import { claim, type Lease, withLease } from '../jobs/lease.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { type Batch, inBatch } from '../learning/batch.ts';
-import { distinct, idOf, releaseIdOf, sumOf } from '../lists.ts';
+import { distinct, idOf, releaseIdOf } from '../lists.ts';
 import { OutOfAllowance } from '../provider/allowance.ts';
 import { Providers, withProviders } from '../provider/providers.ts';
 import { loadArticles } from '../releases/chunks.ts';
-import { type Family, hasArticles } from '../releases/family.ts';
+import { articleCount, type Family, hasArticles } from '../releases/family.ts';
 import { byMember, loadFamilies, lockRoots, noSuchRelease } from '../releases/load.ts';
-import { sizeOf } from '../releases/spans.ts';
 import { formatCount, formatTime, plural } from '../units.ts';
 import { type Checked, checkPostings } from './postings.ts';
 import { recordAfter } from './schedule.ts';
-import { isProviderSuspect } from './suspicion.ts';
+import { isProviderSuspect, warnOfEmptyProviders } from './suspicion.ts';
 
 const CLAIM_SIZE = 400;
 /** The Message-IDs of this many articles are held at once, unless one release has more. */
@@ -28,10 +27,11 @@ const isWorthChecking = ({ entry, check }: Family): boolean =>
   !!entry && (entry.hidden === null || entry.hidden === 'unchecked' || !!check?.gone);
 
 function* inLoads(families: Family[]): Generator<Family[]> {
-  let [load, articles] = [[] as Family[], 0];
+  let load: Family[] = [];
+  let articles = 0;
   for (const family of families) {
     load.push(family);
-    articles += sumOf(family.files, ({ seen }) => sizeOf(seen));
+    articles += articleCount(family);
     if (articles < LOADED_ARTICLES && family !== families.at(-1)) continue;
     yield load;
     [load, articles] = [[], 0];
@@ -233,6 +233,11 @@ export function check(ids: number[] = []): Stage {
     unit: 'releases',
     shared: true,
     work: (job) =>
-      withLease(job, ['checks'], (lease) => withProviders(job, 'articles', (providers) => work(job, providers, lease))),
+      withLease(job, ['checks'], (lease) =>
+        withProviders(job, 'articles', async (providers) => {
+          await work(job, providers, lease);
+          await warnOfEmptyProviders(job, providers);
+        }),
+      ),
   };
 }

@@ -3,7 +3,7 @@ import { Providers } from '../provider/providers.ts';
 import type { ArticlesByFile } from '../releases/chunks.ts';
 import { type Family, familyOf } from '../releases/family.ts';
 import { articlesOf } from '../releases/postings.ts';
-import { type Ask, survey, type Survey } from './survey.ts';
+import { type Ask, type Inquiry, STEPS, survey, type Survey } from './survey.ts';
 
 /** What a check found of a release. */
 export interface Checked extends Survey {
@@ -14,14 +14,12 @@ export interface Checked extends Survey {
 
 /** No more postings of one release are tried. */
 const MAX_POSTINGS = 8;
-/** Where STAT cannot be believed, no more bodies than this are fetched in its place. */
-const MAX_BODIES = 12;
 
 /**
  * Some servers say 223 to STAT for an article whose body is gone. Where a probe's 430 shows that, and shows it again
- * now, only a body proves anything.
+ * now, only a body proves anything. Bodies are dear, so the first few decide.
  */
-async function howToAsk(providers: Providers, family: Family): Promise<Ask> {
+async function howToAsk(providers: Providers, family: Family): Promise<Inquiry> {
   const stat: Ask = ({ messageId }) => providers.stat(messageId);
   const body: Ask = (article) => providers.hasBody(article);
   const refused = family.files.flatMap(({ posted, inspections }) =>
@@ -29,9 +27,8 @@ async function howToAsk(providers: Providers, family: Family): Promise<Ask> {
       inspections.some((found) => found.part === part && found.outcome === 'missing'),
     ),
   )[0];
-  if (!refused || (await stat(refused)) !== 'there' || (await body(refused)) === 'there') return stat;
-  let bodies = 0;
-  return (article) => (bodies++ < MAX_BODIES ? body(article) : stat(article));
+  const isStatFalse = !!refused && (await stat(refused)) === 'there' && (await body(refused)) !== 'there';
+  return { askPar2: stat, askPayload: isStatFalse ? body : stat, steps: isStatFalse ? STEPS.slice(0, 1) : STEPS };
 }
 
 /** Surveys a release's best posting and, while that is gone, the next. */

@@ -1,7 +1,10 @@
 import { loadGroups } from '../db/groups.ts';
+import { forget, recall, remember } from '../db/memos.ts';
 import type { Db } from '../db/schema.ts';
+import { Job } from '../jobs/job.ts';
 import { releaseIdOf, sumOf } from '../lists.ts';
-import { Providers } from '../provider/providers.ts';
+import { hostAndPort, settingOf } from '../nntp/address.ts';
+import { type Presence, Providers } from '../provider/providers.ts';
 import { loadFamilies } from '../releases/load.ts';
 import type { Checked } from './postings.ts';
 
@@ -11,6 +14,10 @@ const NEARLY_ALL = 0.9;
 /** One or two releases may well be taken down together. */
 const MIN_RELEASES = 3;
 const CONTROLS = 8;
+
+function lacksNearlyAll(answers: Presence[]): boolean {
+  return answers.filter((answer) => answer !== 'there').length >= NEARLY_ALL * answers.length;
+}
 
 /** Articles that ought to be there: the newest of some groups, and the first of some releases that were there before. */
 async function controls(db: Db, except: number[]): Promise<{ messageIds: string[]; releases: number }> {
@@ -45,5 +52,30 @@ export async function isProviderSuspect(db: Db, providers: Providers, round: Che
   );
   if (telling.length + releases < MIN_RELEASES) return false;
   const answers = await Promise.all(messageIds.map((id) => providers.stat(id)));
-  return 2 * answers.filter((answer) => answer === 'there').length < Math.max(1, answers.length);
+  return lacksNearlyAll(answers);
+}
+
+/**
+ * Says once that a provider lacks nearly all that the others have. Nothing else would show it, since an article is
+ * there as long as one of them has it.
+ */
+export async function warnOfEmptyProviders(job: Job, providers: Providers): Promise<void> {
+  if (!providers.hasAskedFurther) return;
+  const { messageIds } = await controls(job.db, []);
+  const answers = await Promise.all(
+    providers.all.map((provider) => Promise.all(messageIds.map((id) => providers.statAt(provider, id)))),
+  );
+  const isAnywhere = (index: number): boolean => answers.some((own) => own[index] === 'there');
+  for (const [place, { settings }] of providers.all.entries()) {
+    const telling = answers[place]!.filter((answer, index) => answer !== 'unknown' && isAnywhere(index));
+    if (telling.length < MIN_RELEASES) continue;
+    const [memo, name] = [`provider ${settings.number} is empty`, settingOf(settings.number, 'NNTP_URL')];
+    if (!lacksNearlyAll(telling)) await forget(job.db, memo);
+    else if (!(await recall<boolean>(job.db, memo))) {
+      await remember(job.db, memo, true);
+      job.warn(
+        `${hostAndPort(settings.server)} lacks the articles that another provider has: ask the provider behind ${name}`,
+      );
+    }
+  }
 }

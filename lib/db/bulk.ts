@@ -5,7 +5,6 @@ import {
   type InsertQueryBuilder,
   type RawBuilder,
   sql,
-  type SqlBool,
   type Updateable,
 } from 'kysely';
 import { idOf } from '../lists.ts';
@@ -85,19 +84,13 @@ export async function updateRows<T extends Table, R extends Updateable<Schema[T]
 ): Promise<void> {
   if (!rows[0]) return;
   const columns = Object.keys(rows[0]).filter((column) => column !== key);
+  // Without the list of keys, statistics that were taken while a queue was empty have the planner read all of it.
+  const keys = anyOf(rows.map((row) => (row as Record<string, number>)[key]!));
   await sql`
     update ${sql.table(table)} as old
     set ${sql.join(columns.map((column) => sql`${sql.ref(column)} = fresh.${sql.ref(column)}`))}
-    from ${populate(table, rows)} as fresh where ${joinedOn(key, rows)}`.execute(db);
-}
-
-/**
- * Joins a table, as `old`, to `rows`, as `fresh`. It lists the keys as well, because statistics that were taken while
- * a queue was empty would otherwise have the planner read all of it.
- */
-export function joinedOn(key: string, rows: object[]): RawBuilder<unknown> {
-  const keys = rows.map((row) => (row as Record<string, number>)[key]!);
-  return sql`old.${sql.ref(key)} = fresh.${sql.ref(key)} and ${among(`old.${key}`, keys)}`;
+    from ${populate(table, rows)} as fresh
+    where old.${sql.ref(key)} = fresh.${sql.ref(key)} and old.${sql.ref(key)} = ${keys}`.execute(db);
 }
 
 /** For `column = anyOf(…)`: a list as one parameter, so that a statement's text, and its plan, stay the same. */
@@ -122,14 +115,6 @@ export async function idsAfter<T extends Table>(
   }>`select ${id} as id from ${sql.table(table)} where ${id} > ${after} order by 1 limit ${size}`;
   return (await page.execute(db)).rows.map(idOf);
 }
-export function among(column: string, ids: readonly number[]): Expression<SqlBool> {
-  return sql`${sql.ref(column)} = any(${ids}::bigint[])`;
-}
-
-export function amongBytes(column: string, values: readonly Buffer[]): Expression<SqlBool> {
-  return sql`${sql.ref(column)} = any(${values}::bytea[])`;
-}
-
 /** Deletes the rows that belong to these releases. */
 export async function deleteRows(db: Db, table: ChildTable, releaseIds: readonly number[]): Promise<void> {
   if (releaseIds.length > 0) await db.deleteFrom(table).where('release_id', '=', anyOf(releaseIds)).execute();

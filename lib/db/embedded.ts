@@ -6,7 +6,7 @@ import pLimit from 'p-limit';
 import { BusyError, Failure, messageOf, UsageError } from '../errors.ts';
 import { freeBytes } from '../free-space.ts';
 import { MB } from '../units.ts';
-import type { Engine, Session } from './engine.ts';
+import { type Engine, lendSession, type Session } from './engine.ts';
 import { tryFileLock } from './file-lock.ts';
 import { Host, visit } from './guests.ts';
 import { throwOnPanic } from './panic.ts';
@@ -57,12 +57,7 @@ export class EmbeddedEngine implements Engine {
 
   async session(): Promise<Session> {
     const asGuest = this.onlyReads && (await this.visitHolder());
-    if (asGuest) return asGuest;
-    return new Promise((resolve, reject) => {
-      this.withDatabase((database) => new Promise<void>((done) => resolve(this.sessionOn(database, done)))).catch(
-        reject,
-      );
-    });
+    return asGuest || lendSession((work) => this.withDatabase((database) => work(this.queryOn(database))));
   }
 
   script(text: string): Promise<void> {
@@ -99,17 +94,14 @@ export class EmbeddedEngine implements Engine {
 
   private async serveGuests(): Promise<void> {
     const { held } = this;
-    await held?.host.serve(this.sessionOn(held.database, () => {}));
+    await held?.host.serve(this.queryOn(held.database));
   }
 
-  private sessionOn(database: PGlite, done: () => void): Session {
-    return {
-      query: async <R>(text: string, parameters: readonly unknown[]) => {
-        if (WRITES.test(text)) this.writtenSince ??= Date.now();
-        const { rows, affectedRows = 0 } = await database.query<R>(text, [...parameters]);
-        return { rows, numAffectedRows: BigInt(affectedRows) };
-      },
-      release: () => Promise.resolve(done()),
+  private queryOn(database: PGlite): Session['query'] {
+    return async <R>(text: string, parameters: readonly unknown[]) => {
+      if (WRITES.test(text)) this.writtenSince ??= Date.now();
+      const { rows, affectedRows = 0 } = await database.query<R>(text, [...parameters]);
+      return { rows, numAffectedRows: BigInt(affectedRows) };
     };
   }
 

@@ -7,6 +7,15 @@ export interface Session {
   release(): Promise<void>;
 }
 
+/** A session on the connection that `borrow` gives to its work, which lasts until the session is released. */
+export function lendSession(
+  borrow: (work: (query: Session['query']) => Promise<void>) => Promise<void>,
+): Promise<Session> {
+  return new Promise((resolve, reject) => {
+    borrow((query) => new Promise((done) => resolve({ query, release: () => Promise.resolve(done()) }))).catch(reject);
+  });
+}
+
 /** All that differs between PostgreSQL and the embedded store. */
 export interface Engine {
   readonly kind: 'postgres' | 'embedded';

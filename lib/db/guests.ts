@@ -48,13 +48,13 @@ export class Host {
   }
 
   /** Gives each guest that is waiting its turn. */
-  async serve(session: Pick<Session, 'query'>): Promise<void> {
+  async serve(query: Session['query']): Promise<void> {
     for (const socket of this.waiting.splice(0).filter(({ destroyed }) => !destroyed)) {
       const questions = messagesOf<Question>(socket.setTimeout(SILENCE_MS, () => socket.destroy()));
       send(socket, 'ready');
       try {
         for await (const [text, parameters] of questions) {
-          const answer = await session.query(text, parameters).then(
+          const answer = await query(text, parameters).then(
             (result): Answer => ({ result }),
             (error: unknown): Answer => ({ error: { message: messageOf(error), code: codeOf(error) } }),
           );
@@ -63,7 +63,7 @@ export class Host {
       } catch {
         socket.destroy();
       }
-      await session.query('rollback', []);
+      await query('rollback', []);
     }
   }
 

@@ -3,8 +3,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';
-import { Failure } from '../errors.ts';
+import { BusyError, Failure } from '../errors.ts';
 import { PACKAGE_ROOT } from '../package.ts';
+import { PLANNER_SETTINGS } from './engine.ts';
 import { classFunctionSql } from './pending-class.ts';
 import { noStore, type Store } from './store.ts';
 
@@ -12,6 +13,12 @@ const FOLDER = join(PACKAGE_ROOT, 'sql');
 /** A migration that starts with this line is one statement, such as `create index concurrently`, and can be run twice. */
 const NO_TRANSACTION = '-- no transaction';
 const LOCK_POLL_MS = 200;
+const PATIENCE_MS = 120_000;
+/** A migration works on whole tables, for which the plans that jobs must do without are the quick ones. */
+const FREE_PLANNER_SQL = Object.keys(PLANNER_SETTINGS)
+  .filter((name) => name.startsWith('enable_'))
+  .map((name) => `set local ${name} = on;`)
+  .join('');
 
 const HISTORY_SQL = `
   create table if not exists migrations (file text primary key, applied_at timestamptz not null default now());
@@ -78,11 +85,11 @@ export async function requireCurrent(store: Store): Promise<void> {
 }
 
 async function waitForLock({ engine }: Store): Promise<() => Promise<void>> {
-  for (;;) {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(LOCK_POLL_MS)) {
     const unlock = await engine.tryLock('migrate');
     if (unlock) return unlock;
-    await sleep(LOCK_POLL_MS);
   }
+  throw new BusyError('Another indexer has been migrating this store for two minutes: try again once it is done');
 }
 
 /**
@@ -106,7 +113,7 @@ export async function migrate(store: Store, folder = FOLDER, version = Infinity)
       // The statements of one script are one transaction.
       const steps = script.startsWith(NO_TRANSACTION)
         ? [DROP_INVALID_INDEXES_SQL, script, record]
-        : [`${script};${record}${classFunctionSql()}`];
+        : [`${FREE_PLANNER_SQL}${script};${record}${classFunctionSql()}`];
       for (const step of steps) await engine.script(step);
     }
     await engine.script(classFunctionSql());

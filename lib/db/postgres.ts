@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import postgres from 'postgres';
 import { codeOf, UsageError } from '../errors.ts';
 import { HOUR } from '../units.ts';
-import { type Engine, INT8, parseInt8, PLANNER_SETTINGS, type Session } from './engine.ts';
+import { type Engine, INT8, lendSession, parseInt8, PLANNER_SETTINGS, type Session } from './engine.ts';
 import type { Db } from './schema.ts';
 
 const MAX_CONNECTIONS = 6;
@@ -96,20 +96,20 @@ export class PostgresEngine implements Engine {
   }
 
   session(): Promise<Session> {
-    return new Promise((resolve, reject) => {
-      const lend = (connection: postgres.ReservedSql): Promise<void> =>
-        new Promise((done) => resolve(this.sessionOn(connection, done)));
-      this.withConnection(lend).catch(reject);
-    });
+    return lendSession((work) => this.withConnection((connection) => work(this.queryOn(connection))));
   }
 
   script(text: string): Promise<void> {
-    return this.withConnection(async (connection) => void (await this.guarded(() => connection.unsafe(text).simple())));
+    return this.withConnection(async (connection) => {
+      await this.guarded(() => connection.unsafe(text).simple());
+    });
   }
 
   async tryLock(name: string): Promise<(() => Promise<void>) | null> {
     if (!(await this.advisory('pg_try_advisory_lock', name))) return null;
-    return async () => void (await this.advisory('pg_advisory_unlock', name));
+    return async () => {
+      await this.advisory('pg_advisory_unlock', name);
+    };
   }
 
   async holdsUp(trx: Db): Promise<boolean> {
@@ -135,16 +135,13 @@ export class PostgresEngine implements Engine {
     });
   }
 
-  private sessionOn(connection: postgres.ReservedSql, done: () => void): Session {
-    return {
-      query: async <R>(text: string, parameters: readonly unknown[]) => {
-        const run = (): PromiseLike<postgres.RowList<postgres.Row[]>> =>
-          connection.unsafe(text, parameters as never[], { prepare: true });
-        // A connection must not go back to the pool in the middle of a transaction.
-        const rows = await (text === 'rollback' ? run() : this.guarded(run));
-        return { rows: rows as unknown as R[], numAffectedRows: BigInt(rows.count ?? 0) };
-      },
-      release: () => Promise.resolve(done()),
+  private queryOn(connection: postgres.ReservedSql): Session['query'] {
+    return async <R>(text: string, parameters: readonly unknown[]) => {
+      const run = (): PromiseLike<postgres.RowList<postgres.Row[]>> =>
+        connection.unsafe(text, parameters as never[], { prepare: true });
+      // A connection must not go back to the pool in the middle of a transaction.
+      const rows = await (text === 'rollback' ? run() : this.guarded(run));
+      return { rows: rows as unknown as R[], numAffectedRows: BigInt(rows.count ?? 0) };
     };
   }
 

@@ -10,9 +10,6 @@ export type LeasedTable = 'pending_releases' | 'probe_candidates' | 'tasks' | 'c
 
 export const newLeaseId = (): number => randomInt(1, 2 ** 31);
 
-/** A row that nobody holds and that is not put off until later. */
-export const IS_DUE: RawBuilder<SqlBool> = sql`(due_at is null or due_at <= now())`;
-
 /** The columns to set on a row that goes back to its queue. */
 export const FREE = { lease: null, due_at: null };
 

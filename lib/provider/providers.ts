@@ -21,6 +21,8 @@ function presenceOf({ found, isSure }: { found: unknown; isSure: boolean }): Pre
 /** The first provider, which is scanned, and the further ones, which fill in what it lacks. */
 export class Providers {
   readonly all: Provider[];
+  /** A further provider has been asked for an article. */
+  hasAskedFurther = false;
   private readonly job: Job;
   private readonly spent = new Set<`${number} ${Purpose}`>();
 
@@ -52,6 +54,12 @@ export class Providers {
     return presenceOf(await this.askInTurn('finishing', STAT_BYTES, (client) => client.stat(messageId)));
   }
 
+  /** What one provider says, whatever the others have. */
+  async statAt(provider: Provider, messageId: string): Promise<Presence> {
+    const found = await this.ask(provider, 'finishing', STAT_BYTES, (client) => client.stat(messageId));
+    return presenceOf({ found, isSure: found !== undefined });
+  }
+
   /** As `stat`, for a provider whose word needs proof. */
   async hasBody({ messageId, bytes }: { messageId: string; bytes: number }): Promise<Presence> {
     return presenceOf(await this.askInTurn('finishing', bytes, (client) => client.body(messageId)));
@@ -68,6 +76,7 @@ export class Providers {
   ): Promise<{ found: T | null; isSure: boolean }> {
     let answers = 0;
     for (const provider of [this.first, ...this.further]) {
+      this.hasAskedFurther ||= provider !== this.first;
       const found = await this.ask(provider, purpose, Math.max(1, bytes), question);
       if (found) return { found, isSure: true };
       if (found !== undefined) answers++;

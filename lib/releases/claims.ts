@@ -1,7 +1,7 @@
 import { upsertRows } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import type { NameSource } from '../db/tables/facts.ts';
-import { articlesOf, type Family } from './family.ts';
+import { articleCount, type Family } from './family.ts';
 
 /** What somebody says of a release. A null says nothing. */
 export type Claim = Row<'claims'>;
@@ -39,7 +39,7 @@ export const SAME_RELEASE_SHARE = 0.5;
 
 /** A stranger's NZB may have had all of one piece of an upload. It says nothing of what that piece has grown to. */
 export function speaksFor({ articles }: Claim, family: Family): boolean {
-  return articles === null || articles >= SAME_RELEASE_SHARE * articlesOf(family);
+  return articles === null || articles >= SAME_RELEASE_SHARE * articleCount(family);
 }
 
 /** The strongest word on one matter. `claims` are in the order of `byRank`, as a family has them. */

@@ -133,7 +133,9 @@ export function postedBytes({ files }: Family): number {
 }
 
 /** How many articles have been seen. */
-export const articlesOf = ({ files }: Family): number => sumOf(files, ({ seen }) => sizeOf(seen));
+export const articleCount = ({ files }: Family): number => sumOf(files, ({ seen }) => sizeOf(seen));
+
+export const articlesOf = articleCount;
 
 /** Whether any member has chunks, and so whether an NZB can be made of it. */
 export function hasArticles({ members }: Family): boolean {

@@ -168,6 +168,10 @@ test.each<[string, (path: string) => unknown]>([
   ['not those that its manifest counts', (path) => rewrite(path, (_, pages) => pages.pop())],
   ['from a newer indexer', (path) => rewrite(path, (manifest) => manifest.schema++)],
   ['from a newer indexer', (path) => rewrite(path, (manifest) => manifest.version++)],
+  [
+    'with another 001_schema.sql',
+    (path) => rewrite(path, (manifest) => (manifest.migrations!['001_schema.sql'] = '0')),
+  ],
   ['does not fit its schema', (path) => rewrite(path, (_, pages) => (pages.at(-1)!.json = Buffer.from('[{}]')))],
 ])('a spoilt dump is refused with "%s", and leaves nothing', async (cause, spoil) => {
   const indexer = await withRows();

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { post } from '../../lib/demo/posting.ts';
 import { articlesOf, episode, episodes, header, listed, whole } from '../support/feeds.ts';
 import { setUp } from '../support/indexer.ts';
-import { on, record, type Trait } from '../support/server.ts';
+import { on, record, say, type Trait } from '../support/server.ts';
 import { at, file, plainFiles } from '../support/uploads.ts';
 
 const TITLE = 'Quiet.Mill.2020.1080p.WEB.h264-WREN';
@@ -164,12 +164,40 @@ describe('check', () => {
     expect(await indexer.json('check')).toMatchObject({ counts: { gone: 3 } });
   });
 
+  test('and one of many, where only a few others are there', async () => {
+    const [uploads, { trait, take }] = [episodes(5, ['plain']), takedowns()];
+    const { indexer } = await setUp(articlesOf(uploads), { traits: [trait] });
+    await indexer.work();
+    take(articlesOf(uploads.slice(1)));
+    const { id } = (await indexer.nzbs()).at(-1)!;
+    expect(await indexer.text('check', id)).toContain('it is gone');
+  });
+
   test("a probe's 430 outweighs a STAT that says 223", async () => {
     const [upload, { trait, take }] = [post([file(`${TITLE}.mkv`)], { at: at(0) }), takedowns(/^BODY/)];
     take(upload);
     const { indexer } = await setUp(upload, { traits: [trait] });
     await indexer.work();
     expect(await hiddenAs(indexer)).toEqual(['gone']);
+  });
+
+  test('a STAT that says 223 falsely does not make up for missing bodies, however much par2 there is', async () => {
+    const [{ payload, par2 }, { trait, take }] = [video(60), takedowns(/^BODY/)];
+    take([...payload, ...par2]);
+    const { indexer } = await setUp([...payload, ...par2], { traits: [trait] });
+    await indexer.work();
+    expect(await hiddenAs(indexer)).toEqual(['gone']);
+  });
+
+  test('with the provider down it fails with one line, and holds nothing against a release', async () => {
+    const { indexer } = await setUp(episode(1).articles, {
+      traits: [on(/^STAT/, say('503 not now'))],
+      settings: { NNTP_TIMEOUT_SECONDS: '1' },
+    });
+    await indexer.work('scan', 'settle');
+    expect(await indexer.attempt('check')).toMatchObject({ code: 1, err: expect.stringMatching(/^.*503.*$/) });
+    expect([await hiddenAs(indexer), await indexer.count('failures')]).toEqual([[null], 0]);
+    expect(await indexer.count('checks where due_at is null')).toBe(1);
   });
 
   test('a repost is kept beside the first posting, and is served once that is gone', async () => {
@@ -188,7 +216,9 @@ describe('check', () => {
     const commands: string[] = [];
     const { indexer } = await setUp(episode(1).articles, { traits: [record(commands)] });
     await indexer.work('scan', 'settle');
-    expect(await indexer.text('check', '--dry-run')).toContain('never checked');
+    const before = await indexer.snapshot();
+    for (const ids of [[], [1]]) expect(await indexer.text('check', ...ids, '--dry-run')).toContain('never checked');
+    expect(await indexer.snapshot()).toEqual(before);
     expect(commands.filter((command) => command.startsWith('STAT'))).toEqual([]);
     expect(await indexer.attempt('check', 99)).toMatchObject({
       code: 2,

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { articlesOf, episodes, listed, whole } from '../support/feeds.ts';
 import { setUp } from '../support/indexer.ts';
-import { BODY, on, requireLogin, say, startServer, type Trait } from '../support/server.ts';
+import { BODY, on, requireLogin, say, stall, startServer, type Trait } from '../support/server.ts';
 
 const ARTICLES = /^(?:BODY|STAT|HEAD)/;
 const LOST = on(ARTICLES, say('430 no such article'));
@@ -26,7 +26,10 @@ test('a further provider is not troubled while the first has everything', async 
 
 test('it fills in the bodies and STATs that the first lacks, within limits of its own', async () => {
   const { indexer, further, uploads } = await twoProviders([LOST], [], { NNTP_CONNECTIONS_2: '2' });
-  await indexer.work();
+  expect(await indexer.attempt('run', '--until-idle')).toMatchObject({
+    code: 0,
+    err: expect.stringMatching(/^.*lacks the articles.*NNTP_URL$/),
+  });
   expect(await listed(indexer)).toEqual(whole(uploads));
   expect(further.stats.peakConnections).toBe(2);
   expect(await indexer.count('provider_usage where provider = 2 and bytes > 10000')).toBeGreaterThan(0);
@@ -61,6 +64,32 @@ test.each([
   await indexer.text('check', id);
   expect(await listed(indexer)).toEqual(whole(uploads));
 });
+
+test('one that has lost everything gets one line, and hides nothing that the first has', async () => {
+  const gone = new Set<string>();
+  const takedown = on(/^STAT/, (exchange, next) =>
+    gone.has(exchange.command.slice(6, -1)) ? LOST(exchange, next) : next(),
+  );
+  const { indexer, uploads } = await twoProviders([takedown], [LOST]);
+  await indexer.work();
+  for (const { messageId } of uploads[0]!.articles) gone.add(messageId);
+  const { id } = (await indexer.nzbs())[0]!;
+  expect(await indexer.attempt('check', id)).toMatchObject({
+    code: 0,
+    err: expect.stringMatching(/^.*lacks the articles.*NNTP_URL_2$/),
+  });
+  await indexer.text('check', id);
+  expect(await listed(indexer)).toEqual(whole(uploads.slice(1)));
+});
+
+test('a silent server is given up after NNTP_TIMEOUT_SECONDS, twice over', async () => {
+  const { indexer } = await setUp([], { settings: { NNTP_TIMEOUT_SECONDS: '1' } });
+  indexer.environment.NNTP_URL = (await startServer([stall])).url;
+  expect(await indexer.attempt('scan')).toMatchObject({
+    code: 1,
+    err: expect.stringMatching(/^.*stopped answering.*$/),
+  });
+}, 15_000);
 
 test('under --quiet an outage is told of once, and again after it has ended', async () => {
   let isDown = false;

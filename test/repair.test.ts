@@ -1,0 +1,179 @@
+import { describe, expect, test } from 'vitest';
+import { STEPS, survey } from '../lib/check/survey.ts';
+import { readSubject } from '../lib/names/subject.ts';
+import { absentFiles } from '../lib/releases/absent-files.ts';
+import { completenessOf } from '../lib/releases/completeness.ts';
+import { familyOf, type Inspection } from '../lib/releases/family.ts';
+import { addArticles, newFile } from '../lib/releases/posted-file.ts';
+import { hashKey, newRelease } from '../lib/releases/release.ts';
+import { isRepairable, repairOf } from '../lib/releases/repair.ts';
+import { hex } from './support/uploads.ts';
+
+const TITLE = 'Quiet.Mill.2020.1080p.WEB.h264-WREN';
+const ARTICLE = 716_800;
+
+/** A file of so many articles. `lacks` has the parts that never came, or is true if none did. */
+interface Sketch {
+  name: string;
+  articles: number;
+  lacks?: number[] | true;
+  probed?: Partial<Inspection>;
+}
+
+const range = (from: number, count: number) => Array.from({ length: count }, (_, index) => from + index);
+const bytes = ({ articles }: Sketch) => Math.round(articles * ARTICLE);
+
+function release(id: number, sketches: Sketch[], { counter = true, overhead = 1.021 } = {}) {
+  const present = sketches.filter(({ lacks }) => lacks !== true);
+  const files = present.map((sketch) => {
+    const parts = Math.ceil(sketch.articles);
+    const lead = counter ? `[${sketches.indexOf(sketch) + 1}/${sketches.length}] - ` : '';
+    const subject = `${lead}"${sketch.name}" yEnc (1/${parts})`;
+    const [about, lacks] = [readSubject(subject), new Set(sketch.lacks as number[])];
+    const articles = range(1, parts)
+      .filter((part) => !lacks.has(part))
+      .map((part) => {
+        const size = Math.round(overhead * Math.min(ARTICLE, bytes(sketch) - (part - 1) * ARTICLE));
+        return { part, bytes: size, messageId: `${part}@example.net`, time: 0, subject, about };
+      });
+    const file = newFile(articles[0]!, parts);
+    addArticles(file, articles);
+    return file;
+  });
+  const read = { release_id: id, part: 1, target: 'lone', outcome: 'read', kind: 'other' };
+  const inspections = present.flatMap((sketch, file) =>
+    sketch.probed ? [{ ...read, file, yenc_size: bytes(sketch), ...sketch.probed } as Inspection] : [],
+  );
+  return { member: { ...newRelease(hashKey(String(id)), 'ann', 0, null), id, files }, inspections };
+}
+
+function familyFrom(sketches: Sketch[], options = {}) {
+  const { member, inspections } = release(1, sketches, options);
+  return familyOf([member], inspections);
+}
+
+const repair = (family) => repairOf(family, absentFiles(family));
+const downloads = (sketches: Sketch[], options = {}) => isRepairable(repair(familyFrom(sketches, options)));
+
+/** A probed par2 index of these files. A listing has a set of volumes as one entry. */
+function index(payload: Sketch[], sliceSize: number, name = `${TITLE}.par2`): Sketch {
+  const payloadBytes = payload.reduce((sum, file) => sum + bytes(file), 0);
+  const largest = payload[0]!.name.endsWith('.rar')
+    ? [{ name: payload[0]!.name, size: payloadBytes }]
+    : payload.slice(0, 8).map((file) => ({ name: file.name, size: bytes(file) }));
+  const listing = { largest, complete: true, payloadFiles: payload.length, payloadBytes, sliceSize };
+  return { name, articles: 0.02, probed: { kind: 'par2', set_id: Buffer.from(name), listing } };
+}
+
+const recovery = (slices: number, sliceSize: number, name = `${TITLE}.vol00+${slices}.par2`): Sketch => ({
+  name,
+  articles: (slices * (sliceSize + 68) + 30_000) / ARTICLE,
+});
+const film = (lacks: number[] = [], articles = 200.4): Sketch => ({ name: `${TITLE}.mkv`, articles, lacks });
+const volumes = (count: number, absent: number[] = [], last = 7.5): Sketch[] =>
+  range(1, count).map((number) => ({
+    name: `${TITLE}.part${String(number).padStart(2, '0')}.rar`,
+    articles: number === count ? last : 20,
+    lacks: absent.includes(number) || undefined,
+    probed: number === 1 ? { kind: 'rar' } : undefined,
+  }));
+const gone = (sketch: Sketch): Sketch => ({ ...sketch, lacks: true });
+const NFO = { name: `${TITLE}.nfo`, articles: 0.01 };
+
+describe.each([
+  ['its name', (slices: number, size: number) => recovery(slices, size)],
+  ['its size, under a random stem', (slices: number, size: number) => recovery(slices, size, `${hex(slices)}.par2`)],
+  ['its size, under a random name', (slices: number, size: number) => recovery(slices, size, hex(slices))],
+])('a recovery volume is counted by %s', (_, volume) => {
+  test.each([
+    ['slices of one article', [film([5, 90, 91, 150])], ARTICLE, 4],
+    ['slices of half an article', [film([5, 150])], ARTICLE / 2, 4],
+    ['slices of four articles', [film([5, 6, 8, 9, 150])], 4 * ARTICLE, 3],
+    ['slices that nearly fit an article', [film([50, 100, 150])], 720_000, 6],
+    ['slices of any size', [film([3, 10])], 1_000_000, 4],
+    ['the last article', [film([201])], ARTICLE, 1],
+    ['a volume in the middle', volumes(30, [12]), ARTICLE, 20],
+    ['the last volume', volumes(30, [30]), ARTICLE, 8],
+  ])('%s: exactly enough, and one short', (_, payload, size, needed) => {
+    const withSlices = (slices: number) =>
+      downloads(
+        [
+          ...payload,
+          index(payload, size),
+          ...[Math.min(1, slices), slices - 1].filter((count) => count > 0).map((count) => volume(count, size)),
+        ],
+        { counter: false },
+      );
+    expect([withSlices(needed), withSlices(needed - 1)]).toEqual([true, false]);
+  });
+});
+
+test('an article that a recovery volume under a random name lacks hides nothing', () => {
+  const damaged = { ...recovery(20, ARTICLE, hex(1)), lacks: range(2, 18) };
+  expect(downloads([film(), index([film()], ARTICLE), damaged])).toBe(true);
+});
+
+test('the other episodes under random names are no recovery volumes', () => {
+  const [first, ...others] = [200.4, 180, 150].map((articles, n) => ({ name: hex(n), articles }));
+  expect(downloads([{ ...first!, lacks: [7] }, index([first!], ARTICLE), ...others])).toBe(false);
+});
+
+test("a stray par2 file that was folded in mends nothing, and the upload's own does", () => {
+  const withFolded = (name: string) => {
+    const folded = { ...release(2, [recovery(20, ARTICLE, name)]).member, merged_via: 'sidecar' as const };
+    return isRepairable(repair(familyOf([release(1, [film([7])]).member, folded])));
+  };
+  expect([`${TITLE}.vol00+20.par2`, 'Quiet.Lane.2019.vol00+20.par2'].map(withFolded)).toEqual([true, false]);
+});
+
+describe('a file that the counter misses', () => {
+  const even = volumes(3, [], 20);
+  const tracks = range(1, 4).map((n) => ({ name: `0${n} - Ebb ${'abcde'[n]}.flac`, articles: 30 + n }));
+  const [small, middle, large] = [1, 2, 4].map((slices) => recovery(slices, ARTICLE));
+  const unread = { name: `${TITLE}.par2`, articles: 0.02 };
+  test.each([
+    ['an nfo before the volumes', [gone(NFO), ...even], true],
+    ['an index before them', [gone(unread), small, ...even], true],
+    ['the last recovery volume', [...even, unread, small, gone(middle!)], true],
+    ['an nfo before the first track', [gone(NFO), ...tracks], true],
+    ['a recovery volume of an album', [...tracks, unread, small, gone(middle!), large], true],
+    ['any sidecar, where a set lists the payload', [...tracks, gone(NFO), index(tracks, ARTICLE)], true],
+    ['the last volume', [NFO, ...volumes(3, [3]), unread, small], false],
+    ['the first track', [gone(tracks[0]!), ...tracks.slice(1)], false],
+    ['the last track', [...tracks.slice(0, 3), gone(tracks[3]!), unread, small], false],
+  ])('is %s', (_, sketches, isListed) => expect(downloads(sketches as Sketch[])).toBe(isListed));
+});
+
+describe('an upload that is whole stays listed', () => {
+  test('where its par2 set lists what is inside the archive', () => {
+    const inside = range(1, 12).map((n) => ({ name: `${n}.flac`, articles: 2.2 }));
+    expect(downloads([...volumes(2), index(inside, ARTICLE)], { counter: false })).toBe(true);
+  });
+
+  test('where the set lists a small file that its counter never promised', () => {
+    expect(downloads([film(), index([film(), { name: 'Subs.srt.idx', articles: 0.1 }], ARTICLE)])).toBe(true);
+  });
+
+  test('where its NZB gives no sizes, but not without a volume', () => {
+    const sizeless = (absent: number[]) =>
+      familyFrom(
+        volumes(3, absent).map((file) => ({ ...file, probed: undefined })),
+        { overhead: 0 },
+      );
+    expect(completenessOf(sizeless([]))).toMatchObject({ parts: 48, expected: 48 });
+    expect([[], [2]].map((absent) => isRepairable(repair(sizeless(absent))))).toEqual([true, false]);
+  });
+});
+
+test.each([
+  ['a twentieth in a row', range(301, 400), 'there'],
+  ['as much, scattered', range(1, 400).map((n) => 19 * n), 'gone'],
+])('with slices of ten articles and a tenth to mend with, a survey that misses %s', async (_, lost, verdict) => {
+  const [payload, missing] = [film([], 8000), new Set(lost)];
+  const family = familyFrom([payload, index([payload], 10 * ARTICLE), recovery(80, 10 * ARTICLE)]);
+  const articles = range(1, 8000).map((part) => ({ part, bytes: 1, messageId: '', file: family.payload[0]! }));
+  const ask = async ({ part }) => (missing.has(part) ? 'missing' : 'there');
+  expect(await survey(family, articles, { askPayload: ask, askPar2: ask, steps: STEPS.slice(1) })).toMatchObject({
+    verdict,
+  });
+});

@@ -36,9 +36,13 @@ function startsOf(shreds: Shred[], isShort: (shred: Shred) => boolean): Shred[] 
     files.at(-1)!.push(shred);
     if (isShort(shred)) files.push([]);
   }
-  return files
-    .filter(({ length }, at) => beginsPayload(length, files[at - 1]?.length))
-    .flatMap((file) => file.slice(0, MOST.first).filter(({ stamp }) => stamp === file[0]!.stamp));
+  return files.flatMap((file, at) => {
+    const before = files[at - 1];
+    if (!beginsPayload(file.length, before?.length)) return [];
+    // What is stamped like the end of the file before sorts ahead of that, and may yet be this one's.
+    const early = before!.slice(-MOST.first, -1).filter(({ stamp }) => stamp === before!.at(-1)!.stamp);
+    return [...early, ...file.slice(0, MOST.first).filter(({ stamp }) => stamp === file[0]!.stamp)];
+  });
 }
 
 /** The best of each role. Picking from the picks of two halves gives the first and the indexes of the whole. */

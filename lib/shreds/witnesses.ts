@@ -1,7 +1,6 @@
 // A subject with a part counter looks like an ordinary one. Only the headers around it can show that it is a shred's.
 import { groupBy, partition } from '../lists.ts';
 import { isRandom } from '../names/random.ts';
-import { MINUTE } from '../units.ts';
 import { burstsOf, type Extent, extentOf, isAtSameTime, touches } from './bursts.ts';
 import { DISORDER, domainOf, medianBytes, MIN_FULL_BYTES, type Shred } from './shred.ts';
 
@@ -17,10 +16,6 @@ const MAX_RECURRING = 0.1;
 const posterOf = ({ header }: Shred): string => header.poster;
 const isHex = ({ word }: Shred): boolean => /^[\da-f]+$/i.test(word);
 const witnessesOf = (shreds: Shred[]): Shred[] => shreds.slice(0, MIN_WITNESSES);
-
-/** Articles that arrived in a row are not dated minutes apart. */
-const haveForgedDates = (witnesses: Shred[]): boolean =>
-  witnesses.some(({ time }) => Math.abs(time - witnesses[0]!.time) > 2 * MINUTE);
 
 function isRunOfParts(shreds: Shred[]): boolean {
   const parts = new Uint32Array(new Set(shreds.map(({ part }) => part))).sort();
@@ -69,7 +64,7 @@ function likeWitnesses(witnesses: Shred[], others: Shred[]): Shred[] {
 
 /**
  * The true shreds of a burst. It takes a file's worth of witnesses, here or in a `known` stretch. Small files such as
- * the par2 index go with those, if they were posted at the same time and look the same. `recurring` are the words that
+ * the par2 index go with those, if they were posted with them and look the same. `recurring` are the words that
  * stand in more than one subject.
  */
 export function provenAmong(burst: Shred[], recurring: Set<string>, known: Extent[]): Shred[] {
@@ -79,7 +74,8 @@ export function provenAmong(burst: Shred[], recurring: Set<string>, known: Exten
   if (others.length === 0) return shreds;
   const extents = [...burstsOf(shreds), ...known];
   const witnesses = proven.map(({ lone }) => witnessesOf(lone));
-  const isBeside = witnesses.some(haveForgedDates) ? touches : isAtSameTime;
+  // Dates may be forged, so arriving together will do where there are witnesses to compare the looks with.
+  const isBeside = witnesses.length > 0 ? touches : isAtSameTime;
   const beside = others
     .flatMap(({ all }) => all)
     .filter((shred) => extents.some((extent) => isBeside(extent, extentOf(shred))));

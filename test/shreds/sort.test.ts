@@ -101,7 +101,7 @@ test("a one-article file goes with the shreds beside it only if it looks like th
       })),
     ]).ordinary;
   expect(beside({})).toBe(0);
-  expect(beside({ time: TIME + 600 })).toBe(1);
+  expect(beside({ time: TIME + 600, number: 500 })).toBe(1);
   expect(beside({ subject: `"${hex(1)}" yEnc (1/1)` })).toBe(1);
   expect(beside({ subject: `"${randomStem(-1)}" yEnc (2/9)` })).toBe(1);
   expect(beside({ poster: 'one' }, { poster: 'one' })).toBe(2);

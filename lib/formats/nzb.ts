@@ -71,5 +71,3 @@ export function* nzbPieces(nzb: Nzb): Generator<string> {
   }
   yield `${piece}</nzb>\n`;
 }
-
-export const writeNzb = (nzb: Nzb): string => [...nzbPieces(nzb)].join('');

@@ -6,7 +6,9 @@ import { post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { postShreds } from '../../lib/demo/shred.ts';
 import { articlesOf, episode, episodes, listed, whole } from '../support/feeds.ts';
 import { idsOf, type Indexer, scratch, setUp } from '../support/indexer.ts';
-import { at, file, plainFiles, renamedFiles } from '../support/uploads.ts';
+import { add, asPosted, disguised, nzb, nzbFile, passwords } from '../support/nzbs.ts';
+import { spot, SPOT_GROUP, Spotter, workedId } from '../support/spots.ts';
+import { at, file, hex, plainFiles, randomStem, renamedFiles } from '../support/uploads.ts';
 
 const ALDER = 'Alder.Creek.S01E01.720p-OWL';
 
@@ -57,6 +59,7 @@ test("the operator's word survives a merge, a sweep and a dump, and can be taken
     category: 'Books/Comics',
     hasPassword: true,
   });
+  expect(await indexer.text('edit', 1, '--category', 'films')).toContain('Movies/HD');
   await indexer.text('edit', 1, '--by-rules', '--no-category');
   await indexer.work();
   expect(await shown(indexer)).toMatchObject({ hidden: null, category: 'TV/HD', hasPassword: true });
@@ -144,4 +147,47 @@ test('a deleted upload that came in shreds is not assembled again', async () => 
   await indexer.work();
   await readAgain(indexer);
   expect(await indexer.nzbs('--hidden')).toEqual([]);
+});
+
+test('what came from a posted NZB and was deleted is brought back by no sweep, no spot and no scan of its posts', async () => {
+  const ELSEWHERE = 'alt.binaries.elsewhere';
+  const upload = post(plainFiles(ALDER), { at: at(0), groups: [ELSEWHERE] });
+  const xml = nzb(disguised(asPosted(upload)), ALDER);
+  const carrier = post([{ name: `${ALDER}.nzb`, data: Buffer.from(xml) }], { at: at(90), counter: false });
+  const { indexer, server } = await setUp([...upload, ...carrier], { groups: [SAMPLE_GROUP, SPOT_GROUP] });
+  await indexer.work();
+  const [{ id }] = await indexer.nzbs();
+  await indexer.text('edit', id, '--delete');
+  await indexer.age(70);
+  await indexer.work('prune');
+  server.add(spot(xml, { title: ALDER, at: at(100), messageId: workedId(0), by: new Spotter() }));
+  await readAgain(indexer);
+  expect(await indexer.nzbs()).toEqual([]);
+
+  await indexer.text('groups:add', ELSEWHERE, '--since', 'all');
+  await indexer.text('scan', '--limit', 3);
+  await indexer.work();
+  expect((await indexer.nzbs('--hidden')).flatMap(({ ids }) => ids)).toEqual(idsOf(carrier));
+});
+
+test('a password in a subject, a file name or a given name is printed nowhere', async () => {
+  const [random, inner] = [randomStem(1), 'Birch.Lane.2019.720p-OWL{{sesame}}.mkv'];
+  const { indexer } = await indexed([
+    ...post(plainFiles(ALDER), { at: at(0), label: `${ALDER} {{sesame}}` }),
+    ...post(plainFiles('Cedar.Point.2020.720p-OWL{{sesame}}'), { at: at(20), from: 'b@example.net' }),
+    ...post([file(`${hex(1)}.mkv`)], { at: at(40), label: 'password=sesame', from: 'c@example.net' }),
+    ...post(rarSet(random, [file(inner)], 2), { at: at(60), from: 'd@example.net' }),
+    ...post([file(`${hex(2)}{{sesame}}.mkv`)], { at: at(80), from: 'e@example.net' }),
+  ]);
+  const printed = [
+    JSON.stringify(await add(indexer, nzb([nzbFile('Dune.Grass.2021{{sesame}}', ['a@x'])]), 'Dune Grass.nzb')),
+    await indexer.text('rename', 1, 'Alder Creek {{sesame2}}'),
+    await indexer.text('search', '--hidden', '--json'),
+    await indexer.text('search', '--unnamed', '--json'),
+    await indexer.text('show', 'yEnc', '--json'),
+  ];
+  for (const { id } of await indexer.rows('select id from releases'))
+    printed.push(await indexer.text('show', Number(id), '--json'));
+  expect(printed.join().match(/.{0,60}sesame/g)).toBeNull();
+  expect(await passwords(indexer)).toContain('sesame2');
 });

@@ -1,5 +1,4 @@
 import { idOf } from '../lists.ts';
-import { areDifferentTitles } from '../names/release-title.ts';
 import type { Family } from '../releases/family.ts';
 import { loadReleases } from '../releases/load.ts';
 import type { Release } from '../releases/release.ts';
@@ -14,10 +13,12 @@ import {
   NO_PLAN,
   oneOfEach,
   PAUSE_SECONDS,
+  releaseIn,
   rootIdOf,
   splitAtPauses,
   WINDOW_SECONDS,
 } from './rule.ts';
+import { areSeveralWorks } from './works.ts';
 
 /** The releases around `seed` that no pause parts from it, in order. A file and its repost count once. */
 function postingOf(seed: Release, releases: Release[]): Release[] {
@@ -63,13 +64,11 @@ function holdsAnotherRun(join: Family[], ids: number[], total: number): boolean 
 
 export function planRun(seed: Release, ids: number[], families: Map<number, Family>): JoinPlan {
   const join = familiesOf(ids, families);
-  const isAsSeen = ids.every((id) => families.get(id)?.members.find((member) => member.id === id)?.files.length === 1);
+  const isAsSeen = ids.every((id) => releaseIn(families, id)?.files.length === 1);
   // Until all have settled, another run may yet turn out to overlap. The last to settle asks again.
   if (!isAsSeen || !join.every(({ settled }) => settled)) return NO_PLAN;
   if (holdsAnotherRun(join, ids, seed.file_total)) return NO_PLAN;
-  if (areDifferentTitles(join.flatMap(({ payload }) => payload.map(({ posted }) => posted.about.fileName)))) {
-    return leaveApart(ids[0]!, 'its counter runs over different titles');
-  }
+  if (areSeveralWorks(join)) return leaveApart(ids[0]!, 'its counter runs over different titles');
   return { join, evidence: `counters 1–${seed.file_total} unbroken`, apart: [] };
 }
 

@@ -1,6 +1,7 @@
 import type { Row } from '../db/schema.ts';
 import { getOrSet, minBy } from '../lists.ts';
 import { isPar2 } from '../names/files.ts';
+import { baseName } from '../names/usable.ts';
 import { exactSize, type Family, isAboutSize, type KnownFile } from '../releases/family.ts';
 
 export type Described = Row<'par2_files'>;
@@ -10,7 +11,7 @@ export function isDescribedBy(file: KnownFile, { hash, size }: Described): boole
   if (!file.start?.hash?.equals(hash)) return false;
   return file.start.yenc_size === size || (exactSize(file) === null && isAboutSize(file, size));
 }
-const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1).toLowerCase();
+const nameOf = (path: string | null | undefined): string => baseName(path ?? '').toLowerCase();
 
 /** Which of a set's files a merge would hold, so that it never holds one twice. */
 export class DescribedFiles {
@@ -24,7 +25,7 @@ export class DescribedFiles {
   constructor(files: Described[]) {
     for (const file of files) {
       getOrSet(this.byHash, file.hash.toString('hex'), []).push(file);
-      getOrSet(this.byName, baseName(file.name), []).push(file);
+      getOrSet(this.byName, nameOf(file.name), []).push(file);
       this.free.set(file.size, (this.free.get(file.size) ?? 0) + 1);
     }
     this.all = new Map(this.free);
@@ -64,7 +65,7 @@ export class DescribedFiles {
     const { start, posted } = file;
     const byHash = this.byHash.get(start?.hash?.toString('hex') ?? '')?.filter((each) => isDescribedBy(file, each));
     if (byHash?.[0]) return byHash;
-    return this.byName.get(baseName(posted.about.fileName ?? '')) ?? this.byName.get(baseName(start?.yenc_name ?? ''));
+    return this.byName.get(nameOf(posted.about.fileName)) ?? this.byName.get(nameOf(start?.yenc_name));
   }
 
   private sizesLike(file: KnownFile): number[] {

@@ -2,12 +2,14 @@ import { anyOf } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import { distinct, groupBy } from '../lists.ts';
 import { stemOf, volumeNumber } from '../names/files.ts';
+import { isRandom } from '../names/random.ts';
+import { isReadable } from '../names/readable.ts';
 import { areDifferentTitles } from '../names/release-title.ts';
 import type { Family } from '../releases/family.ts';
 import { FileList } from '../releases/file-list.ts';
 import { loadReleases } from '../releases/load.ts';
 import type { PostedFile } from '../releases/posted-file.ts';
-import { isSidecarFile, type Release } from '../releases/release.ts';
+import { isSidecarFile, mainSubject, type Release } from '../releases/release.ts';
 import { joinSpans, sizeOf } from '../releases/spans.ts';
 import {
   areSeveral,
@@ -18,6 +20,7 @@ import {
   leaveApart,
   NO_PLAN,
   oneOfEach,
+  releaseIn,
   rootIdOf,
   WINDOW_SECONDS,
 } from './rule.ts';
@@ -80,10 +83,21 @@ function differInContents(a: Family, b: Family): boolean {
   return b.payload.some(({ name, start }) => name && start?.hash && hashed.get(name)?.equals(start.hash) === false);
 }
 
+/** Subjects such as `Skipper [1/9] "video.part1.rar"` are the same for all of a poster's uploads. */
+export function hasBlankSubjects(release: Release): boolean {
+  const { name, doubtful, anyPoster, fileName } = mainSubject(release);
+  const stem = stemOf(fileName ?? '');
+  return (name === null || doubtful) && !anyPoster && !isRandom(stem) && !isReadable(stem);
+}
+
+function shareAHash(a: Family, b: Family): boolean {
+  return a.inspections.some(({ hash }) => hash && b.inspections.some((other) => other.hash?.equals(hash)));
+}
+
 /** `others` are the releases under the key around them. A piece that fits two different uploads is joined to neither. */
 export function planKey(pair: number[], others: Release[], families: Map<number, Family>): JoinPlan {
   const join = familiesOf(pair, families);
-  const [a, b] = pair.flatMap((id) => families.get(id)?.members.filter((member) => member.id === id) ?? []);
+  const [a, b] = pair.flatMap((id) => releaseIn(families, id) ?? []);
   // The files that tell two uploads apart may be still to come. The last to settle asks again.
   if (!a || !b || join.length < 2 || !join.every(({ settled }) => settled)) return NO_PLAN;
   const via = relationOf(a, b);
@@ -101,6 +115,8 @@ export function planKey(pair: number[], others: Release[], families: Map<number,
   if ([...postings, ...others].some(isRival)) return leaveApart(a.id, 'fits two different uploads under its key');
   if (differInContents(join[0]!, join[1]!))
     return leaveApart(a.id, `has other contents than ${b.id} under the same names`);
+  // Both are probed for a name, which asks again.
+  if (via === 'repost' && [a, b].every(hasBlankSubjects) && !shareAHash(join[0]!, join[1]!)) return NO_PLAN;
   return {
     join,
     via,

@@ -8,6 +8,7 @@ import { par2Rule } from './par2.ts';
 import type { JoinRule } from './rule.ts';
 import { stemRule } from './stem.ts';
 import { judgeTwins } from './twins.ts';
+import { splitFalseRuns } from './unmerge.ts';
 import { volumesRule } from './volumes.ts';
 
 const BATCH_SIZE = 500;
@@ -19,7 +20,9 @@ const following = (rule: JoinRule): [Task, MergeStep] => [rule.task, (job, seeds
 
 /** In order: each rule sees what the ones before it have joined. */
 const STEPS: [Task, MergeStep][] = [
-  ...[keyRule, counterRule, volumesRule, par2Rule, stemRule].map(following),
+  following(keyRule),
+  ['counter', (job, seeds) => splitFalseRuns(job, seeds).then(() => followLeads(job, counterRule, seeds))],
+  ...[volumesRule, par2Rule, stemRule].map(following),
   ['twin', (job, seeds) => judgeTwins(job, seeds).then(() => [])],
 ];
 

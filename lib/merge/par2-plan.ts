@@ -6,7 +6,16 @@ import { type Par2Set, shortSetId } from '../releases/sets.ts';
 import { type Described, DescribedFiles, isDescribedBy } from './described.ts';
 import type { HashMatch, SetHolder } from './par2-evidence.ts';
 import { respectUnmerges } from './parted.ts';
-import { familiesOf, gapBetween, type JoinPlan, leaveApart, oneOfEach, PAUSE_SECONDS, rootIdOf } from './rule.ts';
+import {
+  familiesOf,
+  gapBetween,
+  type JoinPlan,
+  leaveApart,
+  oneOfEach,
+  PAUSE_SECONDS,
+  releaseIn,
+  rootIdOf,
+} from './rule.ts';
 
 /** More holders than this, and the set is a fixture that a tool posts with everything. */
 const MAX_HOLDERS = 4;
@@ -52,8 +61,7 @@ function par2FileOf({ id }: SetHolder, families: Families): string | undefined {
 
 /** Different recovery volumes, each posted alone, are one holder. The same one twice makes two; a repost does not. */
 function countHolders({ holders, group }: Par2Evidence, families: Families): number {
-  const memberOf = ({ id }: SetHolder): Release | undefined =>
-    families.get(id)?.members.find((member) => member.id === id);
+  const memberOf = ({ id }: SetHolder): Release | undefined => releaseIn(families, id);
   const postings = oneOfEach(
     holders.filter(({ group_id }) => group_id === group),
     (holder) => `${rootIdOf(holder)} ${memberOf(holder)?.key.toString('hex')}`,

@@ -9,9 +9,10 @@ import { groupsOf, type Release } from '../releases/release.ts';
 import { isRunMember } from '../releases/run-member.ts';
 import { isStretch } from '../releases/stretch.ts';
 import { queueFolds } from './fold-queue.ts';
-import { othersUnderKey } from './key.ts';
+import { hasBlankSubjects, othersUnderKey } from './key.ts';
 import { mayJoin } from './rule.ts';
 import { queueVolumes } from './volume-sets.ts';
+import { isFalseRun } from './works.ts';
 
 const withEvidence = (inspections: Inspection[]): number[] =>
   inspections.filter(({ hash, set_id }) => hash ?? set_id).map(releaseIdOf);
@@ -19,6 +20,16 @@ const withEvidence = (inspections: Inspection[]): number[] =>
 async function queueByContents(trx: Db, inspections: Inspection[]): Promise<void> {
   await queueTask(trx, 'par2', withEvidence(inspections));
   await queueTask(trx, 'stem', inspections.filter(({ stem }) => stem).map(releaseIdOf));
+}
+
+async function queueByKey(trx: Db, releases: Release[]): Promise<void> {
+  if (releases.length === 0) return;
+  const sharing = await othersUnderKey(trx, releases.map(idOf), 1);
+  await queueTask(
+    trx,
+    'key',
+    sharing.map(({ seed }) => seed),
+  );
 }
 
 /** Hashes and sets have a row for each group of their release, also for one that was scanned after the probe. */
@@ -48,12 +59,7 @@ export async function queueMerges(trx: Db, all: Family[], withNeighbours?: Set<n
   const families = all.filter(mayJoin);
   if (families.length === 0) return;
   const members = families.flatMap((family) => family.members);
-  const sharingKey = await othersUnderKey(trx, members.map(idOf), 1);
-  await queueTask(
-    trx,
-    'key',
-    sharingKey.map(({ seed }) => seed),
-  );
+  await queueByKey(trx, members);
   const lone = families.filter(({ id, root }) => isRunMember(root) && (withNeighbours?.has(id) ?? true));
   await queueTask(trx, 'counter', lone.map(idOf));
   await queueVolumes(trx, families);
@@ -78,6 +84,14 @@ export async function queueInspected(trx: Db, families: Family[], releaseIds: nu
     files.some(({ release, name, posted }) => fresh.has(release.id) && name !== posted.about.fileName),
   );
   await queueVolumes(trx, namedByYenc.filter(mayJoin));
+  await queueTask(trx, 'counter', families.filter(isFalseRun).map(idOf));
+  await queueByKey(
+    trx,
+    families
+      .filter(mayJoin)
+      .map(({ root }) => root)
+      .filter(hasBlankSubjects),
+  );
   await queueByContents(trx, inspections);
   await queueTask(trx, 'twin', withEvidence(inspections));
 }
@@ -87,19 +101,14 @@ export async function queueJoined(trx: Db, merges: { family: Family; via: MergeR
   const families = merges.map(({ family }) => family);
   const joinedVia = (...rules: MergeRule[]): Family[] =>
     merges.filter(({ via }) => rules.includes(via)).map(({ family }) => family);
+  const reposted = joinedVia('repost');
   // Files are often posted again because they were taken down.
-  await queueChecks(trx, joinedVia('repost').map(idOf));
+  await queueChecks(trx, reposted.map(idOf));
   // A file and its repost no longer count as two.
-  await queueTask(
-    trx,
-    'counter',
-    joinedVia('repost')
-      .filter(({ root }) => isRunMember(root))
-      .map(idOf),
-  );
+  await queueTask(trx, 'counter', reposted.filter(({ root }) => isRunMember(root)).map(idOf));
   await queueByContents(
     trx,
-    joinedVia('repost').flatMap(({ inspections }) => inspections),
+    reposted.flatMap(({ inspections }) => inspections),
   );
   await queueVolumes(trx, joinedVia('repost', 'bridge', 'volumes'));
   await queueFolds(trx, families);

@@ -98,6 +98,11 @@ export function splitAtPauses<T>(items: T[], pause: number, timesOf: (item: T) =
   return postings;
 }
 
+/** A release as it is under its family's lock. */
+export function releaseIn(families: Map<number, Family>, id: number): Release | undefined {
+  return families.get(id)?.members.find((member) => member.id === id);
+}
+
 /** The families of these releases, each once. */
 export function familiesOf(ids: number[], families: Map<number, Family>): Family[] {
   return [...new Set(ids.flatMap((id) => families.get(id) ?? []))];

@@ -16,6 +16,7 @@ import {
   leaveApart,
   NO_PLAN,
   oneOfEach,
+  releaseIn,
 } from './rule.ts';
 
 /** Sidecars and reposted files may come on top of the counter's total. */
@@ -26,10 +27,11 @@ const MAX_FILES = 5000;
 type Stemmed = Pick<Release, 'id' | 'poster_hash' | 'file_total' | 'first_posted'> & { stem: string };
 
 export function planStem(stem: string, seedId: number, ids: number[], families: Map<number, Family>): JoinPlan {
-  const releaseOf = (id: number): Release[] => families.get(id)?.members.filter((member) => member.id === id) ?? [];
-  const [seed] = releaseOf(seedId);
+  const seed = releaseIn(families, seedId);
   if (!seed) return NO_PLAN;
-  const members = ids.flatMap(releaseOf).filter((other) => other.poster === seed.poster && shareGroup(other, seed));
+  const members = ids
+    .flatMap((id) => releaseIn(families, id) ?? [])
+    .filter((other) => other.poster === seed.poster && shareGroup(other, seed));
   const join = familiesOf(members.map(idOf), families);
   if (join.length < 2) return NO_PLAN;
 

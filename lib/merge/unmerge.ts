@@ -1,10 +1,13 @@
 import { anyOf, updateRows } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import { type Assessed, refreshReleases } from '../derive/refresh.ts';
+import { Job } from '../jobs/job.ts';
 import { queueTask } from '../jobs/tasks.ts';
-import type { Batch } from '../learning/batch.ts';
+import { type Batch, inBatch } from '../learning/batch.ts';
+import { idOf } from '../lists.ts';
 import { loadReleases, lockFamilies, noSuchRelease } from '../releases/load.ts';
 import { isSidecarFile, type Release } from '../releases/release.ts';
+import { isFalseRun } from './works.ts';
 
 export interface Merge extends Omit<Row<'release_merges'>, 'moved'> {
   /** For each release that went in: its id, then the ids of those that were in it. */
@@ -78,5 +81,23 @@ export async function unfoldGrown(batch: Batch, releases: Release[]): Promise<vo
     const fold = (await loadMerges(batch.trx, ids)).find(({ moved, undone_at }) => !undone_at && moved[0]?.[0] === id);
     if (fold) await undo(batch.trx, fold);
     await refreshReleases(batch, ids);
+  }
+}
+
+/** Takes apart those of these releases that a counter made, and that probes have shown to be several titles. */
+export async function splitFalseRuns(job: Job, ids: number[]): Promise<void> {
+  const isRun = ({ via, undone_at }: Merge): boolean => via === 'counter' && !undone_at;
+  const targets = (await loadMerges(job.db, ids)).filter(isRun).map(({ target_id }) => target_id);
+  if (targets.length === 0) return;
+  const split = await inBatch(job, async (batch) => {
+    const families = (await lockFamilies(batch.trx, targets)).filter(isFalseRun);
+    const members = families.flatMap((family) => family.members.map(idOf));
+    for (const merge of (await loadMerges(batch.trx, members)).filter(isRun)) await undo(batch.trx, merge);
+    await refreshReleases(batch, members);
+    return families;
+  });
+  for (const { id } of split) {
+    job.count('runs split');
+    job.note({ text: `counter  ${id}  is several titles, and is taken apart again`, via: 'counter', release: id });
   }
 }

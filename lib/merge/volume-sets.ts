@@ -8,6 +8,7 @@ import { titleInFileName } from '../names/title.ts';
 import { fold } from '../names/words.ts';
 import { type Family, isAboutSize, type KnownFile, postedFrom } from '../releases/family.ts';
 import { shortHash } from '../releases/release.ts';
+import { countedTitleOf } from './counted-plan.ts';
 
 /** A pack of more archives than this is looked up by the first ones only. */
 const MAX_TITLES = 100;
@@ -33,9 +34,10 @@ export function volumesOf({ payload }: Family): Volume[] {
   });
 }
 
-/** Whether these volumes of one archive have a gap, or fall short of their counter. */
+/** Whether these volumes of one archive have a gap, fall short of their counter, or have no short last one. */
 function lacksVolumes(volumes: Volume[], { files, root }: Family): boolean {
-  return volumes.some(({ number }) => number > volumes.length) || files.length < root.file_total;
+  const isOpenEnded = volumes.length > 1 && volumes.every(({ file }) => isAboutSize(file, volumes[0]!.file.size));
+  return isOpenEnded || volumes.some(({ number }) => number > volumes.length) || files.length < root.file_total;
 }
 
 /** A file's readable stem. A stem that says nothing, as in `video.part01.rar`, counts together with its label. */
@@ -55,13 +57,14 @@ function randomTitleOf(volumes: Volume[], family: Family): string | null {
     : null;
 }
 
-/** The titles under which a family can meet the rest of its upload: those of its archives, or of its sidecars if it is only that. */
+/** The titles under which a family can meet the rest of its upload: those of its archives, or else of its subjects. */
 export function titleHashesOf(family: Family): number[] {
   const archives = [...groupBy(volumesOf(family), ({ archive }) => archive).values()];
-  const titles =
-    family.payload.length > 0
-      ? archives.flatMap((volumes) => [titleOf(volumes[0]!.file), randomTitleOf(volumes, family)])
-      : family.files.map(titleOf);
+  const titles = [
+    ...archives.flatMap((volumes) => [titleOf(volumes[0]!.file), randomTitleOf(volumes, family)]),
+    ...(family.payload.length === 0 ? family.files.map(titleOf) : []),
+    archives.length === 0 ? countedTitleOf(family) : null,
+  ];
   return distinct(titles.flatMap((title) => (title === null ? [] : shortHash(title)))).slice(0, MAX_TITLES);
 }
 

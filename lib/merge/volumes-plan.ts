@@ -8,6 +8,7 @@ import { fold } from '../names/words.ts';
 import { type Family, isAboutSize, type KnownFile, postedFrom, postedUntil } from '../releases/family.ts';
 import { sizeOf } from '../releases/spans.ts';
 import { HOUR } from '../units.ts';
+import { planCounted } from './counted-plan.ts';
 import { gapBetween, hasRepeats, type JoinPlan, PAUSE_SECONDS, splitAtPauses, WINDOW_SECONDS } from './rule.ts';
 import { type Volume, volumesOf } from './volume-sets.ts';
 
@@ -171,5 +172,6 @@ export function planVolumes(families: Family[]): JoinPlan[] {
       evidence: 'damaged volumes posted again',
       apart: [],
     })),
+    ...planCounted(settled.filter((family) => volumesOf(family).length === 0)),
   ];
 }

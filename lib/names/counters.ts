@@ -99,8 +99,11 @@ const FILE_COUNTERS = [
   // Title 03/20 "x.rar", [03/20 Title: a padded or closed counter is no date or fraction
   String.raw`(?<![\d/])(?=0|\d{1,4}/\d{1,4}(?:\]|[ -]{0,3}\t))${NUMBER}/${NUMBER}(?![\d/])\]?`,
   // (03-20) "x.rar", [3_20]: at the start or beside the name, and short of a year
-  String.raw`${NO_RANGE}(?<=(?:^|\t)[ -]{0,3}|(?=[^\s]{5,9}[ :-]{0,3}(?:\t|""|[^\t\n]{1,255}\.\w{2,4}\b[^\t]*$)))[[(](\d{1,3})[-_~](\d{1,3})[\])]`,
+  String.raw`(?=[[(]\d)${NO_RANGE}(?<=(?:^|\t)[ -]{0,3}|(?=[^\s]{5,9}[ :-]{0,3}(?:\t|""|[^\t\n]{1,255}\.\w{2,4}\b[^\t]*$)))[[(](\d{1,3})[-_~](\d{1,3})[\])]`,
 ].map((source) => new RegExp(source, 'gi'));
+
+/** What each of those has, and most subjects without a counter lack. */
+const HINT = /[[({【（/]|\d (?:of|von|de|van) /i;
 
 /** In `Album (24/96) [1/9] "x"` and `[01/40] Show (1/2)`, which of two counters is likelier to count files. */
 function likelihood(text: string, { start, end, total }: FileCounter): number {
@@ -113,6 +116,7 @@ function likelihood(text: string, { start, end, total }: FileCounter): number {
 
 /** The file counter in a subject from which the part counter (a newline) and the quoted file name (a tab) are cut. */
 export function findFileCounter(text: string): FileCounter | null {
+  if (!HINT.test(text)) return null;
   for (const form of FILE_COUNTERS) {
     let best: FileCounter | null = null;
     for (let match = form.exec(text); match !== null; match = form.exec(text)) {

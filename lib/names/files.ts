@@ -1,5 +1,6 @@
-import { ARCHIVES, EXTENSIONS, IMAGES, PAYLOADS, SIDECARS, VIDEO, extensionOf } from './extensions.ts';
+import { ARCHIVES, extensionOf, EXTENSIONS, IMAGES, PAYLOADS, SIDECARS, SUBTITLES, VIDEO } from './extensions.ts';
 import { isUnique } from './random.ts';
+import { rememberLast } from './remember.ts';
 
 export type FileRole =
   | 'par2-index'
@@ -17,6 +18,8 @@ export type FileRole =
 
 /** Cover scans stay below this; a larger image is what the upload is about. */
 const MAX_COVER_BYTES = 2_000_000;
+/** With nothing else beside them, this many images are the upload, not its cover. */
+export const MIN_GALLERY = 4;
 /** `.mkv.part01.rar.vol00+01.par2` has five. */
 const MAX_SUFFIXES = 8;
 
@@ -34,6 +37,10 @@ const OTHER_EXTENSION = /\.(?![xh]26\d)[a-z][a-z\d]{1,3}$/;
 const VOLUME_REMNANT = /\.(?:part(?:1|0\d{1,4})?|r\d\d)$|(?<=\.(?:7z|zip|rar|mkv|avi|mp4|iso))\.\d{3}$/;
 const EXCERPT = /^sample-(?=.)|(?<=.)[.-](?:sample|proof|thumb)$/;
 
+/** What a subtitle's name adds to its video's: `.en`, `.German.forced`. */
+const LANGUAGE =
+  /(?<=.)(?:\.(?:(?:en|de|fr|nl|es|it|pt|sv|da|no|fi|pl|ru|ja|zh)(?:-[a-z]{2})?|eng|ger|deu|fre|fra|dut|nld|spa|ita|por|swe|english|german|french|dutch|spanish|italian|forced|sdh)){1,2}\.\w+$/i;
+
 function splitNumber(fileName: string): { start: number; number: number } | null {
   const match = SPLIT_NUMBER.exec(fileName) ?? SPLIT_DIGIT.exec(fileName);
   return match && { start: match.index, number: Number(match[0].slice(1)) };
@@ -47,8 +54,8 @@ function withoutExtension(fileName: string): string {
       splitNumber(fileName)?.start ?? (LETTERED_VOLUME.exec(fileName) ?? OTHER_EXTENSION.exec(fileName))?.index,
     );
   }
-  const packaging = extension === 'par2' ? PAR2_VOLUME.exec(fileName) : RAR_PART.exec(fileName);
-  return fileName.slice(0, packaging?.index ?? -extension.length - 1);
+  const packaging = extension === 'par2' ? PAR2_VOLUME : SUBTITLES.has(extension) ? LANGUAGE : RAR_PART;
+  return fileName.slice(0, packaging.exec(fileName)?.index ?? -extension.length - 1);
 }
 
 function strip(fileName: string, isInnerExtension: (asWritten: string) => boolean): string {
@@ -65,9 +72,7 @@ function strip(fileName: string, isInnerExtension: (asWritten: string) => boolea
 }
 
 /** A file name without its extension and packaging suffixes: what the files of one upload have in common. */
-export function stemOf(fileName: string): string {
-  return strip(fileName, () => true);
-}
+export const stemOf = rememberLast((fileName): string => strip(fileName, () => true));
 
 /** The stem for people to read. It keeps a format that is part of the title, as in `Album.2019.FLAC.rar`. */
 export function titleOf(fileName: string): string {

@@ -18,15 +18,15 @@ export interface Identity {
   labelTitle: string | null;
 }
 
-/** A label with a number this long in it is taken for an id, and holds its files together whatever else it says. */
-const ID = /\d{3}/;
+/** A label with a number this long in it, other than a year, is taken for an id and holds its files together. */
+const ID = /(?<!\d)(?!(?:19|20)\d\d\b)\d{3}/;
 
 function keyOf(text: string): Pick<Identity, 'key' | 'anyPoster'> {
   return isRandom(text) ? { key: text, anyPoster: isUnique(text) } : { key: fold(text), anyPoster: false };
 }
 
 /** `fields` are the label's; `fileName` is '' where the subject shows none. */
-export function identify(fields: string[], fileName: string, fileTotal: number | null): Identity {
+export function identify(fields: readonly string[], fileName: string, fileTotal: number | null): Identity {
   const label = fields.join(' ');
   const stem = stemOf(fileName);
   // Most of a feed, so it is settled first.
@@ -38,8 +38,8 @@ export function identify(fields: string[], fileName: string, fileTotal: number |
   const name = verdict?.name ?? titleInFileName(fileName);
   const doubtful = verdict?.doubtful ?? (name !== null && isCoded(name));
 
-  // Without a counter, files with titles of their own are apart all the same: the number may be a year.
-  const hasId = ID.test(label) && (fileTotal !== null || doubtful);
+  // Without a counter nothing else would part two uploads, so the label has to be mostly a code.
+  const hasId = ID.test(label) && (fileTotal !== null || isCoded(label));
   if (label === '' || (verdict?.isShared && !hasId)) return { ...keyOf(stem), name, doubtful, labelTitle };
   // An unreadable label may be a nickname too (`zrtkq`), or an id.
   const isNickname = !verdict && !/\d/.test(label) && hasOwnStem(fileName) && !isUnique(label);

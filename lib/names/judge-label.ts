@@ -1,7 +1,8 @@
 import { BOOKS, extensionOf } from './extensions.ts';
 import { hasExtension, roleOf, stemOf } from './files.ts';
 import { isCoded, isRandom } from './random.ts';
-import { isOneOfASet, namesItsMaker, readsAsTitle, SAYS, weigh } from './release-title.ts';
+import { BOAST, isAbbreviation, isOneOfASet, namesItsMaker, readsAsTitle, SAYS, weigh } from './release-title.ts';
+import { packTitle } from './shared-stem.ts';
 import { hasFullVideoMarks, hasOnlyQuality, hasTitleMark, hasVideoMark } from './tags.ts';
 import { isSceneName, sharesAWord, titleInFileName } from './title.ts';
 import { fold, significantWords, wordCount } from './words.ts';
@@ -21,9 +22,6 @@ const MIN_RANDOM_STEM_LENGTH = 12;
 
 const RELEASE_GROUP = /-\w+$/;
 const PLAYLIST = /\.(?:m3u8?|cue)$/i;
-/** How posters speak of themselves, and titles seldom do. */
-const BOAST =
-  /\b(?:presents?|presenteert|pr[äa]e?sentiert|pr[ée]sente|post(?:s|ed|et)|upload(?:s|ed)|powered|sponsored|brought to you|(?:visit|join) (?:us|our))\b|^by |!!/i;
 
 /** A nickname, or words that advertise the poster. */
 const isSignature = (title: string): boolean => BOAST.test(title) || (wordCount(title) === 1 && !hasTitleMark(title));
@@ -44,6 +42,7 @@ function isAbout(title: string, fileTitle: string): boolean {
 
 /** Scene groups abbreviate their file names in lower case, so those say more only if they have all of the label. */
 function saysMore(fileTitle: string, title: string): boolean {
+  if (weigh(title) === SAYS.words && namesItsMaker(fileTitle) && !namesItsMaker(title)) return true;
   if (weigh(fileTitle) <= weigh(title)) return false;
   const words = significantWords(fileTitle);
   return /\p{Lu}/u.test(fileTitle) || [...significantWords(title)].every((word) => words.has(word));
@@ -56,7 +55,9 @@ function overStranger(title: string, fileTitle: string, fileName: string, fileTo
   // `[1/1] Charts 2012 - "Band - Some Album.rar"`: over a single file, even a year does not make a title.
   if (fileTotal === 1 && !hasVideoMark(title) && wordCount(fileTitle) >= TITLE_WORDS) return byFile(true);
   if (standsAlone(title)) {
-    return saysMore(fileTitle, title) ? byFile(isLone) : { name: title, doubtful: false, isShared: false };
+    if (!saysMore(fileTitle, title)) return { name: title, doubtful: false, isShared: false };
+    // Films are each an upload. Episodes under one counter are a season.
+    return byFile(isLone || (hasFullVideoMarks(fileTitle) && packTitle(fileTitle) === null));
   }
   const isCollection = !isLone && !isSignature(title) && BOOKS.has(extensionOf(fileName));
   if (isCollection) return { name: title, doubtful: false, isShared: false };
@@ -84,9 +85,10 @@ export function judgeLabel(title: string, fileName: string, fileTotal: number | 
   }
   if (fileTitle === null || isCoded(fileTitle)) {
     const doubtful = isCoded(title) || !standsAlone(title);
-    return asClaimed(doubtful, doubtful && hasOwnStem(fileName));
+    return asClaimed(doubtful, (doubtful || fileTotal === null) && hasOwnStem(fileName));
   }
   if (isCoded(title)) return { name: fileTitle, doubtful: weigh(fileTitle) === SAYS.words, isShared: false };
+  if (fold(fileTitle) === fold(title) && !isAbbreviation(title)) return asClaimed(false);
   if (!isAbout(title, fileTitle)) return overStranger(title, fileTitle, fileName, fileTotal);
   if (!saysMore(fileTitle, title)) return asClaimed(false);
   // A counter says that the poster means these files as one upload, such as a season. Without one, each episode is.

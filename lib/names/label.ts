@@ -2,6 +2,7 @@ import { withoutAdverts } from './adverts.ts';
 import { EXTENSIONS } from './extensions.ts';
 import { titleOf } from './files.ts';
 import { isPlaceholder } from './readable.ts';
+import { rememberLast } from './remember.ts';
 import { tidy } from './tidy.ts';
 
 const UNIT = String.raw`(?:[kmgt]i?b(?:ytes?)?|bytes?)`;
@@ -39,7 +40,7 @@ function fieldsOf(text: string): string[] {
  * The fields of a label, from a subject whose counters (each a newline) and file name (a tab) are cut.
  * Sizes, "yEnc", adverts, signatures and placeholders are left out.
  */
-export function labelFields(text: string): string[] {
+export const labelFields = rememberLast((text): readonly string[] => {
   const marked = text.replace(YENC, '\n');
   if (!HAS_WORD.test(marked)) return [];
   const firstCut = marked.search(/[\n\t]|$/);
@@ -50,4 +51,4 @@ export function labelFields(text: string): string[] {
     : rest.search(/(?<=[\p{L}\p{N}][^]{0,40})\n\P{L}{0,40}$|$/u);
   const tail = fieldsOf(rest.slice(tailStart).replace(TRAILING_NUMBERS, '\n'));
   return [...fieldsOf(rest.slice(0, tailStart)), ...tail.filter((field) => !SIGNATURE.test(field))];
-}
+});

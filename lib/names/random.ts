@@ -1,4 +1,6 @@
+import { sumOf } from '../lists.ts';
 import { MAX_FILE_NAME_LENGTH } from './limits.ts';
+import { rememberLast } from './remember.ts';
 import { hasFullVideoMarks, isTag } from './tags.ts';
 import { bitsPerCharacter, wordlikeness } from './wordlike.ts';
 
@@ -39,7 +41,7 @@ function barFor(run: string): number {
   return Math.min((run.length - FREE_CHARACTERS) * perCharacter, HIGHEST_BAR) + surcharge;
 }
 
-function judge(run: string): Look {
+const judge = rememberLast((run): Look => {
   if (DIGITS.test(run)) return run.length >= LONG_NUMBER ? 'noise' : 'number';
   if (run.length >= LONG_RUN && HEX.test(run)) return 'noise';
   if (NOT_ASCII.test(run) || isTag(run) || ACRONYM.test(run)) return 'word';
@@ -51,7 +53,7 @@ function judge(run: string): Look {
   const bits = wordlikeness(run);
   if (bits >= barFor(run)) return 'word';
   return bits < NOISE_BITS ? 'noise' : 'doubtful';
-}
+});
 
 /** The runs of letters and digits in `name`. A UUID is one. */
 export function runsOf(name: string): string[] {
@@ -69,7 +71,7 @@ function isBrokenNoise(name: string, runs: string[]): boolean {
 }
 
 /** Whether a generator made most of `name`. A title with a hash beside it is not random. */
-export function isRandom(name: string): boolean {
+export const isRandom = rememberLast((name): boolean => {
   const runs = runsOf(name);
   const characters = { word: 0, doubtful: 0, noise: 0, number: 0 };
   for (const run of runs) characters[judge(run)] += run.length;
@@ -78,7 +80,7 @@ export function isRandom(name: string): boolean {
   // Generators use no spaces, and seldom many separators.
   if (name.includes(' ') || runs.length > 3) return isBrokenNoise(name, runs);
   return noise + doubtful > 2 * word || isBrokenNoise(name, runs);
-}
+});
 
 function entropyOf(run: string): number {
   const look = judge(run);
@@ -88,17 +90,19 @@ function entropyOf(run: string): number {
 }
 
 /** Whether `name` is random, and so long that two uploads cannot share it by chance. */
-export function isUnique(name: string): boolean {
-  if (!isRandom(name)) return false;
-  return runsOf(name).reduce((bits, run) => bits + entropyOf(run), 0) >= UNIQUE_BITS;
-}
+export const isUnique = rememberLast(
+  (name): boolean => isRandom(name) && sumOf(runsOf(name), entropyOf) >= UNIQUE_BITS,
+);
 
 /** An id, or initials run together with numbers. `Fahrenheit451` is a word with a number. */
 const CODE_RUN = /^\d{5,}$|^(?![A-Za-z][a-z]{3,}\d+$)(?=.*[A-Za-z])(?=(?:.*\d){3})/;
 
+/** No code has fewer in one run. Most names fail this, which is quick to tell. */
+const THREE_DIGITS = /\d[a-z]*\d[a-z]*\d/i;
+
 /** Whether a third of `name` is a code that only its poster can read: `190402-Tin0102720`. */
 export function isCoded(name: string): boolean {
-  if (hasFullVideoMarks(name)) return false;
+  if (!THREE_DIGITS.test(name) || hasFullVideoMarks(name)) return false;
   const runs = runsOf(name).filter((run) => !isTag(run));
   const code = runs.filter((run) => !NOT_ASCII.test(run) && CODE_RUN.test(run)).join('');
   return code !== '' && 3 * code.length >= runs.join('').length;

@@ -1,11 +1,12 @@
 import { isRandom, runsOf } from './random.ts';
+import { rememberLast } from './remember.ts';
 import { isTag } from './tags.ts';
 
 /** What containers, discs and cameras call their files, with any numbers: `video`, `VTS_01_1`, `disc2`. */
 const PACKAGING = new Set(
-  `archive audio backup bdmv bin block cd certificate chunk clipinf content cover data default disc disk download dsc
-   dvd eboot file film folder id image img index install iso main media movie movieobject new noname out output package
-   part payload playlist readme sample setup stream subs temp title tmp track ts unnamed untitled upload vid video vol
+  `archive audio backup bdmv bin block booklet cd cdimage certificate checksum checksums chunk clipinf content cover
+   data default disc disk download dsc dvd eboot feature file film folder id image img index install iso main media movie movieobject new noname out output package
+   part payload playlist readme sample setup stream subs temp title tmp track tracklist tracks ts unnamed untitled upload vid video vol
    volume vts`.split(/\s+/),
 );
 
@@ -42,7 +43,7 @@ function isQualified([first = '', ...rest]: string[]): boolean {
 }
 
 /** Whether a person could search for `name`, in any script: it is neither random nor packaging nor a placeholder. */
-export function isReadable(name: string): boolean {
+export const isReadable = rememberLast((name): boolean => {
   if (isRandom(name)) return false;
   const words = runsOf(name.toLowerCase());
   const isTelling = (word: string): boolean =>
@@ -51,4 +52,4 @@ export function isReadable(name: string): boolean {
   // Two letters name a film, but not beside an id: `134510-rp-0`.
   const hasId = words.some((word) => word.length > MAX_TITLE_DIGITS && NUMBER.test(word));
   return telling.length > (hasId ? 2 : 1) || NOT_ASCII.test(telling) || isQualified(words);
-}
+});

@@ -2,15 +2,24 @@ import { withoutAdverts } from './adverts.ts';
 import { AUDIO, BOOKS, extensionOf, IMAGES, SUBTITLES, VIDEO } from './extensions.ts';
 import { hasExtension, isSidecar, titleOf } from './files.ts';
 import { isPlaceholder, isReadable } from './readable.ts';
-import { beforeMarks, hasFullVideoMarks, hasTitleMark } from './tags.ts';
+import { beforeMarks, hasFullVideoMarks, hasTitleMark, hasVideoMarksInOrder } from './tags.ts';
 import { tidy } from './tidy.ts';
 import { isSceneName, titleInFileName, titleInLabel } from './title.ts';
-import { fold, wordCount } from './words.ts';
+import { fold } from './words.ts';
 
-const TRACK_NUMBER = /^\d{1,3}[ ._-]/;
+export const TRACK_NUMBER = /^\d{1,3}[ ._-]+/;
+/** A film's title may start with a number too, and has its year behind it: `12 Lanterns (1997)`. */
+const NUMBER_IN_TITLE = /^[1-9]\d*[ ._]\p{L}.*[ ._(](?:19|20)\d\d\b/u;
+/** How posters speak of themselves, and titles seldom do. */
+export const BOAST =
+  /\b(?:presents?|presenteert|pr[äa]e?sentiert|pr[ée]sente|post(?:s|ed|et)|upload(?:s|ed)|powered|sponsored|brought to you|(?:visit|join) (?:us|our))\b|^by |!!/i;
 /** What goes with a title under a longer name. */
 const EXTRA = /(?<![a-z])(?:sample|proof|trailer|subs|subtitles|extras?|bonus|featurettes?|making.of)(?![a-z])/i;
-const CREDIT = /\b(?:encoded?|rip(?:ped)?|muxed|uploaded|downloaded|released)[ ._](?:by|from|with)\b|^visit\b/i;
+/** Who made a video, or where to get more: `Encoded by …`, `Films of 2024 in 1080p`, `… at` a site that was cut out. */
+const CREDIT =
+  /\b(?:encoded?|rip(?:ped)?|muxed|uploaded|downloaded|released)[ ._](?:by|from|with)\b|^(?:visit|join us)\b| (?:in|at|on|from)(?: \d{3,4}p| 4k|$)/i;
+/** The one audio format that holds a whole work. */
+const AUDIOBOOK = 'm4b';
 const DISC_NUMBER = /(?<![a-z])(?:cd|dis[ck]|dvd|part|pt) ?\d{1,2}(?!\d)/g;
 
 /** Whether `text` reads as a release's title: readable, with a year, an episode, a quality or the like, or in the scene's style. */
@@ -21,18 +30,22 @@ export function readsAsTitle(text: string): boolean {
 /** `Artist - Album`, `Author - Book`: how titles are written that have no year or quality. */
 export const namesItsMaker = (text: string): boolean => /\p{L}.* - .*\p{L}/u.test(text);
 
-/** The stricter test for text that is mostly something else: a year or an episode, and a quality. */
-export function readsAsVideoTitle(text: string): boolean {
-  return hasFullVideoMarks(text) && isReadable(text);
-}
+/** Whether `text` is written as a title is, in either way. */
+export const namesAWork = (text: string): boolean => readsAsTitle(text) || namesItsMaker(text);
 
-/** The title in a video's own Title, where most is an advert or a leftover, or null. */
+/** One word in lower case, as scene groups shorten a title for its files: `elk-tinlan`. */
+export const isAbbreviation = (text: string): boolean => /^[a-z\d-]+$/.test(text) && !readsAsTitle(text);
+
+/** The title in a video's own Title, or null. Most are adverts, so it needs a year or an episode, and a quality. */
 export function titleInVideo(text: string): string | null {
   const fields = withoutAdverts(hasExtension(text) ? titleOf(text) : text).split(/\n| \| /);
   const isTitle = (field: string): boolean =>
-    readsAsVideoTitle(field) && !CREDIT.test(field) && !isPlaceholder(beforeMarks(field));
+    hasVideoMarksInOrder(field) && !CREDIT.test(field) && !isPlaceholder(beforeMarks(field));
   return titleInLabel(fields.map(tidy).filter(isTitle), '');
 }
+
+/** Whether `text` has a year or an episode, and a quality. */
+export const readsAsVideoTitle = (text: string): boolean => hasFullVideoMarks(text) && isReadable(text);
 
 /** How much a readable name says, from least to most. */
 export const SAYS = { words: 0, title: 1, titleAndQuality: 2 } as const;
@@ -42,28 +55,35 @@ export function weigh(name: string): number {
   return hasTitleMark(name) || isSceneName(name) ? SAYS.title : SAYS.words;
 }
 
-/** Whether a file only goes with a title: a sample, a trailer, subtitles. */
-export const isExtra = (path: string): boolean => EXTRA.test(path) || SUBTITLES.has(extensionOf(path));
+/** Whether a file only goes with a title: a sample, a trailer, subtitles. `Living.Proof.2019.720p` is a film. */
+export function isExtra(path: string): boolean {
+  const name = path.split(/[/\\]/).at(-1)!;
+  const title = hasFullVideoMarks(name) && !/sample/i.test(name) ? beforeMarks(name) : '';
+  return EXTRA.test(path.slice(0, -name.length) + name.slice(title.length)) || SUBTITLES.has(extensionOf(path));
+}
 
 /** Tracks, chapters and pictures come in sets, and their own names do not name the set. */
 export function isOneOfASet(fileName: string): boolean {
   const extension = extensionOf(fileName);
-  if (AUDIO.has(extension) || IMAGES.has(extension)) return true;
-  // A film's title may start with a number too.
-  return TRACK_NUMBER.test(fileName) && (fileName.startsWith('0') || !hasFullVideoMarks(fileName));
+  if ((AUDIO.has(extension) && extension !== AUDIOBOOK) || IMAGES.has(extension)) return true;
+  if (!TRACK_NUMBER.test(fileName) || NUMBER_IN_TITLE.test(fileName)) return false;
+  return fileName.startsWith('0') || !hasFullVideoMarks(fileName);
 }
 
 /**
  * The title that a file has in its own right, such as a film's, an episode's or a book's, in a form to compare: the
  * volumes, discs and formats of one title give the same. Null for a track, a sample, a sidecar or an unreadable name.
  */
-function ownTitleOf(fileName: string): string | null {
+export function ownTitleOf(fileName: string): string | null {
   const extension = extensionOf(fileName);
   if (isSidecar(fileName, 0) || isOneOfASet(fileName) || isExtra(fileName)) return null;
   const title = titleInFileName(fileName);
   if (title === null) return null;
-  const isWholeWork = (VIDEO.has(extension) || BOOKS.has(extension)) && wordCount(title) > 1 && !/\d/.test(title);
-  return isWholeWork || readsAsTitle(title) ? fold(fold(title).replace(DISC_NUMBER, '')) : null;
+  const compared = fold(title).replace(DISC_NUMBER, '');
+  if (readsAsTitle(title)) return fold(compared);
+  const isWork = VIDEO.has(extension) || BOOKS.has(extension) || extension === AUDIOBOOK || namesItsMaker(title);
+  // `Lesson 1` and `Lesson 2 - Knots` are pieces of one work.
+  return isWork && !/\d/.test(compared) ? fold(compared) : null;
 }
 
 /** Whether some of these files are different titles in their own right. The tracks of an album are not. */

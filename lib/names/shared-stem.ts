@@ -1,4 +1,5 @@
 import { isReadable } from './readable.ts';
+import { TRACK_NUMBER } from './release-title.ts';
 import { hasTitleMark } from './tags.ts';
 import { tidy } from './tidy.ts';
 
@@ -6,7 +7,7 @@ import { tidy } from './tidy.ts';
 const MIN_SHARED_LENGTH = 4;
 
 const SEASON_END = /^.*[ ._-](?:s\d+(?=[ ._]?[ed]\d*$)|\d{1,2}x(?=\d*$))/i;
-const TRACK_NUMBER = /^\d{1,3}[ ._-]+/;
+
 /** What is left of a numbering once the numbers, which differ, are gone. */
 const NUMBERING_WORD = /[ ._-](?:cd|dis[ck]|part|track|episode|ep?|chapter)$/i;
 /** Each word with the separator ahead of it. */

@@ -8,7 +8,7 @@ import { firstCharacters, lastCharacters, MAX_SUBJECT_LENGTH } from './limits.ts
 import { splitPassword } from './password.ts';
 import { withStraightQuotes } from './quotes.ts';
 
-export { findPartCounter, type PartCounter } from './counters.ts';
+export { findPartCounter } from './counters.ts';
 
 export interface Subject extends Identity {
   fileName: string | null;
@@ -48,7 +48,9 @@ function withoutEcho(text: string, fileName: string): string {
   return volumeNumber(fileName) === null ? text : text.replace(fileName, () => titleOf(fileName));
 }
 
-function takeApart(text: string): Pick<Subject, 'fileName' | 'fileIndex' | 'fileTotal'> & { fields: string[] } {
+function takeApart(
+  text: string,
+): Pick<Subject, 'fileName' | 'fileIndex' | 'fileTotal'> & { fields: readonly string[] } {
   const quoted = findQuotedName(text);
   let rest = quoted ? cut(text, quoted, NAME_MARK) : text;
   const counter = findFileCounter(rest);

@@ -1,8 +1,8 @@
 /** The vocabulary that release names share, whatever they are about. */
 
 const EPISODE = String.raw`s\d{1,4}(?:[edx]\d{1,4})+|\d{1,2}x\d{2,3}`;
-const QUALITY = String.raw`(?:240|360|480|540|576|720|1080|1440|2160|4320)[pi]|[xh]26[456]|xvid|divx|hevc|(?:hd|pd|sd)tv|blu-?ray|(?:bd|br|dvd|hd|web|tv|vhs)-?rip|web-?dl|remux|dvd[r59]`;
-const LESSER_TAG = String.raw`[se]\d{1,4}|(?:cd|dvd|dis[ck]|ep|vol|part|v)\d{1,4}|(?:ddp?|aac|e?ac|dts|mpeg)\d?|\d{3,4}x\d{3,4}|\d+(?:bit|kbps|fps|khz|[kmgt]b)|[248]k|uhd|hdr|avc|web|ntsc|flac|mp3|x86|x64|amd64|arm64|i[36]86`;
+const QUALITY = String.raw`(?:240|360|480|540|576|720|1080|1440|2160|4320)[pi]|4k|uhd|[xh]\.?26[456]|xvid|divx|hevc|(?:hd|pd|sd)tv|blu-?ray|(?:bd|br|dvd|hd|web|tv|vhs)-?rip|web-?dl|remux|dvd[r59]`;
+const LESSER_TAG = String.raw`[se]\d{1,4}|(?:cd|dvd|dis[ck]|ep|vol|part|v)\d{1,4}|(?:ddp?|aac|e?ac|dts|mpeg)\d?|\d{3,4}x\d{3,4}|\d+(?:bit|kbps|fps|khz|[kmgt]b)|[28]k|hdr|avc|web|ntsc|flac|mp3|x86|x64|amd64|arm64|i[36]86`;
 const YEAR = String.raw`(?:19|20)\d\d`;
 
 const standingAlone = (words: string): RegExp => new RegExp(String.raw`(?<![a-z\d])(?:${words})(?![a-z\d])`, 'i');
@@ -31,6 +31,12 @@ export const hasTitleMark = (text: string): boolean => TITLE_MARK.test(text);
 
 /** Whether `text` says both which video it is, by a year, a season or an episode, and in what quality. */
 export const hasFullVideoMarks = (text: string): boolean => DATING_MARK.test(text) && QUALITY_MARK.test(text);
+
+/** Whether `text` has the marks of a video in the order that titles have them: which video, then what quality. */
+export function hasVideoMarksInOrder(text: string): boolean {
+  const dating = DATING_MARK.exec(text);
+  return dating !== null && QUALITY_MARK.test(text.slice(dating.index));
+}
 
 /** Whether a video quality is all that marks `text`. */
 export const hasOnlyQuality = (text: string): boolean => QUALITY_MARK.test(text) && !DATING_MARK.test(text);

@@ -2,6 +2,7 @@ import { withoutAddresses } from './adverts.ts';
 import { titleOf } from './files.ts';
 import { splitPassword } from './password.ts';
 import { isPlaceholder, isReadable } from './readable.ts';
+import { rememberLast } from './remember.ts';
 import { hasTitleMark, hasVideoMark } from './tags.ts';
 import { tidy } from './tidy.ts';
 import { significantWords } from './words.ts';
@@ -24,17 +25,17 @@ export function isSceneName(text: string): boolean {
   );
 }
 
-function titleInField(field: string): string {
+const titleInField = rememberLast((field): string => {
   const title = tidy(field.replace(LEAD_IN, '').replace(BRACKETS_AT_AN_END, (tag) => (isPlaceholder(tag) ? '' : tag)));
   const pieces = title.split(AROUND_SCENE_NAME);
   return (pieces.length > 1 ? pieces.map(tidy).find(isSceneName) : undefined) ?? title;
-}
+});
 
 /** The title in a folder's name, or null if that is not readable. */
-export function titleInFolderName(folder: string): string | null {
+export const titleInFolderName = rememberLast((folder): string | null => {
   const title = tidy(withoutAddresses(splitPassword(folder).text).replace(LEAD_IN, ''));
   return isReadable(title) ? title : null;
-}
+});
 
 /** The title in a file's name, likewise. */
 export const titleInFileName = (fileName: string): string | null => titleInFolderName(titleOf(fileName));
@@ -45,7 +46,7 @@ export function sharesAWord(a: string, b: string): boolean {
 }
 
 /** The title in the field of a label that looks most like one, or null if none is readable. */
-export function titleInLabel(fields: string[], stem: string): string | null {
+export function titleInLabel(fields: readonly string[], stem: string): string | null {
   const titles = fields.map(titleInField).filter(isReadable);
   if (titles.length <= 1) return titles[0] ?? null;
   const ranked = titles.map((title) => ({

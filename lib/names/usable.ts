@@ -1,16 +1,27 @@
 import type { ListedFile } from '../formats/listing.ts';
-import { distinct, maxBy } from '../lists.ts';
+import { distinct, maxBy, sumOf } from '../lists.ts';
 import { AUDIO, extensionOf, VIDEO } from './extensions.ts';
 import { hasExtension, isPar2, mayNameSet, roleOf, stemOf, titleOf, volumeNumber } from './files.ts';
 import { lastCharacters, MAX_FILE_NAME_LENGTH } from './limits.ts';
-import { isExtra, isOneOfASet, namesItsMaker, readsAsTitle, SAYS, weigh } from './release-title.ts';
+import {
+  isAbbreviation,
+  isExtra,
+  isOneOfASet,
+  namesAWork,
+  namesItsMaker,
+  readsAsTitle,
+  SAYS,
+  weigh,
+} from './release-title.ts';
 import { bookTitle, packTitle, sharedTitle } from './shared-stem.ts';
 import { episodeIn, hasVideoMark } from './tags.ts';
 import { sharesAWord, titleInFileName, titleInFolderName } from './title.ts';
+import { wordCount } from './words.ts';
 
 /** Folders that sort an upload's files without naming it. */
 const GENERIC_FOLDER =
   /^(?:(?:extras?|bonus|featurettes?|specials?|subtitles|season|series|staffel|downloads|movies|films|videos|music|tv|shows|home|users?|mnt|documents|desktop|uploads|usenet|incoming|completed|folder|new)[ ._-]*|\d[ ._-]*)+$/i;
+const SEASON_FOLDER = /^(?:season|series|staffel|s)[ ._]?(\d{1,2})$/i;
 /** A file that is this large beside the largest is not "a smaller file". */
 export const ABOUT_LARGEST = 0.5;
 /** A set has an nfo, an sfv and a playlist. With more, they are its members' own. */
@@ -23,8 +34,9 @@ const foldersAndName = (path: string): string[] =>
     .split(/[/\\]/)
     .filter((piece) => piece !== '' && piece !== '.')
     .map((piece) => lastCharacters(piece, MAX_FILE_NAME_LENGTH));
-const baseName = (path: string): string => foldersAndName(path).at(-1) ?? '';
+export const baseName = (path: string): string => foldersAndName(path).at(-1) ?? '';
 const isCompanion = (name: string): boolean => roleOf(name) === 'sidecar' || isPar2(roleOf(name));
+const isTrack = (name: string): boolean => AUDIO.has(extensionOf(name));
 const isVolume = (name: string): boolean => ['archive', 'volume'].includes(roleOf(name));
 
 /** `.mkv`, an episode, a resolution or a codec, written backwards. */
@@ -62,8 +74,12 @@ function kindOf(name: string): string {
  * The largest of `entries` (which are largest first) and its peers: files of its kind and about its size, or of any
  * size if they are tracks or episodes. A sample is no peer, nor is a file without a name beside one that has a title.
  */
-export function peersOfLargest<File extends ListedFile>([largest, ...others]: File[]): File[] {
+export function peersOfLargest<File extends ListedFile>(entries: File[]): File[] {
+  const [largest, ...others] = entries;
   if (!largest) return [];
+  // A booklet may be larger than each of an album's tracks.
+  const tracks = entries.filter(({ name: path }) => isTrack(path));
+  if (!isTrack(largest.name) && sumOf(tracks, ({ size }) => size) > largest.size) return peersOfLargest(tracks);
   const name = baseName(largest.name);
   const isNumbered = isOneOfASet(name) || episodeIn(name) !== undefined;
   const hasTitle = !isOneOfASet(name) && readableTitle(name) !== null;
@@ -82,13 +98,23 @@ export function sharedStem(paths: string[]): string | null {
   return titles.length <= 1 ? readableTitle(paths[0] ?? '') : sharedTitle(titles);
 }
 
-/** The outermost folder around all these files that reads as a title, else the top folder if that is readable. */
+/** The title in the folders around all these files: the outermost that reads as one, else the top folder. */
 function folderTitle(paths: string[]): string | null {
   const [first = [], ...others] = paths.map((path) => foldersAndName(path).slice(0, -1));
-  const titles = first
-    .filter((folder, depth) => others.every((other) => other[depth] === folder))
-    .map((folder) => (GENERIC_FOLDER.test(folder) ? null : titleInFolderName(folder)));
-  return titles.find((title) => title !== null && readsAsTitle(title)) ?? titles[0] ?? null;
+  const folders = first.filter((folder, depth) => others.every((other) => other[depth] === folder));
+  const titles = folders.map((folder) => (GENERIC_FOLDER.test(folder) ? null : titleInFolderName(folder)));
+  const [artist, album] = [titles.findLastIndex(Boolean) - 1, titles.findLastIndex(Boolean)].map((at) => titles[at]);
+  if (album && paths.every(isTrack) && !/\p{L}.*-.*\p{L}/u.test(album) && artist && !readsAsTitle(artist)) {
+    return `${artist} - ${album}`;
+  }
+  const title =
+    titles.find((each) => each !== null && readsAsTitle(each)) ??
+    titles.find((each) => each !== null && namesItsMaker(each)) ??
+    titles[0];
+  if (!title) return null;
+  const below = folders[titles.indexOf(title) + 1] ?? '';
+  const season = packTitle(title) === null && !hasVideoMark(title) ? SEASON_FOLDER.exec(below)?.[1] : undefined;
+  return season ? `${title} S${season.padStart(2, '0')}` : title;
 }
 
 /** The title of a set's nfo, sfv or playlist. An nfo may be an advert, or one member's own. */
@@ -103,7 +129,7 @@ export function sidecarTitle(sidecars: string[], members: string[]): string | nu
       const isOfSet = extensionOf(name) !== 'nfo' || TRACK_ZERO.test(name) || namesItsMaker(title);
       return isOfSet || members.some((member) => sharesAWord(title, member)) ? [title] : [];
     });
-  return maxBy(titles, weigh) ?? null;
+  return mostTelling(titles);
 }
 
 /** What a list of files shows. */
@@ -115,11 +141,16 @@ export interface ListedNames {
   shared?: string | null;
 }
 
-const mostTelling = (names: (string | null)[]): string | null =>
-  maxBy(
-    names.filter((name) => name !== null),
-    weigh,
-  ) ?? null;
+/** The first of the names that say most. Among mere words, `Artist - Album` says more than `All Songs`. */
+export function mostTelling(names: (string | null | undefined)[]): string | null {
+  const worth = (name: string): number => weigh(name) || (namesItsMaker(name) ? SAYS.title / 2 : SAYS.words);
+  return (
+    maxBy(
+      names.flatMap((name) => name ?? []),
+      worth,
+    ) ?? null
+  );
+}
 
 /** Several files of about one size are named by their folder, their nfo or what they share; never by one of them. */
 function nameOfSet(paths: string[], sidecars: string[], shared: string | null): string | null {
@@ -133,6 +164,7 @@ function nameOfSet(paths: string[], sidecars: string[], shared: string | null): 
 function nameOfFile(path: string): string | null {
   const [folder, title] = [folderTitle([path]), readableTitle(path)];
   if (folder === null || title === null) return title ?? folder;
+  if (isAbbreviation(title) && wordCount(folder) > 1) return folder;
   const saysMore = weigh(title) > weigh(folder) || (episodeIn(title) !== undefined && packTitle(folder) === null);
   return weigh(folder) === SAYS.words || (saysMore && /\p{Lu}/u.test(title)) ? title : folder;
 }
@@ -153,8 +185,8 @@ export function nameFromMembers({ entries, sidecars }: ListedNames): string | nu
   const [path = ''] = paths;
   const title = readableTitle(path) ?? '';
   const pack = kindOf(path) === 'video' || isVolume(path) ? packTitle(title) : null;
-  const isTrack = AUDIO.has(extensionOf(path)) || (isOneOfASet(baseName(path)) && kindOf(path) === 'video');
-  if (!isTrack && (pack === null || isExtra(baseName(path)))) return undefined;
+  const isNumbered = isTrack(path) || (isOneOfASet(baseName(path)) && kindOf(path) === 'video');
+  if (!isNumbered && (pack === null || isExtra(baseName(path)))) return undefined;
   return nameOfSet(paths, sidecars, paths.length > 1 ? sharedStem(paths) : (pack ?? bookTitle(title)));
 }
 
@@ -164,7 +196,7 @@ export function nameFromFolder({ entries }: ListedNames): string | null {
   if (folder === null || hasVideoMark(folder)) return folder;
   // A readme may stand in a folder of adverts.
   const isOnlyText = entries.every(({ name }) => isCompanion(name) && !mayNameSet(name));
-  return !isOnlyText && (readsAsTitle(folder) || namesItsMaker(folder)) ? folder : null;
+  return !isOnlyText && namesAWork(folder) ? folder : null;
 }
 
 /** The title that a whole list of files, or a lone yEnc name, gives an upload. */

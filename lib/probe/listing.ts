@@ -1,6 +1,6 @@
 import { type Contents, isArchive } from '../formats/listing.ts';
 import { sumOf } from '../lists.ts';
-import { isSidecar, mayNameSet } from '../names/files.ts';
+import { isSidecar, mayNameSet, MIN_GALLERY, roleOf } from '../names/files.ts';
 import { largestFirst, MAX_SIDECARS, peersOfLargest, sharedStem } from '../names/usable.ts';
 import { type Listing, LISTING_VERSION, type ListingEntry, shortHashOf, sumByExtension } from '../releases/listing.ts';
 import type { Par2Set } from '../releases/sets.ts';
@@ -9,7 +9,9 @@ import type { Par2Set } from '../releases/sets.ts';
 const KEPT_ENTRIES = 8;
 
 function gist(files: ListingEntry[], complete: boolean): Listing {
-  const payload = files.filter(({ name, size }) => !isSidecar(name, size));
+  const works = files.filter(({ name, size }) => !isSidecar(name, size));
+  const images = files.filter(({ name }) => roleOf(name) === 'image');
+  const payload = works.length === 0 && complete && images.length >= MIN_GALLERY ? images : works;
   const entries = largestFirst(payload.length > 0 ? payload : files);
   const sidecars = files.map(({ name }) => name).filter(mayNameSet);
   const isCut = entries.length > KEPT_ENTRIES;

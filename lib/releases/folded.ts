@@ -1,5 +1,6 @@
 import { idOf, sumOf } from '../lists.ts';
 import { stemOf } from '../names/files.ts';
+import { baseName } from '../names/usable.ts';
 import { exactSize, type Family, type Inspection, type KnownFile, SIZE_TOLERANCE } from './family.ts';
 import { holdsAllEntries, type Listing, shortHashOf } from './listing.ts';
 import { isSidecarFile, type Release } from './release.ts';
@@ -14,7 +15,7 @@ export function isFolded({ members, inspections }: Family, { id, merged_via, fil
   return setsOf([id]).some((own) => setsOf(folded).some((other) => own.equals(other)));
 }
 
-const stemInPath = (path: string): string => stemOf(path.slice(path.lastIndexOf('/') + 1)).toLowerCase();
+const stemInPath = (path: string): string => stemOf(baseName(path)).toLowerCase();
 
 function listsFile({ largest }: Listing, file: KnownFile): boolean {
   const hash = file.start?.hash && shortHashOf(file.start.hash);

@@ -1,6 +1,13 @@
-import { maxBy, sumOf } from '../lists.ts';
-import { readsAsTitle, weigh } from '../names/release-title.ts';
-import { ABOUT_LARGEST, type ListedNames, nameFromFolder, nameFromMembers, nameOfWhole } from '../names/usable.ts';
+import { sumOf } from '../lists.ts';
+import { readsAsTitle } from '../names/release-title.ts';
+import {
+  ABOUT_LARGEST,
+  type ListedNames,
+  mostTelling,
+  nameFromFolder,
+  nameFromMembers,
+  nameOfWhole,
+} from '../names/usable.ts';
 import { exactSize, type Family, type Inspection } from './family.ts';
 import { holdsAllEntries, type Listing } from './listing.ts';
 
@@ -42,12 +49,9 @@ function nameInListing(family: Family, listing: Listing, kind: Inspection['kind'
 }
 
 /** A listing's name, or that of the archive within it where that says more. */
-function nameAtAnyDepth(family: Family, listing: Listing, kind: Inspection['kind']): string | undefined {
-  const names = [nameInListing(family, listing, kind), listing.inner && nameAtAnyDepth(family, listing.inner, kind)];
-  return maxBy(
-    names.flatMap((name) => name ?? []),
-    weigh,
-  );
+function nameAtAnyDepth(family: Family, listing: Listing, kind: Inspection['kind']): string | null {
+  const { inner } = listing;
+  return mostTelling([nameInListing(family, listing, kind), inner && nameAtAnyDepth(family, inner, kind)]);
 }
 
 /** The names that these inspections' listings give a family, that of the largest list first. */

@@ -1,11 +1,11 @@
-import { distinct, largestOf, maxBy, partition } from '../lists.ts';
+import { distinct, largestOf, partition } from '../lists.ts';
 import { isPar2, mayNameSet } from '../names/files.ts';
-import { isExtra, isOneOfASet, namesItsMaker, readsAsTitle, SAYS, weigh } from '../names/release-title.ts';
+import { isExtra, isOneOfASet, namesAWork, readsAsTitle, SAYS, weigh } from '../names/release-title.ts';
 import { sharedTitle } from '../names/shared-stem.ts';
 import type { Subject } from '../names/subject.ts';
 import { episodeIn } from '../names/tags.ts';
 import { sharesAWord, titleInFileName } from '../names/title.ts';
-import { ABOUT_LARGEST, largestFirst, peersOfLargest, sidecarTitle } from '../names/usable.ts';
+import { ABOUT_LARGEST, largestFirst, mostTelling, peersOfLargest, sharedStem, sidecarTitle } from '../names/usable.ts';
 import type { Family, KnownFile } from './family.ts';
 import { isFolded } from './folded.ts';
 import { mainSubject, type Release } from './release.ts';
@@ -35,21 +35,17 @@ function mainFiles(payload: KnownFile[]): KnownFile[] {
 }
 
 /** Tracks or episodes, each under its own title: a par2 or an nfo names them only if it is not one member's own. */
-function nameOfSet(members: KnownFile[], sidecars: KnownFile[]): string | undefined {
+function nameOfSet(members: KnownFile[], sidecars: KnownFile[]): string | null {
   const own = namesIn(members);
   const labels = labelsIn(members);
   const ofPar2 = namesIn(sidecars.filter((file) => isPar2(file.role) && isTrusted(file)));
-  const candidates = [
+  return mostTelling([
     ...(labels.length === 1 ? labels.filter(readsAsTitle) : []),
     ...ofPar2.filter((name) => !own.includes(name) && !episodeIn(name)).sort(),
     sidecarTitle(sidecars.map(fileNameOf).filter(mayNameSet), members.map(fileNameOf)),
     ...labels.filter((label) => own.every((name) => name === label || sharesAWord(name, label))),
     sharedTitle(own),
-  ];
-  return maxBy(
-    candidates.filter((name) => name !== null),
-    weigh,
-  );
+  ]);
 }
 
 /** Whether a member's subjects speak for its family: not if it was folded in, or is files that a stranger's NZB added. */
@@ -57,11 +53,12 @@ export function hasSay(family: Family, member: Release): boolean {
   return (family.root.imported || !member.imported) && !isFolded(family, member);
 }
 
-/** Tracks have only their label, which may be a slogan. Their par2 or playlist may be named after the album. */
+/** Tracks have only their label, which may be a slogan. Their par2 or playlist may be named after the album, or all of them. */
 function albumTitles(main: KnownFile[], sidecars: KnownFile[]): string[] {
   if (!main.every((file) => isOneOfASet(fileNameOf(file)))) return [];
   const titled = sidecars.filter(({ posted: { about } }) => !about.doubtful && about.name !== about.labelTitle);
-  return namesIn(titled).filter((name) => readsAsTitle(name) || namesItsMaker(name));
+  const shared = main.length > 1 && !namesIn(main).some(namesAWork) ? sharedStem(main.map(fileNameOf)) : null;
+  return [...namesIn(titled), shared ?? ''].filter(namesAWork);
 }
 
 /** A slogan may have a year or a version too. It shows when the files' names are hidden, and another title is inside. */
@@ -85,7 +82,9 @@ export function subjectNames(family: Family, inside: string[]): SubjectNames {
 
   if (namesIn(main).length > 1) {
     const name = nameOfSet(main, sidecars);
-    return { trusted: name ? [name] : [], doubtful: [...labelsIn(main), ...namesIn(main).slice(0, 1)] };
+    // One film of several is still worth finding. One track is not its album.
+    const works = main.filter((file) => !isOneOfASet(fileNameOf(file)));
+    return { trusted: name ? [name] : [], doubtful: [...labelsIn(main), ...namesIn(works).slice(0, 1)] };
   }
   const speakers = [...main, ...sidecars.filter(({ role }) => family.members.length === 1 || isPar2(role))];
   const [doubted, believed] = partition(distinct(speakers.map(({ release }) => release)), (release) => {

@@ -1,7 +1,7 @@
 import type { NameSource } from '../db/tables/facts.ts';
 import { distinct, partition, sumOf } from '../lists.ts';
 import { isCoded } from '../names/random.ts';
-import { readsAsTitle, titleInVideo } from '../names/release-title.ts';
+import { isAbbreviation, titleInVideo } from '../names/release-title.ts';
 import { packTitle } from '../names/shared-stem.ts';
 import { ABOUT_LARGEST, usableName } from '../names/usable.ts';
 import { wordCount } from '../names/words.ts';
@@ -15,9 +15,6 @@ export interface Naming {
   name: string;
   source: NameSource;
 }
-
-/** One word in lower case, as scene groups shorten a title for its files: `elk-tinlan`. */
-const ABBREVIATION = /^[a-z\d-]+$/;
 
 export function isAboutLargest({ payload }: Family, file: KnownFile): boolean {
   return !file.sidecar && payload.every(({ size }) => file.size >= ABOUT_LARGEST * size);
@@ -64,7 +61,7 @@ function innerNames(family: Family): Naming[] {
 
 /** A code is no better than a doubtful label, nor is an abbreviation than a label of several words. */
 function saysLess(name: string, label: string): boolean {
-  return isCoded(name) || (ABBREVIATION.test(name) && !readsAsTitle(name) && wordCount(label) > 1);
+  return isCoded(name) || (isAbbreviation(name) && wordCount(label) > 1);
 }
 
 /** Every name that a family has, strongest first, rejected ones included. */

@@ -39,13 +39,13 @@ test.each<[string, (string | Sketch)[], (string | Sketch)[], number]>([
 });
 
 test('a repost is joined only once it has settled', () => {
-  const [first, again] = [posting(['"a.rar"']), posting(['"a.rar"'], 60)];
+  const [first, again] = [posting(['"moths.rar"']), posting(['"moths.rar"'], 60)];
   expect(plan(first, again)).toMatchObject({ via: 'repost', join: [first, again] });
   expect(plan(first, { ...again, settled: false }).join).toEqual([]);
 });
 
 test('a file that two different uploads have is joined to neither', () => {
-  const [one, other] = ['a', 'b'].map((stem) => posting(['[1/2] "cover.jpg"', `[2/2] "${stem}.rar"`]));
+  const [one, other] = ['moths', 'tides'].map((stem) => posting(['[1/2] "cover.jpg"', `[2/2] "${stem}.rar"`]));
   const cover = posting(['[1/2] "cover.jpg"'], 60);
   expect(ids(plan(cover, one!).join)).toEqual(ids([cover, one!]));
   expect([plan(cover, one!, other!).join, plan(one!, cover, other!).join]).toEqual([[], []]);
@@ -53,14 +53,14 @@ test('a file that two different uploads have is joined to neither', () => {
 
 test('other contents under the same name and size are no repost', () => {
   const [first, second] = ['one', 'other'].map((seed) =>
-    posting([{ subject: '"a.rar"', probed: { hash: hashKey(seed) } }]),
+    posting([{ subject: '"moths.rar"', probed: { hash: hashKey(seed) } }]),
   );
   expect(plan(first!, second!).join).toEqual([]);
 });
 
 test('a family takes 32 postings and no more', () => {
   const postedTimes = (length: number) => {
-    const all = Array.from({ length }, () => posting(['"a.rar"']));
+    const all = Array.from({ length }, () => posting(['"moths.rar"']));
     return { ...all[0]!, members: all.map(({ root }) => root) };
   };
   expect(plan(postedTimes(31), postedTimes(1)).join).toHaveLength(2);

@@ -131,7 +131,11 @@ test('a stem that says nothing is a title only with its label or, if random, its
   );
   expect(hashes({ stem: randomStem(1) })).toEqual(hashes({ stem: randomStem(1) }, [1, 3]));
   expect(hashes({ stem: randomStem(1) })).not.toEqual(hashes({ stem: randomStem(1), poster: 'bo' }));
-  expect(hashes({ stem: randomStem(1) }, [1, 2])).toEqual([]);
+  const ended = [700_000, 9000].map((size, n) => ({
+    subject: `[${n + 1}/2] "${randomStem(1)}.part${n + 1}.rar"`,
+    size,
+  }));
+  expect(titleHashesOf(family(ended))).toEqual([]);
 });
 
 test('of hundreds of pieces, those that all fit are joined and copies are not', () => {

@@ -46,6 +46,7 @@ describe('a label', () => {
     ['Tin Lantern', FILM],
     ['we share because we care', 'Ida Brook - Wax Garden (2014)'],
     ['190402-Tin0102720', FILM],
+    ['Elk Waxworks', 'Ida Brook - Tin Lantern Waxworks'],
   ])('%s says less than the stem %s', (label, stem) => {
     expect(read(label, `${stem}.part1.rar`)).toMatchObject({ doubtful: false, name: stem, labelTitle: label });
   });
@@ -60,11 +61,23 @@ describe('a label', () => {
     },
   );
 
+  test.each([
+    ['Best of 2019', FILM, '[2/9] '],
+    ['Best of 2019', RANDOM, ''],
+    ['Crew 420', RANDOM, ''],
+  ])('with a number, %s, does not key %s %s', (label, stem, counter) => {
+    expect(read(label, `${stem}.part1.rar`, counter).key).toBe(read('', `${stem}.part1.rar`, counter).key);
+  });
+
   test("that is a show's name keys a season under a counter, and no episode without one", () => {
     const keys = (counter: string) =>
       new Set([1, 2].map((n) => read('Tin Lantern', `Tin.Lantern.S01E0${n}.720p-ELK.mkv`, counter).key)).size;
     expect([keys('[1/9] '), keys('')]).toEqual([1, 2]);
   });
+});
+
+test.each(['en.srt', 'pt-BR.srt', 'German.forced.idx'])('subtitles that end in %s go with their video', (end) => {
+  expect(read('', `${FILM}.${end}`).key).toBe(read('', `${FILM}.mkv`).key);
 });
 
 describe('odd subjects', () => {

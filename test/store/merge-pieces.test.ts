@@ -52,6 +52,11 @@ describe.each([
     ],
     ['a fill of the first volume', postAt(0, without(counted(rars), 0)), postAt(90, [rars[0]!], { counter: false })],
     ['a fill under a random stem', postAt(0, without(counted(hidden), 2)), postAt(90, [hidden[2]!])],
+    [
+      'a second posting under a random stem',
+      postAt(0, hidden.slice(0, 2)),
+      postAt(90, hidden.slice(2), { counter: false }),
+    ],
     ['a poster and a group for each file', scattered.slice(0, 6), scattered.slice(6)],
     ['a title in the yEnc names alone', byYenc.slice(0, 6), byYenc.slice(6)],
   ])('%s', async (__, first, second) => {
@@ -105,12 +110,20 @@ test('a gap of over 48 hours is bridged by what a later scan finds', async () =>
   expect(await rulesUsed(indexer)).toEqual(['bridge']);
 });
 
-test('films under one counter are listed each by itself', async () => {
+test.each<[string, (files: PostedFile[]) => PostedFile[]]>([
+  ['their titles', (files) => files],
+  ['random subjects', (files) => scatter(files, { keepYencName: true })],
+])('films under one counter and %s are listed each by itself', async (_, disguise) => {
+  const names = ['Alder.Creek.2018.720p-OWL', 'Birch.Lane.2019.720p-OWL'];
+  const indexer = await indexed(postAt(0, disguise(names.map((name) => file(`${name}.mkv`)))));
+  expect((await listed(indexer)).map(({ name }) => name)).toEqual(names);
+});
+
+test('subjects that say nothing are a repost only once probes have shown the same contents', async () => {
   const names = ['Alder.Creek.2018.720p-OWL', 'Birch.Lane.2019.720p-OWL'];
   const indexer = await indexed(
-    postAt(
-      0,
-      names.map((name) => file(`${name}.mkv`)),
+    [0, 1, 0].flatMap((which, n) =>
+      postAt(60 * n, rarSet('video', [file(`${names[which]}.mkv`)], 2), { label: 'Skipper' }),
     ),
   );
   expect((await listed(indexer)).map(({ name }) => name)).toEqual(names);

@@ -61,6 +61,15 @@ describe('a hidden upload', () => {
       [...par2Set(STEM, [file(`${FILM}.mkv`)]), ...renamed([file(`${FILM}.mkv`), file('b')])],
       null,
     ],
+    [
+      'pictures in a folder',
+      rarSet(
+        STEM,
+        [1, 2, 3, 4].map((n) => file(`Wax Garden/IMG_${n}.jpg`, 3000)),
+        1,
+      ),
+      'Wax Garden',
+    ],
     ['an archive in an archive', rarSet(STEM, rarSet('inner', [file(`${FILM}.mkv`)], 1), 1), FILM],
     ['a video with a Title', [video(FILM)], FILM],
     ['a video with a Title, in an archive', rarSet(STEM, [video(FILM)], 2), FILM],
@@ -121,6 +130,14 @@ test.each<[string, string, PostedFile[], string]>([
 ])('%s are named as a whole', async (_, label, files, name) => {
   const { names } = await indexed(post(files, { at: at(0), label }));
   expect(await names()).toEqual([name]);
+});
+
+test('tracks are named by what they share rather than by a slogan, and never by one of them', async () => {
+  const { names } = await indexed([
+    ...post(tracks('Ida Brook - Wax Garden - '), { at: at(0), label: 'Music For Everybody' }),
+    ...post(tracks(), { at: at(60) }),
+  ]);
+  expect(await names()).toEqual(['Ida Brook - Wax Garden']);
 });
 
 describe('a par2 that was folded in', () => {

@@ -1,0 +1,72 @@
+import { expect, test } from 'vitest';
+import { titleHashesOf } from '../../lib/merge/volume-sets.ts';
+import { planVolumes } from '../../lib/merge/volumes-plan.ts';
+import { areSeveralWorks } from '../../lib/merge/works.ts';
+import type { Family } from '../../lib/releases/family.ts';
+import { hex } from '../support/uploads.ts';
+import { family, ids } from './families.ts';
+
+const ALBUM = 'Fern Trio - Evening Songs (2016)';
+
+/** Each track is a counter and the number in its name: `2/4 3`. */
+function tracks(
+  written: string[],
+  { label = ALBUM, ...setting }: { label?: string; minute?: number; poster?: string } = {},
+) {
+  const subjects = written.map((each) => each.replace(/(\S+) (\d)/, `${label} [$1] "0$2 Song.mp3"`));
+  return family(
+    subjects.map((subject) => ({ subject })),
+    setting,
+  );
+}
+
+const host = () => tracks(['1/4 1', '2/4 2', '4/4 4']);
+const eachAlone = (written: string[], options = {}) =>
+  written.map((each, n) => tracks([each], { poster: hex(n), ...options }));
+
+test.each<[string, Family[]]>([
+  ['a fill', [host(), tracks(['1/1 3'], { minute: 90 })]],
+  ['a poster for each', eachAlone(['1/3 1', '2/3 2', '3/3 3'])],
+])('tracks are joined: %s', (_, pieces) => {
+  expect(new Set(pieces.flatMap(titleHashesOf)).size).toBe(1);
+  expect(planVolumes(pieces).map(({ join }) => ids(join))).toEqual([ids(pieces)]);
+});
+
+test.each<[string, Family[]]>([
+  ['a stranger’s fill', [host(), tracks(['1/1 3'], { minute: 90, poster: 'bo' })]],
+  ['a fill that is there already', [host(), tracks(['1/1 2'], { minute: 90 })]],
+  ['a fill that fits no gap', [host(), tracks(['1/1 5'], { minute: 90 })]],
+  ['a fill of more than is missing', [host(), tracks(['1/2 3', '2/2 3'], { minute: 90 })]],
+  ['a fill that came first', [tracks(['1/1 3'], { minute: -90 }), host()]],
+  ['a fill after three days', [host(), tracks(['1/1 3'], { minute: 72 * 60 })]],
+  ['a fill that fits two', [host(), host(), tracks(['1/1 3'], { minute: 90 })]],
+  ['a number twice', eachAlone(['1/3 1', '2/3 2', '2/3 3'])],
+  ['few of the numbers', eachAlone(['1/9 1', '2/9 2'])],
+  ['a pause between posters', [tracks(['1/2 1']), tracks(['2/2 2'], { minute: 90, poster: 'bo' })]],
+  ['a slogan', eachAlone(['1/2 1', '2/2 2'], { label: 'Music For Everybody' })],
+])('tracks stay apart: %s', (_, pieces) => {
+  expect(planVolumes(pieces)).toEqual([]);
+});
+
+const FILM = 'Alder.Creek.2018.720p-OWL.mkv';
+const listing = { largest: [{ name: FILM, size: 699_000 }], complete: false, payloadFiles: 1, payloadBytes: 699_000 };
+
+test.each<[boolean, string, object, number?, object?]>([
+  [true, 'a film', { yenc_name: FILM }],
+  [true, 'a whole archive of a film', { kind: 'rar', listing }],
+  [true, 'a video with a film’s Title', { listing: { ...listing, largest: [], videoTitle: FILM } }],
+  [false, 'a film with a small companion', { yenc_name: FILM }, 90_000],
+  [false, 'a volume', { kind: 'rar', listing: { ...listing, volume: 'first' } }],
+  [false, 'a track', { yenc_name: '01 Song (2016).mp3' }],
+  [
+    false,
+    'a film of a par2 set',
+    { yenc_name: FILM },
+    700_000,
+    { kind: 'par2', listing: { ...listing, payloadFiles: 2 } },
+  ],
+])('several works under random subjects, %s: the first is %s', (expected, _, probed, size, par2) => {
+  const sketches = [{ probed }, { size }, ...(par2 ? [{ size: 900, probed: par2 }] : [])];
+  const families = sketches.map((sketch, n) => family([{ subject: `[${n + 1}/3] "${hex(n)}"`, ...sketch }]));
+  expect(areSeveralWorks(families)).toBe(expected);
+});

@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { currentId } from '../lib/catalog/current-id.ts';
 import { change, withStore } from '../lib/cli/context.ts';
 import { releaseId } from '../lib/cli/values.ts';
 import { defineVerb, type Report } from '../lib/cli/verb.ts';
@@ -77,8 +78,9 @@ export default defineVerb<EditOptions>({
       throw new UsageError(
         'Say what to change: --password, --category, --list, --hide, --by-rules, --join or --delete',
       );
-    return withStore(call, 'current', (context) =>
-      options.delete ? remove(context, id) : edit(context, id, others, word),
-    );
+    return withStore(call, 'current', async (context) => {
+      const [first, ...rest] = await Promise.all([id, ...others].map((each) => currentId(context.db, each)));
+      return options.delete ? remove(context, first!) : edit(context, first!, rest, word);
+    });
   },
 });

@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { currentId } from '../lib/catalog/current-id.ts';
 import { change, withStore } from '../lib/cli/context.ts';
 import { releaseId } from '../lib/cli/values.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
@@ -34,7 +35,7 @@ export default defineVerb<{ reject?: boolean; reset?: boolean }>({
     const flag = reject ? 'reject' : 'reset';
     const wish = name === undefined ? flag : { give: name };
     return withStore(call, 'current', async (context) => {
-      const renaming = await change(context, (batch) => rename(batch, id, wish));
+      const renaming = await change(context, async (batch) => rename(batch, await currentId(batch.trx, id), wish));
       return { json: { ...renaming, dryRun }, text: describe(renaming, dryRun) };
     });
   },

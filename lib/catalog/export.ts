@@ -8,6 +8,7 @@ import { releaseIdOf } from '../lists.ts';
 import { type Family, hasArticles } from '../releases/family.ts';
 import { byMember, loadFamilies, noSuchRelease } from '../releases/load.ts';
 import { writeWhole } from '../whole-file.ts';
+import { currentId } from './current-id.ts';
 import { nzbOf, safeFileName } from './nzb.ts';
 import { catalogPages } from './pages.ts';
 
@@ -22,8 +23,9 @@ const PAGE_SIZE = 100;
 
 async function* selected(db: Db, { ids, hidden }: Selection): AsyncGenerator<Family> {
   if (ids.length > 0) {
-    const families = byMember(await loadFamilies(db, ids));
-    for (const id of ids) {
+    const current = await Promise.all(ids.map((id) => currentId(db, id)));
+    const families = byMember(await loadFamilies(db, current));
+    for (const id of current) {
       const family = families.get(id);
       if (!family) throw noSuchRelease(id);
       if (!hasArticles(family))

@@ -3,6 +3,7 @@ import type { Db, Row } from '../db/schema.ts';
 import { distinct } from '../lists.ts';
 import { rootIds } from '../releases/load.ts';
 import { numbersIn } from '../titles/search-terms.ts';
+import { currentId } from './current-id.ts';
 import type { Hit } from './filter.ts';
 import { groupNamer } from './group-names.ts';
 import { atOneMoment } from './snapshot.ts';
@@ -35,7 +36,7 @@ export function findListed(db: Db, id: number): Promise<Hit | undefined> {
     const entry = trx
       .selectFrom('catalog')
       .selectAll()
-      .where('release_id', '=', anyOf(await rootIds(trx, [id])));
+      .where('release_id', '=', anyOf(await rootIds(trx, [await currentId(trx, id)])));
     return (await hitsOf(trx, await entry.where('hidden', 'is', null).execute()))[0];
   });
 }

@@ -5,6 +5,7 @@ import { claimed } from '../releases/claims.ts';
 import { type Family, type Inspection, postedBytes, postedFrom } from '../releases/family.ts';
 import { bytesByExtension } from '../releases/listing.ts';
 import { groupsOf } from '../releases/release.ts';
+import { remembering } from '../remembering.ts';
 import { categoriesOf, type Clues } from '../titles/classify.ts';
 import {
   categoryTerm,
@@ -23,6 +24,11 @@ import type { Entry } from './entries.ts';
 const NEWS_SECONDS = 3 * DAY;
 /** A release that is crossposted further than this is found by the first of its groups. */
 const MAX_GROUPS = 20;
+
+/** An entry is worked out again at each probe and when it is read, nearly always under the same name. */
+const REMEMBERED_NAMES = 5000;
+const factsOf = remembering(REMEMBERED_NAMES, titleFacts);
+const wordsOf = remembering(REMEMBERED_NAMES, (name) => nameWords(name.slice(0, MAX_NAME_LENGTH)));
 
 function sourceOf({ root }: Family, { names }: Assessment): Entry['source'] {
   if (root.imported) return 'import';
@@ -48,11 +54,11 @@ function cluesOf(family: Family): Clues {
 
 /** The terms that follow from names: its own first, then any others that it is found by. */
 export function nameTerms(names: string[], clues: Clues = {}): { category: number; terms: string[] } {
-  const all = (names.length > 0 ? names : ['']).map(titleFacts);
+  const all = (names.length > 0 ? names : ['']).map(factsOf);
   // A bare title says less of what a release is than the file's name inside it.
   const facts = all.find(({ isPlainlyNumbered, height, codec }) => isPlainlyNumbered || (height ?? codec)) ?? all[0]!;
   const categories = categoriesOf(facts, clues);
-  const words = names.flatMap((name) => nameWords(name.slice(0, MAX_NAME_LENGTH)));
+  const words = names.flatMap(wordsOf);
   return {
     category: categories[0]!,
     terms: distinct([...categories.map(categoryTerm), ...words, ...numberingTerms(facts)]),

@@ -65,6 +65,7 @@ function pausedJobs({ jobs }: Pick<Status, 'jobs'>): Concern[] {
     return missesPosts ? { problem, remedy: 'raise that setting, or scan fewer groups' } : [];
   });
 }
+
 function laggingScan({ jobs, groups, laggingCount }: Status): Concern[] {
   const scan = jobs.find(({ verb }) => verb === 'scan');
   // A scan that does not run, or is paused, is told of already, and explains any lag.

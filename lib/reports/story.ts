@@ -1,4 +1,5 @@
 import { describeStretch } from '../assemble/fate.ts';
+import { currentId } from '../catalog/current-id.ts';
 import { groupNamer } from '../catalog/group-names.ts';
 import { anyOf } from '../db/bulk.ts';
 import { describeClass } from '../db/pending-class.ts';
@@ -132,7 +133,7 @@ async function historyOf(db: Db, family: Family): Promise<Pick<Story, 'probes' |
 
 /** The story of the release that goes, or once went, by this id. */
 export async function loadStory(db: Db, id: number): Promise<Story | null> {
-  const [family] = await loadFamilies(db, [id]);
+  const [family] = await loadFamilies(db, [await currentId(db, id)]);
   if (!family) return null;
   const { members, files } = family;
   const groupIds = members.flatMap(groupsOf);

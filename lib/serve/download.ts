@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import { deflateRaw, inflateRawSync } from 'node:zlib';
 import pLimit from 'p-limit';
+import { currentId } from '../catalog/current-id.ts';
 import { nzbOf, safeFileName } from '../catalog/nzb.ts';
 import { atOneMoment } from '../catalog/snapshot.ts';
 import type { Db } from '../db/schema.ts';
@@ -32,7 +33,7 @@ function attachment(fileName: string): string {
 
 async function pack(db: Db, id: number, hidden: boolean): Promise<PackedNzb> {
   const nzb = await atOneMoment(db, async (trx) => {
-    const [family] = await loadFamilies(trx, [id]);
+    const [family] = await loadFamilies(trx, [await currentId(trx, id)]);
     if (!family || !(hidden ? hasArticles(family) : family.entry?.hidden === null))
       throw new ApiError('no-such-item', 'No such item');
     return nzbOf(trx, family);

@@ -3,7 +3,7 @@ import { Providers } from '../provider/providers.ts';
 import type { ArticlesByFile } from '../releases/chunks.ts';
 import { type Family, familyOf } from '../releases/family.ts';
 import { articlesOf } from '../releases/postings.ts';
-import { type Ask, type Inquiry, STEPS, survey, type Survey } from './survey.ts';
+import { type PresenceQuestion, type Inquiry, STEPS, survey, type Survey } from './survey.ts';
 
 /** What a check found of a release. */
 export interface Checked extends Survey {
@@ -20,8 +20,8 @@ const MAX_POSTINGS = 8;
  * now, only a body proves anything. Bodies are dear, so the first few decide.
  */
 async function howToAsk(providers: Providers, family: Family): Promise<Inquiry> {
-  const stat: Ask = ({ messageId }) => providers.stat(messageId);
-  const body: Ask = (article) => providers.hasBody(article);
+  const stat: PresenceQuestion = ({ messageId }) => providers.stat(messageId);
+  const body: PresenceQuestion = (article) => providers.hasBody(article);
   const refused = family.files.flatMap(({ posted, inspections }) =>
     posted.samples.filter(({ part }) =>
       inspections.some((found) => found.part === part && found.outcome === 'missing'),
@@ -41,7 +41,9 @@ export async function checkPostings(
   for (let tried = 1; ; tried++) {
     const family =
       dead.length + (stored.check?.dead.length ?? 0) > 0 ? familyOf(stored.members, stored.inspections, dead) : stored;
-    const own = family.files.flatMap((file) => articlesOf(file, articles).map((article) => ({ ...article, file })));
+    const own = family.files.flatMap((file) =>
+      articlesOf(file, articles).map(({ part, bytes, messageId }) => ({ part, bytes, messageId, file })),
+    );
     const found = await survey(family, own, await howToAsk(providers, family));
     const replaceable = family.payload.filter(({ copies }) => copies.length > 0);
     if (found.verdict !== 'gone' || replaceable.length === 0 || tried === MAX_POSTINGS)

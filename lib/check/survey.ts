@@ -21,12 +21,12 @@ export interface FileArticle extends Article {
 
 /** How to ask for an article of the payload and for one of a par2 file, and in which steps. */
 export interface Inquiry {
-  askPayload: Ask;
-  askPar2: Ask;
+  askPayload: PresenceQuestion;
+  askPar2: PresenceQuestion;
   steps: number[];
 }
 
-export type Ask = (article: Article) => Promise<Presence>;
+export type PresenceQuestion = (article: Article) => Promise<Presence>;
 
 export interface Survey {
   /** `unknown`: too much is missing, but a provider that may have it could not be asked. */
@@ -61,7 +61,7 @@ export async function survey(
   const lost: LostParts = new Map();
   let [missing, isInDoubt] = [0, false];
 
-  async function askFor(some: FileArticle[], ask: Ask): Promise<number> {
+  async function askFor(some: FileArticle[], ask: PresenceQuestion): Promise<number> {
     const answers = await Promise.all(some.map(ask));
     const lacking = some.filter((_, index) => answers[index] !== 'there');
     for (const { file, part } of lacking) getOrSet(lost, file, []).push(part);

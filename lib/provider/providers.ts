@@ -1,7 +1,7 @@
 import type { Purpose } from '../db/tables/jobs.ts';
 import { Job } from '../jobs/job.ts';
 import type { NewsClient } from '../nntp/client.ts';
-import { ServerFailure } from '../nntp/errors.ts';
+import { ReplyError, ServerFailure } from '../nntp/errors.ts';
 import { firstProvider } from '../settings.ts';
 import { OutOfAllowance } from './allowance.ts';
 import { Provider, type Traffic } from './provider.ts';
@@ -57,7 +57,7 @@ export class Providers {
   /** What one provider says, whatever the others have. */
   async statAt(provider: Provider, messageId: string): Promise<Presence> {
     const found = await this.ask(provider, 'finishing', STAT_BYTES, (client) => client.stat(messageId));
-    return presenceOf({ found, isSure: found !== undefined });
+    return presenceOf({ found: found === true, isSure: found === false });
   }
 
   /** As `stat`, for a provider whose word needs proof. */
@@ -66,8 +66,8 @@ export class Providers {
   }
 
   /**
-   * A provider that is down or out of allowance is passed over. Where that leaves none, this throws `OutOfAllowance`
-   * or the first failure.
+   * A provider that is down, is out of allowance or cannot answer this question is passed over. Where that leaves none,
+   * this throws the first such reply, or `OutOfAllowance`, or the first provider's failure.
    */
   private async askInTurn<T>(
     purpose: Purpose,
@@ -75,13 +75,16 @@ export class Providers {
     question: (client: NewsClient) => Promise<T | null>,
   ): Promise<{ found: T | null; isSure: boolean }> {
     let answers = 0;
+    let oddReply: ReplyError | undefined;
     for (const provider of [this.first, ...this.further]) {
       this.hasAskedFurther ||= provider !== this.first;
       const found = await this.ask(provider, purpose, Math.max(1, bytes), question);
-      if (found) return { found, isSure: true };
-      if (found !== undefined) answers++;
+      if (found instanceof ReplyError) oddReply ??= found;
+      else if (found) return { found, isSure: true };
+      else if (found !== undefined) answers++;
     }
     if (answers > 0) return { found: null, isSure: answers === this.all.length };
+    if (oddReply) throw oddReply;
     throw this.all.some(({ failure }) => !failure) ? new OutOfAllowance(purpose) : this.first.failure;
   }
 
@@ -91,7 +94,7 @@ export class Providers {
     purpose: Purpose,
     bytes: number,
     question: (client: NewsClient) => Promise<T>,
-  ): Promise<T | undefined> {
+  ): Promise<T | ReplyError | undefined> {
     const share = `${provider.settings.number} ${purpose}` as const;
     if (provider.failure || this.spent.has(share)) return undefined;
     if ((await provider.allowance.grant(purpose, 1, bytes)) === 0) {
@@ -101,6 +104,7 @@ export class Providers {
     try {
       return await question(await provider.client());
     } catch (error) {
+      if (error instanceof ReplyError) return error;
       provider.fail(error);
       return undefined;
     } finally {

@@ -2,7 +2,7 @@ import { largestOf, sumOf } from '../lists.ts';
 import { AUDIO, extensionOf } from '../names/extensions.ts';
 import { isPar2, roleOf, volumeNumber } from '../names/files.ts';
 import { episodeIn, hasVideoMark } from '../names/tags.ts';
-import { areConsecutive, type CounterHole, counterOf } from './counter-holes.ts';
+import { areConsecutive, type CounterHole, holesOf } from './counter-holes.ts';
 import { exactSize, type Family, type KnownFile, SIZE_TOLERANCE } from './family.ts';
 import { bytesOf, type Protection, protectionOf, stemOfFile } from './own-par2.ts';
 
@@ -149,7 +149,7 @@ function byNumbers({ inspections }: Family, payload: KnownFile[], holes: Counter
 }
 
 export function absentFiles(family: Family): Absent {
-  const counter = counterOf(family);
+  const counter = holesOf(family);
   const { holes = [], fills = 0 } = counter ?? {};
   const files = Math.max(0, sumOf(holes, (hole) => hole.files) - fills);
   if (family.payload.length === 0) return { files, ...NOTHING };

@@ -8,7 +8,7 @@ export interface CounterHole {
   after: KnownFile | undefined;
 }
 
-export interface FileCounter {
+export interface CounterHoles {
   holes: CounterHole[];
   /** The payload files that came under another counter, and may fill holes. */
   fills: number;
@@ -16,8 +16,8 @@ export interface FileCounter {
 
 const placeOf = ({ posted }: KnownFile): number => posted.about.fileIndex ?? 0;
 
-/** The counter of a release's largest file. Null where it has none. */
-export function counterOf({ files }: Family): FileCounter | null {
+/** In the counter of a release's largest file. Null where that has none. */
+export function holesOf({ files }: Family): CounterHoles | null {
   const counted = files.filter(({ posted }) => !posted.echoes);
   const total = maxBy(counted, ({ sidecar, size }) => (sidecar ? 0 : size))?.posted.about.fileTotal;
   if (!total) return null;

@@ -1,22 +1,26 @@
 import { largestOf } from '../lists.ts';
 import { extensionOf, VIDEO } from '../names/extensions.ts';
+import { roleOf } from '../names/files.ts';
 import { episodeIn } from '../names/tags.ts';
 import type { Family } from './family.ts';
+import { protectionOf } from './own-par2.ts';
 
-const PROGRAM = /\.(?:exe|scr|com|pif|bat|cmd|msi|lnk|vbs|vbe|js|jse|wsf|hta|ps1|jar|apk)$/i;
+/** A name that ends in a web address is none. */
+const PROGRAM = /\.(?:exe|scr|(?<!www\.[\w-]{1,63}\.)com|pif|bat|cmd|msi|lnk|vbs|vbe|js|jse|wsf|hta|ps1|jar|apk)$/i;
 /** Software has `DVD` and `x264` in its names too, but hardly a resolution, or a year ahead of its source. */
 const FILM =
-  /(?<![a-z\d])(?:\d{3,4}[pi]|(?:19|20)\d\d\b.*(?:rip|blu-?ray|web-?dl|hdtv|xvid|[xh]\.?26[45]))(?![a-z\d])/i;
+  /(?<![a-z\d])(?:\d{3,4}[pi]|(?:19|20)\d\d\b.*(?:(?:dvd|b[dr]|web|hd|tv|cam)-?rip|blu-?ray|web-?dl|hdtv|xvid|[xh]\.?26[45]))(?![a-z\d])/i;
 
-/** The name of the payload's largest file: inside the archive, where a probe has listed that. */
-function mainFileName({ payload, inspections }: Family): string {
-  const listed = inspections.flatMap(({ kind, listing }) => (kind === 'par2' ? [] : (listing?.largest[0] ?? [])));
-  const posted = largestOf(payload);
-  const inside = largestOf(listed);
+/** The name that the payload's largest file has once it is downloaded, renamed by par2 and unpacked. */
+function mainFileName(family: Family): string {
+  const posted = largestOf(family.payload);
+  if (!posted) return '';
+  const listings = family.inspections.flatMap(({ kind, listing }) => (kind !== 'par2' && listing) || []);
+  const inside = largestOf(listings.flatMap(({ inner, largest }) => inner?.largest[0] ?? largest[0] ?? []));
   // A listing that is cut short may show only a small tool ahead of the video.
-  return inside && posted && inside.size >= posted.size / 4
-    ? inside.name
-    : (posted?.start?.yenc_name ?? posted?.name ?? '');
+  if (inside && inside.size >= posted.size / 4) return inside.name;
+  const names = [protectionOf(family).mainSet?.largest[0]?.name, posted.start?.yenc_name, posted.name];
+  return names.find((name) => name && (roleOf(name) !== 'unknown' || PROGRAM.test(name))) ?? '';
 }
 
 /** Whether a release is a program that passes for a video. */

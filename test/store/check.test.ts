@@ -1,9 +1,10 @@
 import { describe, expect, test } from 'vitest';
+import { par2Set } from '../../lib/demo/packing.ts';
 import { post } from '../../lib/demo/posting.ts';
 import { articlesOf, episode, episodes, header, listed, whole } from '../support/feeds.ts';
 import { setUp } from '../support/indexer.ts';
 import { on, record, say, type Trait } from '../support/server.ts';
-import { at, file, plainFiles } from '../support/uploads.ts';
+import { at, file, hex, plainFiles } from '../support/uploads.ts';
 
 const TITLE = 'Quiet.Mill.2020.1080p.WEB.h264-WREN';
 
@@ -89,7 +90,17 @@ describe('repairable', () => {
   });
 });
 
+test('a program is known by the name that its par2 set gives it', async () => {
+  const program = file('Salt.Voyage.S01E02.720p.WEB-OWL.exe');
+  const files = [...par2Set(hex(1), [program], 1), { ...program, name: hex(1) }];
+  const { indexer } = await setUp(post(files, { at: at(0) }));
+  await indexer.work();
+  expect(await hiddenAs(indexer)).toEqual(['program']);
+});
+
 test.each([
+  ['Fern.Rally.2004.RIP-OWL.exe', null],
+  ['Quiet.Mill.2020.1080p.WEB.h264-www.example.com', null],
   ['Salt.Voyage.S01E02.720p.WEB-OWL.exe', 'program'],
   ['Quiet Mill.mkv.scr', 'program'],
   ['Quiet.Mill.2020.DVDRip.XviD-OWL.lnk', 'program'],

@@ -45,7 +45,7 @@ test('a store of format 1 is refused until it is migrated, and then opens whole'
   await indexer.text('migrate');
   for (const [table, rows] of Object.entries(manifest.tables)) {
     // Counters and search terms are derived, and migrations add to the queues.
-    if (['counters', 'search_terms', 'tasks', 'memos'].includes(table)) continue;
+    if (['counters', 'search_terms', 'tasks', 'probe_candidates', 'memos'].includes(table)) continue;
     expect([table, await indexer.count(table === 'troubles' ? 'failures' : table)]).toEqual([table, rows]);
   }
   for (const backfills of [[], ['pending:classes', 'readable']]) {

@@ -35,6 +35,12 @@ test('it fills in the bodies and STATs that the first lacks, within limits of it
   expect(await indexer.count('provider_usage where provider = 2 and bytes > 10000')).toBeGreaterThan(0);
 });
 
+test('it is asked for an article that the first cannot answer for', async () => {
+  const { indexer, uploads } = await twoProviders([on(BODY, say('501 syntax error'))], []);
+  await indexer.work();
+  expect(await listed(indexer)).toEqual(whole(uploads));
+});
+
 test("the first one's outage fails the run, and does not stop the other", async () => {
   const { indexer, uploads } = await twoProviders([on(BODY, say('482 download quota exceeded'))], []);
   expect(await indexer.attempt('run')).toMatchObject({ code: 1, err: expect.stringMatching(/^.*quota.*NNTP_URL .*$/) });

@@ -12,8 +12,9 @@ import type { ClassRecord } from '../learning/records.ts';
 import { idOf } from '../lists.ts';
 import { assess } from '../releases/assess.ts';
 import { loadBlocks } from '../releases/blocks.ts';
-import type { Need, Target } from '../releases/ladder.ts';
+import type { Need } from '../releases/ladder.ts';
 import { byMember, loadFamilies } from '../releases/load.ts';
+import type { Target } from '../releases/target.ts';
 
 /** A row that this job holds the lease of. */
 export interface Claimed {

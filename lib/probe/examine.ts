@@ -6,7 +6,7 @@ import { readStoredSevenZipTail } from '../formats/sevenzip-tail.ts';
 import { decodeYenc, type YencPart } from '../formats/yenc.ts';
 import { largestOf } from '../lists.ts';
 import { roleOf } from '../names/files.ts';
-import type { Target } from '../releases/ladder.ts';
+import type { Target } from '../releases/target.ts';
 import type { Article } from '../releases/posted-file.ts';
 
 /** What one probe found, before it is stored. It keeps nothing of the bodies. */

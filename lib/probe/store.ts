@@ -6,7 +6,7 @@ import type { Batch } from '../learning/batch.ts';
 import { partition, releaseIdOf } from '../lists.ts';
 import { randomStemOf } from '../names/files.ts';
 import { isVolumeName, WEIGHTY_SHARE } from '../releases/archives.ts';
-import type { Target } from '../releases/ladder.ts';
+import type { Target } from '../releases/target.ts';
 import { groupsOf, MAX_INTEGER } from '../releases/release.ts';
 import { addDescribed, loadSets, MAX_SET_FILES, type Par2Set } from '../releases/sets.ts';
 import { isStretch } from '../releases/stretch.ts';

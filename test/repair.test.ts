@@ -144,6 +144,17 @@ describe('a file that the counter misses', () => {
   ])('is %s', (_, sketches, isListed) => expect(downloads(sketches as Sketch[])).toBe(isListed));
 });
 
+test.each([
+  ['Ann Reed - Salt (2011).m4b', undefined],
+  ['12 Alders (1997).mkv', undefined],
+  [
+    'Fern Quartet - Low Tide.rar',
+    { kind: 'rar', listing: { largest: [], complete: false, payloadBytes: 20 * ARTICLE } },
+  ],
+])('%s is one work, and is not held to a counter that it shares', (name, probed) => {
+  expect(downloads([{ name, articles: 20, probed } as Sketch, gone(film()), gone(film())])).toBe(true);
+});
+
 describe('an upload that is whole stays listed', () => {
   test('where its par2 set lists what is inside the archive', () => {
     const inside = range(1, 12).map((n) => ({ name: `${n}.flac`, articles: 2.2 }));

@@ -16,7 +16,7 @@ const WAIT_MS = 120_000;
 const MAX_PATH_BYTES = 103;
 
 type Question = [text: string, parameters: readonly unknown[]];
-type Answer = { result: unknown } | { error: { message: string; code: string } };
+type HostReply = { result: unknown } | { error: { message: string; code: string } };
 
 const send = (socket: Socket, message: unknown): void =>
   void socket.write(`${serialize(message).toString('base64')}\n`);
@@ -55,8 +55,8 @@ export class Host {
       try {
         for await (const [text, parameters] of questions) {
           const answer = await query(text, parameters).then(
-            (result): Answer => ({ result }),
-            (error: unknown): Answer => ({ error: { message: messageOf(error), code: codeOf(error) } }),
+            (result): HostReply => ({ result }),
+            (error: unknown): HostReply => ({ error: { message: messageOf(error), code: codeOf(error) } }),
           );
           send(socket, answer);
         }
@@ -77,8 +77,8 @@ export class Host {
 export async function visit(path: string): Promise<Session | null> {
   if (Buffer.byteLength(path) > MAX_PATH_BYTES) return null;
   const socket = connect(path).on('error', () => {});
-  const answers = messagesOf<Answer>(socket.setTimeout(WAIT_MS, () => socket.destroy()));
-  const next = (): Promise<Answer | undefined> =>
+  const answers = messagesOf<HostReply>(socket.setTimeout(WAIT_MS, () => socket.destroy()));
+  const next = (): Promise<HostReply | undefined> =>
     answers.next().then(
       ({ value }) => value,
       () => undefined,

@@ -12,12 +12,12 @@ export interface PoolOptions {
 }
 
 /** Talks to the server for one request. After a setback it is run again, on another connection. */
-type Exchange<T> = (connection: Connection, dialect: Dialect) => Promise<T>;
+type Conversation<T> = (connection: Connection, dialect: Dialect) => Promise<T>;
 
 interface QueuedRequest {
   weight: number;
   attempts: number;
-  run: Exchange<void>;
+  run: Conversation<void>;
   reject: (error: unknown) => void;
 }
 
@@ -64,10 +64,10 @@ export class Pool {
     return [...this.lines].reduce((sum, line) => sum + line.connection.bytesRead, this.bytesOfClosedLines);
   }
 
-  request<T>(weight: number, exchange: Exchange<T>): Promise<T> {
+  request<T>(weight: number, conversation: Conversation<T>): Promise<T> {
     if (this.stopped) return Promise.reject(this.stopped.reason);
     return new Promise((resolve, reject) => {
-      const run: Exchange<void> = async (connection, dialect) => resolve(await exchange(connection, dialect));
+      const run: Conversation<void> = async (connection, dialect) => resolve(await conversation(connection, dialect));
       const request = { weight, attempts: 0, run, reject };
       this.unsettled.add(request);
       this.queue.push(request);

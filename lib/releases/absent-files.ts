@@ -1,9 +1,10 @@
 import { largestOf, sumOf } from '../lists.ts';
 import { AUDIO, extensionOf } from '../names/extensions.ts';
 import { isPar2, roleOf, volumeNumber } from '../names/files.ts';
+import { isOneOfASet } from '../names/release-title.ts';
 import { episodeIn, hasVideoMark } from '../names/tags.ts';
 import { areConsecutive, type CounterHole, holesOf } from './counter-holes.ts';
-import { exactSize, type Family, type KnownFile, SIZE_TOLERANCE } from './family.ts';
+import { exactSize, type Family, isAboutSize, type KnownFile, SIZE_TOLERANCE } from './family.ts';
 import { bytesOf, type Protection, protectionOf, stemOfFile } from './own-par2.ts';
 
 // Which of a release's files never turned up. A par2 set's list decides; failing that, volume numbers and the counter.
@@ -24,8 +25,7 @@ const SAME_SIZE = 0.005;
 /** An upload has no more recovery volumes and notes than this. A counter that misses more counts other sets too. */
 const MAX_SIDECARS = 40;
 /** A stem that says that its file is one of several. */
-const PIECE =
-  /(?<![a-z])(?:sample|(?:cd|dis[ck]|dvd|part|pt)[ ._-]?\d\d?)(?![a-z\d])|^\d{1,3}[ ._-]+\D|[ ._-]\d{1,3}$/i;
+const PIECE = /(?<![a-z])(?:sample|(?:cd|dis[ck]|dvd|part|pt)[ ._-]?\d\d?)(?![a-z\d])|[ ._-]\d{1,3}$/i;
 const FIRST_TRACK = /^0{0,2}1[ ._-]+\D/;
 
 /** The volumes of the payload's archive, where their names number them from 1. */
@@ -74,7 +74,8 @@ function lacksVolume(payload: KnownFile[], volumes: Volumes | null): boolean {
 function isPiece(file: KnownFile): boolean {
   const [stem, title] = [stemOfFile(file), file.posted.about.name];
   const isEpisodeOfPack = !!title && episodeIn(stem) !== undefined && episodeIn(title) === undefined;
-  return (PIECE.test(stem) && !hasVideoMark(stem)) || /sample/i.test(file.name ?? '') || isEpisodeOfPack;
+  const isNumbered = PIECE.test(stem) || isOneOfASet(file.name ?? '');
+  return (isNumbered && !hasVideoMark(stem)) || /sample/i.test(file.name ?? '') || isEpisodeOfPack;
 }
 
 function showsItsEnd(volumes: Volumes): boolean {
@@ -88,7 +89,10 @@ function isOneWork(payload: KnownFile[], main: KnownFile): boolean {
   const goesWithMain = (file: KnownFile): boolean =>
     file.role !== 'volume' && file.role !== 'archive' && stemOfFile(file).startsWith(stemOfFile(main));
   if (!payload.every((file) => file === main || goesWithMain(file))) return false;
-  return main.role === 'payload' ? !AUDIO.has(extensionOf(main.name!)) : !!main.start?.listing?.complete;
+  if (main.role === 'payload') return !isOneOfASet(main.name!);
+  // A first article seldom shows an archive's end, but it may list all that the archive has room for.
+  const listing = main.start?.listing;
+  return !!listing && (listing.complete || (!listing.volume && isAboutSize(main, listing.payloadBytes)));
 }
 
 /** Recovery volumes lie between two par2 files of one set, and an nfo or the like before the first track. */

@@ -1,6 +1,6 @@
 import type { Row } from '../db/schema.ts';
 import { groupBy, sumOf } from '../lists.ts';
-import { type FileRole, isPar2, isSidecar, roleOf } from '../names/files.ts';
+import { type FileRole, isPar2, isSidecar, MIN_GALLERY, roleOf } from '../names/files.ts';
 import { MB } from '../units.ts';
 import type { CheckRecord } from './checks.ts';
 import type { Claim } from './claims.ts';
@@ -62,8 +62,6 @@ export const SIZE_TOLERANCE = 0.04;
 const HEADER_BYTES = 1500;
 /** A larger "nfo" is a payload in disguise. */
 const MAX_SIDECAR_BYTES = 20 * MB;
-/** With nothing else beside them, this many images are the upload, not its cover. */
-const MIN_GALLERY = 4;
 
 /** Names lie, so the contents have the last word. */
 function roleByContents(named: FileRole, size: number, start: Inspection | undefined): FileRole {

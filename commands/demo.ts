@@ -11,14 +11,13 @@ import { describeTour } from '../lib/demo/screen.ts';
 import { SampleServer } from '../lib/demo/server.ts';
 import { takeTour, type Tour } from '../lib/demo/tour.ts';
 import type { Context } from '../lib/jobs/job.ts';
-import { page } from '../lib/serve/page/page.ts';
 import { listen } from '../lib/serve/server.ts';
 
 /** The key is made for this one run, and opens nothing but the sample. */
 async function serveUntilStopped(context: Context, call: Call, tour: Tour): Promise<null> {
   const key = randomBytes(6).toString('hex');
   const access = { holders: [{ name: 'demo', key }], publicUrl: null };
-  const { url, close } = await listen(context, access, { host: '127.0.0.1', port: 0, page });
+  const { url, close } = await listen(context, access, { host: '127.0.0.1', port: 0 });
   const invitation = `Open ${url}/ and give the key ${key}. Ctrl-C ends the demo.`;
   call.print({ json: { ...tour, url, key }, text: `${describeTour(tour)}\n\n${invitation}` });
   if (!call.signal.aborted) await once(call.signal, 'abort');

@@ -3,7 +3,6 @@ import { InvalidArgumentError, Option } from 'commander';
 import { withStore } from '../lib/cli/context.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
 import { accessFrom } from '../lib/serve/access.ts';
-import { page } from '../lib/serve/page/page.ts';
 import { listen } from '../lib/serve/server.ts';
 import { loadSettings } from '../lib/settings.ts';
 
@@ -24,7 +23,7 @@ export default defineVerb<{ port: number; host: string }>({
     const { host, port, quiet } = call.options;
     const log = quiet ? undefined : call.terminal.err;
     return withStore(call, 'reading', async (context) => {
-      const { url, close } = await listen(context, access, { host, port, page, log });
+      const { url, close } = await listen(context, access, { host, port, log });
       call.print({ json: { url }, text: `Serving the Newznab API at ${url}/api\nThe page is at ${url}/` });
       if (!call.signal.aborted) await once(call.signal, 'abort');
       await close();

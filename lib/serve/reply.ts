@@ -17,7 +17,6 @@ const ERRORS = {
   'missing-parameter': { code: 200, status: 400 },
   'wrong-parameter': { code: 201, status: 400 },
   'no-such-function': { code: 202, status: 400 },
-  'no-such-path': { code: 202, status: 404 },
   'wrong-method': { code: 203, status: 405 },
   'no-such-item': { code: 300, status: 404 },
   busy: { code: 500, status: 429 },

@@ -8,14 +8,12 @@ import { answerApi } from './api.ts';
 import { Downloads } from './download.ts';
 import { Guesses } from './guesses.ts';
 import { logLine } from './log.ts';
+import { page } from './page/page.ts';
 import { ApiError, asApiError, errorReply, type HttpReply } from './reply.ts';
-import type { Handler } from './visit.ts';
 
-export interface ServerOptions {
+export interface ListenOptions {
   host: string;
   port: number;
-  /** Answers whatever is not for `/api`. */
-  page?: Handler;
   /** Takes a line for each request. */
   log?: (line: string) => void;
   /** A client that takes nothing of a download for this long is cut off. */
@@ -35,8 +33,6 @@ const STALL_MS = 120_000;
 /** How long answers under way may take once we are told to stop. */
 const DRAIN_MS = 3000;
 const HEADERS = { 'Cache-Control': 'no-store', 'X-Content-Type-Options': 'nosniff' };
-
-const noPage: Handler = () => Promise.reject(new ApiError('no-such-path', 'The API is at /api'));
 
 function urlOf(server: Server): string {
   const { address, port } = server.address() as AddressInfo;
@@ -82,8 +78,8 @@ async function stop(server: Server): Promise<void> {
   clearTimeout(cutOff);
 }
 
-export async function listen(context: Context, access: Access, options: ServerOptions): Promise<Listener> {
-  const { host, port, page = noPage, log, stallMs = STALL_MS } = options;
+export async function listen(context: Context, access: Access, options: ListenOptions): Promise<Listener> {
+  const { host, port, log, stallMs = STALL_MS } = options;
   const server = createServer({ requestTimeout: REQUEST_MS });
   await once(server.listen(port, host), 'listening').catch((error: unknown) => {
     throw new Failure(`Cannot listen on ${host}, port ${port} (${messageOf(error)}): give another --port or --host`);

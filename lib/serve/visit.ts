@@ -14,5 +14,3 @@ export interface Visit {
   /** A listed release's NZB, or with `hidden` any that has articles. It throws an `ApiError` if there is none. */
   download: (id: number, options?: { hidden: boolean }) => Promise<HttpReply>;
 }
-
-export type Handler = (visit: Visit) => Promise<HttpReply>;

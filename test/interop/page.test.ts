@@ -4,8 +4,9 @@ import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { post } from '../../lib/demo/posting.ts';
 import { articlesOf, episodes } from '../support/feeds.ts';
+import { serve } from '../store/newznab-fixtures.ts';
 import { idsOf, Indexer, readNzb, scratch, setUp } from '../support/indexer.ts';
-import { HOSTILE_NAME, KEY, servePage } from '../support/page.ts';
+import { HOSTILE_NAME, KEY } from '../support/page.ts';
 import { at, file, hex, plainFiles } from '../support/uploads.ts';
 
 const [PHONE, DESKTOP] = [
@@ -62,7 +63,7 @@ async function served() {
   await indexer.work();
   const { id } = (await indexer.json('show', 'Cedar')).release;
   await indexer.text('rename', id, HOSTILE_NAME);
-  return { ...(await servePage(indexer)), hostileId: id };
+  return { ...(await serve(indexer)), hostileId: id };
 }
 
 const namesOn = (tab) => tab.locator('.hits .name').allTextContents();

@@ -200,7 +200,6 @@ test("wrong requests get Newznab's errors", async () => {
     't=get&id=999999999999999': [404, 300],
   };
   for (const [query, expected] of Object.entries(errors)) expect(await errorIn(ask(query)), query).toEqual(expected);
-  expect(await errorIn(fetch(`${url}/`))).toEqual([404, 202]);
   expect(await errorIn(fetch(`${url}/api?t=caps`, { method: 'POST' }))).toEqual([405, 203]);
   expect(await titles('t=search&q=null%00%ff%22%7B&maxage=999999999999999&minsize=999999999999999')).toEqual([]);
   expect(warnings).toEqual([]);

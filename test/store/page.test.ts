@@ -2,8 +2,9 @@ import { expect, test } from 'vitest';
 import { post } from '../../lib/demo/posting.ts';
 import { articlesOf, episodes } from '../support/feeds.ts';
 import { emptyIndexer, idsOf, readNzb, setUp } from '../support/indexer.ts';
-import { cookieFor, giveKey, HOSTILE_NAME, KEY, servePage } from '../support/page.ts';
+import { cookieFor, giveKey, HOSTILE_NAME, KEY } from '../support/page.ts';
 import { at, file, hex } from '../support/uploads.ts';
+import { serve } from './newznab-fixtures.ts';
 
 const UPLOADS = episodes(3);
 const PATHS = ['/', '/?show=also', '/release?id=1', '/nzb?id=1', '/status'];
@@ -13,7 +14,7 @@ const hitsIn = (markup: string) => markup.split('class="name"').length - 1;
 async function served(more = []) {
   const { indexer } = await setUp([...articlesOf(UPLOADS), ...post([file(hex(1))], { at: at(200) }), ...more]);
   await indexer.work();
-  const { url, lines: log } = await servePage(indexer);
+  const { url, lines: log } = await serve(indexer);
   const headers = await cookieFor(url);
   const get = (path: string) => fetch(url + path, { headers });
   return { indexer, url, log, get, read: async (path: string) => (await get(path)).text() };
@@ -48,11 +49,11 @@ test('the key leads on to what was asked for, and is in no cookie, page or log l
 
 test("a cookie is one person's, and lapses with their key", async () => {
   const indexer = await emptyIndexer();
-  const both = await servePage(indexer, { API_KEY_ALICE: 'alices-key' });
+  const both = await serve(indexer, { API_KEY_ALICE: 'alices-key' });
   const headers = await cookieFor(both.url, 'alices-key');
   expect((await fetch(`${both.url}/status`, { headers })).status).toBe(200);
   await expect.poll(() => both.lines.at(-1)).toMatch(/alice.*\/status/);
-  expect((await fetch(`${(await servePage(indexer)).url}/status`, { headers })).status).toBe(401);
+  expect((await fetch(`${(await serve(indexer)).url}/status`, { headers })).status).toBe(401);
 });
 
 test('hidden and unnamed releases are found on request, and a hidden one can be downloaded', async () => {

@@ -1,11 +1,7 @@
-import { page } from '../../lib/serve/page/page.ts';
-import { API_KEY, serve } from '../store/newznab-fixtures.ts';
-import type { Indexer } from './indexer.ts';
+import { API_KEY } from '../store/newznab-fixtures.ts';
 
 export const KEY = API_KEY;
 export const HOSTILE_NAME = '<img src=x onerror=alert(1)> & "Quotes" \u202evkm.exe';
-
-export const servePage = (indexer: Indexer, settings = {}) => serve(indexer, settings, undefined, { page });
 
 export const giveKey = (url: string, key: string, headers = {}) =>
   fetch(url, { method: 'POST', body: new URLSearchParams({ key }), headers, redirect: 'manual' });

@@ -18,7 +18,7 @@ export type Form = Partial<Record<Field, string>>;
 type Choice = [value: string, label: string];
 
 const SHOWN: [Filter['hidden'] & string, string][] = [
-  ['also', 'All'],
+  ['also', 'Listed or not'],
   ['only', 'Not listed'],
   ...HIDDEN_REASONS.map((reason): [Hidden, string] => [
     reason,

@@ -57,9 +57,18 @@ function counterClosingAt(subject: string, close: number, opener: number): PartC
   };
 }
 
+/** `yEnc (1 of 9)`, `yEnc ( 1/9 )`, `yEnc 500000 [1/9]`. Unread, each such article would pass for a whole file. */
+const LOOSE_COUNTER = /(?<=yEnc (?:\d{1,15} )?)[[(] ?(\d{1,9})(?: ?\/ ?| of )(\d{1,9}) ?[\])]$/;
+
+function looseCounter(subject: string): PartCounter | null {
+  const last = subject.charCodeAt(subject.length - 1);
+  const found = last === CLOSE_ROUND || last === CLOSE_SQUARE ? LOOSE_COUNTER.exec(subject) : null;
+  return found && { start: found.index, end: subject.length, part: Number(found[1]), parts: Number(found[2]) };
+}
+
 /**
  * The last `(p/P)` of a subject, or `[p/P]` right after "yEnc". The numbers are as written: either may be 0, and the
- * part may exceed the total. This runs on every header, hence no regular expression.
+ * part may exceed the total. This runs on every header, hence no regular expression for the usual forms.
  */
 export function findPartCounter(subject: string): PartCounter | null {
   let quoteFollows = false;
@@ -76,7 +85,7 @@ export function findPartCounter(subject: string): PartCounter | null {
     if (code === CLOSE_ROUND) aheadOfName ??= counter;
     else if (aheadOfName !== null) return aheadOfName;
   }
-  return null;
+  return looseCounter(subject);
 }
 
 const NUMBER = String.raw`(\d{1,${MAX_DIGITS}})`;
@@ -99,7 +108,7 @@ const FILE_COUNTERS = [
   // Title 03/20 "x.rar", [03/20 Title: a padded or closed counter is no date or fraction
   String.raw`(?<![\d/])(?=0|\d{1,4}/\d{1,4}(?:\]|[ -]{0,3}\t))${NUMBER}/${NUMBER}(?![\d/])\]?`,
   // (03-20) "x.rar", [3_20]: at the start or beside the name, and short of a year
-  String.raw`(?=[[(]\d)${NO_RANGE}(?<=(?:^|\t)[ -]{0,3}|(?=[^\s]{5,9}[ :-]{0,3}(?:\t|""|[^\t\n]{1,255}\.\w{2,4}\b[^\t]*$)))[[(](\d{1,3})[-_~](\d{1,3})[\])]`,
+  String.raw`(?=[[(]\d)${NO_RANGE}(?<=(?:^|\t)[ -]{0,3}|(?=.[\d _~–-]{3,9}[\])][ :-]{0,3}(?:[\d.,]{1,9} ?[kmg]i?b[ -]{0,3})?(?:\t|""|[^\t\n]{1,255}\.\w{2,4}\b[^\t]*$)))[[(](\d{1,3}) ?[-_~–] ?(\d{1,3})[\])]`,
 ].map((source) => new RegExp(source, 'gi'));
 
 /** What each of those has, and most subjects without a counter lack. */

@@ -68,14 +68,15 @@ function overStranger(title: string, fileTitle: string, fileName: string, fileTo
   // A playlist stays with its tracks, which only the label holds together.
   if (isTitle || (isLone && wordCount(fileTitle) >= TITLE_WORDS)) return byFile(!PLAYLIST.test(fileName));
   // Neither shows itself to be a title, so what is inside decides.
-  const name = isSignature(title) && !hasTitleMark(title) && wordCount(fileTitle) > 1 ? fileTitle : title;
+  const isLikelier = wordCount(fileTitle) > 1 || (BOAST.test(title) && !isAbbreviation(fileTitle));
+  const name = isSignature(title) && !hasTitleMark(title) && isLikelier ? fileTitle : title;
   return { name, doubtful: true, isShared: false };
 }
 
 /** Judges a label's title. `fileName` is '' where the subject shows none. */
 export function judgeLabel(title: string, fileName: string, fileTotal: number | null): LabelVerdict {
   const asClaimed = (doubtful: boolean, isShared = false): LabelVerdict => ({ name: title, doubtful, isShared });
-  if (hasFullVideoMarks(title) || isSceneName(title)) return asClaimed(false);
+  if (hasFullVideoMarks(title) || (isSceneName(title) && !hasFullVideoMarks(fileName))) return asClaimed(false);
   if (fileName === '') return asClaimed(isCoded(title) || (isSignature(title) && !standsAlone(title)));
 
   const stem = stemOf(fileName);

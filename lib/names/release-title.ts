@@ -2,7 +2,7 @@ import { withoutAdverts } from './adverts.ts';
 import { AUDIO, BOOKS, extensionOf, IMAGES, SUBTITLES, VIDEO } from './extensions.ts';
 import { hasExtension, isSidecar, titleOf } from './files.ts';
 import { isPlaceholder, isReadable } from './readable.ts';
-import { beforeMarks, hasFullVideoMarks, hasTitleMark, hasVideoMarksInOrder } from './tags.ts';
+import { beforeMarks, hasFullVideoMarks, hasTitleMark } from './tags.ts';
 import { tidy } from './tidy.ts';
 import { isSceneName, titleInFileName, titleInLabel } from './title.ts';
 import { fold } from './words.ts';
@@ -40,7 +40,7 @@ export const isAbbreviation = (text: string): boolean => /^[a-z\d-]+$/.test(text
 export function titleInVideo(text: string): string | null {
   const fields = withoutAdverts(hasExtension(text) ? titleOf(text) : text).split(/\n| \| /);
   const isTitle = (field: string): boolean =>
-    hasVideoMarksInOrder(field) && !CREDIT.test(field) && !isPlaceholder(beforeMarks(field));
+    hasFullVideoMarks(field) && !CREDIT.test(field) && !isPlaceholder(beforeMarks(field));
   return titleInLabel(fields.map(tidy).filter(isTitle), '');
 }
 

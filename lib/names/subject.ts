@@ -7,6 +7,7 @@ import { labelFields } from './label.ts';
 import { firstCharacters, lastCharacters, MAX_SUBJECT_LENGTH } from './limits.ts';
 import { splitPassword } from './password.ts';
 import { withStraightQuotes } from './quotes.ts';
+import { isPlaceholder } from './readable.ts';
 
 export { findPartCounter } from './counters.ts';
 
@@ -73,6 +74,13 @@ function takeApart(
   };
 }
 
+/** A file may be posted under its path. Its top folder then stands in for a label. */
+function identifyPath(fields: readonly string[], path: string, fileTotal: number | null): Identity {
+  const [, folder, fileName] = (path.includes('/') && /^\/?([^/]+)\/(?:.*\/)?([^/]+\.\w+)$/.exec(path)) || [];
+  if (!folder || !fileName) return identify(fields, path, fileTotal);
+  return identify(fields.length > 0 || isPlaceholder(folder) ? fields : [folder], fileName, fileTotal);
+}
+
 /** Reads a decoded Subject header. Nothing but `part` depends on the part number. */
 export function readSubject(decoded: string): Subject {
   const counter = findPartCounter(decoded);
@@ -88,7 +96,7 @@ export function readSubject(decoded: string): Subject {
   const showsFile = fileName !== null && (isYenc || fileTotal !== null || label === '' || hasExtension(fileName));
   const binary = counter ? isYenc || showsFile : isYenc && showsFile;
   const onlyPart = binary ? 1 : null;
-  const { key, anyPoster, name, doubtful, labelTitle } = identify(fields, fileName ?? '', fileTotal);
+  const { key, anyPoster, name, doubtful, labelTitle } = identifyPath(fields, fileName ?? '', fileTotal);
   return {
     fileName,
     fileIndex,

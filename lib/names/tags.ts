@@ -29,11 +29,8 @@ export const hasVideoMark = (text: string): boolean => VIDEO_MARK.test(text);
 /** Whether `text` has anything that marks a title: a video mark, a year, a season, a version or an audio format. */
 export const hasTitleMark = (text: string): boolean => TITLE_MARK.test(text);
 
-/** Whether `text` says both which video it is, by a year, a season or an episode, and in what quality. */
-export const hasFullVideoMarks = (text: string): boolean => DATING_MARK.test(text) && QUALITY_MARK.test(text);
-
-/** Whether `text` has the marks of a video in the order that titles have them: which video, then what quality. */
-export function hasVideoMarksInOrder(text: string): boolean {
+/** Whether `text` says which video it is, by a year, a season or an episode, and then in what quality. */
+export function hasFullVideoMarks(text: string): boolean {
   const dating = DATING_MARK.exec(text);
   return dating !== null && QUALITY_MARK.test(text.slice(dating.index));
 }

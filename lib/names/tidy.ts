@@ -1,5 +1,5 @@
 const LEFT_JUNK = ' -=:,;|~*_+!./)]}';
-const RIGHT_JUNK = ' -=:,;|~*_.([{';
+const RIGHT_JUNK = ' -=:,;|~*_./([{';
 const CLOSERS: Record<string, string> = { '(': ')', '[': ']', '{': '}', "'": "'" };
 
 /** Where the bracket that opens `text` closes, or -1. */

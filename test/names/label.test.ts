@@ -43,6 +43,8 @@ describe('a label', () => {
     ['Skipper', FILM],
     ['Elk Cinema 1080p', FILM],
     ['Best of 2019', FILM],
+    ['Elk 1080p Films 2024', FILM],
+    ['best.of.films-crew', FILM],
     ['Tin Lantern', FILM],
     ['we share because we care', 'Ida Brook - Wax Garden (2014)'],
     ['190402-Tin0102720', FILM],
@@ -80,7 +82,18 @@ test.each(['en.srt', 'pt-BR.srt', 'German.forced.idx'])('subtitles that end in %
   expect(read('', `${FILM}.${end}`).key).toBe(read('', `${FILM}.mkv`).key);
 });
 
+test.each([
+  ['Ida Brook - Wax Garden (2014)/CD1/01 - Wick.flac', 'Ida Brook - Wax Garden (2014)'],
+  [`${FILM}/BDMV/STREAM/00001.m2ts`, FILM],
+  [`Films/${FILM}.mkv`, FILM],
+])('the path %s is named %s', (path, name) => {
+  expect(read('', path)).toMatchObject({ fileName: path, name, key: read('', `${name}.par2`).key });
+});
+
 describe('odd subjects', () => {
+  test.each(['(3 of 9)', '( 3/9 )', '500000 [3/9]'])('count parts in yEnc %s', (counter) => {
+    expect(readSubject(`[1/2] "tin.part2.rar" yEnc ${counter}`)).toMatchObject({ part: 3, parts: 9, fileTotal: 2 });
+  });
   test.each([
     '“01 - Wick.mp3”',
     '"01 - Wick.mp3”',
@@ -111,6 +124,8 @@ describe('odd subjects', () => {
   test.each([
     'Tin Lantern (2019) (02-17) - "tin.part2.rar"',
     'Tin Lantern (2019) [2-17] "tin.part2.rar"',
+    'Tin Lantern (2019) [02 – 17] "tin.part2.rar"',
+    'Tin Lantern (2019) (02-17) - 45.2 MB - "tin.part2.rar"',
     'Tin Lantern (2019) [02_17] - tin.part2.rar',
     '(02-17) Tin Lantern (2019) - "tin.part2.rar"',
     'Tin Lantern (2019) "tin.part2.rar" [02~17]',

@@ -231,6 +231,7 @@ describe('export', () => {
         from: `"p${index}" <&>`,
         date: '0',
         messageId: `${index}&"<@x`,
+        body: post([file('video.mkv', 900, label + index)], { at: at(0) })[0]!.body,
       }),
     );
     const { indexer } = await setUp(articles);

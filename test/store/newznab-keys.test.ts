@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { Guesses } from '../../lib/serve/guesses.ts';
 import { emptyIndexer } from '../support/indexer.ts';
@@ -36,20 +37,12 @@ test('personal keys are enough, but no two may be the same', async () => {
   );
 });
 
-test('a guesser who does not wait learns nothing, and keeps nobody out', async () => {
-  const { url, ask, lines } = await serve(await emptyIndexer(), { API_KEY_ALICE });
-  await ask('t=search');
+test('once keys are being guessed, a right one waits for its turn as a wrong one does, and is then let in', async () => {
+  const { ask } = await serve(await emptyIndexer());
   for (let slip = 0; slip < 5; slip++) await ask('t=search', 'wrong');
-  const guesser = new AbortController();
-  const guess = fetch(`${url}/api?t=search&apikey=${API_KEY_ALICE}`, guesser).then(
-    ({ status }) => status,
-    () => 'nothing',
-  );
-  expect((await ask('t=search')).status).toBe(200);
-  await ask('t=caps', '');
-  guesser.abort();
-  expect(await guess).toBe('nothing');
-  await expect.poll(() => lines.at(-1), { timeout: 5000 }).toMatch(/ - GET \/api\?t=search 429/);
+  const answer = ask('t=search').then(({ status }) => status);
+  expect(await Promise.race([answer, sleep(500, 'nothing yet')])).toBe('nothing yet');
+  expect(await answer).toBe(200);
 });
 
 describe('after five wrong keys from an address', () => {

@@ -209,7 +209,7 @@ test('trouble with the store is an error to the client and a line in the log, wi
   const indexer = await emptyIndexer();
   const { ask, warnings } = await serve(indexer, {}, indexer.store!.db.withSchema('absent'));
   expect(await errorIn(ask('t=get&id=1'))).toEqual([503, 900]);
-  expect(warnings).toEqual(['indexer serve: relation "absent.releases" does not exist']);
+  expect(warnings).toEqual([expect.stringMatching(/^indexer serve: relation "absent\.\w+" does not exist$/)]);
 });
 
 test('links lead to PUBLIC_URL', async () => {

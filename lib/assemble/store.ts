@@ -42,9 +42,9 @@ const articleOf = ({ header: { bytes, messageId } }: Shred, part: number): Artic
 /** As if it had been posted under its yEnc name. */
 function asPosted({ answer, parts }: WalkedFile, poster: string): FoundFile {
   const subject = `"${answer.name.replaceAll('"', "'") || 'unnamed'}" yEnc (1/${answer.total})`;
-  const about = readSubject(subject);
-  const articles = parts.map(({ part, shred }) => ({ ...articleOf(shred, part), time: shred.time, subject, about }));
-  return { poster, about, parts: answer.total, articles };
+  const wording = { subject, about: readSubject(subject) };
+  const articles = parts.map(({ part, shred }) => ({ ...articleOf(shred, part), time: shred.time, ...wording }));
+  return { poster, ...wording, parts: answer.total, articles };
 }
 
 /** The files that an earlier walk has stored, locked, by their lowest articles. */

@@ -5,6 +5,7 @@ create table marks (
   primary key (mark, release_id)
 );
 create index marks_by_release on marks (release_id);
+create index releases_from_nzbs on releases (id) where imported;
 
 -- The first article of each catalogued file. `markOf` in lib/derive/marks.ts gives the same numbers.
 insert into marks (mark, release_id)

@@ -1,6 +1,7 @@
 // An NZB and its release find each other by marks: hashes of their files' first Message-IDs. A release keeps a few,
 // and looks up all of them. A shared mark only says where to compare.
 import { hash } from 'node:crypto';
+import { sql } from 'kysely';
 import { insertRows, KEEP_EXISTING, recordsOf } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import type { Hidden } from '../db/tables/facts.ts';
@@ -94,6 +95,9 @@ function hasNewArticles({ settled, entry, files, climbs }: Family, { catalogued,
 
 /** Those of these families that may share articles with another, where one of the two came from an NZB. */
 export async function mayMatch(db: Db, families: Family[]): Promise<Family[]> {
+  // Many stores have no NZB at all, and every release that settles comes through here.
+  const anyNzb = db.selectFrom('releases').select('id').where('imported', '=', sql.lit(true)).orderBy('id').limit(1);
+  if (families.length === 0 || !(await anyNzb.executeTakeFirst())) return [];
   const sought = families.map(marksOf);
   const holders = await findHolders(db, sought.flat());
   return families.filter(({ root, members }, index) => {

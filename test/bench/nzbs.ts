@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SampleServer } from '../../lib/demo/server.ts';
+import { nzbPieces } from '../../lib/formats/nzb.ts';
 import { readSpot } from '../../lib/formats/spot.ts';
-import { writeNzb } from '../support/nzbs.ts';
 import { announcement, spot, SPOT_GROUP, Spotter, workedId } from '../support/spots.ts';
 import { hex } from '../support/uploads.ts';
 import { ENGINES, rig, type Rig, round } from './rig.ts';
@@ -26,7 +26,7 @@ function nzbOf(number: number, files: number, name: string | null = null) {
       messageId: `${hex(`${number} ${index} ${part}`)}@bench`,
     })),
   });
-  return writeNzb({ name, files: Array.from({ length: files }, (_, index) => fileOf(index)) });
+  return [...nzbPieces({ name, files: Array.from({ length: files }, (_, index) => fileOf(index)) })].join('');
 }
 
 /** How long the checks of a self-signed spot take, which `scan` does not pay for the others. */

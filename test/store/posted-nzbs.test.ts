@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { type Article, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { rarSet } from '../../lib/demo/rar.ts';
 import type { NzbFile } from '../../lib/formats/nzb.ts';
+import { MODERATOR } from '../../lib/formats/spot.ts';
 import { listed } from '../support/feeds.ts';
 import { idsOf, setUp } from '../support/indexer.ts';
 import { asPosted, disguised, nzb, nzbFile, passwords } from '../support/nzbs.ts';
@@ -220,13 +221,15 @@ test('a listed spot is withdrawn only by its own key, within five days', async (
   expect((await listed(indexer)).map(({ name }) => name)).toEqual(['Dune Grass 1', 'Dune Grass 2']);
 });
 
-test('spots are fetched newest first within the limit, and a dry run fetches none', async () => {
-  const uploads = [0, 1, 2].map(unseen);
+test('spots are fetched newest first within the limit, but none that a moderator removed, and none in a dry run', async () => {
+  const uploads = [0, 1, 2, 3].map(unseen);
   const { indexer, server } = await setUp(
     uploads.flatMap((upload, index) => spotOf(upload, index)),
     { groups },
   );
   await indexer.work('scan');
+  // Only Spotnet can sign with the moderators' key.
+  await indexer.rows(`insert into spot_removals values (${2 ** 31}, '${workedId(3)}', '${MODERATOR}')`);
   expect(await indexer.text('probe', '--dry-run')).toContain('Dune Grass 0');
   expect(server.stats.bodies).toEqual([]);
   await indexer.text('probe', '--limit', 1);

@@ -5,7 +5,7 @@ import { isSidecar } from '../names/files.ts';
 import { readSubject } from '../names/subject.ts';
 import { isFromStranger, SAME_RELEASE_SHARE } from '../releases/claims.ts';
 import { completenessOf } from '../releases/completeness.ts';
-import { articlesOf, type Family, hasArticles } from '../releases/family.ts';
+import { articleCount, type Family, hasArticles } from '../releases/family.ts';
 import { isRepairable, repairOf } from '../releases/repair.ts';
 import { sizeOf } from '../releases/spans.ts';
 import type { Overlap } from './overlap.ts';
@@ -24,8 +24,8 @@ export function isTrusted({ claims }: Pick<Upload, 'claims'>): boolean {
   return claims.some(({ source }) => source === 'import') || !claims.some(isFromStranger);
 }
 
-const isCovered = ({ family, shared }: Overlap): boolean => shared.size >= SAME_RELEASE_SHARE * articlesOf(family);
-const isHeldWhole = ({ family, shared }: Overlap): boolean => shared.size >= articlesOf(family);
+const isCovered = ({ family, shared }: Overlap): boolean => shared.size >= SAME_RELEASE_SHARE * articleCount(family);
+const isHeldWhole = ({ family, shared }: Overlap): boolean => shared.size >= articleCount(family);
 const sharedIn = (overlaps: Overlap[]): number => sumOf(overlaps, ({ shared }) => shared.size);
 
 /** An NZB gives way to the posts, and a stranger's to the operator's. Of two alike, the later gives way. */

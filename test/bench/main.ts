@@ -1,6 +1,7 @@
 import { parseArgs } from 'node:util';
 import { check } from './check.ts';
 import { downloads } from './downloads.ts';
+import { day } from './day.ts';
 import { flat } from './flat.ts';
 import { manyGroups } from './groups.ts';
 import { matching, spots } from './nzbs.ts';
@@ -30,6 +31,7 @@ const benchmarks = {
   idle,
   downloads: () => downloads(),
   poll,
+  day: () => day(0.01),
   groups: () => manyGroups(2000),
   spots: () => spots(releases / 10),
   matching: () => matching(releases),

@@ -10,7 +10,7 @@ import { type Engine, lendSession, type Session } from './engine.ts';
 import { tryFileLock } from './file-lock.ts';
 import { Host, visit } from './guests.ts';
 import { throwOnPanic } from './panic.ts';
-import { startPglite } from './pglite.ts';
+import { BINARY_BYTES, startPglite } from './pglite.ts';
 import { keepHouse } from './vacuum.ts';
 
 /** How long a busy process keeps the store once another wants it. Opening it costs about a sixth of this. */
@@ -100,7 +100,7 @@ export class EmbeddedEngine implements Engine {
   private queryOn(database: PGlite): Session['query'] {
     return async <R>(text: string, parameters: readonly unknown[]) => {
       if (WRITES.test(text)) this.writtenSince ??= Date.now();
-      const { rows, affectedRows = 0 } = await database.query<R>(text, [...parameters]);
+      const { rows, affectedRows = 0 } = await database.query<R>(text, [...parameters], BINARY_BYTES);
       return { rows, numAffectedRows: BigInt(affectedRows) };
     };
   }

@@ -133,8 +133,6 @@ export function postedBytes({ files }: Family): number {
 /** How many articles have been seen. */
 export const articleCount = ({ files }: Family): number => sumOf(files, ({ seen }) => sizeOf(seen));
 
-export const articlesOf = articleCount;
-
 /** Whether any member has chunks, and so whether an NZB can be made of it. */
 export function hasArticles({ members }: Family): boolean {
   return members.some(({ chunked }) => chunked);

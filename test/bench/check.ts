@@ -23,7 +23,7 @@ async function storeOf(releases: number, url: string): Promise<Rig> {
     ([table, id]) => `insert into ${table} select copy.* from (select * from ${table} limit 1) as one,
       generate_series(2, ${releases}) as n, json_populate_record(one::text::${table}, json_build_object('${id}', n)) as copy; analyze ${table};`,
   );
-  await store.script(`set local statement_timeout = 0; ${copies.join('')}`);
+  await store.script(`${copies.join('')}`);
   return store;
 }
 

@@ -31,7 +31,7 @@ export async function rig(engine: string, settings: Record<string, string> = {})
   }
 
   async function withStore<T>(work: (store: Awaited<ReturnType<typeof connect>>) => Promise<T>) {
-    const store = await connect(loadSettings(environment), { mayCreate: false });
+    const store = await connect(loadSettings(environment), { mayCreate: false, work: 'whole-store' });
     return work(store).finally(() => store.engine.close());
   }
   const script = (text: string) => withStore((store) => store.engine.script(text));

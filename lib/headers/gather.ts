@@ -4,11 +4,11 @@ import { getOrSet } from '../lists.ts';
 import type { Subject } from '../names/subject.ts';
 import { type FoundFile, REPOST_SECONDS } from '../releases/draft.ts';
 import { mayEcho } from '../releases/file-list.ts';
-import type { Sighting } from '../releases/posted-file.ts';
+import { findPart, type Sighting } from '../releases/posted-file.ts';
 import { keyText } from '../releases/release.ts';
-import { gapBetween, type Span } from '../releases/spans.ts';
+import type { Span } from '../releases/spans.ts';
 import { MINUTE } from '../units.ts';
-import { type Pattern, Subjects } from './subjects.ts';
+import { Subjects } from './subjects.ts';
 
 export interface Post extends Sighting {
   number: number;
@@ -19,9 +19,8 @@ export interface Posting extends FoundFile {
   key: string;
   /** Which file of those under the key it is. */
   file: string;
-  /** The first has the lowest part. */
+  /** In order of part. */
   articles: Post[];
-  byPart: Map<number, Post>;
   times: Span;
 }
 
@@ -45,8 +44,19 @@ export function whichGoesOn<T>(postings: T[], heldBefore: (posting: T) => number
 }
 
 /** Going back before a posting's first part may be the start of a repost. If it is not, the two are joined later. */
-function mayTake({ articles, byPart, times }: Posting, { part, time }: Post): boolean {
-  return part > articles[0]!.part && !byPart.has(part) && gapBetween(times, [time, time]) <= REPOST_SECONDS;
+function mayTake({ articles, times }: Posting, { part, time }: Post): boolean {
+  const isNear = time >= times[0] - REPOST_SECONDS && time <= times[1] + REPOST_SECONDS;
+  return isNear && part > articles[0]!.part && !findPart(articles, part);
+}
+
+function insert(posting: Posting, post: Post, about: Subject): void {
+  const { articles, times } = posting;
+  if (about.fileIndex !== posting.about.fileIndex) posting.echoes = true;
+  let index = articles.push(post) - 1;
+  for (; articles[index - 1]!.part > post.part; index--) articles[index] = articles[index - 1]!;
+  articles[index] = post;
+  if (post.time < times[0]) times[0] = post.time;
+  if (post.time > times[1]) times[1] = post.time;
 }
 
 /** A file's latest postings, the latest first. */
@@ -54,62 +64,77 @@ interface Latest extends Pick<Posting, 'key' | 'file' | 'parts'> {
   postings: Posting[];
 }
 
-/** Returns the posting that the article starts, if it does. */
-function addPost({ postings, key, file, parts }: Latest, post: Post, poster: string): Posting | null {
-  const { part, time, about, messageId } = post;
-  for (const { byPart } of postings) if (byPart.get(part)?.messageId === messageId) return null;
+function isHeld(postings: Posting[], { part, messageId }: Post): boolean {
+  for (const { articles } of postings) if (findPart(articles, part)?.messageId === messageId) return true;
+  return false;
+}
+
+/** The posting that goes on with an article, if one does. */
+function takerOf(postings: Posting[], post: Post): Posting | undefined {
+  if (postings.length === 1) return mayTake(postings[0]!, post) ? postings[0] : undefined;
   const takers = postings.filter((posting) => mayTake(posting, post));
-  const posting = whichGoesOn(takers, ({ byPart }) => Math.min(byPart.size, part - 1));
-  if (posting) {
-    posting.articles.push(post);
-    posting.byPart.set(part, post);
-    if (time < posting.times[0]) posting.times[0] = time;
-    if (time > posting.times[1]) posting.times[1] = time;
-    return null;
-  }
-  const byPart = new Map<number, Post>().set(part, post);
+  return whichGoesOn(takers, ({ articles }) => Math.min(articles.length, post.part - 1));
+}
+
+function start({ postings, key, file, parts }: Latest, post: Post, header: Header, about: Subject): Posting {
+  const [subject, poster] = [decodeHeader(header.subject), decodeHeader(header.poster)];
   const fresh: Posting = {
     key,
     file,
     parts,
-    poster: decodeHeader(poster),
+    poster,
+    subject,
     about,
+    echoes: false,
     articles: [post],
-    byPart,
-    times: [time, time],
+    times: [post.time, post.time],
   };
   if (postings.unshift(fresh) > OPEN_POSTINGS) postings.pop();
   return fresh;
 }
 
-/** Sorts headers into postings, and counts the posts that are no binaries. */
-export function gather(headers: Header[]): { postings: Posting[]; skipped: number } {
+/** Most headers know their part, and need no second object. */
+function postOf(header: Header, part: number): Post {
+  const { number, bytes, messageId, time } = header;
+  return header.part === part ? (header as Post) : { number, part, bytes, messageId, time };
+}
+
+export interface Gathered {
+  postings: Posting[];
+  /** The posts that are no binaries. */
+  skipped: number;
+}
+
+/** Sorts headers into postings. */
+export function gather(headers: Header[]): Gathered {
   const subjects = new Subjects();
   const files = new Map<string, Latest>();
-  const known = new Map<Pattern, { poster: string; latest: Latest }>();
-  function fileOf(pattern: Pattern, poster: string): Latest {
-    const { about } = pattern;
-    const last = known.get(pattern);
+  const known = new Map<Subject, { poster: string; latest: Latest }>();
+  function fileOf(about: Subject, poster: string): Latest {
+    const last = known.get(about);
     if (last && (about.anyPoster || last.poster === poster)) return last.latest;
     const parts = about.parts || 1;
     const [key, file] = [keyText(about, decodeHeader(poster)), fileIdOf({ about, parts })];
     const latest = getOrSet(files, `${key}\n${file}`, { key, file, parts, postings: [] });
-    known.set(pattern, { poster, latest });
+    known.set(about, { poster, latest });
     return latest;
   }
 
   const postings: Posting[] = [];
   let skipped = 0;
-  for (const { number, subject: written, poster, time, messageId, bytes } of headers) {
-    const { pattern, part, subject } = subjects.read(written);
-    const { about } = pattern;
+  for (const header of headers) {
+    const { about, part } = subjects.read(header);
     // Part 0 is a description in plain text.
     if (!about.binary || !part) {
       skipped++;
       continue;
     }
-    const started = addPost(fileOf(pattern, poster), { number, part, bytes, messageId, time, about, subject }, poster);
-    if (started) postings.push(started);
+    const latest = fileOf(about, header.poster);
+    const post = postOf(header, part);
+    if (isHeld(latest.postings, post)) continue;
+    const taker = takerOf(latest.postings, post);
+    if (taker) insert(taker, post, about);
+    else postings.push(start(latest, post, header, about));
   }
   return { postings, skipped };
 }

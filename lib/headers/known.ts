@@ -1,5 +1,5 @@
-import { anyBytes } from '../db/bulk.ts';
-import { anyOf } from '../db/bulk.ts';
+import type { Expression, SqlBool } from 'kysely';
+import { anyBytes, anyOf } from '../db/bulk.ts';
 import { isOutage } from '../db/outage.ts';
 import type { Db } from '../db/schema.ts';
 import { idOf } from '../lists.ts';
@@ -31,22 +31,18 @@ export async function lockKnown(trx: Db, keys: Buffer[], [from, until]: Span): P
   const rows = await trx
     .selectFrom('releases')
     .selectAll()
-    .select((eb) =>
-      eb
-        .and([
-          eb.exists(eb.selectFrom('unsettled').select('release_id').whereRef('release_id', '=', 'releases.id')),
-          eb.not(eb.exists(eb.selectFrom('claims').select('release_id').whereRef('release_id', '=', 'releases.id'))),
-          eb.not(
-            eb.exists(
-              eb
-                .selectFrom('releases as member')
-                .select('member.id')
-                .whereRef('member.merged_into', '=', 'releases.id'),
-            ),
-          ),
-        ])
-        .as('isUntouched'),
-    )
+    // Without `offset 0` the planner reads all of these tables into hashes.
+    .select((eb) => {
+      const rowIn = (table: 'unsettled' | 'claims'): Expression<SqlBool> =>
+        eb.exists(eb.selectFrom(table).select('release_id').whereRef('release_id', '=', 'releases.id').offset(0));
+      const members = eb
+        .selectFrom('releases as member')
+        .select('member.id')
+        .whereRef('member.merged_into', '=', 'releases.id');
+      return eb
+        .and([rowIn('unsettled'), eb.not(rowIn('claims')), eb.not(eb.exists(members.offset(0)))])
+        .as('isUntouched');
+    })
     .where('id', '=', anyOf(near.map(idOf)))
     .orderBy('id')
     .execute();

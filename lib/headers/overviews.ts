@@ -1,8 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Group } from '../db/groups.ts';
 import type { Purpose } from '../db/tables/jobs.ts';
-import { parseOverview } from '../formats/overview.ts';
+import { type Header, parseOverview } from '../formats/overview.ts';
 import type { Job } from '../jobs/job.ts';
+import { sumOf } from '../lists.ts';
 import { OutOfAllowance } from '../provider/allowance.ts';
 import { Providers } from '../provider/providers.ts';
 import { lengthOf, type Span } from '../releases/spans.ts';
@@ -15,7 +16,7 @@ import { repairTimes } from './times.ts';
 export const BATCH_ARTICLES = 20_000;
 /** What an overview line is booked at, until its real size is known. */
 export const LINE_BYTES = 300;
-/** About two milliseconds of parsing. */
+/** About a millisecond of parsing. */
 const SLICE_BYTES = 256 * 1024;
 
 type Parsed = ReturnType<typeof parseOverview>;
@@ -30,15 +31,14 @@ export const headersIn = (lines: Buffer, span: Span): Parsed => inOrder(parseOve
 
 /** As `headersIn`, with pauses in which a transaction that is under way can send its next statement. */
 export async function headersInSlices(lines: Buffer, span: Span): Promise<Parsed> {
-  const all: Parsed = { headers: [], unparsable: 0 };
+  const slices: Parsed[] = [];
   for (let start = 0, end; start < lines.length; start = end) {
     if (start > 0) await setImmediate();
     end = lines.indexOf('\n', start + SLICE_BYTES) + 1 || lines.length;
-    const { headers, unparsable } = parseOverview(lines.subarray(start, end));
-    all.headers.push(...headers);
-    all.unparsable += unparsable;
+    slices.push(parseOverview(lines.subarray(start, end)));
   }
-  return inOrder(all, span);
+  const headers = ([] as Header[]).concat(...slices.map((slice) => slice.headers));
+  return inOrder({ headers, unparsable: sumOf(slices, ({ unparsable }) => unparsable) }, span);
 }
 
 function inOrder({ headers: all, unparsable }: Parsed, [from, to]: Span): Parsed {

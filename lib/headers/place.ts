@@ -41,12 +41,12 @@ function overlap({ seen }: PostedFile, { articles }: Posting): number {
 
 /** The copy of its file that a posting belongs to: the same articles read again, or more of them. A repost has none. */
 function copyFor(posting: Posting, copies: Held[]): Held | undefined {
-  const proven = copies.find(({ file }) => areOwnArticles(file, posting.byPart));
+  const proven = copies.find(({ file }) => areOwnArticles(file, posting.articles));
   if (proven) return proven;
   const fitting = copies
     .map((held) => ({ held, gap: gapTo(held.file, posting), isMore: overlap(held.file, posting) <= 1 / 2 }))
     .filter(({ held, gap, isMore }) =>
-      isMore ? gap <= REPOST_SECONDS : gap <= PAUSE_SECONDS && areOwnArticles(held.file, posting.byPart) === null,
+      isMore ? gap <= REPOST_SECONDS : gap <= PAUSE_SECONDS && areOwnArticles(held.file, posting.articles) === null,
     )
     .sort((a, b) => a.gap - b.gap || Number(b.isMore) - Number(a.isMore));
   if (!fitting[0]?.isMore) return fitting[0]?.held;

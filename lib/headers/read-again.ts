@@ -48,7 +48,7 @@ export class Reading {
 
   offer(posting: Posting, position: number): void {
     const file = this.release.files[position]!;
-    const [isOwn, gap] = [areOwnArticles(file, posting.byPart), gapTo(file, posting)];
+    const [isOwn, gap] = [areOwnArticles(file, posting.articles), gapTo(file, posting)];
     if (isOwn === null && !file.about.anyPoster && posting.poster !== this.release.poster) return;
     if (isOwn ?? gap === 0) this.take(posting, position, posting.articles);
     else if (isOwn === null) this.doubtful.push({ posting, position, gap });

@@ -6,22 +6,29 @@ import { isSpotGroup, takeSpots } from '../intake/spots.ts';
 import type { Batch } from '../learning/batch.ts';
 import { partition, sumOf } from '../lists.ts';
 import { readShred } from '../shreds/shred.ts';
-import { gather, type Posting } from './gather.ts';
+import { gather, type Gathered, type Posting } from './gather.ts';
 import { ingest } from './ingest.ts';
 import type { Arrival } from './place.ts';
 
 /** Headers of one group that are ready to be stored. */
 export interface Prepared {
   group: Group;
-  headers: Header[];
-  /** Null where it takes the store to tell which of them are ordinary. */
-  gathered: ReturnType<typeof gather> | null;
+  count: number;
+  /** Gathered already, unless it takes the store to tell which of them are ordinary. */
+  content: Header[] | Gathered;
 }
+
+/** Whether a subject has a shred's form does not hang on its part number. */
+const mayHoldShreds = (headers: Header[]): boolean =>
+  headers.some(
+    (header, index) =>
+      !(index > 0 && header.series && header.series === headers[index - 1]!.series) && readShred(header),
+  );
 
 /** Does all that can be done before a transaction begins. */
 export function prepare(group: Group, headers: Header[]): Prepared {
-  const isOrdinary = !isSpotGroup(group) && !headers.some((header) => readShred(header));
-  return { group, headers, gathered: isOrdinary ? gather(headers) : null };
+  const isOrdinary = !isSpotGroup(group) && !mayHoldShreds(headers);
+  return { group, count: headers.length, content: isOrdinary ? gather(headers) : headers };
 }
 
 const articlesIn = (postings: Posting[]): number => sumOf(postings, ({ articles }) => articles.length);
@@ -37,16 +44,17 @@ export async function storeHeaders(
 ): Promise<Record<string, number>> {
   const counts = { skipped: 0, spots: 0, shreds: 0 };
   const arrivals: Arrival[] = [];
-  for (const { group, headers, gathered } of all) {
+  for (const { group, count, content } of all) {
     const daily = (name: DailyCounter, value: number): void => batch.counters.daily(name, again ? 0 : value, group.id);
-    daily('headers', headers.length);
+    daily('headers', count);
+    const headers = Array.isArray(content) ? content : [];
     if (isSpotGroup(group)) {
-      counts.spots += (await takeSpots(batch, group, headers)).taken;
+      counts.spots += (await takeSpots(batch, group, headers, { again })).taken;
       continue;
     }
-    const sorted = gathered ? null : await takeShreds(batch, group, headers, { revive: again });
-    const { postings, skipped } = gathered ?? gather(sorted!.ordinary);
-    const { shredded = 0, hopeless = 0 } = sorted ?? {};
+    const { ordinary, shredded, hopeless } = await takeShreds(batch, group, headers, { revive: again });
+    const { postings, skipped } = Array.isArray(content) ? gather(ordinary) : content;
+
     const [plain, hidden] = partition(postings, ({ about }) => about.name !== null);
     daily('plain-articles', articlesIn(plain));
     daily('hidden-articles', articlesIn(hidden));

@@ -1,46 +1,27 @@
+import type { Header, Series } from '../formats/overview.ts';
 import { decodeHeader } from '../formats/text.ts';
 import { findPartCounter, readSubject, type Subject } from '../names/subject.ts';
 
-/** What all the articles of one file share: a subject but for its part number. */
-export interface Pattern {
-  about: Subject;
-  /** The text on each side of the part counter, and its total as written. */
-  before: string;
-  after: string | null;
-  total: number;
-  /** The subject is its own decoding. */
-  isPlain: boolean;
-}
-
 /** Reads the subjects of a batch, each file's only once. */
 export class Subjects {
-  private readonly patterns = new Map<string, Pattern>();
-  private previous: Pattern | undefined;
+  private readonly byText = new Map<string, Subject>();
+  private readonly bySeries = new Map<Series, Subject>();
 
-  read(written: string): { pattern: Pattern; part: number | null; subject: string } {
+  /** `about` is shared by all the articles of a file, so its own `part` is that of any of them. */
+  read(header: Header): { about: Subject; part: number | null } {
+    const { series } = header;
+    const known = series && this.bySeries.get(series);
+    if (known) return { about: known, part: header.part! };
+
+    const written = header.subject;
     // An encoded word may hide the part counter.
     const text = written.includes('=?') ? decodeHeader(written) : written;
     const counter = findPartCounter(text);
-    const [before, after] = counter ? [text.slice(0, counter.start), text.slice(counter.end)] : [text, null];
-    const total = counter?.parts ?? 1;
-    let pattern = this.previous;
-    // Most articles follow another of the same file, and comparing is cheaper than hashing.
-    if (pattern?.before !== before || pattern.after !== after || pattern.total !== total) {
-      const key = counter ? `${total} ${before}\n${after}` : text;
-      pattern = this.patterns.get(key);
-      if (!pattern) {
-        const decoded = decodeHeader(written);
-        this.patterns.set(
-          key,
-          (pattern = { about: readSubject(decoded), before, after, total, isPlain: decoded === text }),
-        );
-      }
-      this.previous = pattern;
-    }
-    return {
-      pattern,
-      part: counter?.part ?? pattern.about.part,
-      subject: pattern.isPlain ? text : decodeHeader(written),
-    };
+    const key = counter ? `${counter.parts} ${text.slice(0, counter.start)}\n${text.slice(counter.end)}` : text;
+    let about = this.byText.get(key);
+    if (!about) this.byText.set(key, (about = readSubject(decodeHeader(written))));
+    const isSameCounter = series && counter && text.slice(counter.start) === written.slice(series.from - 1);
+    if (isSameCounter) this.bySeries.set(series, about);
+    return { about, part: counter?.part ?? about.part };
   }
 }

@@ -88,7 +88,7 @@ function* forgedRuns(
 
 /** Gives each header whose date is unreadable, in the future or out of order the time of the articles around it. */
 export function repairTimes(headers: Header[], { previous, next }: Edges, witnesses?: Witnesses): void {
-  const all = witnesses ? [...witnesses.before, ...headers, ...witnesses.after] : headers;
+  const all = witnesses ? witnesses.before.concat(headers, witnesses.after) : headers;
   const first = witnesses?.before.length ?? 0;
   const end = first + headers.length;
   for (const { from, to, line } of forgedRuns(claimedTimes(all), previous)) {
@@ -96,7 +96,8 @@ export function repairTimes(headers: Header[], { previous, next }: Edges, witnes
     const following = (to >= end ? next : null) ?? later?.time ?? null;
     // A backfill has given the end of this run its time already, or has only a far sample of what came before.
     const looksAhead = (to >= end && next !== null) || (from < first && to <= end);
-    for (const header of all.slice(Math.max(from, first), Math.min(to, end))) {
+    for (let index = Math.max(from, first); index < Math.min(to, end); index++) {
+      const header = all[index]!;
       // In a quiet group the neighbours are days apart, and the one from the same poster is the one to follow.
       const startsUpload = header.poster === later?.poster && header.poster !== earlier?.poster;
       header.time = (looksAhead || startsUpload ? (following ?? line) : (line ?? following)) ?? nowSeconds();

@@ -1,17 +1,18 @@
 import type { Group } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { partition } from '../lists.ts';
-import { readSubject, type Subject } from '../names/subject.ts';
+import { readSubject } from '../names/subject.ts';
 import { HOUR } from '../units.ts';
 import { type ArticlesByFile, insertChunks, packChunks } from './chunks.ts';
 import {
   addArticles,
   type Article,
   dropNeedlessTails,
-  inPartOrder,
   newFile,
   type PostedFile,
   type Sighting,
+  sortByPart,
+  type Wording,
 } from './posted-file.ts';
 import {
   hashKey,
@@ -33,9 +34,10 @@ const RANGE_GAP = 200;
 const MAX_RANGES = 32;
 
 /** Articles of one file, each of another part, as headers, an NZB or probes show them. There is at least one. */
-export interface FoundFile {
+export interface FoundFile extends Wording {
   poster: string;
-  about: Subject;
+  /** Its articles' subjects have different file counters. */
+  echoes?: boolean;
   parts: number;
   articles: Sighting[];
 }
@@ -45,8 +47,8 @@ export function foundFile(file: { subject: string; poster: string; date: number;
   const { subject, poster, date: time, segments } = file;
   const about = readSubject(subject);
   const parts = segments.reduce((most, { part }) => Math.max(most, part), about.parts ?? 1);
-  const articles = segments.map(({ part, bytes, messageId }) => ({ part, bytes, messageId, time, subject, about }));
-  return { poster, about, parts, articles };
+  const articles = segments.map(({ part, bytes, messageId }) => ({ part, bytes, messageId, time }));
+  return { poster, subject, about, parts, articles };
 }
 
 /** The key that a scan would store a file under. */
@@ -79,9 +81,14 @@ export class Draft {
   }
 
   /** Adds a file, or the parts that the file at `position` lacks. Returns the position. */
-  take({ poster, parts, articles }: FoundFile, position = this.release.files.length): number {
-    const file = (this.release.files[position] ??= newFile(articles[0]!, parts));
-    const kept = addArticles(file, articles);
+  take(found: FoundFile, position = this.release.files.length): number {
+    const { poster, subject, about, parts, articles, echoes = false } = found;
+    const file = (this.release.files[position] ??= newFile(
+      { subject, about, time: articles[0]!.time, number: articles[0]!.number },
+      parts,
+    ));
+    const kept = addArticles(file, articles, found);
+    file.echoes ||= echoes;
     if (kept.length === 0) return position;
     file.parts = Math.max(file.parts, parts);
     this.keep(position, kept);
@@ -104,7 +111,7 @@ export class Draft {
 
   /** Lists a group for the release. Article `numbers` in it are kept until the release has chunks. */
   seenIn(group: Numbered, numbers: number[] = []): void {
-    this.cover(group, spansOf(numbers));
+    this.cover(group, spansOf(numbers, RANGE_GAP));
   }
 
   /** Judges the subjects, once the files are in. `saveDrafts` does so too. */
@@ -114,7 +121,7 @@ export class Draft {
 
   /** All that has been added, as chunks. Calling it along the way frees memory. */
   pack(): Buffer[] {
-    for (const articles of this.added.values()) articles.sort(inPartOrder);
+    for (const articles of this.added.values()) sortByPart(articles);
     this.chunks.push(...packChunks(this.added));
     this.added.clear();
     return this.chunks;

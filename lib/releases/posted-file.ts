@@ -2,6 +2,7 @@ import { crc32 } from 'node:zlib';
 import { maxBy } from '../lists.ts';
 import { isPar2, roleOf, stemOf, volumeNumber } from '../names/files.ts';
 import { readSubject, type Subject } from '../names/subject.ts';
+import { remembering } from '../remembering.ts';
 import { covers, joinSpans, type Span, spansOf } from './spans.ts';
 import { readVersioned } from './versioned.ts';
 
@@ -13,14 +14,36 @@ export interface Article {
 
 export const inPartOrder = (a: Article, b: Article): number => a.part - b.part;
 
+/** Sorts in place. Mostly they are in order already, which is much quicker to see. */
+export function sortByPart<T extends Article>(articles: T[]): T[] {
+  const isSorted = articles.every(({ part }, index) => index === 0 || articles[index - 1]!.part <= part);
+  return isSorted ? articles : articles.sort(inPartOrder);
+}
+
+/** The article of this part, among some that are in order of part. */
+export function findPart(articles: Article[], part: number): Article | undefined {
+  let high = articles.length - 1;
+  // No part stands twice, so it is no further from the end than its number is from the last one's.
+  let low = Math.max(0, high - ((articles[high]?.part ?? 0) - part));
+  while (low <= high) {
+    const middle = (low + high) >> 1;
+    const article = articles[middle]!;
+    if (article.part === part) return article;
+    if (article.part < part) low = middle + 1;
+    else high = middle - 1;
+  }
+  return undefined;
+}
+
 /** An article with what its header says beyond that. */
 export interface Sighting extends Article {
   time: number;
-  subject: string;
-  about: Subject;
   /** Its number in the group, if it comes from an overview. */
   number?: number;
 }
+
+/** The subject of a file's lowest part, and what it says. */
+export type Wording = Pick<PostedFile, 'subject' | 'about'>;
 
 /** What the headers have shown of one file. */
 export interface PostedFile {
@@ -49,7 +72,10 @@ const NZB_ARTICLES = 200;
 
 export const isNzbName = (fileName: string | null): boolean => /\.nzb(?:\.gz)?$/i.test(fileName ?? '');
 
-export function newFile({ subject, about, time, number = 0 }: Sighting, parts: number): PostedFile {
+export function newFile(
+  { subject, about, time, number = 0 }: Pick<Sighting, 'time' | 'number'> & Wording,
+  parts: number,
+): PostedFile {
   const place = { postedAt: time, lastAt: time, number: (about.fileTotal ?? 0) > 1 ? number : 0 };
   return { subject, about, parts, seen: [], bytes: 0, ...place, samples: [], endMark: 0, echoes: false };
 }
@@ -65,11 +91,10 @@ function tailOf({ fileName }: Subject): number {
 
 const markOf = ({ messageId }: Article): number => crc32(messageId) >>> 12 || 1;
 
-function takeSamples(file: PostedFile, kept: Sighting[]): void {
+function takeSamples(file: PostedFile, kept: Sighting[], { subject, about }: Wording): void {
   const lowest = kept[0]!;
   const highest = maxBy([...file.samples, kept.at(-1)!], ({ part }) => part)!;
-  if (lowest.part <= (file.samples[0]?.part ?? Infinity))
-    Object.assign(file, { subject: lowest.subject, about: lowest.about });
+  if (lowest.part <= (file.samples[0]?.part ?? Infinity)) Object.assign(file, { subject, about });
   const tail = file.samples.length + kept.length > 1 ? tailOf(file.about) : 0;
   const candidates = [...file.samples, lowest, ...kept.slice(Math.max(0, kept.length - tail))];
   const [first, ...later] = [...new Map(candidates.map((article) => [article.part, article])).values()].sort(
@@ -81,10 +106,10 @@ function takeSamples(file: PostedFile, kept: Sighting[]): void {
 }
 
 /** Adds the articles, each of another part, whose parts the file lacks, and returns those in order of part. */
-export function addArticles<T extends Sighting>(file: PostedFile, articles: T[]): T[] {
+export function addArticles<T extends Sighting>(file: PostedFile, articles: T[], wording: Wording = file): T[] {
+  if (wording.about.fileIndex !== file.about.fileIndex) file.echoes = true;
   const kept: T[] = [];
   for (const article of articles) {
-    if (article.about.fileIndex !== file.about.fileIndex) file.echoes = true;
     if (covers(file.seen, article.part)) continue;
     kept.push(article);
     file.bytes += article.bytes;
@@ -92,8 +117,8 @@ export function addArticles<T extends Sighting>(file: PostedFile, articles: T[])
     if (article.time > file.lastAt) file.lastAt = article.time;
   }
   if (kept.length === 0) return kept;
-  file.seen = joinSpans([...file.seen, ...spansOf(kept.map(({ part }) => part))]);
-  takeSamples(file, kept.sort(inPartOrder));
+  file.seen = joinSpans([...file.seen, ...spansOf(sortByPart(kept).map(({ part }) => part))]);
+  takeSamples(file, kept, wording);
   return kept;
 }
 
@@ -113,12 +138,13 @@ export function dropNeedlessTails(files: PostedFile[]): void {
   }
 }
 
-/** Whether articles, by part, are the file's own: null if they have none of the parts whose Message-IDs it knows. */
-export function areOwnArticles({ samples, endMark, seen }: PostedFile, articles: Map<number, Article>): boolean | null {
-  const verdicts = samples.flatMap(({ part, messageId }) =>
-    articles.has(part) ? articles.get(part)!.messageId === messageId : [],
-  );
-  const end = endMark ? articles.get(seen.at(-1)?.[1] ?? 0) : undefined;
+/** Whether articles, in order of part, are the file's own: null if they have no part whose Message-ID it knows. */
+export function areOwnArticles({ samples, endMark, seen }: PostedFile, articles: Article[]): boolean | null {
+  const verdicts = samples.flatMap(({ part, messageId }) => {
+    const article = findPart(articles, part);
+    return article ? article.messageId === messageId : [];
+  });
+  const end = endMark ? findPart(articles, seen.at(-1)?.[1] ?? 0) : undefined;
   if (end) verdicts.push(markOf(end) === endMark);
   return verdicts.length === 0 ? null : verdicts.includes(true);
 }
@@ -163,15 +189,7 @@ export function encodeFiles(files: PostedFile[]): string {
 
 /** A job loads each release several times, so what this many subjects say is remembered. */
 const REMEMBERED_SUBJECTS = 10_000;
-const remembered = new Map<string, Subject>();
-
-function aboutOf(subject: string): Subject {
-  let about = remembered.get(subject);
-  if (about) return about;
-  if (remembered.size >= REMEMBERED_SUBJECTS) remembered.clear();
-  remembered.set(subject, (about = readSubject(subject)));
-  return about;
-}
+const aboutOf = remembering(REMEMBERED_SUBJECTS, readSubject);
 
 /** Version 1 does not say when a file ended, so the release's `lastPosted` stands in. */
 export function decodeFiles(text: string, lastPosted: number): PostedFile[] {

@@ -48,19 +48,16 @@ export function without([from, to]: Span, others: Span[]): Span[] {
   return next > to ? rest : [...rest, [next, to]];
 }
 
-/** The runs among `numbers`. */
-export function spansOf(numbers: number[]): Span[] {
+/** The runs among `numbers`, joined wherever no more than `gap` numbers lie between. */
+export function spansOf(numbers: number[], gap = 0): Span[] {
   const spans: Span[] = [];
   let last: Span | undefined;
-  let isSorted = true;
   for (const number of numbers) {
-    if (last && number === last[1] + 1) last[1] = number;
-    else {
-      if (last && number <= last[1]) isSorted = false;
-      spans.push((last = [number, number]));
-    }
+    if (!last || number < last[0] - gap - 1 || number > last[1] + gap + 1) spans.push((last = [number, number]));
+    else if (number > last[1]) last[1] = number;
+    else if (number < last[0]) last[0] = number;
   }
-  return isSorted ? spans : joinSpans(spans);
+  return spans.length > 1 ? joinSpans(spans, gap) : spans;
 }
 
 export function covers(spans: Span[], number: number): boolean {

@@ -51,3 +51,25 @@ test('a damaged line is counted or read into values that the store takes, and ha
   });
   fc.assert(property, fuzzing);
 });
+
+test('lines that are much like those before them are read as each is alone', () => {
+  const subject = fc
+    .tuple(
+      fc.constantFrom('"a.rar" yEnc (', '"b.rar" yEnc (', '"a.rar" yEnc [', '(', '=?utf-8?q?a?= ('),
+      fc.constantFrom('1', '2', '02', '10', '00', '', 'x', '\t', '1234567890'),
+      fc.constantFrom('/12)', '/13)', '/12) 5', '/12]', '/12) (1/2)'),
+    )
+    .map((pieces) => pieces.join(''));
+  const line = fc
+    .tuple(subject, fc.constantFrom('', 'a', 'ab', 'b'), fc.constantFrom(EARLIEST, EARLIEST + 1), fc.nat(120))
+    .map(([text, poster, time, length]) => {
+      const whole = lineOf({ number: 1, subject: text, poster, time, messageId: 'a@b', bytes: 5 });
+      return `${whole.trimEnd().slice(0, length + 10)}\r\n`;
+    });
+  const read = (text) =>
+    parseOverview(Buffer.from(text, 'latin1')).headers.map((each) => [each.subject, each.part, each.poster, each.time]);
+  const property = fc.property(fc.array(line, { size: 'medium' }), (lines) => {
+    expect(read(lines.join(''))).toEqual(lines.flatMap(read));
+  });
+  fc.assert(property, fuzzing);
+});

@@ -1,7 +1,9 @@
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { sql } from 'kysely';
 import { describe, expect, test } from 'vitest';
 import { post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { lockKnown } from '../../lib/headers/known.ts';
 import { articlesOf, chatter, episode, episodes, header, listed, whole } from '../support/feeds.ts';
 import { idsOf, scratch, setUp } from '../support/indexer.ts';
 import { on, OVERVIEW, record, startServer } from '../support/server.ts';
@@ -212,5 +214,23 @@ describe('the corpus', () => {
     expect(bytes).toBeGreaterThan(5000);
     expect(bytes).toBeLessThanOrEqual(10_000);
     expect(filesIn(folder)).toContain(join(folder, 'notes.txt'));
+  });
+});
+
+test('finding the releases of a batch reads no more of the backlog than those', async () => {
+  const { indexer } = await setUp([]);
+  await indexer.rows(`
+    insert into releases (id, key, poster, poster_hash, file_total, first_posted, last_posted, files, ranges, chunked, imported)
+    select n, int4send(n), '', 0, 0, 0, 0, '[]', '[]', false, false from generate_series(1, 3000) n`);
+  await indexer.rows(
+    'insert into unsettled (release_id, group_id, first_posted, last_posted) select id, 1, 0, 0 from releases',
+  );
+  const keys = Array.from({ length: 200 }, (_, n) => Buffer.from([0, 0, 0, n + 1]));
+  await indexer.store!.db.transaction().execute(async (trx) => {
+    const count = sql<{ n: number }>`select pg_stat_get_xact_tuples_returned('unsettled_pkey'::regclass) as n`;
+    const rowsRead = async () => (await count.execute(trx)).rows[0]!.n;
+    const before = await rowsRead();
+    expect(await lockKnown(trx, keys, [0, 0])).toHaveLength(200);
+    expect((await rowsRead()) - before).toBeLessThan(1000);
   });
 });

@@ -1,7 +1,7 @@
 import type { Row } from '../db/schema.ts';
 import { getOrSet, minBy } from '../lists.ts';
 import { isPar2 } from '../names/files.ts';
-import { baseName } from '../names/usable.ts';
+import { baseName } from '../names/paths.ts';
 import { exactSize, type Family, isAboutSize, type KnownFile } from '../releases/family.ts';
 
 export type Described = Row<'par2_files'>;

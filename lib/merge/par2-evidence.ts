@@ -35,7 +35,7 @@ function anchorRows(anchors: Anchor[]): AliasedRawBuilder<Anchor, 'anchor'> {
   return recordsOf('anchor', types, anchors);
 }
 
-/** The holders of each anchor's set, by the anchor's number. Those of other groups cannot crowd out its own group's. */
+/** The holders of each anchor's set, by the anchor's number. Those of other groups do not count against the limit for its own. */
 export async function findHolders(db: Db, anchors: Anchor[]): Promise<Map<number, SetHolder[]>> {
   const inGroups = (operator: '=' | '<>') =>
     db

@@ -1,6 +1,7 @@
 import { areDifferentTitles, ownTitleOf, titleInVideo } from '../names/release-title.ts';
 import { packTitle } from '../names/shared-stem.ts';
-import { ABOUT_LARGEST, baseName } from '../names/usable.ts';
+import { baseName } from '../names/paths.ts';
+import { ABOUT_LARGEST } from '../names/peers.ts';
 import { type Family, isAboutSize, type KnownFile } from '../releases/family.ts';
 
 /** Whether a probe has shown a file to be a title in its own right: a film, a book, or a whole archive of one. */

@@ -1,6 +1,6 @@
 import { withoutAdverts } from './adverts.ts';
 import { AUDIO, BOOKS, extensionOf, IMAGES, SUBTITLES, VIDEO } from './extensions.ts';
-import { hasExtension, isSidecar, titleOf } from './files.ts';
+import { hasExtension, isSidecar, titleOf, volumeNumber } from './files.ts';
 import { isPlaceholder, isReadable } from './readable.ts';
 import { beforeMarks, hasFullVideoMarks, hasTitleMark } from './tags.ts';
 import { tidy } from './tidy.ts';
@@ -81,7 +81,8 @@ export function ownTitleOf(fileName: string): string | null {
   if (title === null) return null;
   const compared = fold(title).replace(DISC_NUMBER, '');
   if (readsAsTitle(title)) return fold(compared);
-  const isWork = VIDEO.has(extension) || BOOKS.has(extension) || extension === AUDIOBOOK || namesItsMaker(title);
+  const isPackedWork = volumeNumber(fileName) !== null && namesItsMaker(title);
+  const isWork = VIDEO.has(extension) || BOOKS.has(extension) || extension === AUDIOBOOK || isPackedWork;
   // `Lesson 1` and `Lesson 2 - Knots` are pieces of one work.
   return isWork && !/\d/.test(compared) ? fold(compared) : null;
 }

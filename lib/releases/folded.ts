@@ -1,6 +1,6 @@
 import { idOf, sumOf } from '../lists.ts';
 import { stemOf } from '../names/files.ts';
-import { baseName } from '../names/usable.ts';
+import { baseName } from '../names/paths.ts';
 import { exactSize, type Family, type Inspection, type KnownFile, SIZE_TOLERANCE } from './family.ts';
 import { holdsAllEntries, type Listing, shortHashOf } from './listing.ts';
 import { isSidecarFile, type Release } from './release.ts';

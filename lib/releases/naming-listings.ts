@@ -1,13 +1,7 @@
 import { sumOf } from '../lists.ts';
 import { readsAsTitle } from '../names/release-title.ts';
-import {
-  ABOUT_LARGEST,
-  type ListedNames,
-  mostTelling,
-  nameFromFolder,
-  nameFromMembers,
-  nameOfWhole,
-} from '../names/usable.ts';
+import { ABOUT_LARGEST } from '../names/peers.ts';
+import { type ListedNames, mostTelling, nameFromFolder, nameFromMembers, nameOfWhole } from '../names/usable.ts';
 import { exactSize, type Family, type Inspection } from './family.ts';
 import { holdsAllEntries, type Listing } from './listing.ts';
 

@@ -1,9 +1,11 @@
 import type { NameSource } from '../db/tables/facts.ts';
 import { distinct, partition, sumOf } from '../lists.ts';
+import { roleOf } from '../names/files.ts';
+import { ABOUT_LARGEST } from '../names/peers.ts';
 import { isCoded } from '../names/random.ts';
 import { isAbbreviation, titleInVideo } from '../names/release-title.ts';
 import { packTitle } from '../names/shared-stem.ts';
-import { ABOUT_LARGEST, usableName } from '../names/usable.ts';
+import { nameFromMembers, usableName } from '../names/usable.ts';
 import { wordCount } from '../names/words.ts';
 import { isWithdrawn, rankOf } from './claims.ts';
 import type { Family, KnownFile } from './family.ts';
@@ -20,14 +22,31 @@ export function isAboutLargest({ payload }: Family, file: KnownFile): boolean {
   return !file.sidecar && payload.every(({ size }) => file.size >= ABOUT_LARGEST * size);
 }
 
+function hasPeer(family: Family, file: KnownFile): boolean {
+  return family.payload.some((other) => other !== file && isAboutLargest(family, other));
+}
+
 /** A lone file speaks for its upload, and so does a volume, whose name and contents all the volumes share. */
 function speaksForAll(family: Family, file: KnownFile): boolean {
   if (!isAboutLargest(family, file)) return false;
   const isVolume = file.role === 'archive' || file.role === 'volume';
-  return isVolume || family.payload.every((other) => other === file || !isAboutLargest(family, other));
+  return isVolume || !hasPeer(family, file);
 }
 
-/** The Title of a video that is one of several names their pack, if it is an episode's. */
+/** The yEnc name of a file that is one of several names their set, if it is an episode's or a track's. */
+function yencNames(family: Family, files: KnownFile[]): string[] {
+  return files.flatMap((file) => {
+    const name = file.start?.yenc_name ?? '';
+    const entries = [{ name, size: file.size }];
+    // Subjects may number such files as if they were volumes.
+    const isMember = roleOf(name) === 'payload' && isAboutLargest(family, file) && hasPeer(family, file);
+    const ofSet = isMember ? nameFromMembers({ entries, sidecars: [] }) : undefined;
+    if (ofSet !== undefined) return file.posted.about.fileName === name ? [] : (ofSet ?? []);
+    return (speaksForAll(family, file) ? usableName(entries) : null) ?? [];
+  });
+}
+
+/** Likewise, the Title of a video that is one of several names their pack. */
 function videoTitles(family: Family, files: KnownFile[]): string[] {
   const total = sumOf(family.payload, ({ size }) => size);
   return files.flatMap((file) => {
@@ -48,13 +67,11 @@ function innerNames(family: Family): Naming[] {
   const inspections = family.inspections.filter((inspection) => speaksForHost(family, inspection));
   const [ofPar2, ofArchives] = partition(inspections, ({ kind }) => kind === 'par2');
   const probed = family.payload.filter(({ start }) => start && inspections.includes(start));
-  const yencNames = probed
-    .filter((file) => speaksForAll(family, file))
-    .flatMap(({ start, size }) => usableName([{ name: start!.yenc_name ?? '', size }]) ?? []);
+
   return [
     ...from('par2', listedNames(family, ofPar2)),
     ...from('listing', listedNames(family, ofArchives)),
-    ...from('yenc', yencNames),
+    ...from('yenc', yencNames(family, probed)),
     ...from('video-title', videoTitles(family, probed)),
   ];
 }

@@ -13,6 +13,7 @@ test.each([
   [true, 'Living.Proof.2019.720p-ELK.mkv', 'Trailer.Garden.2020.720p-ELK.mkv'],
   [false, 'Tin.Lantern.2019.720p-ELK.mkv', 'Tin.Lantern.2019.Trailer.720p-ELK.mkv'],
   [false, 'Lesson 1.mp4', 'Lesson 2.mp4'],
+  [false, 'Ida Brook - Wick.lrc', 'Ida Brook - Ash.lrc'],
   [false, 'Ida Brook - Tin Lantern.epub', 'Ida Brook - Tin Lantern.mobi'],
   [false, '01 - Tin Lantern (1999).mp3', '02 - Wax Garden (2001).mp3'],
   [false, 'Tin.Lantern.2019.XviD.CD1-ELK.avi', 'Tin.Lantern.2019.XviD.CD2-ELK.avi'],

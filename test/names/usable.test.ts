@@ -69,6 +69,7 @@ test.each<[string, Record<string, number>, string | null]>([
     { 'Ann/Pale Tides/01 Ebb.mp3': 3, 'Ann/Pale Tides/02 Flow.mp3': 4 },
     'Ann - Pale Tides',
   ],
+  ['tracks on a named disc', { 'Ann - Tides/Night/01 Ebb.mp3': 3, 'Ann - Tides/Night/02 Flow.mp3': 4 }, 'Ann - Tides'],
   ['tracks under a shelf', { 'Music/Ann - Tides/01 Ebb.mp3': 3, 'Music/Ann - Tides/02 Flow.mp3': 4 }, 'Ann - Tides'],
   [
     'tracks with a booklet',

@@ -55,6 +55,7 @@ describe('a hidden upload', () => {
       FILM,
     ],
     ['episodes under their par2', [...par2Set(STEM, episodes(3)), ...renamed(episodes(3))], PACK],
+    ['episodes with their yEnc names', episodes(3).map((each, n) => ({ ...each, subjectName: `${STEM}.${n}` })), PACK],
     ['episodes, one under a par2', [...par2Set(STEM, episodes(1)), ...renamed(episodes(3))], PACK],
     [
       'films, one under a par2',

@@ -1,4 +1,4 @@
-import pLimit from 'p-limit';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { UnknownGroup } from '../headers/open-group.ts';
 import { Overviews } from '../headers/overviews.ts';
 import { blame } from '../jobs/failures.ts';
@@ -16,8 +16,8 @@ import { formatBytes, formatCount } from '../units.ts';
 
 /** A walk waits for each answer before it asks again, so it takes several to keep the connections busy. */
 const SIDE_BY_SIDE = 8;
-/** Larger stretches are walked one at a time, since their headers are held in memory. */
-const SMALL_STRETCH = 10_000;
+/** Headers are held in memory, so no other stretch is read while more than this many are being walked. */
+const FEW_SHREDS = 10_000;
 
 function describe(job: Job, { id, root: { stretch } }: Family): void {
   if (!stretch) return;
@@ -31,17 +31,35 @@ function describe(job: Job, { id, root: { stretch } }: Family): void {
   });
 }
 
+interface Reading {
+  overviews: Overviews;
+  inTurn: LimitFunction;
+}
+
 /** False where it is left for the next run. */
 async function assembleOne(
   job: Job,
   providers: Providers,
-  overviews: Overviews,
+  { overviews, inTurn }: Reading,
   task: QueuedTask,
-  family?: Family,
+  family: Family | undefined,
+  isFirst: boolean,
 ): Promise<boolean> {
-  const { Assembler, OutOfTime } = await import('./assembler.ts');
+  const [{ Assembler, OutOfTime }, { readStretch }] = await Promise.all([
+    import('./assembler.ts'),
+    import('./read.ts'),
+  ]);
   try {
-    if (family && isStretch(family.root)) await new Assembler(job, providers, family).run(overviews, family.root);
+    if (family && isStretch(family.root)) {
+      const [assembler, stretch] = [new Assembler(job, providers, family), family.root];
+      // Only reading tells how many there are: a small stretch can go on into a large one.
+      const few = await inTurn(async () => {
+        if (!isFirst && job.secondsLeft <= 0) throw new OutOfTime();
+        const read = await readStretch(job, overviews, stretch);
+        return read.shreds.length > FEW_SHREDS ? assembler.run(read) : read;
+      });
+      if (few) await assembler.run(few);
+    }
     await finishTasks(job.db, [task]);
     return true;
   } catch (error) {
@@ -55,8 +73,7 @@ async function assembleOne(
 }
 
 async function assembleAll(job: Job, providers: Providers, lease: Lease): Promise<void> {
-  const overviews = new Overviews(job, providers);
-  const alone = pLimit(1);
+  const reading = { overviews: new Overviews(job, providers), inTurn: pLimit(1) };
   // A walk that is cut short counts for nothing, and the next question for room says why.
   for (let size = job.room(SIDE_BY_SIDE); size > 0; size = job.room(SIDE_BY_SIDE)) {
     const tasks = await claimTasks(job.db, lease, 'assemble', size);
@@ -68,10 +85,7 @@ async function assembleAll(job: Job, providers: Providers, lease: Lease): Promis
       continue;
     }
     const walks = tasks.map(async (task, index) => {
-      const family = families.get(task.release_id);
-      const start = async (): Promise<boolean> =>
-        (index === 0 || job.secondsLeft > 0) && assembleOne(job, providers, overviews, task, family);
-      if (await ((family?.root.stretch?.articles ?? 0) > SMALL_STRETCH ? alone(start) : start())) job.advance(1);
+      if (await assembleOne(job, providers, reading, task, families.get(task.release_id), index === 0)) job.advance(1);
     });
     await Promise.allSettled(walks);
     await Promise.all(walks);

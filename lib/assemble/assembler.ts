@@ -1,8 +1,8 @@
 import { updateRows } from '../db/bulk.ts';
+import type { Group } from '../db/groups.ts';
 import { enterSection } from '../db/transaction.ts';
 import { refreshReleases } from '../derive/refresh.ts';
 import { decodeHeader } from '../formats/text.ts';
-import type { Overviews } from '../headers/overviews.ts';
 import type { Job } from '../jobs/job.ts';
 import { type Batch, inBatch } from '../learning/batch.ts';
 import { minBy } from '../lists.ts';
@@ -10,11 +10,9 @@ import { fetchPart } from '../probe/examine.ts';
 import type { Providers } from '../provider/providers.ts';
 import type { Family } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
-import type { StretchRelease } from '../releases/stretch.ts';
 import { orderOf, type Shred } from '../shreds/shred.ts';
 import { walk } from '../shreds/walk.ts';
 import { type KeptAnswer, keptAnswerOf, loadAnswer, saveAnswer } from './answers.ts';
-import { readStretch } from './read.ts';
 import { holdsOnlyLockedSets } from './seven-zip.ts';
 import { type Assembly, storeFiles } from './store.ts';
 
@@ -40,9 +38,9 @@ export class Assembler {
   }
 
   /** Stores what it can prove. It throws if the server lacked something, so that the stretch is tried again. */
-  async run(overviews: Overviews, release: StretchRelease): Promise<void> {
+  async run({ group, shreds }: { group: Group; shreds: Shred[] }): Promise<void> {
     const { job, answers } = this;
-    const { group, shreds } = await readStretch(job, overviews, release);
+
     if (shreds.length === 0) throw new Error('the server no longer lists any of its articles');
     const isLocked = await holdsOnlyLockedSets(this.family, shreds, (shred) => this.probe(shred));
     const files = isLocked ? [] : await walk(shreds, async (shred) => (await this.probe(shred))?.answer ?? null);

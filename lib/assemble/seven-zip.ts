@@ -4,12 +4,12 @@ import { inOrder, type Shred } from '../shreds/shred.ts';
 import { mayEndFile } from '../shreds/trace.ts';
 import type { KeptAnswer } from './answers.ts';
 
-type Probe = (shred: Shred) => Promise<KeptAnswer | undefined>;
+type AskKept = (shred: Shred) => Promise<KeptAnswer | undefined>;
 
 /** So many articles of the right size are tried for the set's last, the nearest to its predicted place first. */
 const TAIL_TRIES = 3;
 
-async function isLocked(start: Shred, shreds: Shred[], probe: Probe): Promise<boolean> {
+async function isLocked(start: Shred, shreds: Shred[], probe: AskKept): Promise<boolean> {
   const first = await probe(start);
   const archiveSize = first?.inspection.contents?.archiveSize;
   if (!first?.answer || !archiveSize) return false;
@@ -35,7 +35,7 @@ async function isLocked(start: Shred, shreds: Shred[], probe: Probe): Promise<bo
 export async function holdsOnlyLockedSets(
   { files, inspections }: Family,
   shreds: Shred[],
-  probe: Probe,
+  probe: AskKept,
 ): Promise<boolean> {
   if (inspections.some(showsNameOrOpenArchive)) return false;
   const starts = files.filter(({ start }) => start && isSevenZipStart(start));

@@ -42,9 +42,12 @@ const articleOf = ({ header: { bytes, messageId } }: Shred, part: number): Artic
 /** As if it had been posted under its yEnc name. */
 function asPosted({ answer, parts }: WalkedFile, poster: string): FoundFile {
   const subject = `"${answer.name.replaceAll('"', "'") || 'unnamed'}" yEnc (1/${answer.total})`;
-  const wording = { subject, about: readSubject(subject) };
-  const articles = parts.map(({ part, shred }) => ({ ...articleOf(shred, part), time: shred.time, ...wording }));
-  return { poster, ...wording, parts: answer.total, articles };
+  const about = readSubject(subject);
+  // Spelt out, since an object that is made by spreading takes several times the memory.
+  const articles = parts.map(({ part, shred: { header, time } }) => {
+    return { part, bytes: header.bytes, messageId: header.messageId, time, subject, about };
+  });
+  return { poster, about, parts: answer.total, articles };
 }
 
 /** The files that an earlier walk has stored, locked, by their lowest articles. */
@@ -98,6 +101,7 @@ function draftOf(file: WalkedFile, old: Release | undefined, poster: string): Dr
   const posted = asPosted(file, poster);
   const draft = old ? new Draft({ ...old, files: [] }) : Draft.start(posted, { chunked: true });
   draft.take(posted);
+  draft.pack();
   return draft;
 }
 

@@ -1,6 +1,7 @@
 // The mode in which each subject keeps a true `(part/total)`. Articles of one total are one file, or files in a row.
 import { groupBy, maxBy } from '../lists.ts';
 import { type Answers, isSameShape, type WalkedFile } from './answers.ts';
+import { unlikeOthers } from './looks.ts';
 import { DISORDER, inOrder, type Shred } from './shred.ts';
 
 interface Placed {
@@ -99,15 +100,17 @@ async function byProbes(placed: Placed[], total: number, answers: Answers): Prom
   });
 }
 
-/** The first and the last article have to bear out their subjects, and each other. */
+/** The first and the last article, and any that looks unlike the others, have to bear out their subjects and each other. */
 async function prove(placed: Placed[], answers: Answers): Promise<WalkedFile | null> {
   const parts = placed.map(({ shred }) => ({ part: shred.part, shred })).sort((a, b) => a.part - b.part);
   const [first, last] = [parts[0]!, parts.at(-1)!];
   if (2 * parts.length <= first.shred.total) return null;
   const answer = await answers.of(first.shred);
   if (answer?.part !== first.part || answer.total !== first.shred.total) return null;
-  const end = await answers.of(last.shred);
-  if (end?.part !== last.part || !isSameShape(answer, end)) return null;
+  for (const shred of [last.shred, ...unlikeOthers(placed.map(({ shred }) => shred))]) {
+    const other = await answers.of(shred);
+    if (other?.part !== shred.part || !isSameShape(answer, other)) return null;
+  }
   return { answer, parts };
 }
 
@@ -115,7 +118,7 @@ export async function walkCounted(shreds: Shred[], answers: Answers): Promise<Wa
   const places = shreds.toSorted(inOrder).map((shred, place) => ({ shred, place }));
   const proven: WalkedFile[] = [];
   for (const [total, ofTotal] of groupBy(places, ({ shred }) => shred.total)) {
-    const placed = ofTotal.map((each, at) => ({ ...each, offset: at - each.shred.part }));
+    const placed = ofTotal.map(({ shred, place }, at) => ({ shred, place, offset: at - shred.part }));
     const files =
       total === 1
         ? placed.map((each) => [each])

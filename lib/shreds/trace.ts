@@ -1,6 +1,7 @@
 import { type Answer, type Answers, isSameFile, type WalkedFile } from './answers.ts';
 import { isBorneOut, numberBetween, ownAmong, tiesOf } from './numbering.ts';
-import { domainOf, medianBytes, type Shred } from './shred.ts';
+import { LOOKS, unlikeOthers } from './looks.ts';
+import { medianBytes, type Shred } from './shred.ts';
 
 /** How an article of the same file looks beside one that is known. */
 export interface Likeness {
@@ -27,10 +28,7 @@ const PACKED: Likeness = { ...BY_SIZE, tolerance: 0.001 };
 /** Ways to part two posters, where sizes alone leave too many articles. */
 const STRICTER: Likeness[] = [
   PACKED,
-  { ...BY_SIZE, looksAlike: (a, b) => a.word.length === b.word.length },
-  { ...BY_SIZE, looksAlike: (a, b) => a.header.messageId.length === b.header.messageId.length },
-  { ...BY_SIZE, looksAlike: (a, b) => domainOf(a) === domainOf(b) },
-  { ...BY_SIZE, looksAlike: (a, b) => a.header.poster === b.header.poster },
+  ...LOOKS.map((lookOf): Likeness => ({ ...BY_SIZE, looksAlike: (a, b) => lookOf(a) === lookOf(b) })),
 ];
 
 export const isFullLike = (head: Shred, { header }: Shred, { tolerance }: Likeness): boolean =>
@@ -65,6 +63,17 @@ async function shortLast(head: Shred, file: Answer, odd: Shred[], answers: Answe
     if (answer && isSameFile(answer, file)) return shred;
   }
   return undefined;
+}
+
+/** The places of the articles that are likeliest to be strangers. Another file's last can be nearly as large as these. */
+function suspectsIn({ parts }: WalkedFile): number[] {
+  const shreds = parts.map(({ shred }) => shred);
+  const usual = medianBytes(shreds);
+  const offBy = ({ header }: Shred): number => Math.abs(header.bytes - usual);
+  const oddlySized = shreds
+    .filter((shred) => offBy(shred) > PACKED.tolerance * usual + HEADER_BYTES)
+    .sort((a, b) => offBy(b) - offBy(a));
+  return [...oddlySized.slice(0, SPOT_PROBES), ...unlikeOthers(shreds)].map((shred) => shreds.indexOf(shred));
 }
 
 async function traceBy(
@@ -106,19 +115,7 @@ async function traceBy(
   const inner = final?.[0] ? await numberBetween(file.part, ties.slice(1, end), final[0].part, file, answers) : [];
   if (!final || !inner) return { tangled };
   const traced = { answer: file, parts: [{ part: file.part, shred: head }, ...inner, ...final] };
-  // Another file's last article can be nearly as large as these.
-  const usual = medianBytes(tangled);
-  const odder = traced.parts
-    .map(({ shred }, place) => ({ place, off: Math.abs(shred.header.bytes - usual) }))
-    .filter(({ off }) => off > PACKED.tolerance * usual + HEADER_BYTES)
-    .sort((a, b) => b.off - a.off);
-  return (await isBorneOut(
-    traced,
-    odder.slice(0, SPOT_PROBES).map(({ place }) => place),
-    answers,
-  ))
-    ? { file: traced }
-    : { tangled };
+  return (await isBorneOut(traced, suspectsIn(traced), answers)) ? { file: traced } : { tangled };
 }
 
 /**

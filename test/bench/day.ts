@@ -96,20 +96,35 @@ async function letMonthPass(store: Rig, clock: object): Promise<void> {
   const columns = await store.rows(`
     select table_name, column_name from information_schema.columns
     where table_schema = 'public' and data_type = 'timestamp with time zone' and table_name <> 'migrations'`);
-  await store.script(
-    columns
-      .map(
-        ({ table_name: table, column_name: column }) =>
-          `update ${table} set ${column} = ${column} - interval '31 days';`,
-      )
-      .join(''),
-  );
-  await store.indexer('prune --until-idle', clock);
+  // What another release was still waiting for goes a day after that one.
+  for (const days of [30, 2]) {
+    const updates = columns.map(
+      ({ table_name: table, column_name: column }) =>
+        `update ${table} set ${column} = ${column} - interval '${days} days';`,
+    );
+    await store.script(updates.join(''));
+    await store.indexer('prune --until-idle', clock);
+  }
+}
+
+/** The kilobytes in the rows of catalogued releases, and in all other rows. Files would also hold what vacuum frees. */
+async function weigh(store: Rig): Promise<{ catalog: number; rest: number }> {
+  const tables = await store.rows(`
+    select table_name as name, bool_or(column_name = 'release_id') as is_child from information_schema.columns
+    where table_schema = 'public' group by 1`);
+  const rows = tables.map(({ name, is_child: isChild }) => {
+    const id = name === 'releases' ? 'id' : isChild ? 'release_id' : 'null::bigint';
+    return `select ${id} as release_id, pg_column_size(each) as bytes from ${name} each`;
+  });
+  const [{ total, catalog }] = (await store.rows(`
+    select sum(bytes) as total, sum(bytes) filter (where release_id in (select release_id from catalog)) as catalog
+    from (${rows.join(' union all ')}) everything`)) as [Record<string, number>];
+  return { catalog: round(catalog! / 1000), rest: round((total! - catalog!) / 1000) };
 }
 
 /**
  * Days of shreds, at a `share` of 100 million articles and of the allowance. `run` starts once an hour, and has to list
- * the ordinary upload of that hour. What the store holds each night must level off.
+ * the ordinary upload of that hour. The catalog grows by those uploads, and the rest of the store must level off.
  */
 export async function day(share: number) {
   const start = (Math.floor(Date.now() / 1000 / DAY) - DAYS) * DAY;
@@ -142,16 +157,19 @@ export async function day(share: number) {
       const [{ bytes }] = (await store.rows(
         `select sum(bytes)::bigint as bytes from provider_usage where day = ${start / DAY + number}`,
       )) as [Record<string, number>];
-      days[`day ${number + 1}`] = {
+      const { catalog, rest } = await weigh(store);
+      const figures = {
         articles: share * FULL_DAY.articles,
         'listed by the next run': `${onTime} of 24`,
         'longest run, s': round(longest),
         'share of allowance': round(bytes! / (share * FULL_DAY.allowance)),
         stretches: await count('releases where stretch is not null'),
         'files assembled': await count('assembled_files'),
-        'store, MB': round((await store.bytes()) / MB),
+        'catalog, KB': catalog,
+        'the rest, KB': rest,
       };
       await letMonthPass(store, shifted());
+      days[`day ${number + 1}`] = { ...figures, 'a month later, KB': (await weigh(store)).rest };
     }
     console.table(days);
   } finally {

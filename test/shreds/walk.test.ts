@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { MAX_PROBES } from '../../lib/shreds/answers.ts';
 import { fuzzing } from '../support/fuzz.ts';
-import { PART, posted, type Poster, randomFrom, walked } from './model.ts';
+import { PART, type Posted, posted, type Poster, randomFrom, walked } from './model.ts';
 
 const parts = (count: number) => Math.round(count * PART);
 const UPLOAD = [parts(200.4), parts(200.4), parts(90.7), 21_000, parts(1.1), parts(2.2)];
@@ -75,6 +75,21 @@ test('a stranger that stands in for a missing article is noticed', async () => {
       10 * (file === '0/0' ? answer.part : 100 + answer.part) + (file === '0/0' ? 0 : answer.part === 1 ? -25 : 5);
   const result = await walked(articles.filter(({ file, answer }) => file !== '0/0' || answer.part !== 40));
   expect(result.faults).toEqual([]);
+});
+
+test.each<[Poster['mode'], Partial<Poster>]>([
+  ['stamp', { subjectLength: 31 }],
+  ['stamp', { domain: 'news' }],
+  ['counter', { domain: 'news' }],
+])('with a %s, a lone stranger in the very place of a missing article is noticed by its %o', async (mode, looks) => {
+  const articles = posted([{ mode, files: [parts(100.5)] }]);
+  const isFortieth = ({ answer }: Posted) => answer.part === 40;
+  const place = articles.findIndex(isFortieth);
+  const stranger = posted([{ mode, files: [parts(100.7)], ...looks }], 2).find(isFortieth)!;
+  stranger.shred.stamp = articles[place]!.shred.stamp;
+  stranger.shred.header.number = articles[place]!.shred.header.number;
+  articles[place] = { ...stranger, file: '1/0' };
+  expect(await walked(articles)).toMatchObject({ faults: [], files: 0 });
 });
 
 test('forged stamps cost a bounded number of probes', async () => {

@@ -47,7 +47,7 @@ function asPosted({ answer, parts }: WalkedFile, poster: string): FoundFile {
   const articles = parts.map(({ part, shred: { header, time } }) => {
     return { part, bytes: header.bytes, messageId: header.messageId, time, subject, about };
   });
-  return { poster, about, parts: answer.total, articles };
+  return { poster, subject, about, parts: answer.total, articles };
 }
 
 /** The files that an earlier walk has stored, locked, by their lowest articles. */

@@ -1,6 +1,9 @@
 const TAB = 0x09;
 const LINE_FEED = 0x0a;
 const ZERO = 0x30;
+const COLON = 0x3a;
+/** More than any two digits make. */
+const NO_DIGITS = 100;
 
 /** Whether one of a word's four bytes is a line feed or lower, as a tab is. */
 const hasLowByte = (word: number): boolean => ((word - 0x0b0b0b0b) & ~word & 0x80808080) !== 0;
@@ -60,34 +63,22 @@ export class Fields {
     return value;
   }
 
+  /** The seconds since midnight that `hh:mm:ss` at this place stands for, or -1. */
+  clock(at: number): number {
+    const hour = this.twoDigits(at);
+    const minute = this.twoDigits(at + 3);
+    const second = this.twoDigits(at + 6);
+    const isClock =
+      this.bytes[at + 2] === COLON && this.bytes[at + 5] === COLON && hour < 24 && minute < 60 && second < 60;
+    return isClock ? (hour * 60 + minute) * 60 + second : -1;
+  }
+
   /** One character for each byte. */
   text(from: number, to: number): string {
     return this.bytes.toString('latin1', from, to);
   }
-}
 
-/** A field that is mostly the same from line to line, and is read only where it differs. */
-export class Repeating<Value> {
-  value: Value;
-  private readonly fields: Fields;
-  private readonly parse: (text: string) => Value;
-  private from = 0;
-  private length = -1;
-
-  constructor(fields: Fields, parse: (text: string) => Value) {
-    this.fields = fields;
-    this.parse = parse;
-    this.value = parse('');
-  }
-
-  /** Reads the field that starts at `at` into `value`, and returns where it ends. */
-  read(at: number): number {
-    const { fields, from, length } = this;
-    if (length >= 0 && fields.goesOn(at + length) && fields.repeats(at, from, length)) return at + length;
-    const end = fields.endOf(at);
-    this.value = this.parse(fields.text(at, end));
-    this.from = at;
-    this.length = end - at;
-    return end;
+  private twoDigits(at: number): number {
+    return this.endOfDigits(at) === at + 2 ? this.number(at, at + 2) : NO_DIGITS;
   }
 }

@@ -1,4 +1,5 @@
-import type { Header, Series } from '../formats/overview.ts';
+import type { Series } from '../formats/overview-fields.ts';
+import type { Header } from '../formats/overview.ts';
 import { decodeHeader } from '../formats/text.ts';
 import { findPartCounter, readSubject, type Subject } from '../names/subject.ts';
 

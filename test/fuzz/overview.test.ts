@@ -60,14 +60,18 @@ test('lines that are much like those before them are read as each is alone', () 
       fc.constantFrom('/12)', '/13)', '/12) 5', '/12]', '/12) (1/2)'),
     )
     .map((pieces) => pieces.join(''));
+  const date = fc
+    .tuple(
+      fc.constantFrom('Thu, 14 Mar 2024 ', 'Fri, 15 Mar 2024 ', '14 Mar 24  '),
+      fc.constantFrom('09:26:53', '23:59:59', '23:59:60', '24:00:00', '09:60:00', ' 9:26:53', '09:26   ', '09-26-53'),
+      fc.constantFrom(' GMT', ' GMT', ' EST', ' ???', '', '1'),
+    )
+    .map((pieces) => pieces.join(''));
   const line = fc
-    .tuple(subject, fc.constantFrom('', 'a', 'ab', 'b'), fc.constantFrom(EARLIEST, EARLIEST + 1), fc.nat(120))
-    .map(([text, poster, time, length]) => {
-      const whole = lineOf({ number: 1, subject: text, poster, time, messageId: 'a@b', bytes: 5 });
-      return `${whole.trimEnd().slice(0, length + 10)}\r\n`;
-    });
+    .tuple(subject, fc.constantFrom('', 'a', 'ab', 'b'), date, fc.nat(300))
+    .map(([text, poster, when, length]) => `${`1\t${text}\t${poster}\t${when}\t<a@b>\t\t5`.slice(0, length + 1)}\r\n`);
   const read = (text) =>
-    parseOverview(Buffer.from(text, 'latin1')).headers.map((each) => [each.subject, each.part, each.poster, each.time]);
+    parseOverview(Buffer.from(text, 'latin1')).headers.map((each) => [each.subject, each.poster, each.time]);
   const property = fc.property(fc.array(line, { size: 'medium' }), (lines) => {
     expect(read(lines.join(''))).toEqual(lines.flatMap(read));
   });

@@ -5,17 +5,20 @@ const COLON = 0x3a;
 /** More than any two digits make. */
 const NO_DIGITS = 100;
 
+/** `toString` ends in this method, after checks that cost as much again for a short text. */
+type Bytes = Buffer & { latin1Slice(from: number, to: number): string };
+
 /** Whether one of a word's four bytes is a line feed or lower, as a tab is. */
 const hasLowByte = (word: number): boolean => ((word - 0x0b0b0b0b) & ~word & 0x80808080) !== 0;
 
 /** Lines of fields with tabs between them. They are searched and compared four bytes at a time, without making strings. */
 export class Fields {
-  private readonly bytes: Buffer;
+  private readonly bytes: Bytes;
   private readonly words: DataView;
   readonly length: number;
 
   constructor(bytes: Buffer) {
-    this.bytes = bytes;
+    this.bytes = bytes as Bytes;
     this.words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.length = bytes.length;
   }
@@ -75,7 +78,7 @@ export class Fields {
 
   /** One character for each byte. */
   text(from: number, to: number): string {
-    return this.bytes.toString('latin1', from, to);
+    return this.bytes.latin1Slice(from, to);
   }
 
   private twoDigits(at: number): number {

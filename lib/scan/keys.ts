@@ -1,6 +1,6 @@
 import { recall, remember } from '../db/memos.ts';
-import { lockSound } from '../headers/known.ts';
 import { transact } from '../db/transaction.ts';
+import { lockSound } from '../headers/known.ts';
 import type { Job } from '../jobs/job.ts';
 import { idOf } from '../lists.ts';
 import { packageVersion } from '../package.ts';

@@ -1,7 +1,7 @@
+import { BATCH_ARTICLES } from '../headers/overviews.ts';
 import { ReplyError } from '../nntp/errors.ts';
 import type { Span } from '../releases/spans.ts';
 import type { Front } from './fronts.ts';
-import { BATCH_ARTICLES } from '../headers/overviews.ts';
 
 /** Across a stretch without articles, each stride is this many times what has been crossed. */
 const GROWTH = 16;

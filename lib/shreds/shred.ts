@@ -16,6 +16,8 @@ export interface Shred {
   /** As the subject claims. Both are 0 where it has neither a counter nor "yEnc". */
   part: number;
   total: number;
+  /** For one with a counter, once its neighbours have shown that it is a shred. */
+  showsOrder: boolean | null;
 }
 
 /** Tools that forge dates set them back by up to this, and a true date among theirs may have been put "right". */
@@ -67,6 +69,7 @@ export function readShred(header: Header): Shred | null {
     word: pieces[3] ?? subject,
     part: Number(pieces[5] ?? only),
     total: Number(pieces[6] ?? only),
+    showsOrder: null,
   };
 }
 

@@ -24,17 +24,15 @@ function recurringWords(shreds: Shred[]): Set<string> {
   return recurring;
 }
 
-/** The shreds among these subjects with counters, each with whether its burst shows an order. */
-function judgeCounted(counted: Shred[], known: Extent[]): Map<Shred, boolean> {
+/** Notes which of these subjects with counters are shreds', and whether their bursts show an order. */
+function judgeCounted(counted: Shred[], known: Extent[]): void {
   const recurring = recurringWords(counted);
-  const judged = new Map<Shred, boolean>();
   for (const burst of burstsOf(counted)) {
     const before = known.filter((extent) => touches(extent, burst));
     const proven = provenAmong(burst.shreds, recurring, before);
     const showsOrder = before.length > 0 || proven.some(({ part, stamp }) => stamp !== null || part > 1);
-    for (const shred of proven) judged.set(shred, showsOrder);
+    for (const shred of proven) shred.showsOrder = showsOrder;
   }
-  return judged;
 }
 
 /** Sorts the shreds out of a group's headers. `known` are the stretches that these headers may be going on with. */
@@ -50,11 +48,11 @@ export function sortShreds(headers: Header[], known: Extent[] = []): Sorted {
     else if (shred.total === 0 && shred.stamp === null) sorted.hopeless++;
     else left.push(shred);
   }
-  const judged = judgeCounted(counted, known);
+  judgeCounted(counted, known);
   for (const each of left) {
     if (!('header' in each)) sorted.ordinary.push(each);
-    else if (each.total === 0 || judged.get(each)) sorted.shreds.push(each);
-    else if (judged.has(each)) sorted.hopeless++;
+    else if (each.total === 0 || each.showsOrder) sorted.shreds.push(each);
+    else if (each.showsOrder === false) sorted.hopeless++;
     else sorted.ordinary.push(each.header);
   }
   return sorted;

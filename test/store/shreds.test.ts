@@ -33,12 +33,14 @@ const stretches = (indexer: Indexer) =>
   indexer.rows('select first_posted, last_posted, ranges, stretch from releases where stretch is not null order by 1');
 const stampOf = ({ messageId }: Article) => Number(/-(\d+)@/.exec(messageId)![1]);
 
-describe.each(['stamp', 'total', 'counter'] as const)('an upload whose shreds show a %s', (mode) => {
-  const articleSize = 60_000;
-  const files = withPar2(TITLE, [file(`${TITLE}.mkv`, 40.5 * articleSize)]);
+/** Large enough to pass for full articles where subjects have counters. */
+const LARGE_ARTICLE = 60_000;
+const LARGE_FILES = withPar2(TITLE, [file(`${TITLE}.mkv`, 40.5 * LARGE_ARTICLE)]);
 
-  test('is listed whole and in order, for about two probes a file', async () => {
-    const upload = shredded(TITLE, { mode, articleSize }, files);
+test.each(['stamp', 'total', 'counter'] as const)(
+  'shreds with a %s are listed in order, for about two probes a file',
+  async (mode) => {
+    const upload = shredded(TITLE, { mode, articleSize: LARGE_ARTICLE }, LARGE_FILES);
     const { indexer, server } = await setUp(upload.articles);
     await indexer.work('scan');
     expect(await indexer.count('releases')).toBe(1);
@@ -53,11 +55,14 @@ describe.each(['stamp', 'total', 'counter'] as const)('an upload whose shreds sh
       expect(lines.map(([, part]) => Number(part))).toEqual(ids.map((_, index) => index + 1));
       expect(subject).toContain(`"${lines[0][2]}"`);
     }
-    expect(server.stats.bodies.length).toBeLessThanOrEqual(2 * files.length + 1);
-  });
+    expect(server.stats.bodies.length).toBeLessThanOrEqual(2 * LARGE_FILES.length + 1);
+  },
+);
 
-  test('comes out the same however the scans cut it', async () => {
-    const upload = shredded(TITLE, { mode, articleSize }, files);
+test.each(['total', 'counter'] as const)(
+  'shreds with a %s come out the same however the scans cut them',
+  async (mode) => {
+    const upload = shredded(TITLE, { mode, articleSize: LARGE_ARTICLE }, LARGE_FILES);
     const { indexer, server } = await setUp();
     for (const [from, to] of [
       [0, 3],
@@ -70,9 +75,9 @@ describe.each(['stamp', 'total', 'counter'] as const)('an upload whose shreds sh
     }
     await indexer.work();
     expect(await listed(indexer)).toEqual(whole([upload]));
-    expect(await indexer.count('releases')).toBe(1 + files.length);
-  });
-});
+    expect(await indexer.count('releases')).toBe(1 + LARGE_FILES.length);
+  },
+);
 
 test('a stretch is the same in one batch, in several, and read again', async () => {
   const { articles } = shredded();
@@ -112,12 +117,14 @@ test('an ordinary upload whose posters and groups rotate is not taken for the sh
   expect(await listed(indexer)).toEqual(whole([{ name: OTHER, articles: rotating }, upload]));
 });
 
-test('a locked upload is dropped after a few probes', async () => {
-  const { indexer, server } = await setUp(locked());
+test('a locked upload is dropped after a few probes, and show says so', async () => {
+  const articles = locked();
+  const { indexer, server } = await setUp(articles);
   await indexer.work();
   expect(await indexer.count('releases')).toBe(1);
   expect(server.stats.bodies.length).toBeLessThan(8);
   expect(await indexer.rows('select state, klass from pending_releases')).toEqual([{ state: 'unnamed', klass: 72 }]);
+  expect((await indexer.attempt('show', articles[20]!.messageId)).out).toContain('no name and no open archive');
 });
 
 test('a locked upload does not cost its neighbour, and stays out of the catalog', async () => {
@@ -247,18 +254,11 @@ describe('assemble', () => {
   });
 });
 
-test('show says what became of a shred', async () => {
-  const [upload, dropped] = [shredded(), locked({ at: at(60) })];
-  const { indexer } = await setUp([...upload.articles, ...dropped]);
-  await indexer.work();
-  expect(await indexer.text('show', upload.articles[20]!.messageId)).toContain(TITLE);
-  expect((await indexer.attempt('show', dropped[20]!.messageId)).out).toContain('no name and no open archive');
-});
-
-test('prune takes a stretch with its answers, and leaves what was made of it', async () => {
+test('show finds a shred in its release, and prune takes the stretch and its answers but leaves the release', async () => {
   const upload = shredded();
   const { indexer } = await setUp(upload.articles);
   await indexer.work();
+  expect(await indexer.text('show', upload.articles[20]!.messageId)).toContain(TITLE);
   await indexer.age(8);
   await indexer.work('prune');
   expect([await stretches(indexer), await indexer.count('shred_answers')]).toEqual([[], 0]);

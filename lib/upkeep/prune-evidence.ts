@@ -7,6 +7,7 @@ import { completenessOf } from '../releases/completeness.ts';
 import type { Family } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { dropSets, loadSets, type Par2Set } from '../releases/sets.ts';
+import { isStretch } from '../releases/stretch.ts';
 import { MIN_KEEP_DAYS } from '../settings.ts';
 import { DAY } from '../units.ts';
 import { byRelease, type PruneStep } from './prune-step.ts';
@@ -23,9 +24,10 @@ interface Print {
 
 export const memberIds = (families: Family[]): number[] => families.flatMap(({ members }) => members.map(idOf));
 
-/** It is in pieces, lacks something, or is a lone file without a name. */
+/** It is in pieces, lacks something, or is a lone file without a name. Nothing joins a stretch. */
 function mayGrow(family: Family): boolean {
-  const { members, files, payload, entry } = family;
+  const { root, members, files, payload, entry } = family;
+  if (isStretch(root)) return false;
   if (members.length > 1 || payload.length === 0 || (files.length === 1 && !entry?.name)) return true;
   const { parts, expected } = completenessOf(family);
   return parts < expected;

@@ -78,8 +78,8 @@ export async function fillCatalog({ script, rows }: Rig, releases: number): Prom
       ] || birds, null)
     from categorised;
 
-    insert into search_terms (release_id, since, term) select release_id, feed_at, unnest(terms) from catalog
-    where release_id <= ${releases} on conflict do nothing;
+    insert into search_terms (release_id, since, term) select release_id, feed_at, unnest(terms) collate "C" from catalog
+    where release_id <= ${releases} order by 3, 2, 1 on conflict do nothing;
 
     drop table made cascade`);
   await script('vacuum analyze catalog, search_terms');

@@ -254,6 +254,16 @@ describe('assemble', () => {
   });
 });
 
+test('prune takes a dropped stretch though a release still waits for its probe', async () => {
+  const { indexer, server } = await setUp(locked());
+  await indexer.work();
+  server.add(post([file(hex('waiting'), VIDEO_BYTES)], { at: at(60) }));
+  await indexer.work('scan', 'settle');
+  await indexer.age(8);
+  await indexer.work('prune');
+  expect(await indexer.rows('select state from pending_releases')).toEqual([{ state: 'waiting' }]);
+});
+
 test('show finds a shred in its release, and prune takes the stretch and its answers but leaves the release', async () => {
   const upload = shredded();
   const { indexer } = await setUp(upload.articles);

@@ -15,6 +15,9 @@ const STRAYS = 2;
 /** A forger has one wrong clock, so dates that rise by this many steps are the group's own. */
 const HONEST_STEPS = 3;
 
+/** So many dates show whether each is set back at random. */
+const SCATTER_SAMPLE = 64;
+
 /** The times that have been reached just before some headers and just after them, where they are known. */
 export interface Edges {
   previous: number | null;
@@ -45,12 +48,20 @@ function claimedTimes(headers: Header[]): number[] {
   return headers.map(({ time }) => (time >= EARLIEST && time <= latest ? time : 0));
 }
 
+/** Some tools set each article's date back at random. Such dates keep falling, lie at any level, and reach up to the truth. */
+function areScatteredBelow(top: number, dates: number[], line: number): boolean {
+  const falls = dates.filter((time, index) => time > 0 && time < (dates[index - 1] ?? 0) - OUT_OF_ORDER);
+  const astray = dates.filter((time) => time > 0 && !isLevel(time, line) && !isLevel(time, top));
+  return falls.length >= WITNESSES && astray.length >= WITNESSES && Math.max(...dates) >= top - OUT_OF_ORDER;
+}
+
 /** Where the dates that leap above the line at `start` fall back, if they are forged. Else `start`. */
 function endOfSpike(claimed: number[], start: number, line: number | null): number {
   let [top, drop] = [claimed[start]!, start];
   for (; drop < claimed.length && (!claimed[drop] || isLevel(claimed[drop]!, top)); drop++)
     top = Math.max(top, claimed[drop]!);
   if (drop === claimed.length || claimed[drop]! > top) return start;
+  if (areScatteredBelow(top, claimed.slice(drop, drop + SCATTER_SAMPLE), line ?? top)) return start;
   if (line !== null && isLevel(claimed[drop]!, line)) return drop;
 
   // Either the leap is forged, or the dip after it is.

@@ -77,3 +77,11 @@ test('a search by time is not misled by a backdated run in its way', async () =>
   const offsets = [...run(3000, 0), ...run(3000, -YEAR), ...run(3000, 3000)];
   expect(await locatorOver(offsets).firstAt(START + 500)).toBe(501);
 });
+
+test('true dates after a quiet spell stand, though dates that are set back at random follow them', () => {
+  const [line, upload] = [1_700_000_000, 1_700_000_000 + 5000];
+  const setBack = Array.from({ length: 100 }, (_, n) => upload - ((5000 + n * 7919) % 21_600));
+  const headers = [line, ...Array(20).fill(upload), ...setBack].map((time) => ({ time, poster: 'a' }));
+  repairTimes(headers as never, { previous: line, next: null });
+  expect(headers[1]!.time).toBe(upload);
+});

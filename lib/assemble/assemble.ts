@@ -31,7 +31,7 @@ function describe(job: Job, { id, root: { stretch } }: Family): void {
   });
 }
 
-interface Reading {
+interface HeaderSource {
   overviews: Overviews;
   inTurn: LimitFunction;
 }
@@ -40,7 +40,7 @@ interface Reading {
 async function assembleOne(
   job: Job,
   providers: Providers,
-  { overviews, inTurn }: Reading,
+  { overviews, inTurn }: HeaderSource,
   task: QueuedTask,
   family: Family | undefined,
   isFirst: boolean,

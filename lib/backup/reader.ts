@@ -19,30 +19,30 @@ export class BadDump extends Error {}
 
 const damaged = (sign: string): BadDump => new BadDump(`is damaged or cut off (${sign})`);
 
-type Fields = Record<string, unknown>;
+type JsonObject = Record<string, unknown>;
 
-const isFields = (value: unknown): value is Fields => typeof value === 'object' && value !== null;
+const isObject = (value: unknown): value is JsonObject => typeof value === 'object' && value !== null;
 const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && (value as number) >= 0;
 const isCounts = (value: unknown): boolean =>
-  isFields(value) && Object.entries(value).every(([name, count]) => SQL_NAME.test(name) && isCount(count));
+  isObject(value) && Object.entries(value).every(([name, count]) => SQL_NAME.test(name) && isCount(count));
 
 /** None for a line that is no JSON object. */
-function fieldsOf(line: Buffer): Fields {
+function fieldsOf(line: Buffer): JsonObject {
   try {
     const value: unknown = JSON.parse(line.toString());
-    return isFields(value) ? value : {};
+    return isObject(value) ? value : {};
   } catch {
     return {};
   }
 }
 
-function manifestOf(fields: Fields): Manifest {
+function manifestOf(fields: JsonObject): Manifest {
   const { format, version, schema, created, tables, sequences } = fields;
   if (format !== FORMAT) throw new BadDump('is not a dump that `indexer db:dump` wrote');
   if (isCount(version) && version > FORMAT_VERSION) throw new BadDump('is from a newer indexer: upgrade this one');
   const hasVersions = version === FORMAT_VERSION && isCount(schema) && schema > 0;
   const hasDate = typeof created === 'string' && Date.parse(created) > 0;
-  if (!hasVersions || !hasDate || !isCounts(tables) || !isCounts(sequences) || !isFields(fields.migrations ?? {}))
+  if (!hasVersions || !hasDate || !isCounts(tables) || !isCounts(sequences) || !isObject(fields.migrations ?? {}))
     throw damaged('its manifest is wrong');
   return fields as unknown as Manifest;
 }

@@ -90,9 +90,9 @@ async function planMatches(db: Db, conditions: Conditions, filter: Filter, enoug
   return lookedUp(db, ways, narrowed, filter, enough);
 }
 
-async function searchCatalog(db: Db, filter: Filter): Promise<Found> {
+async function searchCatalog(db: Db, filter: Filter, counted: number): Promise<Found> {
   const { offset = 0, limit } = filter;
-  const enough = Math.max(MAX_COUNTED, offset + limit + 1);
+  const enough = Math.max(counted, offset + limit + 1);
   const matches = await planMatches(db, await conditionsOf(db, filter), filter, enough);
   if (!matches) return NOTHING;
   const { ids } = await db
@@ -110,8 +110,10 @@ async function searchCatalog(db: Db, filter: Filter): Promise<Found> {
   return { hits, total: ids.length, capped: ids.length === enough };
 }
 
-/** A page of the releases that pass a filter, in the order of the feed. */
-export async function search(db: Db, filter: Filter): Promise<Found> {
+/** A page of the releases that pass a filter, in the order of the feed. Matches are `counted` only so far. */
+export async function search(db: Db, filter: Filter, counted = MAX_COUNTED): Promise<Found> {
   checkFilter(filter);
-  return atOneMoment(db, (trx) => (filter.hidden === 'unnamed' ? searchUnnamed : searchCatalog)(trx, filter));
+  return atOneMoment(db, (trx) =>
+    filter.hidden === 'unnamed' ? searchUnnamed(trx, filter) : searchCatalog(trx, filter, counted),
+  );
 }

@@ -1,18 +1,18 @@
 import { HOUR, MB } from '../units.ts';
 import { noise, par2Set, rarSet, type SampleFile, sevenZipSet } from './packing.ts';
-import { type Article, post, type PostedFile, type PostOptions } from './posting.ts';
+import { type SampleArticle, post, type FileToPost, type PostOptions } from './posting.ts';
 import { md5 } from './sample-file.ts';
 import { postShreds } from './shred.ts';
 
 /** One upload of the sample feed, with the trick that it stands for. */
 export interface SampleUpload {
   trick: string;
-  articles: Article[];
+  articles: SampleArticle[];
 }
 
 interface Sample extends Pick<PostOptions, 'counter'> {
   trick: string;
-  files: PostedFile[];
+  files: FileToPost[];
   /** Each article goes out under a random subject and poster of its own. */
   isShredded?: boolean;
 }

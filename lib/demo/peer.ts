@@ -3,7 +3,7 @@ import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** What is sent back for a command, line breaks included. */
-export type Answer = Buffer | string;
+export type ReplyBytes = Buffer | string;
 
 /** Stands for the command when the answer is the greeting. */
 export const GREETING = '';
@@ -17,7 +17,7 @@ export class Peer {
   backlog = 0;
 
   private readonly latencyMs: number;
-  private readonly respond: (command: string) => Answer | Promise<Answer>;
+  private readonly respond: (command: string) => ReplyBytes | Promise<ReplyBytes>;
   private input: Readable;
   private output: Writable;
   private unread = '';
@@ -41,13 +41,13 @@ export class Peer {
   }
 
   /** Resolves once the bytes are on their way, with false if the connection is gone. */
-  write(bytes: Answer): Promise<boolean> {
+  write(bytes: ReplyBytes): Promise<boolean> {
     if (!this.open) return Promise.resolve(false);
     return new Promise((resolve) => this.output.write(bytes, (error) => resolve(!error)));
   }
 
   /** Closes the connection after some last bytes. Returns the empty answer, for a hook to return. */
-  hangUp(lastBytes: Answer = ''): Answer {
+  hangUp(lastBytes: ReplyBytes = ''): ReplyBytes {
     if (this.open) this.output.end(lastBytes);
     return '';
   }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import type { SampleFile } from './sample-file.ts';
 
-export interface Article {
+export interface SampleArticle {
   /** Without angle brackets. */
   messageId: string;
   subject: string;
@@ -17,7 +17,7 @@ export interface Article {
 }
 
 /** A file, and what its articles say in place of the truth or of the upload's defaults. */
-export interface PostedFile extends SampleFile {
+export interface FileToPost extends SampleFile {
   subjectName?: string;
   yencName?: string;
   index?: number;
@@ -50,7 +50,7 @@ const YENC_GROWTH = 1.032;
 const HEADER_BYTES = 500;
 
 /** The articles of one upload, with subjects like `label [1/5] - "name" yEnc (1/3)`. */
-export function post(files: PostedFile[], options: PostOptions): Article[] {
+export function post(files: FileToPost[], options: PostOptions): SampleArticle[] {
   const { at, from = SAMPLE_POSTER, groups = [SAMPLE_GROUP], label } = options;
   const { counter = true, articleSize = 20_000, secondsApart = 1 } = options;
 
@@ -61,7 +61,7 @@ export function post(files: PostedFile[], options: PostOptions): Article[] {
     const date = new Date(at.getTime() + position * secondsApart * 1000).toUTCString();
     const parts = Math.max(1, Math.ceil(file.data.length / articleSize));
 
-    return Array.from({ length: parts }, (_, index): Article => {
+    return Array.from({ length: parts }, (_, index): SampleArticle => {
       const begin = index * articleSize;
       const end = Math.min(begin + articleSize, file.data.length);
       return {
@@ -77,7 +77,7 @@ export function post(files: PostedFile[], options: PostOptions): Article[] {
   });
 }
 
-function yencPart(file: PostedFile, { part, parts, begin, end }: Record<'part' | 'parts' | 'begin' | 'end', number>) {
+function yencPart(file: FileToPost, { part, parts, begin, end }: Record<'part' | 'parts' | 'begin' | 'end', number>) {
   const piece = file.data.subarray(begin, end);
   const name = file.yencName ?? file.name;
   const checksum = crc32(piece).toString(16).padStart(8, '0');

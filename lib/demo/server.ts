@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo, type Socket } from 'node:net';
 import { CODE } from '../nntp/codes.ts';
-import { GREETING, Peer, type Answer } from './peer.ts';
-import { SAMPLE_GROUP, type Article } from './posting.ts';
+import { GREETING, Peer, type ReplyBytes } from './peer.ts';
+import { SAMPLE_GROUP, type SampleArticle } from './posting.ts';
 import { Spool } from './spool.ts';
 
 export interface Exchange {
@@ -10,11 +10,11 @@ export interface Exchange {
   command: string;
   peer: Peer;
   /** Carries the command out, and gives the reply. */
-  answer: () => Answer;
+  answer: () => ReplyBytes;
 }
 
 /** Decides what is sent in reply to each command. */
-export type Hook = (exchange: Exchange) => Answer | Promise<Answer>;
+export type Hook = (exchange: Exchange) => ReplyBytes | Promise<ReplyBytes>;
 
 export interface ServerOptions {
   /** Groups that exist from the start; others appear with their first article. */
@@ -63,7 +63,7 @@ export class SampleServer {
     return [...this.sockets].filter((socket) => socket.writable).length;
   }
 
-  add(articles: Article[]): void {
+  add(articles: SampleArticle[]): void {
     for (const article of articles) this.spool.add(article);
   }
 
@@ -81,7 +81,7 @@ export class SampleServer {
     );
   }
 
-  private answer(command: string, peer: Peer): Answer {
+  private answer(command: string, peer: Peer): ReplyBytes {
     const [verb = '', first = '', second = '*'] = command.split(' ');
     switch (verb.toUpperCase()) {
       case GREETING:
@@ -110,20 +110,20 @@ export class SampleServer {
     }
   }
 
-  private logIn(step: string): Answer {
+  private logIn(step: string): ReplyBytes {
     if (step.toUpperCase() === 'USER') return line(CODE.passwordRequired, 'password required');
     this.stats.logins++;
     return line(CODE.loginAccepted, 'welcome');
   }
 
-  private select(peer: Peer, group: string): Answer {
+  private select(peer: Peer, group: string): ReplyBytes {
     const marks = this.spool.marks(group);
     if (!marks) return line(CODE.noSuchGroup, 'no such group');
     peer.group = group;
     return line(CODE.groupSelected, `${marks.count} ${marks.low} ${marks.high} ${group}`);
   }
 
-  private overview({ group }: Peer, range: string): Answer {
+  private overview({ group }: Peer, range: string): ReplyBytes {
     if (group === null) return line(CODE.noGroupSelected, 'no group selected');
     this.stats.overviews++;
     const [from, to = from] = range.split('-');
@@ -131,7 +131,7 @@ export class SampleServer {
     return found.length > 0 ? lines(CODE.overviewFollows, found) : line(CODE.noSuchNumber, 'no articles in that range');
   }
 
-  private head(verb: string, messageId: string): Answer {
+  private head(verb: string, messageId: string): ReplyBytes {
     const article = this.spool.find(messageId);
     if (!article?.body()) return line(CODE.noSuchMessageId, 'no such article');
     if (verb === 'STAT') return line(CODE.articleExists, `0 <${messageId}>`);
@@ -139,7 +139,7 @@ export class SampleServer {
     return lines(CODE.headFollows, [`Subject: ${subject}`, `From: ${from}`, `Date: ${date}`, ...headers]);
   }
 
-  private body(messageId: string): Answer {
+  private body(messageId: string): ReplyBytes {
     this.stats.bodies.push(messageId);
     const body = this.spool.find(messageId)?.body();
     if (!body) return line(CODE.noSuchMessageId, 'no such article');

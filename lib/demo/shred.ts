@@ -1,5 +1,5 @@
 import { md5 } from './sample-file.ts';
-import { type Article, post, type PostedFile, type PostOptions } from './posting.ts';
+import { type SampleArticle, post, type FileToPost, type PostOptions } from './posting.ts';
 
 /** What a mode is told of one article. `random` gives a string of its own for each length and purpose. */
 interface Made {
@@ -46,7 +46,7 @@ const scramble = (seed: string, length: number): string =>
  * The articles of one upload, each under a random subject and poster, in the order of their arrival. Files get random
  * yEnc names unless they have a `yencName`.
  */
-export function postShreds(files: PostedFile[], options: ShredOptions): Article[] {
+export function postShreds(files: FileToPost[], options: ShredOptions): SampleArticle[] {
   const { mode = 'stamp', millisecondsApart = 7, ...rest } = options;
   const start = options.at.getTime();
   const pieces = files.flatMap((file) => {

@@ -1,18 +1,18 @@
 import type { GroupMarks } from '../nntp/commands.ts';
-import type { Article } from './posting.ts';
+import type { SampleArticle } from './posting.ts';
 
 /** The articles that a sample server holds, numbered within each group in the order they came. */
 export class Spool {
   private readonly firstNumber: number;
-  private readonly groups: Map<string, Article[]>;
-  private readonly byId = new Map<string, Article>();
+  private readonly groups: Map<string, SampleArticle[]>;
+  private readonly byId = new Map<string, SampleArticle>();
 
   constructor(groups: string[], firstNumber: number) {
     this.groups = new Map(groups.map((group) => [group, []]));
     this.firstNumber = firstNumber;
   }
 
-  add(article: Article): void {
+  add(article: SampleArticle): void {
     this.byId.set(article.messageId, article);
     for (const group of article.groups) {
       const articles = this.groups.get(group);
@@ -21,7 +21,7 @@ export class Spool {
     }
   }
 
-  find(messageId: string): Article | undefined {
+  find(messageId: string): SampleArticle | undefined {
     return this.byId.get(messageId);
   }
 

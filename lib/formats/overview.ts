@@ -23,7 +23,7 @@ const [OPENING, CLOSING] = [0x3c, 0x3e];
 const MAX_ARTICLE_BYTES = 1e9;
 
 /** Its subject is put together when it is asked for, which for most articles is never. */
-class Line implements Header {
+class OverviewLine implements Header {
   declare readonly number: number;
   declare readonly poster: string;
   declare time: number;
@@ -74,7 +74,7 @@ export function parseOverview(reply: Buffer): { headers: Header[]; unparsable: n
     // The references are passed over.
     if (!MESSAGE_ID.test(messageId) || !fields.goesOn((at = fields.endOf(at + 1)))) return null;
     const bytes = Math.min(fields.number(at + 1), MAX_ARTICLE_BYTES);
-    return new Line(number, subject, poster.value, time.value, messageId, bytes);
+    return new OverviewLine(number, subject, poster.value, time.value, messageId, bytes);
   }
 
   const headers: Header[] = [];

@@ -4,7 +4,7 @@ import type { GroupStatus } from './group-status.ts';
 import type { JobStatus, ProviderStatus, Status } from './status.ts';
 
 /** A value for each value of a label. Null is left out. */
-type Series = [labelValue: string, value: number | null][];
+type Samples = [labelValue: string, value: number | null][];
 
 const escaped = (text: string): string => text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n');
 
@@ -17,7 +17,7 @@ function gauge(name: string, help: string, value: number): string[] {
   return [...heading(name, help), `indexer_${name} ${value}`];
 }
 
-function gauges(name: string, help: string, label: string, series: Series): string[] {
+function gauges(name: string, help: string, label: string, series: Samples): string[] {
   const samples = series.flatMap(([key, value]) =>
     value === null ? [] : `indexer_${name}{${label}="${escaped(key)}"} ${value}`,
   );
@@ -28,10 +28,10 @@ function gauges(name: string, help: string, label: string, series: Series): stri
 export function prometheusText(status: Status, concerns: Concern[]): string {
   const { groups, jobs, pending } = status;
   const today = status.days.at(-1)!;
-  const byGroup = (value: (group: GroupStatus) => number | null): Series =>
+  const byGroup = (value: (group: GroupStatus) => number | null): Samples =>
     groups.map((group) => [group.name, value(group)]);
-  const byJob = (value: (job: JobStatus) => number): Series => jobs.map((job) => [job.verb, value(job)]);
-  const byProvider = (value: (provider: ProviderStatus) => number): Series =>
+  const byJob = (value: (job: JobStatus) => number): Samples => jobs.map((job) => [job.verb, value(job)]);
+  const byProvider = (value: (provider: ProviderStatus) => number): Samples =>
     status.providers.map((provider) => [String(provider.number), value(provider)]);
   // prettier-ignore
   return [

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { par2Set, rarSet } from '../../lib/demo/packing.ts';
-import { type Article, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { post, SAMPLE_GROUP, type SampleArticle } from '../../lib/demo/posting.ts';
 import { type Hook, SampleServer } from '../../lib/demo/server.ts';
 import { postShreds } from '../../lib/demo/shred.ts';
 import { DAY, GB, HOUR, MB, MINUTE } from '../../lib/units.ts';
@@ -26,7 +26,7 @@ const CLOCK = `
   };`;
 
 /** Of ten uploads, five show no order, four are locked, and one is open and so is assembled, though it has no name. */
-function kindsOfUpload(): Article[] {
+function kindsOfUpload(): SampleArticle[] {
   const filesOf = (encryptedHeaders: boolean) => {
     const [volume] = rarSet(randomStem(1), [file(randomStem(2), 90 * MB)], 2, { encryptedHeaders });
     return [

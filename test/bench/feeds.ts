@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { type Article, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { type SampleArticle, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { at, file, hex, plainFiles, renamedFiles, scatter } from '../support/uploads.ts';
 
 const times = <T>(count: number, make: (index: number) => T[]) =>
@@ -8,7 +8,7 @@ const poster = (seed: string) => `${hex(seed).slice(0, 10)} <${hex(seed).slice(1
 const noise = file('noise', 600).data;
 
 /** One-article posts under random names, each from another poster, a hundred a second. */
-export function junk(count: number, minute: number): Article[] {
+export function junk(count: number, minute: number): SampleArticle[] {
   return times(count, (index) =>
     post([{ name: hex(`${minute} ${index}`), data: noise }], {
       at: at(minute + index / 6000),
@@ -18,7 +18,7 @@ export function junk(count: number, minute: number): Article[] {
 }
 
 /** A readable upload of full-size articles without bodies. Its message-ids have 128 random bits, as most tools' do. */
-export function bigUpload(title: string, files: number, parts: number, minute: number): Article[] {
+export function bigUpload(title: string, files: number, parts: number, minute: number): SampleArticle[] {
   const random = randomBytes(17 * files * parts);
   return times(files, (number) => {
     const date = at(minute + number / 10).toUTCString();
@@ -42,7 +42,7 @@ export function bigUpload(title: string, files: number, parts: number, minute: n
 }
 
 /** Work for every verb: readable, hidden and scattered uploads, stray sidecars and junk. */
-export function everyday(minute: number): Article[] {
+export function everyday(minute: number): SampleArticle[] {
   const uploads = times(60, (index) => {
     const title = (show: string) => `${show}.${1900 + minute / 1000}.S01E${index + 10}.720p-OWL`;
     const how = (show: string) => ({ at: at(minute + index), from: poster(title(show)) });

@@ -31,7 +31,7 @@ const benchmarks = {
   idle,
   downloads: () => downloads(),
   poll,
-  day: () => day(0.01),
+  day: () => day(0.002),
   groups: () => manyGroups(2000),
   spots: () => spots(releases / 10),
   matching: () => matching(releases),

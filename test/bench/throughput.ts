@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { type Article, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { type SampleArticle, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { type Hook, SampleServer } from '../../lib/demo/server.ts';
 import { backlogBodies, fillBacklog } from './backlog.ts';
 import { bigUpload, junk } from './feeds.ts';
@@ -13,7 +13,7 @@ async function withRig<T>(engine: string, server: SampleServer, work: (store: Ri
   return work(store).finally(store.remove);
 }
 
-async function withServer<T>(articles: Article[], options, work: (server: SampleServer) => Promise<T>) {
+async function withServer<T>(articles: SampleArticle[], options, work: (server: SampleServer) => Promise<T>) {
   const server = await SampleServer.start(options);
   server.add(articles);
   return work(server).finally(() => server.stop());

@@ -1,7 +1,7 @@
 import { deflateRawSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { Article } from '../../lib/demo/posting.ts';
+import type { SampleArticle } from '../../lib/demo/posting.ts';
 import { BadNzb, MAX_NZB_BYTES } from '../../lib/formats/nzb-reader.ts';
 import { hasSignedXml, readSpotDetails, spotXmlIn, unpackSpotNzb } from '../../lib/formats/spot-nzb.ts';
 import { MODERATOR, readSpot } from '../../lib/formats/spot.ts';
@@ -19,7 +19,7 @@ import { at } from '../support/uploads.ts';
 
 const [ann, bob] = [new Spotter(), new Spotter()];
 const asBytes = (text: string) => Buffer.from(text).toString('latin1');
-const headerOf = ({ subject, from, messageId, date }: Article) => ({
+const headerOf = ({ subject, from, messageId, date }: SampleArticle) => ({
   number: 1,
   subject: asBytes(subject),
   poster: from,

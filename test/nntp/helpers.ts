@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { noise } from '../../lib/demo/packing.ts';
-import { post, type Article } from '../../lib/demo/posting.ts';
+import { post, type SampleArticle } from '../../lib/demo/posting.ts';
 import type { ServerOptions } from '../../lib/demo/server.ts';
 import { parseServerUrl } from '../../lib/nntp/address.ts';
 import { NewsClient, type ClientOptions } from '../../lib/nntp/client.ts';
@@ -38,7 +38,7 @@ export async function setUp(traits: Trait[] = [], scene: Scene = {}) {
 }
 
 /** An article's body as it goes over the wire. */
-export function stuffed(article: Article): string {
+export function stuffed(article: SampleArticle): string {
   return article
     .body()!
     .toString('latin1')

@@ -2,7 +2,7 @@ import { PassThrough } from 'node:stream';
 import { deflateSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { Answer } from '../../lib/demo/peer.ts';
+import type { ReplyBytes } from '../../lib/demo/peer.ts';
 import { ServerFailure, Setback } from '../../lib/nntp/errors.ts';
 import { Inbox } from '../../lib/nntp/inbox.ts';
 import { ReplyReader } from '../../lib/nntp/replies.ts';
@@ -10,7 +10,7 @@ import { ReplyReader } from '../../lib/nntp/replies.ts';
 const COMPRESSED = '224 overview [COMPRESS=GZIP]\r\n';
 
 /** A reader of `wire`, which arrives in chunks of the given sizes, over and over. */
-function readerOf(wire: Answer[], sizes = [Infinity]): ReplyReader {
+function readerOf(wire: ReplyBytes[], sizes = [Infinity]): ReplyReader {
   const bytes = Buffer.concat(wire.map((piece) => Buffer.from(piece)));
   const source = new PassThrough({ objectMode: true });
   const inbox = new Inbox(source);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { noise, par2Set, rarSet, sevenZipSet } from '../../lib/demo/packing.ts';
-import { post, type PostedFile } from '../../lib/demo/posting.ts';
+import { type FileToPost, post } from '../../lib/demo/posting.ts';
 import { cut } from '../../lib/demo/sample-file.ts';
 import { isKnownOpen } from '../../lib/releases/archives.ts';
 import { loadFamilies } from '../../lib/releases/load.ts';
@@ -23,13 +23,13 @@ const zip = (isLocked) => ({
   name: `${TITLE}.zip`,
   data: bytes(zipLocalHeader(movie.name, { flags: +isLocked, size: movie.data.length }), movie.data),
 });
-const split = ({ name, data }: PostedFile) =>
+const split = ({ name, data }: FileToPost) =>
   cut(data, 38_000).map((piece, n) => ({ name: `${name}.00${n + 1}`, data: piece }));
-const unnamed = (files: PostedFile[]) => files.map((each, n) => ({ ...each, name: hex(n) }));
-const rotated = ([first, ...rest]: PostedFile[]) => [...rest, first!];
-const withPar2 = (real: PostedFile[], posted: PostedFile[]) => [...par2Set(randomStem(1), real), ...posted];
+const unnamed = (files: FileToPost[]) => files.map((each, n) => ({ ...each, name: hex(n) }));
+const rotated = ([first, ...rest]: FileToPost[]) => [...rest, first!];
+const withPar2 = (real: FileToPost[], posted: FileToPost[]) => [...par2Set(randomStem(1), real), ...posted];
 
-async function judge(files: PostedFile[], gone = /^$/) {
+async function judge(files: FileToPost[], gone = /^$/) {
   const articles = post(files, { at: at(0), label: TITLE });
   const { indexer, server } = await setUp(
     articles.map((each) => (gone.test(each.subject) ? { ...each, body: () => null } : each)),
@@ -40,7 +40,7 @@ async function judge(files: PostedFile[], gone = /^$/) {
   return { encrypted, bodies: server.stats.bodies.length, isKnownOpen: isKnownOpen(family!) };
 }
 
-test.each<[string, (isLocked: boolean) => PostedFile[], number]>([
+test.each<[string, (isLocked: boolean) => FileToPost[], number]>([
   ['a 7z', (isLocked) => [sevenZip(isLocked)], 2],
   ['a 7z in volumes', (isLocked) => split(sevenZip(isLocked)), 2],
   ['a split zip', (isLocked) => split(zip(isLocked)), 1],
@@ -134,7 +134,7 @@ test('nor do they end the climb of a film that its yEnc name names', async () =>
   expect(await indexer.rows('select name, hidden from catalog')).toEqual([{ name: TITLE, hidden: null }]);
 });
 
-test.each<[string, PostedFile[], boolean]>([
+test.each<[string, FileToPost[], boolean]>([
   ['a video', [movie], true],
   ['a listed rar', rars(false), true],
   ['a rar that holds what may be another', rars(false, 3, TITLE, { ...movie, name: 'inner.rar' }), false],

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { par2Set, rarSet, sevenZipSet } from '../../lib/demo/packing.ts';
-import { type Article, post, type PostedFile, type PostOptions } from '../../lib/demo/posting.ts';
+import { type SampleArticle, post, type FileToPost, type PostOptions } from '../../lib/demo/posting.ts';
 import { idsOf, type Indexer, setUp } from '../support/indexer.ts';
 import { at, file, hex, plainFiles, randomStem, renamedFiles } from '../support/uploads.ts';
 
@@ -9,23 +9,23 @@ const STEM = randomStem('ladder');
 const movie = file(`${TITLE}.mkv`, 90_000);
 const nameless = file(`${randomStem('inner')}.mkv`, 90_000);
 
-const posted = (files: PostedFile[], options: Partial<PostOptions> = {}) => post(files, { at: at(0), ...options });
+const posted = (files: FileToPost[], options: Partial<PostOptions> = {}) => post(files, { at: at(0), ...options });
 
-const changed = (articles: Article[], subject: RegExp, body: (own: Buffer) => Buffer | null) =>
+const changed = (articles: SampleArticle[], subject: RegExp, body: (own: Buffer) => Buffer | null) =>
   articles.map((article) =>
     subject.test(article.subject) ? { ...article, body: () => body(article.body()!) } : article,
   );
-const without = (articles: Article[], subject: RegExp) => changed(articles, subject, () => null);
+const without = (articles: SampleArticle[], subject: RegExp) => changed(articles, subject, () => null);
 const rewritten = (body: Buffer, pattern: RegExp, text: string) =>
   Buffer.from(body.toString('latin1').replace(pattern, text), 'latin1');
 const damaged = (body: Buffer) => rewritten(body, /pcrc32=\w+/, 'pcrc32=0badc0de');
-const misstated = (articles: Article[]) =>
+const misstated = (articles: SampleArticle[]) =>
   changed(articles, /./, (body) => rewritten(body, /total=\d+ line=128 size=\d+/, 'total=977 line=128 size=1234'));
 
 const namesIn = (indexer: Indexer) => indexer.rows('select name, name_source as source from catalog order by name');
 
 /** The name that probing gives one upload, and the articles that it fetched, such as `.part01.rar 1`. */
-async function climb(articles: Article[]) {
+async function climb(articles: SampleArticle[]) {
   const { indexer, server } = await setUp(articles);
   await indexer.work('scan', 'settle', 'probe');
   const fetched = server.stats.bodies.map((id) => {
@@ -111,12 +111,12 @@ describe('the rungs', () => {
 });
 
 describe('what names an upload', () => {
-  const packed = (...entries: PostedFile[]) => posted(rarSet(STEM, entries, 3));
+  const packed = (...entries: FileToPost[]) => posted(rarSet(STEM, entries, 3));
   const advert = file('Visit.Great.Movies.Forum.2024.mkv', 3000);
   const disguised = { ...movie, name: `${STEM}.bin` };
   const renaming = { ...par2Set(STEM, [movie])[0]!, name: `${hex('rename')}.par2` };
 
-  test.each<[string, Article[], string | null]>([
+  test.each<[string, SampleArticle[], string | null]>([
     ['the largest file, not an advert before it', packed(advert, movie), TITLE],
     ['no smaller file where the largest is random', packed(advert, nameless), null],
     ['the top folder where the largest is packaging', packed(file(`${TITLE}/BDMV/STREAM/00001.m2ts`, 90_000)), TITLE],
@@ -146,7 +146,7 @@ describe('what names an upload', () => {
   test('a stronger name replaces a weaker one, and a weaker one never a stronger', async () => {
     const rars = rarSet(STEM, [file('From.The.Listing.2019.mkv', 40_000)], 1);
     const [index] = par2Set(STEM, [{ ...rars[0]!, name: 'From.The.Set.2019.rar' }]);
-    const articles = posted([{ ...rars[0]!, yencName: 'From.The.Article.2019.rar' }, index!]);
+    const articles = posted([{ ...rars[0]!, yencName: 'From.The.SampleArticle.2019.rar' }, index!]);
     const { indexer } = await setUp(articles);
     await indexer.work('scan', 'settle', 'probe');
     const best = async () => {
@@ -159,7 +159,7 @@ describe('what names an upload', () => {
     await indexer.rows(`update inspections set listing = null where kind = 'par2'`);
     expect(await best()).toEqual({ name: 'From.The.Listing.2019', source: 'listing' });
     await indexer.rows('update inspections set listing = null');
-    expect(await best()).toEqual({ name: 'From.The.Article.2019', source: 'yenc' });
+    expect(await best()).toEqual({ name: 'From.The.SampleArticle.2019', source: 'yenc' });
     await indexer.rows(
       `insert into claims (release_id, source, evidence, name) select id, 'operator', '', 'From The Operator' from releases`,
     );

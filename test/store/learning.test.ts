@@ -3,7 +3,7 @@ import { inSeconds } from '../../lib/db/bulk.ts';
 import { today } from '../../lib/db/counters.ts';
 import { pendingClass } from '../../lib/db/pending-class.ts';
 import { par2Set } from '../../lib/demo/packing.ts';
-import { type Article, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { type SampleArticle, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { claimClimbs, claimNeighbours } from '../../lib/learning/claim.ts';
 import { loadClasses } from '../../lib/learning/records.ts';
 import { emptyIndexer, idsOf, type Indexer, setUp } from '../support/indexer.ts';
@@ -29,7 +29,10 @@ interface Kind {
 let serial = 0;
 
 /** Uploads of one article under a random subject, by default each from a poster of its own. */
-function lone(count: number, { shape = 'hex', named, from, minute = 0, minutesApart = 0, size }: Kind = {}): Article[] {
+function lone(
+  count: number,
+  { shape = 'hex', named, from, minute = 0, minutesApart = 0, size }: Kind = {},
+): SampleArticle[] {
   return Array.from({ length: count }, (_, index) => {
     const name = SHAPES[shape](`upload ${++serial}`);
     const own = { ...file(name, size?.(index) ?? 300), yencName: named ? `Garden.Diary.Volume.${serial}.mkv` : name };
@@ -40,7 +43,7 @@ function lone(count: number, { shape = 'hex', named, from, minute = 0, minutesAp
 const NO_SAMPLE = { PENDING_SAMPLE: '0' };
 const QUICK_TO_DROP = { ...NO_SAMPLE, PENDING_DROP_CLIMBS: '5' };
 
-async function settled(articles: Article[], settings: Record<string, string> = NO_SAMPLE) {
+async function settled(articles: SampleArticle[], settings: Record<string, string> = NO_SAMPLE) {
   const { indexer, server } = await setUp(articles, { settings });
   await indexer.work('scan', 'settle');
   return { indexer, server };
@@ -56,7 +59,7 @@ const published = async (indexer: Indexer) =>
 async function claimOf(indexer: Indexer, size: number): Promise<string[]> {
   return (await indexer.json('probe', '--dry-run', '--limit', size)).notes.map(({ messageId }) => messageId);
 }
-const inOrder = (articles: Article[]) => articles.map(({ messageId }) => messageId);
+const inOrder = (articles: SampleArticle[]) => articles.map(({ messageId }) => messageId);
 
 describe('classes', () => {
   test('TypeScript and SQL class alike', async () => {
@@ -137,7 +140,7 @@ describe('a claim', () => {
       await indexer.age(1);
     }
     const claim = await claimOf(indexer, 8);
-    const cheapest = (articles: Article[]) => inOrder(articles.toReversed().slice(0, 2));
+    const cheapest = (articles: SampleArticle[]) => inOrder(articles.toReversed().slice(0, 2));
     expect(claim.slice(0, 6)).toEqual([good!, unexplored!, poor!].flatMap(cheapest));
     expect(claim.slice(6).map((id) => inOrder(poor!).includes(id))).toEqual([true, true]);
   });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { par2Set, rarSet } from '../../lib/demo/packing.ts';
-import { type Article, post, type PostedFile, type PostOptions, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { type SampleArticle, post, type FileToPost, type PostOptions, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { sevenZipSet } from '../../lib/demo/seven-zip.ts';
 import { listed } from '../support/feeds.ts';
 import { idsOf, type Indexer, setUp } from '../support/indexer.ts';
@@ -13,16 +13,16 @@ const DAY = 24 * 60;
 
 const rarsOf = (stem: string) => rarSet(stem, [file(`${TITLE}.mkv`, 180_000)], 4);
 const rars = rarsOf(TITLE);
-const postAt = (minute: number, files: PostedFile[], options: Partial<PostOptions> = {}) =>
+const postAt = (minute: number, files: FileToPost[], options: Partial<PostOptions> = {}) =>
   post(files, { at: at(minute), ...options });
-const counted = (files: PostedFile[]) => files.map((each, n) => ({ ...each, index: n + 1, total: files.length }));
+const counted = (files: FileToPost[]) => files.map((each, n) => ({ ...each, index: n + 1, total: files.length }));
 const without = <T>(items: T[], position: number) => items.toSpliced(position, 1);
-const alone = (files: PostedFile[], optionsOf: (n: number) => Partial<PostOptions>) =>
+const alone = (files: FileToPost[], optionsOf: (n: number) => Partial<PostOptions>) =>
   files.flatMap((each, n) => postAt(n / 10, [each], optionsOf(n)));
 const rulesUsed = async (indexer: Indexer) =>
   (await indexer.rows('select distinct via from release_merges order by 1')).map(({ via }) => via);
 
-async function indexed(...waves: Article[][]) {
+async function indexed(...waves: SampleArticle[][]) {
   const { indexer, server } = await setUp([], { groups });
   for (const wave of waves) {
     server.add(wave);
@@ -32,7 +32,7 @@ async function indexed(...waves: Article[][]) {
 }
 
 describe.each([
-  ['at once', (...waves: Article[][]) => indexed(waves.flat())],
+  ['at once', (...waves: SampleArticle[][]) => indexed(waves.flat())],
   ['in steps', indexed],
 ])('one title in pieces, scanned %s', (_, index) => {
   const hidden = rarsOf(randomStem(1));
@@ -42,7 +42,7 @@ describe.each([
   }));
   const byYenc = alone(scatter(rars, { keepYencName: true }), (n) => ({ from: hex(n), counter: false }));
 
-  test.each<[string, Article[], Article[]]>([
+  test.each<[string, SampleArticle[], SampleArticle[]]>([
     ['a second posting under another total', postAt(0, rars.slice(0, 3)), postAt(300, rars.slice(3))],
     ['a second posting under the same total', postAt(0, rars.slice(0, 2)), postAt(300, rars.slice(2))],
     [
@@ -110,7 +110,7 @@ test('a gap of over 48 hours is bridged by what a later scan finds', async () =>
   expect(await rulesUsed(indexer)).toEqual(['bridge']);
 });
 
-test.each<[string, (files: PostedFile[]) => PostedFile[]]>([
+test.each<[string, (files: FileToPost[]) => FileToPost[]]>([
   ['their titles', (files) => files],
   ['random subjects', (files) => scatter(files, { keepYencName: true })],
 ])('films under one counter and %s are listed each by itself', async (_, disguise) => {
@@ -131,7 +131,7 @@ test('subjects that say nothing are a repost only once probes have shown the sam
 
 describe('par2', () => {
   const files = scatter(renamedFiles(TITLE));
-  const stating = (size: (stated: number) => number) => (article: Article) => ({
+  const stating = (size: (stated: number) => number) => (article: SampleArticle) => ({
     ...article,
     body: () =>
       Buffer.from(
@@ -143,7 +143,7 @@ describe('par2', () => {
       ),
   });
 
-  test.each<[string, Article[]]>([
+  test.each<[string, SampleArticle[]]>([
     ['files alternate between groups', alone(files, (n) => ({ counter: false, groups: [groups[n % 2]!] }))],
     ['every yEnc size is too large', postAt(0, files, { counter: false }).map(stating((size) => 7 * size))],
     ['every yEnc size is too small', postAt(0, files, { counter: false }).map(stating(() => 30_000))],

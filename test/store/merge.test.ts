@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { par2Set, rarSet, sevenZipSet } from '../../lib/demo/packing.ts';
-import { type Article, post, type PostedFile, type PostOptions, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { type SampleArticle, post, type FileToPost, type PostOptions, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { par2Rule } from '../../lib/merge/par2.ts';
 import { idsOf, type Indexer, setUp } from '../support/indexer.ts';
 import { at, file, hex, plainFiles, randomStem, renamedFiles, scatter } from '../support/uploads.ts';
@@ -11,18 +11,18 @@ const groups = [SAMPLE_GROUP, OTHER_GROUP];
 const WINDOW_MINUTES = 48 * 60;
 
 /** Without counters, only what is inside the files can join them. */
-const uncounted = (files: PostedFile[], minute = 0, options: Partial<PostOptions> = {}) =>
+const uncounted = (files: FileToPost[], minute = 0, options: Partial<PostOptions> = {}) =>
   post(files, { at: at(minute), counter: false, ...options });
 
 /** Each file from a poster of its own, under a subject of its own. */
-const strangers = (files: PostedFile[], seed = '') =>
+const strangers = (files: FileToPost[], seed = '') =>
   scatter(files, { seed }).map((each) => ({ ...each, from: `${each.subjectName}@example.net` }));
 
 /** A 7z set whose yEnc names keep a random stem, and whose listing alone has the title. */
 const stemmed = (title: string, volumes = 3) =>
   scatter(sevenZipSet(randomStem(title), [file(`${title}.mkv`, 25_000 * volumes)], volumes), { keepYencName: true });
 
-async function probed(articles: Article[]) {
+async function probed(articles: SampleArticle[]) {
   const { indexer } = await setUp(articles, { groups });
   await indexer.work('scan', 'settle', 'probe');
   return indexer;
@@ -174,7 +174,7 @@ describe('counter', () => {
   test('runs that overlap are left to their par2 sets', async () => {
     const [one, two] = ['Alder.Creek.2018', 'Birch.Lane.2019'].map((title) =>
       post(scatter(renamedFiles(title)), { at: at(0) }),
-    ) as [Article[], Article[]];
+    ) as [SampleArticle[], SampleArticle[]];
     const { indexer } = await setUp([...one, ...two]);
     await indexer.work();
     expect(await indexer.nzbs()).toMatchObject([{ ids: idsOf(one) }, { ids: idsOf(two) }]);
@@ -247,7 +247,7 @@ describe('fold', () => {
     uncounted([file('Cedar.Point.info.nfo', 900)], minute, { from: 'plumless', ...options });
   const upload = post(plainFiles(TITLE, 1), { at: at(0), secondsApart: 0, from: 'plumless' });
 
-  test.each<[string, Article[], string[]]>([
+  test.each<[string, SampleArticle[], string[]]>([
     ['ten minutes before', nfo(-10), ['sidecar']],
     ['ten minutes after', nfo(10), ['sidecar']],
     ['earlier', nfo(-10.1), []],
@@ -314,7 +314,7 @@ describe('schemes of obfuscation', () => {
   const inTurn = (index: number) => [groups[index % groups.length]!];
   const prefixed = rars.map((rar, n) => ({ ...rar, subjectName: hex(n), yencName: `${stem}-${hex(n).slice(0, 12)}` }));
 
-  test.each<[string, Article[]]>([
+  test.each<[string, SampleArticle[]]>([
     ['one random stem', post(rars, { at: at(0) })],
     [
       'poster and group change with every article',

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { type Article, post } from '../../lib/demo/posting.ts';
+import { type SampleArticle, post } from '../../lib/demo/posting.ts';
 import { loadMissed } from '../../lib/probe/missed.ts';
 import { type Indexer, setUp } from '../support/indexer.ts';
 import { at, file, hex, plainFiles, renamedFiles } from '../support/uploads.ts';
 
 const MINUTES = 1 / 1440;
 
-function uploads(count: number, first = 0): Article[] {
+function uploads(count: number, first = 0): SampleArticle[] {
   return Array.from({ length: count }, (_, n) => {
     const own = { ...file(hex(first + n), 300), yencName: `Garden.Diary.Volume.${first + n}.mkv` };
     return post([own], { at: at(first + n), counter: false, from: `${first + n}@example.net` });
@@ -18,7 +18,7 @@ const damaged = (body: Buffer) =>
   Buffer.from(body.toString('latin1').replace(/pcrc32=\w+/, 'pcrc32=0badc0de'), 'latin1');
 
 /** A provider that spoils these articles until it is healed. */
-async function sick(articles: Article[], spoil: (body: Buffer) => Buffer | null = gone) {
+async function sick(articles: SampleArticle[], spoil: (body: Buffer) => Buffer | null = gone) {
   let isSick = true;
   const spoilt = articles.map((each) => ({ ...each, body: () => (isSick ? spoil(each.body()!) : each.body()) }));
   return { ...(await setUp(spoilt)), heal: () => (isSick = false) };

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { par2Set, rarSet, sevenZipSet } from '../../lib/demo/packing.ts';
-import { type Article, post, type PostedFile } from '../../lib/demo/posting.ts';
+import { type SampleArticle, post, type FileToPost } from '../../lib/demo/posting.ts';
 import { matroska } from '../names/videos.ts';
 import { idsOf, setUp } from '../support/indexer.ts';
 import { at, file, hex, randomStem } from '../support/uploads.ts';
@@ -17,17 +17,17 @@ const episodes = (count: number, folder = '') =>
 const tracks = (folder = '') =>
   ['01 Wick', '02 Flame', '03 Ash'].map((name, n) => file(`${folder}${name}.flac`, 30_000 * (n + 1)));
 const hidden = (title: string) => rarSet(randomStem(title), [file(`${title}.mkv`, 90_000)], 2);
-const renamed = (files: PostedFile[]) => files.map((each, n) => ({ ...each, name: `${STEM}.${10 + n}` }));
+const renamed = (files: FileToPost[]) => files.map((each, n) => ({ ...each, name: `${STEM}.${10 + n}` }));
 const video = (title: string, name = `${STEM}.mkv`) => ({ name, data: matroska(title, 60_000) });
 
-async function indexed(articles: Article[]) {
+async function indexed(articles: SampleArticle[]) {
   const { indexer } = await setUp(articles);
   await indexer.work();
   return { indexer, names: async () => (await indexer.nzbs()).map(({ name }) => name) };
 }
 
 describe('a hidden upload', () => {
-  test.each<[string, PostedFile[], string | null]>([
+  test.each<[string, FileToPost[], string | null]>([
     ['a pack whose first volume shows one episode', rarSet(STEM, episodes(6), 6), PACK],
     ['a pack of two whose first volume shows one', rarSet(STEM, episodes(2), 4), PACK],
     ['a pack in a folder', rarSet(STEM, episodes(6, 'Tin Lantern Season 2 720p/'), 6), 'Tin Lantern Season 2 720p'],
@@ -119,7 +119,7 @@ describe('a doubtful label', () => {
   });
 });
 
-test.each<[string, string, PostedFile[], string]>([
+test.each<[string, string, FileToPost[], string]>([
   ["episodes under a show's name", 'Tin Lantern', episodes(3), PACK],
   ["one episode under a show's name", 'Tin Lantern', episodes(1), episode(1)],
   [
@@ -142,7 +142,7 @@ test('tracks are named by what they share rather than by a slogan, and never by 
 });
 
 describe('a par2 that was folded in', () => {
-  const fold = async (described: PostedFile[], host: PostedFile[]) => {
+  const fold = async (described: FileToPost[], host: FileToPost[]) => {
     const [index] = par2Set(OTHER, described);
     const articles = [
       ...post(host, { at: at(0) }),

@@ -1,6 +1,6 @@
 // NZBs from strangers: posted as files, or announced by spots.
 import { expect, test } from 'vitest';
-import { type Article, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { type SampleArticle, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { rarSet } from '../../lib/demo/rar.ts';
 import type { NzbFile } from '../../lib/formats/nzb.ts';
 import { MODERATOR } from '../../lib/formats/spot.ts';
@@ -30,7 +30,11 @@ const postNzb = (name: string, xml: string, articleSize = 20_000) =>
     articleSize,
   });
 
-const spotOf = (articles: Article[], index: number, changes: Partial<Announcement> & { description?: string } = {}) =>
+const spotOf = (
+  articles: SampleArticle[],
+  index: number,
+  changes: Partial<Announcement> & { description?: string } = {},
+) =>
   spot(nzb(asPosted(articles)), {
     title: `Dune Grass ${index}`,
     at: at(100 + index),
@@ -40,7 +44,7 @@ const spotOf = (articles: Article[], index: number, changes: Partial<Announcemen
   });
 
 /** Runs on the first articles, then on the rest too. */
-async function inTurn(...waves: Article[][]) {
+async function inTurn(...waves: SampleArticle[][]) {
   const { indexer, server } = await setUp([], { groups });
   for (const wave of waves) {
     server.add(wave);
@@ -115,7 +119,7 @@ test.each([0, 1])(
 const scattered = post(scatter(renamedFiles(TITLE, 4)), { at: at(0), counter: false });
 const neighbour = post(plainFiles('Birch.Lane.2019.720p-OWL'), { at: at(30) });
 
-test.each<[string, Article[], NzbFile[]]>([
+test.each<[string, SampleArticle[], NzbFile[]]>([
   ['with dead articles', plain, [...asPosted(plain), dead]],
   ["with another release's articles", plain, [...asPosted(plain), ...asPosted(neighbour)]],
   ['of one file', plain, disguised(asPosted(plain).slice(2, 3))],

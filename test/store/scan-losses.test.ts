@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { type Article, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { type SampleArticle, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { refusedRanges, retryGaps } from '../../lib/headers/gaps.ts';
 import { articlesOf, chatter, episode, episodes, header, listed, whole } from '../support/feeds.ts';
 import { idsOf, scratch, setUp } from '../support/indexer.ts';
@@ -7,7 +7,7 @@ import { lowMark, on, OVERVIEW, record, reset, rewrite, startServer, type Trait 
 import { at, file, plainFiles } from '../support/uploads.ts';
 
 /** Leaves the rows of these articles out of the overview, for as long as they are in the set. */
-function withheld(articles: Article[]) {
+function withheld(articles: SampleArticle[]) {
   const ids = new Set(articles.map(({ messageId }) => `<${messageId}>`));
   const trait = on(
     OVERVIEW,
@@ -22,7 +22,7 @@ function withheld(articles: Article[]) {
 }
 
 /** Fails every overview that would have one of these articles. */
-function refusing(articles: Article[], fail: Trait = () => '403 internal fault\r\n') {
+function refusing(articles: SampleArticle[], fail: Trait = () => '403 internal fault\r\n') {
   const ids = new Set(articles.map(({ messageId }) => messageId));
   const trait = on(OVERVIEW, async (exchange, next) => {
     const reply = await next();
@@ -207,7 +207,7 @@ describe('name', () => {
     await indexer.work('scan', 'settle', 'probe', 'merge', 'probe', 'merge');
     const sidecar = upload.articles.reduce(
       (least, article) => (article.bytes < least.bytes && /\(1\/1\)/.test(article.subject) ? article : least),
-      { bytes: Infinity } as Article,
+      { bytes: Infinity } as SampleArticle,
     );
     gone.ids.add(`<${sidecar.messageId}>`);
     await indexer.work();
@@ -335,14 +335,14 @@ test('articles are counted for each group by whether their subjects can be read'
 describe('a further provider', () => {
   const articles = post(plainFiles('Birch.Lane.2019.1080p-OWL'), { at: at(0) });
 
-  async function lacking(missing: Article[], traits: Trait[] = []) {
+  async function lacking(missing: SampleArticle[], traits: Trait[] = []) {
     const second = await startServer(traits, { firstNumber: 5e9 });
     second.add([...chatter(2500, [-600, -20]), ...articles, ...episode(1).articles]);
     const some = articles.filter((article) => !missing.includes(article));
     return { second, ...(await setUp(some, { settings: { NNTP_URL_2: second.url } })) };
   }
 
-  test.each<[string, (article: Article, index: number) => boolean]>([
+  test.each<[string, (article: SampleArticle, index: number) => boolean]>([
     ['articles', (_, index) => index % 2 === 0],
     ['whole files', ({ subject }) => !/part0?1\./.test(subject)],
   ])('fills in %s within one run, and adds nothing else', async (_, isMissing) => {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { par2Set, rarSet, sevenZipSet } from '../../lib/demo/packing.ts';
-import { type Article, post, type PostedFile, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { type SampleArticle, post, type FileToPost, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { postShreds, type ShredOptions } from '../../lib/demo/shred.ts';
 import { STRETCH_CAP } from '../../lib/derive/stretches.ts';
 import { listed, type Upload, whole } from '../support/feeds.ts';
@@ -15,7 +15,7 @@ const OTHER_GROUP = 'alt.binaries.other';
 /** 41 articles. */
 const VIDEO_BYTES = 810_000;
 
-function withPar2(title: string, payload: PostedFile[] = [file(`${title}.mkv`, VIDEO_BYTES)]) {
+function withPar2(title: string, payload: FileToPost[] = [file(`${title}.mkv`, VIDEO_BYTES)]) {
   return [...payload, ...par2Set(title, payload, 2)];
 }
 
@@ -31,7 +31,7 @@ function locked(options: Partial<ShredOptions> = {}) {
 
 const stretches = (indexer: Indexer) =>
   indexer.rows('select first_posted, last_posted, ranges, stretch from releases where stretch is not null order by 1');
-const stampOf = ({ messageId }: Article) => Number(/-(\d+)@/.exec(messageId)![1]);
+const stampOf = ({ messageId }: SampleArticle) => Number(/-(\d+)@/.exec(messageId)![1]);
 
 /** Large enough to pass for full articles where subjects have counters. */
 const LARGE_ARTICLE = 60_000;
@@ -137,7 +137,7 @@ test('a locked upload does not cost its neighbour, and stays out of the catalog'
 });
 
 /** Ends a 7z set as a locked one does: in a header that is packed with AES. */
-function lock(volumes: PostedFile[]) {
+function lock(volumes: FileToPost[]) {
   const header = Buffer.from('17060001091000070b0100012406f107010213000c100000', 'hex');
   const { data } = volumes.at(-1)!;
   header.copy(data, data.length - header.length);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { par2Set } from '../../lib/demo/packing.ts';
-import { post, type PostedFile } from '../../lib/demo/posting.ts';
+import { post, type FileToPost } from '../../lib/demo/posting.ts';
 import { idsOf, type Indexer, setUp } from '../support/indexer.ts';
 import { at, file, hex, randomStem } from '../support/uploads.ts';
 
@@ -8,7 +8,7 @@ const TITLE = 'Fern.Hollow.2017.720p-OWL';
 const movie = file(`${TITLE}.mkv`, 30_000);
 
 /** Days apart, so that no rule merges them. */
-const onDay = (day: number, files: PostedFile[], label?: string) => post(files, { at: at(day * 24 * 60), label });
+const onDay = (day: number, files: FileToPost[], label?: string) => post(files, { at: at(day * 24 * 60), label });
 const hidden = (day: number) => onDay(day, [{ ...movie, name: randomStem(day) }]);
 
 const twins = (indexer: Indexer) => indexer.rows(`select name from catalog where name_source = 'twin'`);

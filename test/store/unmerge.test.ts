@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { par2Set, rarSet, sevenZipSet } from '../../lib/demo/packing.ts';
-import { type Article, post } from '../../lib/demo/posting.ts';
+import { type SampleArticle, post } from '../../lib/demo/posting.ts';
 import { inBatch } from '../../lib/learning/batch.ts';
 import { joinByHand } from '../../lib/merge/join.ts';
 import { loadSettings } from '../../lib/settings.ts';
@@ -148,7 +148,7 @@ test('after a prune, counts and names are still worked out again', async () => {
 
 test('parts that came in by different merges are not joined to each other either', async () => {
   const rars = rarSet(randomStem(1), [file(`${TITLES[0]}.mkv`, 6000)], 3);
-  const [first, second, third] = scatter(rars, { keepYencName: true }).map((rar, minute): Article[] =>
+  const [first, second, third] = scatter(rars, { keepYencName: true }).map((rar, minute): SampleArticle[] =>
     post([rar], { at: at(minute), counter: false }),
   );
   const { indexer, server } = await setUp([...first!, ...second!]);

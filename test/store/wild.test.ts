@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SaxesParser } from 'saxes';
 import { describe, expect, test } from 'vitest';
-import { type Article, post } from '../../lib/demo/posting.ts';
+import { type SampleArticle, post } from '../../lib/demo/posting.ts';
 import { articlesOf, chatter, episode, episodes, header, listed, whole } from '../support/feeds.ts';
 import { idsOf, scratch, setUp } from '../support/indexer.ts';
 import {
@@ -98,7 +98,7 @@ describe('servers', () => {
 });
 
 describe('posts', () => {
-  async function indexed(articles: Article[], traits: Trait[] = []) {
+  async function indexed(articles: SampleArticle[], traits: Trait[] = []) {
     const { indexer } = await setUp(articles, { traits });
     await indexer.work();
     return indexer.nzbs('--hidden');

@@ -1,10 +1,10 @@
-import { type Article, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { type SampleArticle, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { idsOf, type Indexer } from './indexer.ts';
 import { at, hex, plainFiles, renamedFiles, scatter } from './uploads.ts';
 
 export interface Upload {
   name: string;
-  articles: Article[];
+  articles: SampleArticle[];
 }
 
 type Style = 'plain' | 'hidden' | 'scattered';
@@ -26,7 +26,7 @@ export function episodes(count: number, styles: Style[] = ['plain', 'hidden', 's
 export const articlesOf = (uploads: Upload[]) => uploads.flatMap(({ articles }) => articles);
 
 /** An article that has only a header. */
-export function header(subject: string, minutes = 0, fields: Partial<Article> = {}): Article {
+export function header(subject: string, minutes = 0, fields: Partial<SampleArticle> = {}): SampleArticle {
   return {
     messageId: `${hex(`${subject} ${minutes}`)}@example.net`,
     subject,
@@ -40,7 +40,7 @@ export function header(subject: string, minutes = 0, fields: Partial<Article> = 
 }
 
 /** Posts that are no binaries, spread evenly over some minutes. */
-export function chatter(count: number, [from, until] = [0, 0]): Article[] {
+export function chatter(count: number, [from, until] = [0, 0]): SampleArticle[] {
   return Array.from({ length: count }, (_, index) =>
     header(`Re: talk ${index}`, from + ((until - from) * index) / count),
   );

@@ -10,7 +10,7 @@ import { menu } from '../../commands/menu.ts';
 import { main } from '../../lib/cli/main.ts';
 import { migrate } from '../../lib/db/migrations.ts';
 import { connect, type Store } from '../../lib/db/store.ts';
-import { type Article, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { type SampleArticle, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { PACKAGE_ROOT } from '../../lib/package.ts';
 import { loadSettings } from '../../lib/settings.ts';
 import { startServer } from './server.ts';
@@ -49,7 +49,7 @@ export function readNzb(xml: string) {
   };
 }
 
-export const idsOf = (articles: Article[]) => articles.map(({ messageId }) => messageId).sort();
+export const idsOf = (articles: SampleArticle[]) => articles.map(({ messageId }) => messageId).sort();
 
 /** The command line, on one store. */
 export class Indexer {
@@ -185,7 +185,7 @@ interface Options {
 
 /** An empty indexer that scans, from their first article, the groups of a new server with these articles. */
 export async function setUp(
-  articles: Article[] = [],
+  articles: SampleArticle[] = [],
   { settings, groups = [SAMPLE_GROUP], traits = [], server: options }: Options = {},
 ) {
   const server = await startServer(traits, { groups, ...options });

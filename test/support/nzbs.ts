@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Article } from '../../lib/demo/posting.ts';
+import type { SampleArticle } from '../../lib/demo/posting.ts';
 import { type Nzb, type NzbFile, nzbPieces } from '../../lib/formats/nzb.ts';
 import { escapeXml } from '../../lib/formats/xml.ts';
 import { groupBy } from '../../lib/lists.ts';
@@ -27,7 +27,7 @@ export function nzb(files: NzbFile[], name: string | null = null, meta: Record<s
 }
 
 /** The files of the NZB that the poster's program would write. */
-export function asPosted(articles: Article[]): NzbFile[] {
+export function asPosted(articles: SampleArticle[]): NzbFile[] {
   return [...groupBy(articles, ({ subject }) => subject.replace(/\(\d+\/\d+\)$/, '')).values()].map((parts) => {
     const { from, date, subject, groups } = parts[0]!;
     const segments = parts.map(({ bytes, messageId }, index) => ({ part: index + 1, bytes, messageId }));

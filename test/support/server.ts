@@ -4,16 +4,16 @@ import { TLSSocket } from 'node:tls';
 import { fileURLToPath } from 'node:url';
 import { constants, createDeflateRaw, createInflateRaw, deflateSync, gzipSync } from 'node:zlib';
 import { onTestFinished } from 'vitest';
-import { GREETING, type Answer, type Peer } from '../../lib/demo/peer.ts';
+import { GREETING, type ReplyBytes, type Peer } from '../../lib/demo/peer.ts';
 import { noise } from '../../lib/demo/sample-file.ts';
 import { SampleServer, type Exchange, type Hook, type ServerOptions } from '../../lib/demo/server.ts';
 
 /** One way in which a server differs from the sample server. It answers a command itself, or leaves it to `next`. */
-export type Trait = (exchange: Exchange, next: () => Promise<Answer>) => ReturnType<Hook>;
+export type Trait = (exchange: Exchange, next: () => Promise<ReplyBytes>) => ReturnType<Hook>;
 
 /** A sample server that lasts as long as the test. Earlier traits see a command first, and its reply last. */
 export async function startServer(traits: Trait[] = [], options: ServerOptions = {}): Promise<SampleServer> {
-  const run = async (exchange: Exchange, [trait, ...rest]: Trait[]): Promise<Answer> =>
+  const run = async (exchange: Exchange, [trait, ...rest]: Trait[]): Promise<ReplyBytes> =>
     trait ? trait(exchange, () => run(exchange, rest)) : exchange.answer();
   const server = await SampleServer.start({ ...options, hook: (exchange) => run(exchange, traits) });
   onTestFinished(() => server.stop());
@@ -72,7 +72,7 @@ export const reset: Trait = ({ peer }) => {
 export const stall: Trait = () => new Promise(() => {});
 
 /** Sends `start`, then `filler` for as long as the client listens. */
-export function endless(start: string, filler: Answer, pauseMs = 0): Trait {
+export function endless(start: string, filler: ReplyBytes, pauseMs = 0): Trait {
   return async ({ peer }) => {
     await peer.write(start);
     while (await peer.write(filler)) if (pauseMs > 0) await sleep(pauseMs);

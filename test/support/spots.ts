@@ -1,6 +1,6 @@
 import { generateKeyPairSync, hash, type KeyObject, randomUUID, sign } from 'node:crypto';
 import { deflateRawSync } from 'node:zlib';
-import type { Article } from '../../lib/demo/posting.ts';
+import type { SampleArticle } from '../../lib/demo/posting.ts';
 
 export const SPOT_GROUP = 'free.pt';
 
@@ -54,7 +54,7 @@ export function announcement({
   signer = by,
   kind = '17a09z00',
   headers,
-}: Announcement): Article {
+}: Announcement): SampleArticle {
   const record = `${kind}.123456.20.${+at / 1000}.1.NL`;
   return {
     messageId,
@@ -85,7 +85,7 @@ export function spotHeaders(title: string, segments: string[], description = '',
 }
 
 /** A spot, then the articles of its NZB. */
-export function spot(nzb: string | Buffer, options: Announcement & { description?: string }): Article[] {
+export function spot(nzb: string | Buffer, options: Announcement & { description?: string }): SampleArticle[] {
   const carriers = spotBodies(deflateRawSync(nzb), 5000).map((body, index) => ({
     messageId: `${index}.${options.messageId}`,
     subject: 'nzb',

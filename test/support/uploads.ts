@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { noise, par2Set, rarSet } from '../../lib/demo/packing.ts';
-import type { PostedFile } from '../../lib/demo/posting.ts';
+import type { FileToPost } from '../../lib/demo/posting.ts';
 
 const START = Date.UTC(2024, 2, 14, 8);
 
@@ -30,7 +30,7 @@ export function renamedFiles(title: string, volumes = 3, recoveryVolumes = 1) {
 }
 
 /** Each file under a random subject of its own, and a random yEnc name too unless that is kept. */
-export function scatter(files: PostedFile[], { keepYencName = false, seed = '' } = {}): PostedFile[] {
+export function scatter(files: FileToPost[], { keepYencName = false, seed = '' } = {}): FileToPost[] {
   return files.map((each, index) => {
     const alias = hex(`${seed} ${index} ${each.name}`);
     return { ...each, subjectName: alias, yencName: keepYencName ? each.name : alias };

@@ -29,6 +29,9 @@ function hitRow({ id, name, alias, categories, groups, bytes, files, postedAt, n
   </li>`;
 }
 
+/** A person reads a few pages, and counting further would be most of the work. */
+const COUNTED = 200;
+
 function nothingFound({ capped }: Found, form: Form): Html {
   return html`<div class="empty">
     <h1>Nothing found${capped && ' among the newest'}</h1>
@@ -60,7 +63,7 @@ export async function searchScreen(db: Db, parameters: URLSearchParams): Promise
   const screen = (outcome: Html): Screen => ({ title: form.q ?? tab, tab, body: [searchForm(form), outcome] });
   try {
     const offset = offsetIn(parameters);
-    return screen(results(await search(db, { ...filterOf(form), offset, limit: PAGE_SIZE }), form, offset));
+    return screen(results(await search(db, { ...filterOf(form), offset, limit: PAGE_SIZE }, COUNTED), form, offset));
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     return { ...screen(html`<p class="verdict warn" role="alert">${error.message}.</p>`), status: 400 };

@@ -17,6 +17,8 @@ const HONEST_STEPS = 3;
 
 /** So many dates show whether each is set back at random. */
 const SCATTER_SAMPLE = 64;
+/** And so many, where such dates are only a few among true ones. */
+const CHANCE_SAMPLE = 1000;
 
 /** The times that have been reached just before some headers and just after them, where they are known. */
 export interface Edges {
@@ -62,7 +64,13 @@ function endOfSpike(claimed: number[], start: number, line: number | null): numb
     top = Math.max(top, claimed[drop]!);
   if (drop === claimed.length || claimed[drop]! > top) return start;
   if (areScatteredBelow(top, claimed.slice(drop, drop + SCATTER_SAMPLE), line ?? top)) return start;
-  if (line !== null && isLevel(claimed[drop]!, line)) return drop;
+  if (line !== null && isLevel(claimed[drop]!, line)) {
+    // Honest dates between a forger's agree with each other. One that is set back at random meets the line by chance.
+    const following = claimed.slice(drop, drop + CHANCE_SAMPLE);
+    const isChance =
+      following.some((time) => time > 0 && time < line - OUT_OF_ORDER) && following.some((time) => isLevel(time, top));
+    return isChance ? start : drop;
+  }
 
   // Either the leap is forged, or the dip after it is.
   let [end, reached, steps, count] = [drop, line ?? EARLIEST, 0, 0];

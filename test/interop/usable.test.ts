@@ -7,7 +7,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { noise } from '../../lib/demo/packing.ts';
 import { ENTRY_POINT } from '../support/indexer.ts';
 import { GROUP, type Inn, startInn } from './inn.ts';
-import { downloadUrl, REPAIR_AND_UNPACK } from './nzbget.ts';
+import { downloadFile, downloadUrl, REPAIR_AND_UNPACK } from './nzbget.ts';
 import { LOOPBACK, run } from './programs.ts';
 
 const HOUR_MS = 3_600_000;
@@ -80,7 +80,7 @@ async function indexed(title: string, settings = {}) {
   return { ...releases[0], nzb: files[0] };
 }
 
-const download = (nzb: string, more = {}) => downloadUrl(nzb, first, scratch, { ...REPAIR_AND_UNPACK, ...more });
+const download = (nzb: string, more = {}) => downloadFile(nzb, first, scratch, { ...REPAIR_AND_UNPACK, ...more });
 
 test('an encrypted archive unpacks from our NZB', async () => {
   const title = 'Salt.Orchard.2019.1080p.WEB.x264-DEMO';
@@ -89,7 +89,7 @@ test('an encrypted archive unpacks from our NZB', async () => {
   await post(folder, first, { options: ['--comment', `${title} {{open&sesame}}`] });
   const { name, hidden, nzb } = await indexed(title);
   expect({ name, hidden }).toEqual({ name: title, hidden: null });
-  expect(await download(nzb)).toContain(hash);
+  expect(await downloadUrl(nzb, first, scratch, REPAIR_AND_UNPACK)).toContain(hash);
 });
 
 test.each([
@@ -126,7 +126,12 @@ test('a second server fills a gap', async () => {
   await first.cancel((await post(folder, first, { hoursAgo: 12 })).slice(8, 16));
   const { hidden, nzb } = await indexed(title, { NNTP_URL_2: second.url });
   expect(hidden).toBeNull();
-  expect(await download(nzb, { 'Server2.Host': LOOPBACK, 'Server2.Port': second.port, 'Server2.Level': 1 })).toContain(
-    hash,
-  );
+  expect(
+    await download(nzb, {
+      'Server2.Host': LOOPBACK,
+      'Server2.Port': second.port,
+      'Server2.Connections': 2,
+      'Server2.Level': 1,
+    }),
+  ).toContain(hash);
 });

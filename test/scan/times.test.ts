@@ -85,3 +85,16 @@ test('true dates after a quiet spell stand, though dates that are set back at ra
   repairTimes(headers as never, { previous: line, next: null });
   expect(headers[1]!.time).toBe(upload);
 });
+
+test('true dates after a quiet spell stand, though a few that are set back at random come among them', () => {
+  const [before, after] = [run(10, 0), run(300, 2 * HOUR)];
+  const times = repaired([
+    ...before,
+    ...after,
+    1000,
+    ...run(80, 2 * HOUR + 300),
+    -3 * HOUR,
+    ...run(20, 2 * HOUR + 400),
+  ]);
+  expect(times.slice(0, 310)).toEqual([...before, ...after]);
+});

@@ -51,7 +51,7 @@ export async function spots(count: number) {
       const proof =
         number % SIGNED_EVERY === 0
           ? { messageId: workedId(number / SIGNED_EVERY) }
-          : { messageId: `${number}@spot.invalid`, kind: '11a01' };
+          : { messageId: `s${number}@spot.invalid`, kind: '11a01' };
       server.add(spot(nzbOf(number, 3), { title: `Alder Creek ${number} (2008)`, at, by, ...proof }));
     }
     await store.indexer(`groups:add ${SPOT_GROUP} --since all`);

@@ -45,6 +45,8 @@ export async function scan() {
   for (const latencyMs of [0, 50]) {
     await withServer(articles, { hook, latencyMs }, async (server) => {
       if (latencyMs === 0) {
+        // The floor and the indexer ask for different ranges, and neither is to wait for their rendering.
+        await withRig(ENGINES[0]!, server, (store) => store.indexer('scan --until-idle'));
         await floor(server, articles.length);
         table['floor'] = {
           'headers/s': round(await floor(server, articles.length)),

@@ -11,7 +11,7 @@ import { ENGINES, rig, type Rig, round } from './rig.ts';
 
 const FULL_DAY = { articles: 100_000_000, allowance: 50 * GB };
 const DAYS = 3;
-const FIREHOSE = 'alt.binaries.firehose';
+const BUSY_GROUP = 'alt.binaries.busy';
 const ARTICLE_SIZE = 716_800;
 /** Each upload is one of a few, over and over, with this many volumes that share their bytes. */
 const VOLUMES = 30;
@@ -53,7 +53,7 @@ function kindsOfUpload(): SampleArticle[] {
 }
 
 /** A group that holds no article in memory: each is worked out from its number. */
-function firehose(start: number, perSecond: number, clock: { now: number }): Hook {
+function busyGroup(start: number, perSecond: number, clock: { now: number }): Hook {
   const cycle = kindsOfUpload();
   const timeOf = (number: number) => start + number / perSecond;
   const high = () => Math.floor((clock.now - start) * perSecond);
@@ -74,11 +74,11 @@ function firehose(start: number, perSecond: number, clock: { now: number }): Hoo
 
   return ({ command, peer, answer }) => {
     const [verb = '', argument = ''] = command.split(' ');
-    if (verb === 'GROUP' && argument === FIREHOSE) {
-      peer.group = FIREHOSE;
-      return `211 ${high()} 1 ${high()} ${FIREHOSE}\r\n`;
+    if (verb === 'GROUP' && argument === BUSY_GROUP) {
+      peer.group = BUSY_GROUP;
+      return `211 ${high()} 1 ${high()} ${BUSY_GROUP}\r\n`;
     }
-    if (verb.endsWith('OVER') && peer.group === FIREHOSE) {
+    if (verb.endsWith('OVER') && peer.group === BUSY_GROUP) {
       const [from = 1, to = from] = argument.split('-').map(Number);
       const lines = Array.from({ length: Math.min(to, high()) - from + 1 }, (_, index) => lineOf(from + index));
       return `224 overview follows\r\n${lines.join('')}.\r\n`;
@@ -129,8 +129,8 @@ async function weigh(store: Rig): Promise<{ catalog: number; rest: number }> {
 export async function day(share: number) {
   const start = (Math.floor(Date.now() / 1000 / DAY) - DAYS) * DAY;
   const clock = { now: start };
-  const hook = firehose(start, (share * FULL_DAY.articles) / DAY, clock);
-  const server = await SampleServer.start({ hook, groups: [SAMPLE_GROUP, FIREHOSE] });
+  const hook = busyGroup(start, (share * FULL_DAY.articles) / DAY, clock);
+  const server = await SampleServer.start({ hook, groups: [SAMPLE_GROUP, BUSY_GROUP] });
   const folder = mkdtempSync(join(tmpdir(), 'indexer-bench-'));
   writeFileSync(join(folder, 'clock.cjs'), CLOCK);
   const store = await rig(ENGINES[0]!, {
@@ -144,7 +144,7 @@ export async function day(share: number) {
   const count = async (from: string) => Number((await store.rows(`select count(*) from ${from}`))[0]!.count);
   const days: Record<string, object> = {};
   try {
-    await store.indexer(`groups:add ${SAMPLE_GROUP} ${FIREHOSE} --since all`);
+    await store.indexer(`groups:add ${SAMPLE_GROUP} ${BUSY_GROUP} --since all`);
     for (let number = 0; number < DAYS; number++) {
       let [onTime, longest] = [0, 0];
       for (let hour = 0; hour < 24; hour++) {

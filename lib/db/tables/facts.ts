@@ -4,19 +4,23 @@ import type { Leased } from './jobs.ts';
 /** Who says something of a release: the operator, an imported NZB, a posted NZB, a spot, or a hash twin. */
 export type ClaimSource = 'operator' | 'import' | 'nzb' | 'spot' | 'twin';
 export type NameSource = ClaimSource | 'subject' | 'par2' | 'listing' | 'yenc' | 'video-title' | 'label';
-export type Hidden =
-  | 'blocked'
-  | 'by-hand'
-  | 'withdrawn'
-  | 'unsettled'
-  | 'unnamed'
-  | 'unread'
-  | 'no-payload'
-  | 'program'
-  | 'encrypted'
-  | 'incomplete'
-  | 'gone'
-  | 'unchecked';
+
+/** Why a release is not listed. */
+export const HIDDEN_REASONS = [
+  'blocked',
+  'by-hand',
+  'withdrawn',
+  'unsettled',
+  'unnamed',
+  'unread',
+  'no-payload',
+  'program',
+  'encrypted',
+  'incomplete',
+  'gone',
+  'unchecked',
+] as const;
+export type Hidden = (typeof HIDDEN_REASONS)[number];
 
 export interface FactTables {
   claims: {

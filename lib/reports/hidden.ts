@@ -4,7 +4,7 @@ import { plural } from '../units.ts';
 import type { Story } from './story.ts';
 
 /** Why a release is not listed: in a word or two, and in full. */
-const REASONS: Record<Hidden, [short: string, full: string]> = {
+const REASONS: Record<Hidden | 'unopened', [short: string, full: string]> = {
   blocked: ['blocked', 'a block matches it'],
   'by-hand': ['hidden by hand', 'it was hidden by hand'],
   withdrawn: ['withdrawn', 'its spot was withdrawn'],
@@ -16,6 +16,7 @@ const REASONS: Record<Hidden, [short: string, full: string]> = {
   encrypted: ['encrypted', 'it is encrypted, and its password is not known'],
   incomplete: ['incomplete', 'parts are missing, and it has no par2 recovery data to mend them'],
   gone: ['gone', 'too many of its articles are gone from every provider'],
+  unopened: ['not opened yet', 'it waits for `probe` to see whether its archive needs a password'],
   unchecked: ['not checked yet', "it is from a stranger's NZB, and waits for `check`"],
 };
 

@@ -129,12 +129,14 @@ export function lacksText({ missing }: FileFacts, limit = MAX_SPANS): string {
 export const filesToShow = ({ files }: Story): FileFacts[] =>
   partition(files, ({ missing }) => missing.length > 0).flat();
 
+const AWAITS_A_JOB = new Set<string | null>(['unsettled', 'unread', 'unopened', 'unchecked']);
+
 /** What an operator may wish to do about it, and the command for each. */
 export function nextSteps(story: Story): [wish: string, command: string][] {
   const { id, name, hidden, block, nextTarget, climb, merges, failures } = story;
   const awaitsProbe = hidden === 'unnamed' && nextTarget !== null && climb?.state !== 'discarded';
   const steps: [wish: string, applies: boolean, command: string][] = [
-    ['Go on', hidden === 'unsettled' || hidden === 'unread' || awaitsProbe, 'run'],
+    ['Go on', AWAITS_A_JOB.has(hidden) || awaitsProbe, 'run'],
     ['Try again', failures.some(({ setAside }) => setAside), 'status --retry'],
     ['Unblock', block !== null, `rules:block --remove ${block?.id}`],
     ['Give the password', hidden === 'encrypted', `edit ${id} --password PASSWORD`],

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { XMLParser } from 'fast-xml-parser';
 import { sql } from 'kysely';
-import { afterAll, expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { menu } from '../../commands/menu.ts';
 import { main } from '../../lib/cli/main.ts';
 import { migrate } from '../../lib/db/migrations.ts';
@@ -154,19 +154,14 @@ export class Indexer {
 }
 
 async function openShared() {
-  const { environment, remove } = await emptyDatabase();
+  const { environment } = await emptyDatabase();
   const store = await connect(loadSettings(environment), { mayCreate: true });
   await migrate(store);
-  return { environment, store, remove };
+  return { environment, store };
 }
 
-/** The tests of one file take turns on one store. */
+/** All the tests of one worker take turns on one store, so each must leave its schema as it found it. */
 let shared: ReturnType<typeof openShared> | undefined;
-afterAll(async () => {
-  const open = await shared;
-  await open?.store.engine.close();
-  await open?.remove();
-});
 
 /** An indexer on an empty, migrated store. Calling it again empties the same store. */
 export async function emptyIndexer(settings: Record<string, string> = {}) {

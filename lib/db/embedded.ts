@@ -10,7 +10,8 @@ import { type Engine, lendSession, type Session } from './engine.ts';
 import { tryFileLock } from './file-lock.ts';
 import { Host, visit } from './guests.ts';
 import { throwOnPanic } from './panic.ts';
-import { BINARY_BYTES, startPglite } from './pglite.ts';
+import { startPglite } from './pglite.ts';
+import { Statements } from './statements.ts';
 import { keepHouse } from './vacuum.ts';
 
 /** How long a busy process keeps the store once another wants it. Opening it costs about a sixth of this. */
@@ -26,6 +27,15 @@ const HOUSEKEEPING_MS = 5000;
 const WORKING_BYTES = 50 * MB;
 const WRITES = /\b(?:insert into|update|delete from) /;
 
+/** The store while this process has it. */
+interface Held {
+  database: PGlite;
+  statements: Statements;
+  host: Host;
+  unlock: () => void;
+  since: number;
+}
+
 /**
  * PGlite in a folder, for one process at a time. A process that wants the store holds a second lock, the doorbell,
  * while it waits. The holder looks at that between transactions, and closes the store to let the other in.
@@ -35,7 +45,7 @@ export class EmbeddedEngine implements Engine {
   readonly location: string;
   /** PGlite is one connection, so sessions take turns on it. */
   private readonly inTurn = pLimit(1);
-  private held: { database: PGlite; host: Host; unlock: () => void; since: number } | null = null;
+  private held: Held | null = null;
   /** Once PostgreSQL has panicked this process leaves the store alone. The next recovers it from the log. */
   private panic: Failure | null = null;
   private lastUsed = 0;
@@ -57,11 +67,12 @@ export class EmbeddedEngine implements Engine {
 
   async session(): Promise<Session> {
     const asGuest = this.onlyReads && (await this.visitHolder());
-    return asGuest || lendSession((work) => this.withDatabase((database) => work(this.queryOn(database))));
+    return asGuest || lendSession((work) => this.withDatabase((held) => work(this.queryOn(held))));
   }
 
   script(text: string): Promise<void> {
-    return this.withDatabase(async (database) => {
+    return this.withDatabase(async ({ database, statements }) => {
+      statements.forget();
       await database.exec(text);
     });
   }
@@ -94,32 +105,31 @@ export class EmbeddedEngine implements Engine {
 
   private async serveGuests(): Promise<void> {
     const { held } = this;
-    await held?.host.serve(this.queryOn(held.database));
+    await held?.host.serve(this.queryOn(held));
   }
 
-  private queryOn(database: PGlite): Session['query'] {
-    return async <R>(text: string, parameters: readonly unknown[]) => {
+  private queryOn({ statements }: Held): Session['query'] {
+    return (text, parameters) => {
       if (WRITES.test(text)) this.writtenSince ??= Date.now();
-      const { rows, affectedRows = 0 } = await database.query<R>(text, [...parameters], BINARY_BYTES);
-      return { rows, numAffectedRows: BigInt(affectedRows) };
+      return statements.run(text, parameters);
     };
   }
 
-  private withDatabase(work: (database: PGlite) => Promise<void>): Promise<void> {
+  private withDatabase(work: (held: Held) => Promise<void>): Promise<void> {
     return this.inTurn(async () => {
       // Queries never leave the thread, so without this a busy job would hear neither sockets nor signals.
       await nextTurn();
       if (this.panic) throw this.panic;
       await this.serveGuests();
       if (this.held && Date.now() - this.held.since > TURN_MS && this.isWanted()) await this.leave();
-      const { database } = (this.held ??= await this.enter());
-      if (Date.now() - (this.writtenSince ?? Infinity) > HOUSEKEEPING_MS) await this.tidy(database);
-      await work(database);
+      const held = (this.held ??= await this.enter());
+      if (Date.now() - (this.writtenSince ?? Infinity) > HOUSEKEEPING_MS) await this.tidy(held.database);
+      await work(held);
       this.lastUsed = Date.now();
     });
   }
 
-  private async enter(): Promise<NonNullable<EmbeddedEngine['held']>> {
+  private async enter(): Promise<Held> {
     const deadline = Date.now() + PATIENCE_MS;
     const stopRinging = await this.waitForLock('doorbell', deadline);
     const unlock = await this.waitForLock('store', deadline).finally(stopRinging);
@@ -128,7 +138,7 @@ export class EmbeddedEngine implements Engine {
       throwOnPanic(database, (error) => (this.panic = this.breakdown(error)));
       // Should that fail, the next query meets the same trouble and reports it.
       const host = new Host(this.lockPath('guests'), () => void this.inTurn(() => this.serveGuests()).catch(() => {}));
-      return { database, host, unlock, since: Date.now() };
+      return { database, statements: new Statements(database), host, unlock, since: Date.now() };
     } catch (error) {
       unlock();
       throw error instanceof Failure ? error : this.breakdown(error);

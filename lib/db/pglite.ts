@@ -1,19 +1,12 @@
 import { closeSync, existsSync, fsyncSync, openSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
-import { PGlite, type QueryOptions } from '@electric-sql/pglite';
+import { PGlite } from '@electric-sql/pglite';
 import { Failure } from '../errors.ts';
 import { INT8, parseInt8, PLANNER_SETTINGS } from './engine.ts';
-
-// Most runs last a second or two. Left alone, Node 20 spends a third of that optimising code that is run only once.
-setFlagsFromString('--wasm-tiering-budget=20000000');
 
 /** The PostgreSQL inside the PGlite that package.json pins. It cannot read another's files. */
 const POSTGRES_MAJOR = '19';
 const BYTEA = 17;
-
-/** Bytes travel as they are, and not as hex. PGlite allows that though its types do not. Arrays still need the hex. */
-export const BINARY_BYTES: QueryOptions = { serializers: { [BYTEA]: (bytes: Buffer) => bytes as unknown as string } };
 
 /** PGlite's own parameters turn syncing off (-F), and its file system drops fdatasync, so ask for plain fsync. */
 const START_PARAMETERS = [

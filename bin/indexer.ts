@@ -1,31 +1,19 @@
 #!/usr/bin/env node
+// These are loaded first: once one of V8's flags has changed, Node compiles its own modules afresh.
+import 'node:child_process';
+import 'node:crypto';
+import 'node:fs/promises';
+import 'node:timers/promises';
+import 'node:tls';
+import 'node:tty';
+import 'node:zlib';
+import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
-import { menu } from '../commands/menu.ts';
-import { main } from '../lib/cli/main.ts';
-import { processTerminal } from '../lib/cli/terminal.ts';
-import { codeOf, Failure } from '../lib/errors.ts';
-
-/** A job that is told to stop gives its claims back first, but must not take longer over that than this. */
-const GRACE_MS = 5000;
+import { runCached } from './code-cache.ts';
 
 // Each batch of headers leaves some 10 MB of garbage in a heap of 25. Left alone, V8 collects the whole heap every time.
 setFlagsFromString('--heap-growing-percent=300');
+// Most runs of PGlite last a second or two. Left alone, V8 spends a third of that optimising code that is run only once.
+setFlagsFromString('--wasm-tiering-budget=20000000');
 
-const terminal = processTerminal();
-const stop = new AbortController();
-for (const name of ['SIGINT', 'SIGTERM']) {
-  process.once(name, () => {
-    const reason = new Failure(`Stopped by ${name}. What was done is kept, and the next run carries on.`);
-    stop.abort(reason);
-    setTimeout(() => {
-      terminal.err(`indexer: ${reason.message}`);
-      process.exit(reason.exitCode);
-    }, GRACE_MS).unref();
-  });
-}
-// A reader such as `head` has seen enough.
-process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));
-
-const exitCode = await main(menu, process.argv.slice(2), { environment: process.env, terminal, signal: stop.signal });
-// PGlite sets an exit code of its own as it closes, so ours is given last.
-process.stdout.write('', () => process.exit(exitCode));
+runCached(fileURLToPath(new URL('program.js', import.meta.url)), process.argv[2] ?? '');

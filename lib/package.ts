@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 function findRoot(folder: string): string {
-  return existsSync(join(folder, 'package.json')) ? folder : findRoot(dirname(folder));
+  return existsSync(join(folder, 'sql')) ? folder : findRoot(dirname(folder));
 }
 
 /** The installed package's folder, whether this runs from the sources or from the build. */

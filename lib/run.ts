@@ -2,6 +2,7 @@ import { assemble } from './assemble/assemble.ts';
 import { check } from './check/check.ts';
 import { BusyError, Failure } from './errors.ts';
 import type { Budget, Context, Job, Outcome } from './jobs/job.ts';
+import { loadRests, type Queue } from './jobs/rest.ts';
 import { runStage, type Stage } from './jobs/stage.ts';
 import { publishRules } from './learning/rules.ts';
 import { sumOf } from './lists.ts';
@@ -22,6 +23,8 @@ interface Turn {
   weight: number;
   /** The provider that it needs: the first, which is scanned, or any. */
   online?: 'first' | 'any';
+  /** Where its work comes from, but for what comes with time. Without this it never rests. */
+  queues?: Queue[];
 }
 
 /**
@@ -30,17 +33,17 @@ interface Turn {
  */
 const TURNS: Turn[] = [
   { stage: scan, weight: 6, online: 'first' },
-  { stage: settle, weight: 3 },
-  { stage: merge, weight: 1 },
-  { stage: assemble, weight: 4, online: 'first' },
-  { stage: probe, weight: 6, online: 'any' },
-  { stage: merge, weight: 1 },
-  { stage: fold, weight: 1 },
-  { stage: name, weight: 3, online: 'first' },
-  { stage: check(), weight: 2, online: 'any' },
-  { stage: publishRules, weight: 0.1 },
-  { stage: sweep(), weight: 1, online: 'first' },
-  { stage: prune, weight: 1 },
+  { stage: settle, weight: 3, queues: ['unsettled', 'tasks'] },
+  { stage: merge, weight: 1, queues: ['tasks'] },
+  { stage: assemble, weight: 4, online: 'first', queues: ['tasks'] },
+  { stage: probe, weight: 6, online: 'any', queues: ['candidates', 'climbs', 'missed', 'offers'] },
+  { stage: merge, weight: 1, queues: ['tasks'] },
+  { stage: fold, weight: 1, queues: ['tasks'] },
+  { stage: name, weight: 3, online: 'first', queues: ['tasks'] },
+  { stage: check(), weight: 2, online: 'any', queues: ['newChecks', 'dueChecks'] },
+  { stage: publishRules, weight: 0.1, queues: [] },
+  { stage: sweep(), weight: 1, online: 'first', queues: ['losses'] },
+  { stage: prune, weight: 1, queues: [] },
 ];
 
 /** Without a time budget, scanning and probing still give way this often, so that names come out as they go. */
@@ -68,13 +71,18 @@ class Run {
   }
 
   /** Goes round until every stage has had a turn since the last one that did anything. */
-  async all(): Promise<void> {
+  async all(withRests: boolean): Promise<void> {
     const { job } = this;
     const maxTurns = job.dryRun ? TURNS.length : Infinity;
+    // Most runs of a quiet index find nothing to do. Once a stage has found something, none rests.
+    let mayRest = withRests && !job.dryRun ? await loadRests(job.db) : null;
     let quiet = 0;
     for (let turns = 0; turns < maxTurns && quiet < TURNS.length && job.room(1) > 0; turns++) {
-      const [turn, ...later] = TURNS.slice(turns % TURNS.length);
-      quiet = (await this.turn(turn!, later)) ? 0 : quiet + 1;
+      const [turn, ...later] = TURNS.slice(turns % TURNS.length) as [Turn, ...Turn[]];
+      const rests = turn.queues && mayRest?.(turn.stage.verb, turn.queues);
+      const hasWorked = !rests && (await this.turn(turn, later));
+      if (hasWorked) mayRest = null;
+      quiet = hasWorked ? 0 : quiet + 1;
     }
     job.outcome.stages = [...this.totals.values()];
     if (job.ended().stopped === 'idle') Object.assign(job.outcome, whyUnfinished(job.outcome.stages));
@@ -134,12 +142,12 @@ class Run {
 }
 
 /** All the cron jobs in turn, within one budget. `--limit` holds for each of them. */
-export function run(context: Context, { limit, seconds }: Budget): Promise<Outcome> {
+export function run(context: Context, { limit, seconds }: Budget, { withRests = false } = {}): Promise<Outcome> {
   const stage: Stage = {
     verb: 'run',
     unit: 'jobs',
     plansDryRun: true,
-    work: (job) => new Run(job, context, limit).all(),
+    work: (job) => new Run(job, context, limit).all(withRests),
   };
   return runStage(context, stage, { limit: Infinity, seconds });
 }

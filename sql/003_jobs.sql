@@ -30,3 +30,7 @@ create table provider_usage (
 with moved as (delete from counters where name in ('header-bytes', 'probe-bytes') returning *)
 insert into provider_usage (day, provider, purpose, bytes)
 select day, 1, case name when 'header-bytes' then 'headers' else 'climbs' end, sum(value) from moved group by day, name;
+
+-- What is counted for each group is also counted for all of them, so that a day is read in a few rows.
+insert into counters (day, name, group_id, value)
+select day, 'all:' || name, 0, sum(value) from counters where group_id <> 0 group by day, name;

@@ -10,6 +10,7 @@ import { poll } from './poll.ts';
 import { ENGINES } from './rig.ts';
 import { search } from './search.ts';
 import { idle, levelling, probers, scaling, scan } from './throughput.ts';
+import { upgrade } from './upgrade.ts';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -36,6 +37,7 @@ const benchmarks = {
   spots: () => spots(releases / 10),
   matching: () => matching(releases),
   check: () => check(releases),
+  upgrade: () => upgrade(releases / 4),
   ...(ENGINES.includes('postgres') && { probers, search: () => search(releases), page: () => page(releases) }),
 };
 

@@ -7,7 +7,3 @@ create table deleted_releases (
   files integer[] not null,
   primary key (last_posted, key)
 );
-
--- What is counted for each group is also counted for all of them, so that a day is read in a few rows.
-insert into counters (day, name, group_id, value)
-select day, 'all:' || name, 0, sum(value) from counters where group_id <> 0 group by day, name;

@@ -1,10 +1,11 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { type Filter, type Found, HIDDEN_REASONS, type Hit, parseEpisode } from '../lib/catalog/filter.ts';
+import { type Filter, type Found, type Hit, parseEpisode } from '../lib/catalog/filter.ts';
 import { search } from '../lib/catalog/search.ts';
 import { withStore } from '../lib/cli/context.ts';
 import { table } from '../lib/cli/table.ts';
 import { since, wholeNumber } from '../lib/cli/values.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
+import { HIDDEN_REASONS } from '../lib/db/tables/facts.ts';
 import { UsageError } from '../lib/errors.ts';
 import { parseSize } from '../lib/settings.ts';
 import { categoryName, parseCategory } from '../lib/titles/categories.ts';

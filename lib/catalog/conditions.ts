@@ -1,10 +1,11 @@
 import type { Db } from '../db/schema.ts';
 import { anyText } from '../db/bulk.ts';
+import { HIDDEN_REASONS } from '../db/tables/facts.ts';
 import { idOf } from '../lists.ts';
 import { CATEGORIES, categoriesWithin } from '../titles/categories.ts';
 import { categoryTerm, episodeTerm, groupTerm, posterTerms, reasonTerm, UNNUMBERED } from '../titles/search-terms.ts';
 import { asksForWords, readQuery } from '../titles/search-words.ts';
-import { type Filter, HIDDEN_REASONS } from './filter.ts';
+import type { Filter } from './filter.ts';
 
 /** Terms of which a release must have one. Without any, nothing meets it. */
 export type Condition = string[];

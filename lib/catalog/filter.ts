@@ -54,21 +54,6 @@ export interface Found {
   capped: boolean;
 }
 
-export const HIDDEN_REASONS = Object.keys({
-  blocked: 0,
-  'by-hand': 0,
-  withdrawn: 0,
-  unsettled: 0,
-  unnamed: 0,
-  unread: 0,
-  'no-payload': 0,
-  program: 0,
-  encrypted: 0,
-  incomplete: 0,
-  gone: 0,
-  unchecked: 0,
-} satisfies Record<Hidden, 0>) as Hidden[];
-
 export const MAX_QUERY_LENGTH = 300;
 /** A page costs as much as all before it, and no client reads a tenth as far. */
 export const MAX_OFFSET = 100_000;

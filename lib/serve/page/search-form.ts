@@ -1,5 +1,5 @@
-import { type Filter, HIDDEN_REASONS, MAX_OFFSET, MAX_QUERY_LENGTH, parseEpisode } from '../../catalog/filter.ts';
-import type { Hidden } from '../../db/tables/facts.ts';
+import { type Filter, MAX_OFFSET, MAX_QUERY_LENGTH, parseEpisode } from '../../catalog/filter.ts';
+import { type Hidden, HIDDEN_REASONS } from '../../db/tables/facts.ts';
 import { UsageError } from '../../errors.ts';
 import { cleanText } from '../../formats/text.ts';
 import { distinct } from '../../lists.ts';

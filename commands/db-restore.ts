@@ -2,6 +2,7 @@ import { totalRows } from '../lib/backup/format.ts';
 import { checkDump, checkTarget, restoreStore } from '../lib/backup/restore.ts';
 import { withStore } from '../lib/cli/context.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
+import { migrationFiles } from '../lib/db/migrations.ts';
 import { storeMayExist } from '../lib/db/store.ts';
 import { UsageError } from '../lib/errors.ts';
 import type { Context } from '../lib/jobs/job.ts';
@@ -39,9 +40,11 @@ export default defineVerb({
     const plan = obstacle
       ? `It has ${what}.\nIt cannot be restored here. ${obstacle}`
       : `Would restore ${what}, to the store in ${store}.`;
+    const isOld = schema < migrationFiles().length;
+    const next = isOld ? 'indexer pending:classes --until-idle && indexer readable --until-idle' : 'indexer status';
     return {
       json: { file, store, schema, created, rows, tables, obstacle, dryRun },
-      text: dryRun ? `${file} is sound. ${plan}` : `Restored ${what}, to the store in ${store}. Next: indexer status`,
+      text: dryRun ? `${file} is sound. ${plan}` : `Restored ${what}, to the store in ${store}.\nNext: ${next}`,
     };
   },
 });

@@ -6,8 +6,8 @@ import { defineVerb, type Report } from '../lib/cli/verb.ts';
 import { entriesFor } from '../lib/derive/entries.ts';
 import { UsageError } from '../lib/errors.ts';
 import type { Context } from '../lib/jobs/job.ts';
-import { deleteRelease, editRelease, type Word } from '../lib/operator/edit.ts';
-import { describeDeleting, describeEditing } from '../lib/reports/edit-text.ts';
+import { deleteRelease, editRelease, type Correction } from '../lib/operator/edit.ts';
+import { describeDeleting, describeEditing } from '../lib/reports/corrections.ts';
 import { categoryName, parseCategory } from '../lib/titles/categories.ts';
 
 interface EditOptions {
@@ -23,7 +23,7 @@ interface EditOptions {
 /** RAR and 7-Zip take no more than this, and an NZB must be able to carry it. */
 const PASSWORD = /^[^\p{Cc}\p{Cs}\ufffe\uffff]{1,255}$/u;
 
-function wordOf({ password, category, list, hide, byRules }: EditOptions): Word {
+function correctionOf({ password, category, list, hide, byRules }: EditOptions): Correction {
   // Commander would repeat a value that it refuses.
   if (typeof password === 'string' && !PASSWORD.test(password))
     throw new UsageError('Give a password of 1 to 255 characters, none of them a control character');
@@ -34,9 +34,9 @@ function wordOf({ password, category, list, hide, byRules }: EditOptions): Word 
   };
 }
 
-async function edit(context: Context, wanted: number, others: number[], word: Word): Promise<Report> {
+async function edit(context: Context, wanted: number, others: number[], correction: Correction): Promise<Report> {
   const { dryRun } = context;
-  const { family, assessment, joined } = await change(context, (batch) => editRelease(batch, wanted, others, word));
+  const { family, assessment, joined } = await change(context, (batch) => editRelease(batch, wanted, others, correction));
   const entry = (await entriesFor(context.db, [{ family, assessment }]))[0]!.after;
   const editing = {
     id: family.id,
@@ -47,7 +47,7 @@ async function edit(context: Context, wanted: number, others: number[], word: Wo
     category: entry ? categoryName(entry.category) : null,
     hidden: assessment.hidden,
   };
-  return { json: { ...editing, dryRun }, text: describeEditing(editing, word, dryRun) };
+  return { json: { ...editing, dryRun }, text: describeEditing(editing, correction, dryRun) };
 }
 
 async function remove(context: Context, wanted: number): Promise<Report> {
@@ -73,14 +73,14 @@ export default defineVerb<EditOptions>({
   ],
   run(call) {
     const { options } = call;
-    const [id, others, word] = [releaseId(call.args[0]!), (options.join ?? []).map(releaseId), wordOf(options)];
-    if (!options.delete && others.length + Object.keys(word).length === 0)
+    const [id, others, correction] = [releaseId(call.args[0]!), (options.join ?? []).map(releaseId), correctionOf(options)];
+    if (!options.delete && others.length + Object.keys(correction).length === 0)
       throw new UsageError(
         'Say what to change: --password, --category, --list, --hide, --by-rules, --join or --delete',
       );
     return withStore(call, 'current', async (context) => {
       const [first, ...rest] = await Promise.all([id, ...others].map((each) => currentId(context.db, each)));
-      return options.delete ? remove(context, first!) : edit(context, first!, rest, word);
+      return options.delete ? remove(context, first!) : edit(context, first!, rest, correction);
     });
   },
 });

@@ -5,18 +5,16 @@ import { table } from '../lib/cli/table.ts';
 import { type Call, defineVerb, type Report } from '../lib/cli/verb.ts';
 import { groupProgress, NO_GROUPS } from '../lib/db/groups.ts';
 import type { Context } from '../lib/jobs/job.ts';
+import { isPattern } from '../lib/operator/wildcards.ts';
 import { formatCount, formatTime } from '../lib/units.ts';
 
 async function remote(call: Call, pattern: string): Promise<Report> {
   const groups = await askProvider(call, (client) => client.listGroups(pattern));
-  const lines = groups.map(
-    ({ name, low, high }) => `${formatCount(Math.max(0, high - low + 1)).padStart(15)}  ${name}`,
-  );
-  return {
-    json: { groups },
-    text:
-      lines.length > 0 ? ['       ARTICLES  GROUP', ...lines].join('\n') : `The server has no group like ${pattern}.`,
-  };
+  // A provider has a hundred thousand groups, which is too many for `table`.
+  const line = (articles: string, name: string): string => `${articles.padStart(15)}  ${name}`;
+  const lines = groups.map(({ name, low, high }) => line(formatCount(Math.max(0, high - low + 1)), name));
+  const none = `The server has no group like ${pattern}.${isPattern(pattern) ? '' : ` Try "*${pattern}*".`}`;
+  return { json: { groups }, text: lines.length > 0 ? [line('ARTICLES', 'GROUP'), ...lines].join('\n') : none };
 }
 
 async function scanned({ db }: Context): Promise<Report> {
@@ -36,6 +34,6 @@ async function scanned({ db }: Context): Promise<Report> {
 }
 
 export default defineVerb<{ remote?: string }>({
-  options: [new Option('--remote <pattern>', 'ask the server for its groups, such as "alt.binaries.*"')],
+  options: [new Option('--remote [pattern]', 'ask the server for its groups, such as "alt.binaries.*"').preset('*')],
   run: (call) => (call.options.remote ? remote(call, call.options.remote) : withStore(call, 'reading', scanned)),
 });

@@ -6,25 +6,23 @@ import { UsageError } from '../lib/errors.ts';
 import { cleanText } from '../lib/formats/text.ts';
 import type { Context } from '../lib/jobs/job.ts';
 import { describeMatches, describeMiss, searchReach } from '../lib/reports/find-text.ts';
-import { findReleases } from '../lib/reports/find.ts';
+import { findReleases, LOOKUP_SECONDS } from '../lib/reports/find.ts';
 import { loadGaps } from '../lib/reports/gaps.ts';
 import { paragraphs } from '../lib/reports/layout.ts';
 import { describeStory } from '../lib/reports/story-text.ts';
 import { loadStory } from '../lib/reports/story.ts';
 
 interface ShowOptions {
-  all: boolean;
+  all?: boolean;
   subject?: boolean;
-  maxSeconds: number;
+  maxSeconds?: number;
 }
 
-/** As long as a person will wait at a prompt. */
-const SEARCH_SECONDS = 20;
 const ID = /^\d{1,15}$/;
 
 async function byId({ db }: Context, id: number, options: ShowOptions): Promise<Report> {
   const release = await loadStory(db, id);
-  if (!release) throw new UsageError(`There is no release ${id}: to look for that in subjects, add --subject`);
+  if (!release) throw new UsageError(`There is no release ${id}, or it was deleted or pruned. To look for it in subjects, add --subject`);
   const moved = release.id === id ? [] : [`${id} was merged into ${release.id}.`];
   return { json: { release }, text: paragraphs(moved, [describeStory(release, options)]) };
 }
@@ -43,11 +41,9 @@ async function byText(context: Context, query: string, options: ShowOptions): Pr
 export default defineVerb<ShowOptions>({
   arguments: '<id-or-text...>',
   options: [
-    new Option('--all', 'list every file, probe and merge').default(false),
+    new Option('--all', 'do not cut long lists short'),
     new Option('--subject', 'take a number for part of a subject, not for an id'),
-    new Option('--max-seconds <seconds>', 'how long to look for a Message-ID or a subject')
-      .argParser(positiveNumber)
-      .default(SEARCH_SECONDS),
+    new Option('--max-seconds <seconds>', `how long to look for a Message-ID or a subject (default: ${LOOKUP_SECONDS})`).argParser(positiveNumber),
   ],
   run(call) {
     const { options } = call;

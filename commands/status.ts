@@ -2,12 +2,13 @@ import { Option } from 'commander';
 import { change, withStore } from '../lib/cli/context.ts';
 import { defineVerb, type Report } from '../lib/cli/verb.ts';
 import type { Context } from '../lib/jobs/job.ts';
+import { retryAll } from '../lib/operator/retry.ts';
 import { concernsOf } from '../lib/reports/concerns.ts';
 import { describeFailures, loadFailures } from '../lib/reports/failures.ts';
+import { loadHeld } from '../lib/reports/held.ts';
 import { prometheusText } from '../lib/reports/prometheus.ts';
 import { describeConcerns, describeStatus } from '../lib/reports/status-text.ts';
 import { loadStatus } from '../lib/reports/status.ts';
-import { retryAll } from '../lib/operator/retry.ts';
 import { plural } from '../lib/units.ts';
 
 type StatusOptions = Partial<Record<'all' | 'json' | 'check' | 'prometheus' | 'errors' | 'retry', boolean>>;
@@ -25,8 +26,8 @@ async function overview(context: Context, options: StatusOptions): Promise<Repor
 }
 
 async function errors({ db }: Context): Promise<Report> {
-  const failures = await loadFailures(db);
-  return { json: { failures }, text: describeFailures(failures) };
+  const [failures, held] = [await loadFailures(db), await loadHeld(db)];
+  return { json: { failures, held }, text: describeFailures(failures, held) };
 }
 
 async function retry(context: Context): Promise<Report> {
@@ -49,8 +50,8 @@ export default defineVerb<StatusOptions>({
       'retry',
     ]),
     new Option('--prometheus', "print Prometheus's text format").conflicts(['errors', 'retry']),
-    new Option('--errors', 'list the items that have failed').conflicts('retry'),
-    new Option('--retry', 'have the jobs try those items again'),
+    new Option('--errors', 'list what has failed or is put off').conflicts('retry'),
+    new Option('--retry', 'have the jobs try all that again at once'),
   ],
   run: (call) =>
     withStore(call, call.options.retry ? 'current' : 'reading', (context) => {

@@ -77,7 +77,8 @@ async function syncToDisk(path: string): Promise<void> {
 
 /** Dumps the store. `path` keeps what it had until the new dump is on disk and has been read back. */
 export async function dumpStore(context: Context, path: string): Promise<Dumped> {
-  if (lstatSync(path, { throwIfNoEntry: false })?.isFile() === false) {
+  // Whoever gives `-` expects the dump on stdout, and would keep a line of text as their backup.
+  if (path === '-' || lstatSync(path, { throwIfNoEntry: false })?.isFile() === false) {
     throw new UsageError(`${path} is not a regular file: name the file to write, such as backup.gz`);
   }
   await stat(dirname(path));

@@ -4,6 +4,7 @@
  */
 import { createHash } from 'node:crypto';
 import type { History } from '../db/migrations.ts';
+import { sumOf } from '../lists.ts';
 
 export const FORMAT = 'indexer-dump';
 /** Goes up when a reader of the old format could not read the new. */
@@ -14,7 +15,7 @@ export interface Manifest {
   version: number;
   /** How many migrations the store had had. */
   schema: number;
-  /** Which they were. Format 1 did not say. */
+  /** Which they were. A dump made by 1.0.0 does not say. */
   migrations?: History;
   created: string;
   /** How many rows each table has. */
@@ -32,7 +33,7 @@ export interface Page {
 
 export const NEWLINE = Buffer.from('\n');
 
-export const totalRows = ({ tables }: Manifest): number => Object.values(tables).reduce((sum, rows) => sum + rows, 0);
+export const totalRows = ({ tables }: Manifest): number => sumOf(Object.values(tables), (rows) => rows);
 
 /** A dump's bytes, before they are gzipped. */
 export async function* encodeDump(manifest: Manifest, pages: AsyncIterable<Page>): AsyncGenerator<Buffer> {

@@ -1,4 +1,5 @@
 import { createCipheriv, createHash } from 'node:crypto';
+import { sumOf } from '../lists.ts';
 
 export interface SampleFile {
   name: string;
@@ -30,7 +31,7 @@ export function cut(data: Buffer, size: number): Buffer[] {
 }
 
 export function totalSize(files: SampleFile[]): number {
-  return files.reduce((sum, file) => sum + file.data.length, 0);
+  return sumOf(files, ({ data }) => data.length);
 }
 
 export function zeroPad(number: number, width: number): string {

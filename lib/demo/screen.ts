@@ -6,7 +6,6 @@ import type { SampleOutcome, Tour } from './tour.ts';
 const TRICK_WIDTH = 14;
 
 const FOUND: Partial<Record<NameSource, string>> = {
-  operator: 'given',
   subject: 'from the subject',
   par2: 'from the par2 set',
   listing: "from the archive's listing",
@@ -29,6 +28,6 @@ export function describeTour({ uploads, articles, postedBytes, probes, probeByte
       `${'→ '.padStart(TRICK_WIDTH)}${describeOutcome(result)}`,
     ]),
     `Fetched ${plural(probes, 'article')}, ${formatBytes(probeBytes)}. Wrote ${plural(nzbs.length, 'NZB')} to ${folder}`,
-    'Next: set NNTP_URL to your provider, then run `indexer doctor`.',
+    'Next: set NNTP_URL to your provider, then run `indexer groups:add GROUP`.',
   ].join('\n');
 }

@@ -1,4 +1,5 @@
 import type { GroupMarks } from '../nntp/commands.ts';
+import { matcherOf } from '../operator/wildcards.ts';
 import type { SampleArticle } from './posting.ts';
 
 /** The articles that a sample server holds, numbered within each group in the order they came. */
@@ -30,12 +31,11 @@ export class Spool {
     return count === undefined ? null : { count, low: this.firstNumber, high: this.firstNumber + count - 1 };
   }
 
-  /** A line for each group that matches a pattern with `*` and `?` (RFC 3977 §7.6.3). */
+  /** A line for each group that matches a pattern (RFC 3977 §7.6.3). */
   activeLines(pattern: string): string[] {
-    const escaped = pattern.replace(/[.+^$(){}|[\]\\]/g, '\\$&');
-    const matcher = new RegExp(`^${escaped.replaceAll('?', '.').replace(/\*+/g, '.*')}$`);
+    const isMeant = matcherOf(pattern);
     return [...this.groups]
-      .filter(([group]) => matcher.test(group))
+      .filter(([group]) => isMeant(group))
       .map(([group, articles]) => `${group} ${this.firstNumber + articles.length - 1} ${this.firstNumber} n`);
   }
 

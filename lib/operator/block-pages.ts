@@ -20,7 +20,7 @@ async function* countedPages({ db, progress }: Context): ReturnType<typeof catal
 }
 
 /** The catalog releases that a rule may match. Pending ones meet the rule when they are claimed. */
-export async function* suspects(context: Context, { kind, pattern }: Omit<Block, 'id'>): AsyncGenerator<number[]> {
+export async function* mayBeBlocked(context: Context, { kind, pattern }: Omit<Block, 'id'>): AsyncGenerator<number[]> {
   if (kind === 'release') return yield [Number(pattern)];
   const sieve = mayContain(kind === 'poster' ? 'poster' : 'files', pattern);
   for await (const page of countedPages(context)) {

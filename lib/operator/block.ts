@@ -1,20 +1,21 @@
-import { inBatch } from '../learning/batch.ts';
-import { refreshReleases } from '../derive/refresh.ts';
+import { currentId } from '../catalog/current-id.ts';
 import { insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
+import { refreshReleases } from '../derive/refresh.ts';
 import { UsageError } from '../errors.ts';
 import { cleanText } from '../formats/text.ts';
 import type { Context } from '../jobs/job.ts';
+import { inBatch } from '../learning/batch.ts';
 import { idOf, partition } from '../lists.ts';
 import { type Block, blocksRelease, loadBlocks } from '../releases/blocks.ts';
 import type { Family } from '../releases/family.ts';
 import { loadFamilies, noSuchRelease, rootIds } from '../releases/load.ts';
-import { blockedReleases, suspects } from './block-pages.ts';
+import { blockedReleases, mayBeBlocked } from './block-pages.ts';
 
 export type BlockRule = Omit<Block, 'id'>;
 
 /** What adding or removing a block did, or would do. */
-export interface Effect {
+export interface BlockEffect {
   /** Null for a rule that a dry run did not store, or one that an interrupted run had removed. */
   block: Block | null;
   releases: number;
@@ -32,8 +33,10 @@ async function checkedRule(db: Db, { kind, pattern: typed }: BlockRule): Promise
   const pattern = cleanText(typed);
   if (pattern.replace(BOILERPLATE, '') === '')
     throw new UsageError(`${JSON.stringify(pattern)} would block nearly everything: give a word or an address`);
-  if (kind === 'release' && (await rootIds(db, [Number(pattern)])).length === 0) throw noSuchRelease(pattern);
-  return { kind, pattern };
+  if (kind !== 'release') return { kind, pattern };
+  const id = await currentId(db, Number(pattern));
+  if ((await rootIds(db, [id])).length === 0) throw noSuchRelease(pattern);
+  return { kind, pattern: String(id) };
 }
 
 /** Refreshes those of the releases that are affected, a page to a transaction. */
@@ -41,8 +44,8 @@ async function refreshAffected(
   context: Context,
   pages: AsyncIterable<number[]>,
   isAffected: (family: Family) => boolean,
-): Promise<Omit<Effect, 'block'>> {
-  const effect: Omit<Effect, 'block'> = { releases: 0, examples: [] };
+): Promise<Omit<BlockEffect, 'block'>> {
+  const effect: Omit<BlockEffect, 'block'> = { releases: 0, examples: [] };
   for await (const page of pages) {
     context.signal.throwIfAborted();
     const affected = (await loadFamilies(context.db, page)).filter(isAffected);
@@ -57,17 +60,17 @@ async function refreshAffected(
 }
 
 /** Stores a rule, unless it is there already, and hides what it matches. So a second run finishes an interrupted one. */
-export async function addBlock(context: Context, wanted: BlockRule): Promise<Effect> {
+export async function addBlock(context: Context, wanted: BlockRule): Promise<BlockEffect> {
   const { db, dryRun } = context;
   const rule = await checkedRule(db, wanted);
   if (!dryRun) await insertRows(db, 'blocks', [rule], KEEP_EXISTING);
   const block = (await loadBlocks(db)).find(({ kind, pattern }) => kind === rule.kind && pattern === rule.pattern);
-  const effect = await refreshAffected(context, suspects(context, rule), (family) => matches(rule, family));
+  const effect = await refreshAffected(context, mayBeBlocked(context, rule), (family) => matches(rule, family));
   return { block: block ?? null, ...effect };
 }
 
 /** Removes a rule, and frees whatever no other rule matches, even if an interrupted run has removed it already. */
-export async function removeBlock(context: Context, id: number): Promise<Effect> {
+export async function removeBlock(context: Context, id: number): Promise<BlockEffect> {
   const { db, dryRun } = context;
   const [[block = null], others] = partition(await loadBlocks(db), (each) => each.id === id);
   if (block && !dryRun) await db.deleteFrom('blocks').where('id', '=', id).execute();

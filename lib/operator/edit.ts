@@ -10,8 +10,8 @@ import type { Family } from '../releases/family.ts';
 import { byMember, lockFamilies, noSuchRelease } from '../releases/load.ts';
 import { isStretch } from '../releases/stretch.ts';
 
-/** What the operator says of a release. A null takes back what was said before. */
-export type Word = Partial<Pick<Claim, 'name' | 'password' | 'category' | 'listed'>>;
+/** What the operator sets on a release. A null takes back what was set before. */
+export type Correction = Partial<Pick<Claim, 'name' | 'password' | 'category' | 'listed'>>;
 
 /** Locks releases that an operator may change, and returns the first. */
 export async function lockFamily(trx: Db, id: number, ...others: number[]): Promise<Family> {
@@ -24,26 +24,26 @@ export async function lockFamily(trx: Db, id: number, ...others: number[]): Prom
   return family;
 }
 
-/** Puts the word in place of whatever the operator has said on those matters, of any of the family's members. */
-export async function sayOf(trx: Db, { id, claims }: Family, word: Word): Promise<void> {
-  const silence = Object.fromEntries(Object.keys(word).map((matter) => [matter, null]));
+/** Stores a correction, in place of what the operator has set in the same fields on any of the family's members. */
+export async function saveCorrection(trx: Db, { id, claims }: Family, correction: Correction): Promise<void> {
+  const cleared = Object.fromEntries(Object.keys(correction).map((field) => [field, null]));
   const others = claims.filter(({ source, release_id }) => source === 'operator' && release_id !== id);
   await saveClaims(trx, [
-    ...others.map(({ release_id, source, evidence }) => ({ release_id, source, evidence, ...silence })),
-    { release_id: id, source: 'operator', evidence: '', ...word },
+    ...others.map(({ release_id, source, evidence }) => ({ release_id, source, evidence, ...cleared })),
+    { release_id: id, source: 'operator', evidence: '', ...correction },
   ]);
 }
 
-/** Joins `others` into a release, then records the word on it. It is a fact like any other, so every later refresh obeys it. */
+/** Joins `others` into a release, then stores the correction. It is a fact like any other, so every later refresh obeys it. */
 export async function editRelease(
   batch: Batch,
   id: number,
   others: number[],
-  word: Word,
+  correction: Correction,
 ): Promise<Assessed & { joined: number[] }> {
   await lockFamily(batch.trx, id, ...others);
   const { joined } = await joinByHand(batch, [id, ...others]);
-  if (Object.keys(word).length > 0) await sayOf(batch.trx, await lockFamily(batch.trx, id), word);
+  if (Object.keys(correction).length > 0) await saveCorrection(batch.trx, await lockFamily(batch.trx, id), correction);
   return { ...(await refreshReleases(batch, [id]))[0]!, joined };
 }
 

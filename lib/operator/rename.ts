@@ -10,9 +10,9 @@ import { splitPassword } from '../names/password.ts';
 import { assess } from '../releases/assess.ts';
 import type { Family } from '../releases/family.ts';
 import type { Naming } from '../releases/naming.ts';
-import { lockFamily, sayOf } from './edit.ts';
+import { lockFamily, saveCorrection } from './edit.ts';
 
-export type Wish = { give: string } | 'reject' | 'reset';
+export type NameChange = { give: string } | 'reject' | 'reset';
 
 export interface Renaming {
   id: number;
@@ -29,33 +29,33 @@ function checkedName(text: string): string {
   return name;
 }
 
-async function record(trx: Db, family: Family, inUse: Naming | null, wish: Wish): Promise<void> {
+async function record(trx: Db, family: Family, inUse: Naming | null, change: NameChange): Promise<void> {
   const { root, members } = family;
-  if (typeof wish === 'object') {
-    const { text, password } = splitPassword(wish.give);
-    return sayOf(trx, family, { name: checkedName(text), ...(password !== null && { password }) });
+  if (typeof change === 'object') {
+    const { text, password } = splitPassword(change.give);
+    return saveCorrection(trx, family, { name: checkedName(text), ...(password !== null && { password }) });
   }
-  if (wish === 'reset') {
+  if (change === 'reset') {
     await updateRows(
       trx,
       'releases',
       'id',
       members.map(({ id }) => ({ id, rejected_names: null })),
     );
-    return sayOf(trx, family, { name: null });
+    return saveCorrection(trx, family, { name: null });
   }
   if (!inUse) throw new UsageError(`Release ${root.id} has no name to reject`);
-  if (inUse.source === 'operator') return sayOf(trx, family, { name: null });
+  if (inUse.source === 'operator') return saveCorrection(trx, family, { name: null });
   return updateRows(trx, 'releases', 'id', [
     { id: root.id, rejected_names: [...(root.rejected_names ?? []), inUse.name] },
   ]);
 }
 
 /** Records what the operator says of a release's name. It is a fact like any other, so every later refresh obeys it. */
-export async function rename(batch: Batch, id: number, wish: Wish): Promise<Renaming> {
+export async function rename(batch: Batch, id: number, change: NameChange): Promise<Renaming> {
   const family = await lockFamily(batch.trx, id);
   const before = assess(family, []).names[0] ?? null;
-  await record(batch.trx, family, before, wish);
+  await record(batch.trx, family, before, change);
   const { names, hidden } = (await refreshReleases(batch, [family.id]))[0]!.assessment;
   return { id: family.id, before, after: names[0] ?? null, hidden };
 }

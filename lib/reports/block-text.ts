@@ -1,14 +1,14 @@
 import { table } from '../cli/table.ts';
+import type { BlockEffect } from '../operator/block.ts';
 import type { Block } from '../releases/blocks.ts';
 import { formatCount, plural } from '../units.ts';
-import type { Effect } from '../operator/block.ts';
 
-function exampleLines({ releases, examples }: Effect): string[] {
+function exampleLines({ releases, examples }: BlockEffect): string[] {
   const lines = examples.map(({ id, name, poster }) => `  ${id}  ${name ?? '(unnamed)'} · ${poster}`);
   return releases > lines.length ? [...lines, `  and ${formatCount(releases - lines.length)} more`] : lines;
 }
 
-export function describeAdding(effect: Effect, dryRun: boolean): string {
+export function describeAdding(effect: BlockEffect, dryRun: boolean): string {
   const { block, releases } = effect;
   const hidden = plural(releases, 'release');
   if (dryRun || !block) return [`Would hide ${hidden}. Nothing changed.`, ...exampleLines(effect)].join('\n');
@@ -19,7 +19,7 @@ export function describeAdding(effect: Effect, dryRun: boolean): string {
   ].join('\n');
 }
 
-export function describeRemoving(effect: Effect, dryRun: boolean): string {
+export function describeRemoving(effect: BlockEffect, dryRun: boolean): string {
   const freed = plural(effect.releases, 'release');
   if (dryRun) return [`Would unblock ${freed}. Nothing changed.`, ...exampleLines(effect)].join('\n');
   return [`Unblocked ${freed}.`, ...exampleLines(effect), 'To read the posts that were left out: indexer sweep'].join(

@@ -1,7 +1,8 @@
 import { table } from '../cli/table.ts';
 import type { Db } from '../db/schema.ts';
 import { IS_HELD_BACK } from '../jobs/failures.ts';
-import { formatDate, paragraphs } from './layout.ts';
+import type { HeldWork } from './held.ts';
+import { formatDate, labelled, paragraphs } from './layout.ts';
 
 export interface FailedItem {
   release: number;
@@ -26,8 +27,8 @@ export function loadFailures(db: Db): Promise<FailedItem[]> {
     .execute();
 }
 
-export function describeFailures(items: FailedItem[]): string {
-  if (items.length === 0) return 'No item is set aside or waiting for another try.';
+export function describeFailures(items: FailedItem[], held: HeldWork[]): string {
+  if (items.length + held.length === 0) return 'No item is set aside or waiting for another try.';
   const rows = items.map(({ release, task, attempts, failedAt, retryAt, error }) => [
     String(release),
     task,
@@ -37,10 +38,9 @@ export function describeFailures(items: FailedItem[]): string {
     error,
   ]);
   return paragraphs(
-    [table(['>RELEASE', 'TASK', '>TRIES', 'FAILED (UTC)', 'NEXT TRY', 'ERROR'], rows)],
-    [
-      ...(items.length === MAX_SHOWN ? [`These are the first ${MAX_SHOWN}.`] : []),
-      'Try them again: indexer status --retry',
-    ],
+    rows.length > 0 ? [table(['>RELEASE', 'TASK', '>TRIES', 'FAILED (UTC)', 'NEXT TRY', 'ERROR'], rows)] : [],
+    rows.length === MAX_SHOWN ? [`These are the first ${MAX_SHOWN}.`] : [],
+    labelled('Put off', ...held.map(({ words }) => words)),
+    ['Try them again: indexer status --retry'],
   );
 }

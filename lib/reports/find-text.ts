@@ -4,6 +4,7 @@ import type { GroupProgress } from '../db/groups.ts';
 import { formatCount, formatTime, plural } from '../units.ts';
 import type { Lookup } from './find.ts';
 import type { Gaps } from './gaps.ts';
+import { hiddenLabel } from './hidden.ts';
 import { labelled, paragraphs } from './layout.ts';
 
 const MAX_GROUPS = 8;
@@ -12,20 +13,22 @@ const MAX_GROUPS = 8;
 export function searchReach({ stopped, looked, lowestId, matches }: Lookup): string[] {
   if (stopped === 'time')
     return [
-      `Looked at the newest ${plural(looked, 'release')}, down to id ${lowestId}. For more, raise --max-seconds.`,
+      `Looked at the newest ${plural(looked, 'release')}, down to id ${lowestId}. For more, give it longer with --max-seconds.`,
     ];
   return stopped === 'enough' && matches.length > 1 ? ['These are the newest matches. There may be more.'] : [];
 }
 
 export function describeMatches(search: Lookup): string {
-  const rows = search.matches.map(({ id, name, subject, postedAt }) => [
+  const rows = search.matches.map(({ id, name, subject, postedAt, hidden }) => [
     String(id),
     formatTime(postedAt),
+    hidden ? hiddenLabel(hidden) : 'listed',
     name ?? subject,
   ]);
+  const pick = search.matches.find(({ hidden }) => !hidden) ?? search.matches[0]!;
   return paragraphs(
-    [table(['>ID', 'POSTED (UTC)', 'NAME OR SUBJECT'], rows)],
-    [...searchReach(search), `Pick one: indexer show ${search.matches[0]!.id}`],
+    [table(['>ID', 'POSTED (UTC)', 'STATE', 'NAME OR SUBJECT'], rows)],
+    [...searchReach(search), `Pick one: indexer show ${pick.id}`],
   );
 }
 
@@ -35,8 +38,8 @@ function coverage(group: GroupProgress): string {
   const { name, since, scannedUntil } = group;
   if (scannedUntil === null) return `${name} has not been scanned yet`;
   const left = articlesLeft(group);
-  const stretch = `from ${since === 0 ? 'its start' : formatTime(since)} to ${formatTime(scannedUntil)} UTC`;
-  return `${name} is scanned ${stretch}${left > 0 ? `, but for ${plural(left, 'article')}` : ''}`;
+  const period = `from ${since === 0 ? 'its start' : formatTime(since)} to ${formatTime(scannedUntil)} UTC`;
+  return `${name} is scanned ${period}${left > 0 ? `, but for ${plural(left, 'article')}` : ''}`;
 }
 
 /** What most likely explains a miss, where something does. */

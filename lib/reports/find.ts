@@ -1,8 +1,11 @@
 import { MAX_QUERY_LENGTH } from '../catalog/filter.ts';
 import { search } from '../catalog/search.ts';
 import type { Db } from '../db/schema.ts';
+import type { Hidden } from '../db/tables/facts.ts';
 import type { Context } from '../jobs/job.ts';
 import { idOf, releaseIdOf } from '../lists.ts';
+import { assess } from '../releases/assess.ts';
+import { loadBlocks } from '../releases/blocks.ts';
 import { unpackChunk } from '../releases/chunks.ts';
 import { loadFamilies } from '../releases/load.ts';
 import type { PostedFile } from '../releases/posted-file.ts';
@@ -16,7 +19,7 @@ export interface Lookup {
   /** What the query is as a Message-ID, if it can be one. */
   messageId: string | null;
   /** Newest first, each release once and under the id that it goes by now. */
-  matches: { id: number; name: string | null; subject: string; postedAt: number }[];
+  matches: { id: number; name: string | null; subject: string; postedAt: number; hidden: Hidden | null }[];
   /** How many releases it looked at, and the lowest id among them. */
   looked: number;
   lowestId: number | null;
@@ -28,6 +31,8 @@ const MAX_MATCHES = 10;
 const PAGE_SIZE = 250;
 const MESSAGE_ID = /^<([!-=?-~]+)>$|^([!-;=?-~]+@[!-;=?-~]+)$/;
 
+/** As long as a person will wait at a prompt. */
+export const LOOKUP_SECONDS = 20;
 /** Once a name has matched, subjects are looked through only for a moment: for what has just been posted. */
 const AFTER_NAMES_SECONDS = 1;
 
@@ -83,6 +88,8 @@ async function holderOfArticle(db: Db, [from, to]: Span, messageId: string): Pro
 
 /** Adds the releases that the look-up does not have yet, each with the subject that matched or else its first. */
 async function addMatches(db: Db, { matches, query }: Lookup, ids: number[]): Promise<void> {
+  if (ids.length === 0) return;
+  const blocks = await loadBlocks(db);
   for (const family of (await loadFamilies(db, ids)).reverse()) {
     if (matches.length === MAX_MATCHES || matches.some(({ id }) => id === family.id)) continue;
     const { posted } = family.files.find((file) => mentions(file.posted, query)) ?? family.files[0]!;
@@ -91,6 +98,7 @@ async function addMatches(db: Db, { matches, query }: Lookup, ids: number[]): Pr
       name: family.entry?.name ?? null,
       subject: shownSubject(posted),
       postedAt: posted.postedAt,
+      hidden: assess(family, blocks).hidden,
     });
   }
 }
@@ -99,13 +107,13 @@ async function addMatches(db: Db, { matches, query }: Lookup, ids: number[]): Pr
  * Looks for a name, a Message-ID or a part of a subject. No index covers the last two, so it walks from the newest
  * release down.
  */
-export async function findReleases(context: Context, query: string, seconds: number): Promise<Lookup> {
+export async function findReleases(context: Context, query: string, seconds?: number): Promise<Lookup> {
   const { db } = context;
   const [, bracketed, bare] = MESSAGE_ID.exec(query) ?? [];
   const messageId = bracketed ?? bare ?? null;
   const lookup: Lookup = { query, messageId, matches: [], looked: 0, lowestId: null, stopped: 'end' };
   if (messageId === null) await addMatches(db, lookup, await withWordsInName(db, query));
-  const deadline = performance.now() + 1000 * (lookup.matches[0] ? Math.min(seconds, AFTER_NAMES_SECONDS) : seconds);
+  const deadline = performance.now() + 1000 * (seconds ?? (lookup.matches[0] ? AFTER_NAMES_SECONDS : LOOKUP_SECONDS));
 
   while (lookup.matches.length < MAX_MATCHES) {
     const page = await nextPage(db, lookup.lowestId ?? Number.MAX_SAFE_INTEGER);

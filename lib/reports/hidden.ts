@@ -14,13 +14,17 @@ const REASONS: Record<Hidden | 'unopened', [short: string, full: string]> = {
   'no-payload': ['only sidecars', 'it has only sidecars, such as par2 or nfo files'],
   program: ['disguised program', "it is a program under a video's name"],
   encrypted: ['encrypted', 'it is encrypted, and its password is not known'],
-  incomplete: ['incomplete', 'parts are missing, and it has no par2 recovery data to mend them'],
+  incomplete: ['incomplete', 'parts are missing, and it has no intact par2 recovery data to mend them'],
   gone: ['gone', 'too many of its articles are gone from every provider'],
   unopened: ['not opened yet', 'it waits for `probe` to see whether its archive needs a password'],
   unchecked: ['not checked yet', "it is from a stranger's NZB, and waits for `check`"],
 };
 
 export const hiddenLabel = (hidden: Hidden): string => REASONS[hidden][0];
+
+/** Whether the reason passes by itself, once the jobs have had their turn. */
+export const awaitsJob = (hidden: Hidden | null): boolean =>
+  ['unsettled', 'unread', 'unopened', 'unchecked'].includes(hidden ?? '');
 
 function whyUnnamed({ climb, nextTarget, encrypted }: Story): string | null {
   if (climb?.state === 'discarded') {

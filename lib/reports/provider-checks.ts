@@ -10,7 +10,7 @@ import { askServer } from '../provider/ask.ts';
 import { endOutage } from '../provider/outages.ts';
 import { loadUsage } from '../provider/usage.ts';
 import { firstProvider, type ProviderSettings, type Settings } from '../settings.ts';
-import { plural } from '../units.ts';
+import { formatBytes, MB, plural } from '../units.ts';
 import { type Check, failedBy, ok, warning } from './check.ts';
 import { dotted } from './layout.ts';
 import { usageText } from './status-facts.ts';
@@ -53,10 +53,17 @@ async function askWithStore(context: Context, provider: ProviderSettings): Promi
   return askServer(context, ask, provider);
 }
 
+function checkOwnSettings({ server, dailyBytes }: ProviderSettings): Check[] {
+  const checks: Check[] = [];
+  if (server.password && !server.tls)
+    checks.push(warning('Password', 'It is sent without TLS: start NNTP_URL with nntps://'));
+  if (dailyBytes > 0 && dailyBytes < MB)
+    checks.push(warning('Settings', `NNTP_DAILY_BYTES is only ${formatBytes(dailyBytes)}: give a unit, as in 50GB`));
+  return checks;
+}
+
 async function checkOne(provider: ProviderSettings, call: Call, context: Context | null): Promise<Check[]> {
   const { server, number } = provider;
-  const isExposed = server.password && !server.tls;
-  const warnings = isExposed ? [warning('Password', 'It is sent without TLS: start NNTP_URL with nntps://')] : [];
   const alone = async (client: NewsClient): Promise<Check[]> => [await checkSession(client, server)];
   const checks = await (context ? askWithStore(context, provider) : askAlone(server, call, alone)).catch(
     (error: unknown) => {
@@ -64,7 +71,7 @@ async function checkOne(provider: ProviderSettings, call: Call, context: Context
       return [failedBy('Provider', error)];
     },
   );
-  return [...warnings, ...checks].map((check) => ({ ...check, message: withOwnSettings(number, check.message) }));
+  return [...checkOwnSettings(provider), ...checks].map((check) => ({ ...check, message: withOwnSettings(number, check.message) }));
 }
 
 /** Logs in to each news server. `context` is null where the store cannot be used. */

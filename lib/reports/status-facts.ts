@@ -1,5 +1,4 @@
 // The status in words, for the terminal and the page alike.
-import { CLASS_COUNT } from '../db/pending-class.ts';
 import type { Hidden } from '../db/tables/facts.ts';
 import { minBy, sumOf } from '../lists.ts';
 import { DAY, formatBytes, formatCount, formatDuration, MINUTE } from '../units.ts';
@@ -116,7 +115,7 @@ function probesText(status: Status): string {
   return dotted(
     named > 0 && `${formatBytes(sumOf(status.days, (day) => day.probeBytes) / named)} fetched for each name`,
     missing > 0 && `${percent(missing, probes)} of articles missing`,
-    droppedClasses > 0 && `${droppedClasses} of ${CLASS_COUNT} classes of unnamed release not worth probing`,
+    droppedClasses > 0 && `${droppedClasses} ${droppedClasses === 1 ? 'class' : 'classes'} of unnamed release not worth probing`,
   );
 }
 
@@ -149,6 +148,7 @@ export function stockFacts(status: Status): Fact[] {
     ['Probes', probesText(status)],
     ['Spots', spotsText(status)],
     ['To do', queuesText(status)],
+    ['Upgrade', status.needsReadable ? 'old releases wait for the new rules: indexer readable --until-idle' : ''],
     ['Put off', ...putOffLines(status)],
   ];
   return facts.map(([label, ...lines]): Fact => [label, ...lines.filter(Boolean)]).filter(saysSomething);

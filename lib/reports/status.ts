@@ -1,5 +1,6 @@
 import { today } from '../db/counters.ts';
 import type { Engine } from '../db/engine.ts';
+import { recall } from '../db/memos.ts';
 import type { Db, Row } from '../db/schema.ts';
 import type { Hidden } from '../db/tables/facts.ts';
 import type { Context } from '../jobs/job.ts';
@@ -8,6 +9,7 @@ import { sumOf } from '../lists.ts';
 import { hostAndPort } from '../nntp/address.ts';
 import { loadOutages } from '../provider/outages.ts';
 import { loadUsage, type Usage } from '../provider/usage.ts';
+import { TERMS_VERSION } from '../titles/search-terms.ts';
 import { bytesOf, type Day, historyDays, loadDays } from './days.ts';
 import { type Queue, readGauges, secondsSince } from './gauges.ts';
 import { type Groups, type GroupWindow, loadGroupStatus } from './group-status.ts';
@@ -44,6 +46,8 @@ export interface Status extends Groups {
   /** The items that have failed too often. */
   setAside: number;
   held: HeldWork[];
+  /** Stored releases are still as an earlier version's rules left them. */
+  needsReadable: boolean;
 }
 
 async function catalogTotals(db: Db): Promise<Status['catalog']> {
@@ -62,6 +66,15 @@ function loadJobs(db: Db): Promise<JobStatus[]> {
     .select((eb) => secondsSince(eb.ref('ended_at')).as('agoSeconds'))
     .orderBy('verb')
     .execute();
+}
+
+/** Other jobs bring a few releases up to date in passing, so one is too few to go by. */
+const OLDEST_RELEASES = 100;
+
+/** `readable` goes from the oldest release to the newest, and remembers its place until it is through. */
+async function needsReadable(db: Db): Promise<boolean> {
+  const oldest = await db.selectFrom('catalog').select('terms_version').orderBy('release_id').limit(OLDEST_RELEASES).execute();
+  return oldest.some(({ terms_version }) => terms_version < TERMS_VERSION) || (await recall(db, 'readable')) !== null;
 }
 
 export async function loadProviders({ db, settings }: Context, usage: Usage[]): Promise<ProviderStatus[]> {
@@ -99,6 +112,7 @@ export async function loadStatus(context: Context, groupWindow?: GroupWindow): P
     days: await loadDays(db, usage, waiting),
     setAside,
     held: await loadHeld(db),
+    needsReadable: await needsReadable(db),
   };
 }
 

@@ -1,4 +1,5 @@
 // What has happened to a release, in words.
+import { groupBy, minBy, sumOf } from '../lists.ts';
 import { shortSetId } from '../releases/sets.ts';
 import { formatBytes, plural } from '../units.ts';
 import { dotted } from './layout.ts';
@@ -11,14 +12,24 @@ export interface StoryEvent {
   words: string;
 }
 
-function probeText({ file, part, bytes, outcome, kind, encrypted, setId, largestListed }: ProbeFacts): string {
-  const found = dotted(
-    outcome === 'read' ? formatBytes(bytes) : outcome,
+/** What a probe showed, whichever file it was of. */
+function finding({ outcome, kind, encrypted, setId, largestListed }: ProbeFacts): string {
+  return dotted(
+    outcome !== 'read' && outcome,
     setId ? `par2 set ${shortSetId(setId)}` : kind !== 'other' && kind,
     largestListed && `lists ${largestListed}`,
     encrypted !== null && encrypted !== 'none' && `encrypted ${encrypted}`,
   );
-  return `part ${part} of ${file ?? 'a file'}: ${found}`;
+}
+
+/** Probes that showed the same, as those of a scattered upload's volumes do, make one line. */
+function probeLines(probes: ProbeFacts[]): Omit<StoryEvent, 'kind'>[] {
+  return [...groupBy(probes, finding)].map(([found, alike]) => {
+    const { at, part, file } = minBy(alike, (probe) => +probe.at)!;
+    const others = alike.length > 1 ? ` and ${plural(alike.length - 1, 'more article')}` : '';
+    const bytes = sumOf(alike, (probe) => probe.bytes);
+    return { at, words: `part ${part} of ${file ?? 'a file'}${others}: ${dotted(bytes > 0 && formatBytes(bytes), found)}` };
+  });
 }
 
 function mergeText({ id, undoneAt, via, evidence, releases }: Story['merges'][number]): string {
@@ -40,7 +51,7 @@ export function eventsOf({ probes, merges, failures, listedAt }: Story): StoryEv
     text: (item: T) => string,
   ): StoryEvent[] => items.map((item) => ({ at: item.at, kind, words: text(item) })).sort((a, b) => +a.at - +b.at);
   return [
-    ofKind('Probes', probes, probeText),
+    ofKind('Probes', probeLines(probes), ({ words }) => words),
     ofKind('Merges', merges, mergeText),
     ofKind('Failed', failures, failureText),
     ofKind('Listed', listedAt ? [{ at: listedAt }] : [], () => ''),

@@ -4,6 +4,7 @@ import { distinct, groupBy, partition, sumOf } from '../lists.ts';
 import { isRepairable } from '../releases/repair.ts';
 import type { Span } from '../releases/spans.ts';
 import { formatBytes, formatCount, formatDuration, formatTime, plural } from '../units.ts';
+import { awaitsJob } from './hidden.ts';
 import { dotted, type Fact, formatDate, percent, saysSomething } from './layout.ts';
 import type { FileFacts } from './story-files.ts';
 import type { CheckFacts, ClaimFacts, ClimbFacts, Story } from './story.ts';
@@ -78,9 +79,9 @@ function byHand({ claims }: Story): string[] {
   return words ? [words] : [];
 }
 
-/** How releases like it have fared. It matters only while it has no name. */
+/** How releases like it have fared. It matters only while it waits for a probe, or where it never got one. */
 function outlook(climb: ClimbFacts | null): string[] {
-  if (!climb?.klass || climb.state === 'named') return [];
+  if (!climb?.klass || !['waiting', 'spared', 'sampled', 'discarded'].includes(climb.state)) return [];
   const { description, verdict, names, climbs } = climb.klass;
   const record = `${formatCount(names)} of ${formatCount(climbs)} like it got a name`;
   const words = {
@@ -129,17 +130,16 @@ export function lacksText({ missing }: FileFacts, limit = MAX_SPANS): string {
 export const filesToShow = ({ files }: Story): FileFacts[] =>
   partition(files, ({ missing }) => missing.length > 0).flat();
 
-const AWAITS_A_JOB = new Set<string | null>(['unsettled', 'unread', 'unopened', 'unchecked']);
-
 /** What an operator may wish to do about it, and the command for each. */
 export function nextSteps(story: Story): [wish: string, command: string][] {
   const { id, name, hidden, block, nextTarget, climb, merges, failures } = story;
   const awaitsProbe = hidden === 'unnamed' && nextTarget !== null && climb?.state !== 'discarded';
   const steps: [wish: string, applies: boolean, command: string][] = [
-    ['Go on', AWAITS_A_JOB.has(hidden) || awaitsProbe, 'run'],
+    ['Go on', awaitsJob(hidden) || awaitsProbe, 'run'],
     ['Try again', failures.some(({ setAside }) => setAside), 'status --retry'],
     ['Unblock', block !== null, `rules:block --remove ${block?.id}`],
     ['Give the password', hidden === 'encrypted', `edit ${id} --password PASSWORD`],
+    ['Scan its other groups', hidden === 'incomplete' && story.groups.length > 1, 'groups:add GROUP --since WHEN'],
     ['Join its other part', hidden === 'incomplete', `edit ${id} --join ID`],
     ['List it anyway', hidden === 'incomplete' || hidden === 'gone' || hidden === 'program', `edit ${id} --list`],
     ['Leave it to the rules', hidden === 'by-hand', `edit ${id} --by-rules`],

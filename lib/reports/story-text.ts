@@ -24,7 +24,7 @@ function contentLines({ file, kind, largest, more }: ContentFacts): string[] {
 }
 
 /** A release for people: how it stands and why, what has happened to it, and what to type next. */
-export function describeStory(story: Story, { all }: { all: boolean }): string {
+export function describeStory(story: Story, { all }: { all?: boolean }): string {
   const limit = all ? Infinity : SHORT_LIST;
   const list = (label: string, lines: string[]): string[] => labelled(label, ...shortened(lines, limit));
   const cause = whyHidden(story);

@@ -1,8 +1,11 @@
+// What `edit` and `rename` say.
 import type { Hidden } from '../db/tables/facts.ts';
-import type { Word } from '../operator/edit.ts';
+import type { Correction } from '../operator/edit.ts';
+import type { Renaming } from '../operator/rename.ts';
+import type { Naming } from '../releases/naming.ts';
 import { categoryName } from '../titles/categories.ts';
 import { plural } from '../units.ts';
-import { hiddenLabel } from './hidden.ts';
+import { awaitsJob, hiddenLabel } from './hidden.ts';
 import { columns } from './layout.ts';
 
 interface Deleting {
@@ -20,13 +23,14 @@ interface Editing extends Deleting {
 }
 
 /** The last line of a report on a change to one release. */
-export function standing(id: number, hidden: Hidden | null): string {
-  return hidden ? `Not listed (${hiddenLabel(hidden)}). More: indexer show ${id}` : 'Listed.';
+function standing(id: number, hidden: Hidden | null): string {
+  if (!hidden) return 'Listed.';
+  return `Not listed (${hiddenLabel(hidden)}). ${awaitsJob(hidden) ? 'Next: indexer run' : `More: indexer show ${id}`}`;
 }
 
-export function describeEditing(editing: Editing, { password, category, listed }: Word, dryRun: boolean): string {
+export function describeEditing(editing: Editing, { password, category, listed }: Correction, dryRun: boolean): string {
   const { id, name, joined, files, hasPassword, hidden } = editing;
-  const changes: [matter: string, applies: boolean, words: string][] = [
+  const changes: [field: string, applies: boolean, words: string][] = [
     ['joined', joined.length > 0, `${joined.join(', ')}, which makes ${plural(files, 'file')}`],
     ['password', !!password, 'set'],
     ['password', password === null, `taken back${hasPassword ? '; another is known from its posts' : ''}`],
@@ -34,11 +38,23 @@ export function describeEditing(editing: Editing, { password, category, listed }
     ['category', category === null, `by the rules${editing.category ? `: ${editing.category}` : ''}`],
     ['listing', listed !== undefined, listed === null ? 'by the rules' : `${listed ? 'listed' : 'hidden'} by hand`],
   ];
-  const lines = columns(changes.filter(([, applies]) => applies).map(([matter, , words]) => [`  ${matter}`, words]));
+  const lines = columns(changes.filter(([, applies]) => applies).map(([field, , words]) => [`  ${field}`, words]));
   return [
     ...(dryRun ? ['Dry run: nothing changed.'] : []),
     `Release ${id}  ${name ?? '(unnamed)'}`,
     ...(lines.length > 0 ? lines : ['  They are one release already.']),
+    standing(id, hidden),
+  ].join('\n');
+}
+
+const withSource = (naming: Naming | null): string => (naming ? `${naming.name}  (${naming.source})` : '(unnamed)');
+
+export function describeRenaming({ id, before, after, hidden }: Renaming, dryRun: boolean): string {
+  return [
+    ...(dryRun ? ['Dry run: nothing changed.'] : []),
+    `Release ${id}`,
+    `  was  ${withSource(before)}`,
+    `  now  ${withSource(after)}`,
     standing(id, hidden),
   ].join('\n');
 }

@@ -1,6 +1,6 @@
 import { defineVerb } from '../lib/cli/verb.ts';
-import { describeChecks } from '../lib/reports/check.ts';
-import { diagnose } from '../lib/reports/doctor.ts';
+import { describeChecks } from '../lib/reports/doctor/check.ts';
+import { diagnose } from '../lib/reports/doctor/doctor.ts';
 
 export default defineVerb({
   async run(call) {

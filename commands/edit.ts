@@ -36,7 +36,9 @@ function correctionOf({ password, category, list, hide, byRules }: EditOptions):
 
 async function edit(context: Context, wanted: number, others: number[], correction: Correction): Promise<Report> {
   const { dryRun } = context;
-  const { family, assessment, joined } = await change(context, (batch) => editRelease(batch, wanted, others, correction));
+  const { family, assessment, joined } = await change(context, (batch) =>
+    editRelease(batch, wanted, others, correction),
+  );
   const entry = (await entriesFor(context.db, [{ family, assessment }]))[0]!.after;
   const editing = {
     id: family.id,
@@ -73,7 +75,11 @@ export default defineVerb<EditOptions>({
   ],
   run(call) {
     const { options } = call;
-    const [id, others, correction] = [releaseId(call.args[0]!), (options.join ?? []).map(releaseId), correctionOf(options)];
+    const [id, others, correction] = [
+      releaseId(call.args[0]!),
+      (options.join ?? []).map(releaseId),
+      correctionOf(options),
+    ];
     if (!options.delete && others.length + Object.keys(correction).length === 0)
       throw new UsageError(
         'Say what to change: --password, --category, --list, --hide, --by-rules, --join or --delete',

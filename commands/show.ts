@@ -5,12 +5,12 @@ import { defineVerb, type Report } from '../lib/cli/verb.ts';
 import { UsageError } from '../lib/errors.ts';
 import { cleanText } from '../lib/formats/text.ts';
 import type { Context } from '../lib/jobs/job.ts';
-import { describeMatches, describeMiss, searchReach } from '../lib/reports/find-text.ts';
-import { findReleases, LOOKUP_SECONDS } from '../lib/reports/find.ts';
-import { loadGaps } from '../lib/reports/gaps.ts';
+import { describeMatches, describeMiss, searchReach } from '../lib/reports/show/find-text.ts';
+import { findReleases, LOOKUP_SECONDS } from '../lib/reports/show/find.ts';
+import { loadGaps } from '../lib/reports/show/gaps.ts';
 import { paragraphs } from '../lib/reports/layout.ts';
-import { describeStory } from '../lib/reports/story-text.ts';
-import { loadStory } from '../lib/reports/story.ts';
+import { describeStory } from '../lib/reports/show/text.ts';
+import { loadStory } from '../lib/reports/show/story.ts';
 
 interface ShowOptions {
   all?: boolean;
@@ -22,7 +22,10 @@ const ID = /^\d{1,15}$/;
 
 async function byId({ db }: Context, id: number, options: ShowOptions): Promise<Report> {
   const release = await loadStory(db, id);
-  if (!release) throw new UsageError(`There is no release ${id}, or it was deleted or pruned. To look for it in subjects, add --subject`);
+  if (!release)
+    throw new UsageError(
+      `There is no release ${id}, or it was deleted or pruned. To look for it in subjects, add --subject`,
+    );
   const moved = release.id === id ? [] : [`${id} was merged into ${release.id}.`];
   return { json: { release }, text: paragraphs(moved, [describeStory(release, options)]) };
 }
@@ -43,7 +46,10 @@ export default defineVerb<ShowOptions>({
   options: [
     new Option('--all', 'do not cut long lists short'),
     new Option('--subject', 'take a number for part of a subject, not for an id'),
-    new Option('--max-seconds <seconds>', `how long to look for a Message-ID or a subject (default: ${LOOKUP_SECONDS})`).argParser(positiveNumber),
+    new Option(
+      '--max-seconds <seconds>',
+      `how long to look for a Message-ID or a subject (default: ${LOOKUP_SECONDS})`,
+    ).argParser(positiveNumber),
   ],
   run(call) {
     const { options } = call;

@@ -3,12 +3,12 @@ import { change, withStore } from '../lib/cli/context.ts';
 import { defineVerb, type Report } from '../lib/cli/verb.ts';
 import type { Context } from '../lib/jobs/job.ts';
 import { retryAll } from '../lib/operator/retry.ts';
-import { concernsOf } from '../lib/reports/concerns.ts';
-import { describeFailures, loadFailures } from '../lib/reports/failures.ts';
-import { loadHeld } from '../lib/reports/held.ts';
-import { prometheusText } from '../lib/reports/prometheus.ts';
-import { describeConcerns, describeStatus } from '../lib/reports/status-text.ts';
-import { loadStatus } from '../lib/reports/status.ts';
+import { concernsOf } from '../lib/reports/status/concerns.ts';
+import { describeFailures, loadFailures } from '../lib/reports/status/failures.ts';
+import { loadHeld } from '../lib/reports/status/held.ts';
+import { prometheusText } from '../lib/reports/status/prometheus.ts';
+import { describeConcerns, describeStatus } from '../lib/reports/status/text.ts';
+import { loadStatus } from '../lib/reports/status/status.ts';
 import { plural } from '../lib/units.ts';
 
 type StatusOptions = Partial<Record<'all' | 'json' | 'check' | 'prometheus' | 'errors' | 'retry', boolean>>;

@@ -17,7 +17,7 @@ export type DailyCounter =
   | 'names'
   | 'unprobed'
   | 'plain-articles'
-  | 'hidden-articles'
+  | 'obfuscated-articles'
   | 'shredded-articles'
   | 'hopeless-articles'
   | 'spots-taken'

@@ -57,7 +57,7 @@ export async function storeHeaders(
 
     const [plain, hidden] = partition(postings, ({ about }) => about.name !== null);
     daily('plain-articles', articlesIn(plain));
-    daily('hidden-articles', articlesIn(hidden));
+    daily('obfuscated-articles', articlesIn(hidden));
     daily('shredded-articles', shredded);
     daily('hopeless-articles', hopeless);
     daily('skipped', skipped);

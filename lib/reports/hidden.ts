@@ -1,7 +1,7 @@
 import type { Hidden } from '../db/tables/facts.ts';
 import type { TargetKind } from '../db/tables/probes.ts';
 import { plural } from '../units.ts';
-import type { Story } from './story.ts';
+import type { Story } from './show/story.ts';
 
 /** Why a release is not listed: in a word or two, and in full. */
 const REASONS: Record<Hidden | 'unopened', [short: string, full: string]> = {

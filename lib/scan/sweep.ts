@@ -91,11 +91,13 @@ async function sweepDue(job: Job, overviews: Overviews): Promise<void> {
   }
 }
 
-async function describe(job: Job, requested: LostRange | undefined): Promise<void> {
+async function describe(job: Job, requested: LostRange[]): Promise<void> {
   const groups = (await loadGroups(job.db)).filter(({ active }) => active);
   const due = await dueRanges(job.db, groups, RANGES_A_ROUND);
-  const kept = due.filter(({ cause, group_id }) => cause !== REQUEST || group_id !== requested?.group_id);
-  for (const { cause, group_id, first_article: from, last_article: to } of requested ? [requested, ...kept] : kept) {
+  const kept = due.filter(
+    ({ cause, group_id }) => cause !== REQUEST || !requested.some((range) => range.group_id === group_id),
+  );
+  for (const { cause, group_id, first_article: from, last_article: to } of [...requested, ...kept]) {
     const group = groups.find(({ id }) => id === group_id)!.name;
     const text = `${group}  within ${from}–${to}  ${cause === REQUEST ? 'on request' : `lost to ${cause}`}`;
     job.note({ text, group, from, to, cause });
@@ -103,20 +105,20 @@ async function describe(job: Job, requested: LostRange | undefined): Promise<voi
   }
 }
 
-/** Reads again the ranges that lost releases to a verdict or block that is now lifted, and any that is requested. */
-export function sweep(request?: SweepRequest): Stage {
+/** Reads again the ranges that lost releases to a verdict or block that is now lifted, and any that are requested. */
+export function sweep(requests: SweepRequest[] = []): Stage {
   return {
     verb: 'sweep',
     unit: 'headers',
     plansDryRun: true,
     async work(job) {
-      const requested = request && (await requestedRange(job.db, request));
+      const requested = await Promise.all(requests.map((request) => requestedRange(job.db, request)));
       if (job.dryRun) return describe(job, requested);
-      if (requested) await saveRequest(job.db, requested);
+      for (const range of requested) await saveRequest(job.db, range);
       await withProviders(job, 'overviews', async (providers) => {
         const overviews = new Overviews(job, providers);
         await sweepDue(job, overviews);
-        if (requested) await overviews.corpus?.trim(job.settings.corpusBytes);
+        if (requested.length > 0) await overviews.corpus?.trim(job.settings.corpusBytes);
       });
     },
   };

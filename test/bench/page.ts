@@ -33,7 +33,7 @@ function fillGroups({ script }: Rig, groups: number) {
     select id, 'alt.binaries.g' || id, true, extract(epoch from now()) from generate_series(1001, ${1000 + groups}) as id;
     insert into counters (day, name, group_id, value)
     select day, name, id, id from generate_series(${today() - 13}, ${today()}) as day, generate_series(1001, ${1000 + groups}) as id,
-      unnest(array['headers', 'skipped', 'listed', 'plain-articles', 'hidden-articles', 'shredded-articles']) as name;
+      unnest(array['headers', 'skipped', 'listed', 'plain-articles', 'obfuscated-articles', 'shredded-articles']) as name;
     insert into counters (day, name, group_id, value)
     select day, 'all:' || name, 0, sum(value) from counters where group_id > 0 group by day, name;
     analyze counters, newsgroups`);

@@ -1,6 +1,6 @@
 // Only the shapes are SVG, stretched to fit. The words are HTML, and so keep their size on a phone.
 import { sumOf } from '../../lists.ts';
-import type { Day } from '../../reports/days.ts';
+import type { Day } from '../../reports/status/days.ts';
 import { type Html, html } from './html.ts';
 
 export interface Plot {

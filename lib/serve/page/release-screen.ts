@@ -1,7 +1,7 @@
 import type { Db } from '../../db/schema.ts';
 import { whyHidden } from '../../reports/hidden.ts';
 import { formatDate } from '../../reports/layout.ts';
-import { eventsOf, type StoryEvent } from '../../reports/story-events.ts';
+import { eventsOf, type StoryEvent } from '../../reports/show/events.ts';
 import {
   filesToShow,
   headingOf,
@@ -10,9 +10,9 @@ import {
   namesToShow,
   nextSteps,
   storyFacts,
-} from '../../reports/story-facts.ts';
-import type { ContentFacts } from '../../reports/story-files.ts';
-import { loadStory, type Story } from '../../reports/story.ts';
+} from '../../reports/show/facts.ts';
+import type { ContentFacts } from '../../reports/show/files.ts';
+import { loadStory, type Story } from '../../reports/show/story.ts';
 import { formatBytes, formatCount } from '../../units.ts';
 import { notice, type Screen } from './frame.ts';
 import { badge, dataTable, downloadIcon, factList, html, type Html, link, section, wrappable } from './html.ts';

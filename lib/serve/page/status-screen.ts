@@ -1,12 +1,13 @@
 import type { Context } from '../../jobs/job.ts';
 import { type ClassSummary, summariseClasses } from '../../learning/class-table.ts';
-import { type Concern, concernsHeading, concernsOf } from '../../reports/concerns.ts';
-import { type Day, HISTORY_DAYS } from '../../reports/days.ts';
-import { ARTICLE_KINDS, type ArticleKind, type GroupStatus, isLagging } from '../../reports/group-status.ts';
+import { VERDICTS } from '../../reports/classes.ts';
+import { type Concern, concernsHeading, concernsOf } from '../../reports/status/concerns.ts';
+import { type Day, HISTORY_DAYS } from '../../reports/status/days.ts';
+import { ARTICLE_KINDS, type ArticleKind, type GroupStatus, isLagging } from '../../reports/status/groups.ts';
 import { hiddenLabel } from '../../reports/hidden.ts';
 import { percent } from '../../reports/layout.ts';
-import { behindText, hiddenCounts, madeOf, setUpFacts, stockFacts } from '../../reports/status-facts.ts';
-import { loadStatus, nameYield, type Status } from '../../reports/status.ts';
+import { behindText, hiddenCounts, madeOf, setUpFacts, stockFacts } from '../../reports/status/facts.ts';
+import { loadStatus, nameYield, type Status } from '../../reports/status/status.ts';
 import { formatBytes, formatCount, formatTime } from '../../units.ts';
 import type { Screen } from './frame.ts';
 import { badge, dataTable, factList, html, type Html, link, pager, section, type Tone } from './html.ts';
@@ -26,16 +27,12 @@ const PLOTS: Plot[] = [
 
 const KINDS: Record<ArticleKind, string> = {
   plain: 'named in the subject',
-  hidden: 'under a random name',
+  obfuscated: 'under a random name',
   shredded: 'in shreds that can be put in order',
   hopeless: 'in shreds that cannot',
 };
 
-const VERDICTS: Record<ClassSummary['verdict'], [Tone, string]> = {
-  open: ['good', 'worth probing'],
-  unexplored: ['plain', 'too few to tell'],
-  dropped: ['warn', 'only sampled'],
-};
+const TONES: Record<ClassSummary['verdict'], Tone> = { open: 'good', unexplored: 'plain', dropped: 'warn' };
 
 function concernList(concerns: Concern[]): Html {
   const items = concerns.map(({ problem, remedy }) => html`<li>${problem}<small>→ ${remedy}</small></li>`);
@@ -116,7 +113,7 @@ function classSection(classes: ClassSummary[]): Html {
     formatCount(climbs),
     formatCount(waiting),
     bytesPerName !== null && formatBytes(bytesPerName),
-    badge(...VERDICTS[verdict]),
+    badge(TONES[verdict], VERDICTS[verdict]),
   ]);
   const others = rows.slice(CLASSES_SHOWN);
   const body = [

@@ -1,13 +1,13 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { withStore } from '../cli/context.ts';
-import type { Call } from '../cli/verb.ts';
-import { nativeDecoder } from '../formats/yenc-decoder.ts';
-import { type Context, Job } from '../jobs/job.ts';
-import { hasDiskRoom } from '../jobs/disk.ts';
-import { loadSettings, type Settings } from '../settings.ts';
+import { withStore } from '../../cli/context.ts';
+import type { Call } from '../../cli/verb.ts';
+import { nativeDecoder } from '../../formats/yenc-decoder.ts';
+import { type Context, Job } from '../../jobs/job.ts';
+import { hasDiskRoom } from '../../jobs/disk.ts';
+import { loadSettings, type Settings } from '../../settings.ts';
 import { type Check, failed, failedBy, ok, warning } from './check.ts';
-import { checkProviders } from './provider-checks.ts';
+import { checkProviders } from './providers.ts';
 
 const READABLE_BY_OTHERS = 0o044;
 

@@ -1,18 +1,18 @@
-import { today } from '../db/counters.ts';
-import type { Engine } from '../db/engine.ts';
-import { recall } from '../db/memos.ts';
-import type { Db, Row } from '../db/schema.ts';
-import type { Hidden } from '../db/tables/facts.ts';
-import type { Context } from '../jobs/job.ts';
-import { droppedAmong, loadClasses } from '../learning/records.ts';
-import { sumOf } from '../lists.ts';
-import { hostAndPort } from '../nntp/address.ts';
-import { loadOutages } from '../provider/outages.ts';
-import { loadUsage, type Usage } from '../provider/usage.ts';
-import { TERMS_VERSION } from '../titles/search-terms.ts';
+import { today } from '../../db/counters.ts';
+import type { Engine } from '../../db/engine.ts';
+import { recall } from '../../db/memos.ts';
+import type { Db, Row } from '../../db/schema.ts';
+import type { Hidden } from '../../db/tables/facts.ts';
+import type { Context } from '../../jobs/job.ts';
+import { droppedAmong, loadClasses } from '../../learning/records.ts';
+import { sumOf } from '../../lists.ts';
+import { hostAndPort } from '../../nntp/address.ts';
+import { loadOutages } from '../../provider/outages.ts';
+import { loadUsage, type Usage } from '../../provider/usage.ts';
+import { TERMS_VERSION } from '../../titles/search-terms.ts';
 import { bytesOf, type Day, historyDays, loadDays } from './days.ts';
 import { type Queue, readGauges, secondsSince } from './gauges.ts';
-import { type Groups, type GroupWindow, loadGroupStatus } from './group-status.ts';
+import { type Groups, type GroupWindow, loadGroupStatus } from './groups.ts';
 import { type HeldWork, loadHeld } from './held.ts';
 
 export interface JobStatus extends Omit<Row<'job_runs'>, 'ended_at'> {
@@ -73,7 +73,12 @@ const OLDEST_RELEASES = 100;
 
 /** `readable` goes from the oldest release to the newest, and remembers its place until it is through. */
 async function needsReadable(db: Db): Promise<boolean> {
-  const oldest = await db.selectFrom('catalog').select('terms_version').orderBy('release_id').limit(OLDEST_RELEASES).execute();
+  const oldest = await db
+    .selectFrom('catalog')
+    .select('terms_version')
+    .orderBy('release_id')
+    .limit(OLDEST_RELEASES)
+    .execute();
   return oldest.some(({ terms_version }) => terms_version < TERMS_VERSION) || (await recall(db, 'readable')) !== null;
 }
 

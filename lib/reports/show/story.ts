@@ -1,27 +1,27 @@
-import { describeStretch } from '../assemble/fate.ts';
-import { currentId } from '../catalog/current-id.ts';
-import { groupNamer } from '../catalog/group-names.ts';
-import { anyOf } from '../db/bulk.ts';
-import { describeClass } from '../db/pending-class.ts';
-import type { Db } from '../db/schema.ts';
-import type { Hidden } from '../db/tables/facts.ts';
-import type { ClimbState, Verdict } from '../db/tables/learning.ts';
-import type { MergeRule } from '../db/tables/merges.ts';
-import type { TargetKind } from '../db/tables/probes.ts';
-import { loadClasses } from '../learning/records.ts';
-import { distinct, idOf, largestOf } from '../lists.ts';
-import { loadMerges } from '../merge/unmerge.ts';
-import { assess } from '../releases/assess.ts';
-import { type Block, loadBlocks } from '../releases/blocks.ts';
-import type { CheckRecord } from '../releases/checks.ts';
-import type { Claim } from '../releases/claims.ts';
-import { climbOf, type Family, hasArticles, postedBytes, postedFrom, postedUntil } from '../releases/family.ts';
-import { loadFamilies } from '../releases/load.ts';
-import { isRejected, namesOf, type Naming } from '../releases/naming.ts';
-import { groupsOf } from '../releases/release.ts';
-import type { Repair } from '../releases/repair.ts';
-import { isStretch } from '../releases/stretch.ts';
-import { categoryName } from '../titles/categories.ts';
+import { describeStretch } from '../../assemble/fate.ts';
+import { currentId } from '../../catalog/current-id.ts';
+import { groupNamer } from '../../catalog/group-names.ts';
+import { anyOf } from '../../db/bulk.ts';
+import { describeClass } from '../../db/pending-class.ts';
+import type { Db } from '../../db/schema.ts';
+import type { Hidden } from '../../db/tables/facts.ts';
+import type { ClimbState, Verdict } from '../../db/tables/learning.ts';
+import type { MergeRule } from '../../db/tables/merges.ts';
+import type { TargetKind } from '../../db/tables/probes.ts';
+import { loadClasses } from '../../learning/records.ts';
+import { distinct, idOf, largestOf } from '../../lists.ts';
+import { loadMerges } from '../../merge/unmerge.ts';
+import { assess } from '../../releases/assess.ts';
+import { type Block, loadBlocks } from '../../releases/blocks.ts';
+import type { CheckRecord } from '../../releases/checks.ts';
+import type { Claim } from '../../releases/claims.ts';
+import { climbOf, type Family, hasArticles, postedBytes, postedFrom, postedUntil } from '../../releases/family.ts';
+import { loadFamilies } from '../../releases/load.ts';
+import { isRejected, namesOf, type Naming } from '../../releases/naming.ts';
+import { groupsOf } from '../../releases/release.ts';
+import { type Repair, repairOf } from '../../releases/repair.ts';
+import { isStretch } from '../../releases/stretch.ts';
+import { categoryName } from '../../titles/categories.ts';
 import {
   type ContentFacts,
   contentsOf,
@@ -30,7 +30,7 @@ import {
   type ProbeFacts,
   probesOf,
   shownSubject,
-} from './story-files.ts';
+} from './files.ts';
 
 export interface ClimbFacts {
   state: ClimbState;
@@ -157,7 +157,7 @@ export async function loadStory(db: Db, id: number): Promise<Story | null> {
     claims: family.claims.map(claimFacts),
     contents: contentsOf(files),
     check: checkFacts(family),
-    repair: assessment.repair,
+    repair: repairOf(family, completeness.absent),
     bytes: postedBytes(family),
     parts: completeness.parts,
     expectedParts: completeness.expected,

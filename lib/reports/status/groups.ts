@@ -1,16 +1,16 @@
-import { anyOf, anyText } from '../db/bulk.ts';
-import { type DailyCounter, today } from '../db/counters.ts';
-import { groupProgress, type GroupProgress } from '../db/groups.ts';
-import type { Db } from '../db/schema.ts';
-import { idOf } from '../lists.ts';
-import { HOUR, nowSeconds } from '../units.ts';
+import { anyOf, anyText } from '../../db/bulk.ts';
+import { type DailyCounter, today } from '../../db/counters.ts';
+import { groupProgress, type GroupProgress } from '../../db/groups.ts';
+import type { Db } from '../../db/schema.ts';
+import { idOf } from '../../lists.ts';
+import { HOUR, nowSeconds } from '../../units.ts';
 import { historyDays } from './days.ts';
 
 /** A burst of posts puts a group behind for a while; this is more than a burst. */
 const MAX_BEHIND = 6 * HOUR;
 
 /** Articles with a name in their subject; with a random one; shreds that can be put in order; and shreds that cannot. */
-export const ARTICLE_KINDS = ['plain', 'hidden', 'shredded', 'hopeless'] as const;
+export const ARTICLE_KINDS = ['plain', 'obfuscated', 'shredded', 'hopeless'] as const;
 export type ArticleKind = (typeof ARTICLE_KINDS)[number];
 
 interface GroupLag extends GroupProgress {
@@ -99,7 +99,7 @@ export async function loadGroupStatus(db: Db, window?: GroupWindow): Promise<Gro
       listedToday: ofToday(group, 'listed'),
       articles: {
         plain: lately(group, 'plain-articles'),
-        hidden: lately(group, 'hidden-articles'),
+        obfuscated: lately(group, 'obfuscated-articles'),
         shredded: lately(group, 'shredded-articles'),
         hopeless: lately(group, 'hopeless-articles'),
       },

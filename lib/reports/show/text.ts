@@ -1,10 +1,10 @@
 import chalk from 'chalk';
-import { formatBytes, formatCount, plural } from '../units.ts';
-import { whyHidden } from './hidden.ts';
-import { columns, formatDate, labelled, paragraphs } from './layout.ts';
-import { eventsOf } from './story-events.ts';
-import { filesToShow, headingOf, lacksText, namesToShow, nextSteps, storyFacts } from './story-facts.ts';
-import type { ContentFacts } from './story-files.ts';
+import { formatBytes, formatCount, plural } from '../../units.ts';
+import { whyHidden } from '../hidden.ts';
+import { columns, formatDate, labelled, paragraphs } from '../layout.ts';
+import { eventsOf } from './events.ts';
+import { filesToShow, headingOf, lacksText, namesToShow, nextSteps, storyFacts } from './facts.ts';
+import type { ContentFacts } from './files.ts';
 import type { Story } from './story.ts';
 
 /** Without --all, a list is cut here, so that a report fits on a screen or two. */

@@ -1,8 +1,8 @@
-import { describeStretch, stretchesOfShred } from '../assemble/fate.ts';
-import { groupProgress, type GroupProgress } from '../db/groups.ts';
-import type { Context } from '../jobs/job.ts';
-import { droppedClasses } from '../learning/rules.ts';
-import { type Block, loadBlocks } from '../releases/blocks.ts';
+import { describeStretch, stretchesOfShred } from '../../assemble/fate.ts';
+import { groupProgress, type GroupProgress } from '../../db/groups.ts';
+import type { Context } from '../../jobs/job.ts';
+import { droppedClasses } from '../../learning/rules.ts';
+import { type Block, loadBlocks } from '../../releases/blocks.ts';
 
 /** The ways in which an upload can be on the server and not in the store. */
 export interface Gaps {

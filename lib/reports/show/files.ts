@@ -1,11 +1,11 @@
-import type { Row } from '../db/schema.ts';
-import type { TargetKind } from '../db/tables/probes.ts';
-import type { ListedFile } from '../formats/listing.ts';
-import { groupBy } from '../lists.ts';
-import { splitPassword } from '../names/password.ts';
-import type { KnownFile } from '../releases/family.ts';
-import { gapsIn } from '../releases/repair.ts';
-import type { Span } from '../releases/spans.ts';
+import type { Row } from '../../db/schema.ts';
+import type { TargetKind } from '../../db/tables/probes.ts';
+import type { ListedFile } from '../../formats/listing.ts';
+import { groupBy } from '../../lists.ts';
+import { splitPassword } from '../../names/password.ts';
+import type { KnownFile } from '../../releases/family.ts';
+import { gapsIn } from '../../releases/repair.ts';
+import type { Span } from '../../releases/spans.ts';
 
 export interface FileFacts {
   name: string | null;

@@ -1,11 +1,11 @@
 // What is set aside or put off, beside the items that have failed.
-import type { Db } from '../db/schema.ts';
-import { refusedRanges, type RefusedRanges } from '../headers/gaps.ts';
-import { countOffers } from '../intake/offers.ts';
-import { sumOf } from '../lists.ts';
-import { loadMissed } from '../probe/missed.ts';
-import { DAY, plural } from '../units.ts';
-import { formatDate } from './layout.ts';
+import type { Db } from '../../db/schema.ts';
+import { refusedRanges, type RefusedRanges } from '../../headers/gaps.ts';
+import { countOffers } from '../../intake/offers.ts';
+import { sumOf } from '../../lists.ts';
+import { loadMissed } from '../../probe/missed.ts';
+import { DAY, plural } from '../../units.ts';
+import { formatDate } from '../layout.ts';
 
 export interface HeldWork {
   kind: string;

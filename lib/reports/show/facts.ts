@@ -1,12 +1,12 @@
 // A story in words, for the terminal and the page alike.
-import type { NameSource } from '../db/tables/facts.ts';
-import { distinct, groupBy, partition, sumOf } from '../lists.ts';
-import { isRepairable } from '../releases/repair.ts';
-import type { Span } from '../releases/spans.ts';
-import { formatBytes, formatCount, formatDuration, formatTime, plural } from '../units.ts';
-import { awaitsJob } from './hidden.ts';
-import { dotted, type Fact, formatDate, percent, saysSomething } from './layout.ts';
-import type { FileFacts } from './story-files.ts';
+import type { NameSource } from '../../db/tables/facts.ts';
+import { distinct, groupBy, partition, sumOf } from '../../lists.ts';
+import { isRepairable } from '../../releases/repair.ts';
+import type { Span } from '../../releases/spans.ts';
+import { formatBytes, formatCount, formatDuration, formatTime, plural } from '../../units.ts';
+import { awaitsJob } from '../hidden.ts';
+import { dotted, type Fact, formatDate, percent, saysSomething } from '../layout.ts';
+import type { FileFacts } from './files.ts';
 import type { CheckFacts, ClaimFacts, ClimbFacts, Story } from './story.ts';
 
 export const headingOf = ({ name, stretch }: Story): string => name ?? (stretch ? '(shreds)' : '(unnamed)');

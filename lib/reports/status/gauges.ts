@@ -1,8 +1,8 @@
 import { type Expression, type RawBuilder, sql } from 'kysely';
-import { anyText, NOW } from '../db/bulk.ts';
-import type { Db } from '../db/schema.ts';
-import type { Task } from '../db/tables/jobs.ts';
-import type { ClimbState } from '../db/tables/learning.ts';
+import { anyText, NOW } from '../../db/bulk.ts';
+import type { Db } from '../../db/schema.ts';
+import type { Task } from '../../db/tables/jobs.ts';
+import type { ClimbState } from '../../db/tables/learning.ts';
 
 /** Counting is reading, so a queue is counted only this far. */
 export const QUEUE_CAP = 10_000;

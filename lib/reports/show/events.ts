@@ -1,9 +1,9 @@
 // What has happened to a release, in words.
-import { groupBy, minBy, sumOf } from '../lists.ts';
-import { shortSetId } from '../releases/sets.ts';
-import { formatBytes, plural } from '../units.ts';
-import { dotted } from './layout.ts';
-import type { ProbeFacts } from './story-files.ts';
+import { groupBy, minBy, sumOf } from '../../lists.ts';
+import { shortSetId } from '../../releases/sets.ts';
+import { formatBytes, plural } from '../../units.ts';
+import { dotted } from '../layout.ts';
+import type { ProbeFacts } from './files.ts';
 import type { Story } from './story.ts';
 
 export interface StoryEvent {
@@ -28,7 +28,10 @@ function probeLines(probes: ProbeFacts[]): Omit<StoryEvent, 'kind'>[] {
     const { at, part, file } = minBy(alike, (probe) => +probe.at)!;
     const others = alike.length > 1 ? ` and ${plural(alike.length - 1, 'more article')}` : '';
     const bytes = sumOf(alike, (probe) => probe.bytes);
-    return { at, words: `part ${part} of ${file ?? 'a file'}${others}: ${dotted(bytes > 0 && formatBytes(bytes), found)}` };
+    return {
+      at,
+      words: `part ${part} of ${file ?? 'a file'}${others}: ${dotted(bytes > 0 && formatBytes(bytes), found)}`,
+    };
   });
 }
 

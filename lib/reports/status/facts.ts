@@ -1,12 +1,12 @@
 // The status in words, for the terminal and the page alike.
-import type { Hidden } from '../db/tables/facts.ts';
-import { minBy, sumOf } from '../lists.ts';
-import { DAY, formatBytes, formatCount, formatDuration, MINUTE } from '../units.ts';
+import type { Hidden } from '../../db/tables/facts.ts';
+import { minBy, sumOf } from '../../lists.ts';
+import { DAY, formatBytes, formatCount, formatDuration, MINUTE } from '../../units.ts';
 import { HISTORY_DAYS } from './days.ts';
 import { QUEUE_CAP } from './gauges.ts';
-import { ARTICLE_KINDS, type GroupStatus } from './group-status.ts';
-import { hiddenLabel } from './hidden.ts';
-import { dotted, type Fact, percent, saysSomething } from './layout.ts';
+import { ARTICLE_KINDS, type GroupStatus } from './groups.ts';
+import { hiddenLabel } from '../hidden.ts';
+import { dotted, type Fact, percent, saysSomething } from '../layout.ts';
 import { nameYield, type ProviderStatus, recentProbes, type Status } from './status.ts';
 
 /** A group that is scanned every few minutes is never further behind than this. */
@@ -115,7 +115,8 @@ function probesText(status: Status): string {
   return dotted(
     named > 0 && `${formatBytes(sumOf(status.days, (day) => day.probeBytes) / named)} fetched for each name`,
     missing > 0 && `${percent(missing, probes)} of articles missing`,
-    droppedClasses > 0 && `${droppedClasses} ${droppedClasses === 1 ? 'class' : 'classes'} of unnamed release not worth probing`,
+    droppedClasses > 0 &&
+      `${droppedClasses} ${droppedClasses === 1 ? 'class' : 'classes'} of unnamed release not worth probing`,
   );
 }
 

@@ -1,6 +1,6 @@
 import type { Concern } from './concerns.ts';
 import { QUEUE_CAP } from './gauges.ts';
-import type { GroupStatus } from './group-status.ts';
+import type { GroupStatus } from './groups.ts';
 import type { JobStatus, ProviderStatus, Status } from './status.ts';
 
 /** A value for each value of a label. Null is left out. */

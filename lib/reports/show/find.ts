@@ -1,18 +1,18 @@
-import { MAX_QUERY_LENGTH } from '../catalog/filter.ts';
-import { search } from '../catalog/search.ts';
-import type { Db } from '../db/schema.ts';
-import type { Hidden } from '../db/tables/facts.ts';
-import type { Context } from '../jobs/job.ts';
-import { idOf, releaseIdOf } from '../lists.ts';
-import { assess } from '../releases/assess.ts';
-import { loadBlocks } from '../releases/blocks.ts';
-import { unpackChunk } from '../releases/chunks.ts';
-import { loadFamilies } from '../releases/load.ts';
-import type { PostedFile } from '../releases/posted-file.ts';
-import { readRelease, type Release } from '../releases/release.ts';
-import { looseLike, mayContain } from '../releases/sieve.ts';
-import type { Span } from '../releases/spans.ts';
-import { shownSubject } from './story-files.ts';
+import { MAX_QUERY_LENGTH } from '../../catalog/filter.ts';
+import { search } from '../../catalog/search.ts';
+import type { Db } from '../../db/schema.ts';
+import type { Hidden } from '../../db/tables/facts.ts';
+import type { Context } from '../../jobs/job.ts';
+import { idOf, releaseIdOf } from '../../lists.ts';
+import { assess } from '../../releases/assess.ts';
+import { loadBlocks } from '../../releases/blocks.ts';
+import { unpackChunk } from '../../releases/chunks.ts';
+import { loadFamilies } from '../../releases/load.ts';
+import type { PostedFile } from '../../releases/posted-file.ts';
+import { readRelease, type Release } from '../../releases/release.ts';
+import { looseLike, mayContain } from '../../releases/sieve.ts';
+import type { Span } from '../../releases/spans.ts';
+import { shownSubject } from './files.ts';
 
 export interface Lookup {
   query: string;

@@ -1,8 +1,8 @@
 import chalk from 'chalk';
-import { explainOutage } from '../db/outage.ts';
-import { messageOf } from '../errors.ts';
-import { plural } from '../units.ts';
-import { labelled, paragraphs } from './layout.ts';
+import { explainOutage } from '../../db/outage.ts';
+import { messageOf } from '../../errors.ts';
+import { plural } from '../../units.ts';
+import { labelled, paragraphs } from '../layout.ts';
 
 /** One thing that the doctor looked at. Unless it is `ok`, its message ends with how to mend it. */
 export interface Check {

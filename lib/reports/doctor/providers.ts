@@ -1,20 +1,20 @@
-import { askAlone } from '../cli/ask-provider.ts';
-import type { Call } from '../cli/verb.ts';
-import { today } from '../db/counters.ts';
-import { groupProgress } from '../db/groups.ts';
-import { UnknownGroup } from '../headers/open-group.ts';
-import type { Context } from '../jobs/job.ts';
-import { hostAndPort, type ServerAddress, withOwnSettings } from '../nntp/address.ts';
-import type { NewsClient } from '../nntp/client.ts';
-import { askServer } from '../provider/ask.ts';
-import { endOutage } from '../provider/outages.ts';
-import { loadUsage } from '../provider/usage.ts';
-import { firstProvider, type ProviderSettings, type Settings } from '../settings.ts';
-import { formatBytes, MB, plural } from '../units.ts';
+import { askAlone } from '../../cli/ask-provider.ts';
+import type { Call } from '../../cli/verb.ts';
+import { today } from '../../db/counters.ts';
+import { groupProgress } from '../../db/groups.ts';
+import { UnknownGroup } from '../../headers/open-group.ts';
+import type { Context } from '../../jobs/job.ts';
+import { hostAndPort, type ServerAddress, withOwnSettings } from '../../nntp/address.ts';
+import type { NewsClient } from '../../nntp/client.ts';
+import { askServer } from '../../provider/ask.ts';
+import { endOutage } from '../../provider/outages.ts';
+import { loadUsage } from '../../provider/usage.ts';
+import { firstProvider, type ProviderSettings, type Settings } from '../../settings.ts';
+import { formatBytes, MB, plural } from '../../units.ts';
 import { type Check, failedBy, ok, warning } from './check.ts';
-import { dotted } from './layout.ts';
-import { usageText } from './status-facts.ts';
-import { loadProviders } from './status.ts';
+import { dotted } from '../layout.ts';
+import { usageText } from '../status/facts.ts';
+import { loadProviders } from '../status/status.ts';
 
 async function checkSession(client: NewsClient, address: ServerAddress, usage: string | null = null): Promise<Check> {
   const { tls, loggedIn, compression } = await client.describe();
@@ -71,7 +71,10 @@ async function checkOne(provider: ProviderSettings, call: Call, context: Context
       return [failedBy('Provider', error)];
     },
   );
-  return [...checkOwnSettings(provider), ...checks].map((check) => ({ ...check, message: withOwnSettings(number, check.message) }));
+  return [...checkOwnSettings(provider), ...checks].map((check) => ({
+    ...check,
+    message: withOwnSettings(number, check.message),
+  }));
 }
 
 /** Logs in to each news server. `context` is null where the store cannot be used. */

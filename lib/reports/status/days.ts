@@ -1,9 +1,9 @@
-import { anyOf, anyText } from '../db/bulk.ts';
-import { type DailyCounter, overAllGroups, today } from '../db/counters.ts';
-import type { Db, Row } from '../db/schema.ts';
-import { partition, sumOf } from '../lists.ts';
-import type { Usage } from '../provider/usage.ts';
-import { DAY, formatTime } from '../units.ts';
+import { anyOf, anyText } from '../../db/bulk.ts';
+import { type DailyCounter, overAllGroups, today } from '../../db/counters.ts';
+import type { Db, Row } from '../../db/schema.ts';
+import { partition, sumOf } from '../../lists.ts';
+import type { Usage } from '../../provider/usage.ts';
+import { DAY, formatTime } from '../../units.ts';
 
 export const HISTORY_DAYS = 14;
 

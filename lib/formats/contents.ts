@@ -1,7 +1,6 @@
-import { constants, inflateRawSync } from 'node:zlib';
-import { firstOffsetsOf, hasAt } from './bytes.ts';
-import { MAX_DEFLATED_BYTES, MAX_INFLATED_BYTES, MAX_NESTING, MAX_STUB_BYTES } from './limits.ts';
-import { type Contents, emptyContents, type EntryWatcher, isArchive, knownSize } from './listing.ts';
+import { attempt, firstOffsetsOf, hasAt } from './bytes.ts';
+import { MAX_NESTING, MAX_STUB_BYTES } from './limits.ts';
+import { type Contents, emptyContents, type EntryWatcher, isArchive, knownSize, type PackedEntry } from './listing.ts';
 import { findMatroskaTitle } from './matroska.ts';
 import { readPar2 } from './par2.ts';
 import { RAR4_SIGNATURE, readRar4 } from './rar4.ts';
@@ -22,21 +21,27 @@ const ARCHIVES = [
 const PROGRAM_SIGNATURES = [Buffer.from('MZ'), Buffer.from('\x7fELF')];
 
 /** What a file holds, judged by its bytes alone. `head` is its first article, or all of it. Never throws. */
-export function readContents(head: Buffer): Contents {
-  const contents = readNested(head, MAX_NESTING);
-  const videoTitle = contents.kind === 'par2' ? undefined : findMatroskaTitle(head);
+export const readContents = (head: Buffer): Contents => readNested(head, MAX_NESTING);
+
+/** A zip that was streamed states no size for the entry that goes on past the bytes at hand. */
+const leastSizeOf = ({ size, data }: PackedEntry): number => size || data.length;
+
+function readNested(head: Buffer, depth: number): Contents {
+  let largest: PackedEntry | undefined;
+  const contents = readOuter(head, (entry) => {
+    if (entry.data.length > 0 && (!largest || leastSizeOf(entry) > leastSizeOf(largest))) largest = entry;
+  });
+  if (contents.kind === 'par2') return contents;
+  const start = largest && depth > 0 && contents.encrypted === 'none' ? startOf(largest) : null;
+  const inner = start && readNested(start, depth - 1);
+  if (inner && isArchive(inner.kind))
+    contents.inner = { name: largest!.name, size: knownSize(largest!.size), contents: inner };
+  const videoTitle = inner?.videoTitle ?? findMatroskaTitle(head);
   return videoTitle ? { ...contents, videoTitle } : contents;
 }
 
-function readNested(head: Buffer, depth: number): Contents {
-  let largest: Parameters<EntryWatcher>[0] | undefined;
-  const contents = readOuter(head, (entry) => {
-    if (entry.data.length > 0 && (!largest || entry.size > largest.size)) largest = entry;
-  });
-  if (!largest || depth === 0 || contents.encrypted !== 'none') return contents;
-  const { name, size, data, isDeflated } = largest;
-  const inner = readNested(isDeflated ? inflateStart(data) : data, depth - 1);
-  return isArchive(inner.kind) ? { ...contents, inner: { name, size: knownSize(size), contents: inner } } : contents;
+function startOf({ data, unpackStart }: PackedEntry): Buffer | null {
+  return unpackStart ? attempt(() => unpackStart(data)) : data;
 }
 
 function readOuter(head: Buffer, watch: EntryWatcher): Contents {
@@ -48,15 +53,6 @@ function readOuter(head: Buffer, watch: EntryWatcher): Contents {
     readZip(head, watch) ??
     emptyContents('other')
   );
-}
-
-function inflateStart(data: Buffer): Buffer {
-  try {
-    const options = { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: MAX_INFLATED_BYTES };
-    return inflateRawSync(data.subarray(0, MAX_DEFLATED_BYTES), options);
-  } catch {
-    return Buffer.alloc(0);
-  }
 }
 
 /** Only programs are searched: a disc image or a tar that holds an archive is not that archive. */

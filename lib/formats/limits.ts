@@ -17,9 +17,9 @@ export const MAX_STUB_BYTES = 4 * MIB;
 /** Archives within archives that are looked into. */
 export const MAX_NESTING = 3;
 
-/** How much of a deflated entry is unpacked to see if it is an archive. One that grows beyond the second is none. */
-export const MAX_DEFLATED_BYTES = 64 * KIB;
-export const MAX_INFLATED_BYTES = 4 * MAX_DEFLATED_BYTES;
+/** How much of a compressed entry is unpacked to see what it is. One that grows beyond the second is no archive. */
+export const MAX_PEEK_BYTES = 8 * KIB;
+export const MAX_INFLATED_BYTES = 256 * KIB;
 
 /** Places tried in a search for a signature that can also turn up by chance. */
 export const MAX_SIGNATURE_MATCHES = 32;

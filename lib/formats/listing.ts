@@ -36,14 +36,23 @@ export interface Contents {
   par2?: { setId: Buffer; fileCount: number | null; sliceSize: number | null; files: Par2File[] };
   /** The bytes in all the volumes of a 7z, from its start header. */
   archiveSize?: number;
-  /** The largest entry, if it is an archive itself and is stored so that its start can be read. */
+  /** A 7z whose listing is not at hand has data that starts as only a cipher's output does. */
+  looksEncrypted?: boolean;
+  /** The largest entry, if it is an archive itself and is packed so that its start can be read. */
   inner?: ListedFile & { contents: Contents };
   /** The Title of a Matroska file, posted as it is or stored in the archive. */
   videoTitle?: string;
 }
 
-/** Told of each entry whose data is at hand: as much of that as there is, as it is packed. */
-export type EntryWatcher = (entry: ListedFile & { data: Buffer; isDeflated?: boolean }) => void;
+/** An archive's entry, with as much of its packed data as is at hand. */
+export interface PackedEntry extends ListedFile {
+  data: Buffer;
+  /** Gives the entry's first bytes, where `data` is not stored as it is. */
+  unpackStart?: (data: Buffer) => Buffer;
+}
+
+/** Told of each entry that a reader comes to. */
+export type EntryWatcher = (entry: PackedEntry) => void;
 
 /** What is known before anything is read. A reader adds to it, so that what precedes any damage is kept. */
 export function emptyContents(kind: Kind): Contents {

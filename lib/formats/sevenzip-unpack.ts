@@ -1,9 +1,9 @@
-// Unpacks a 7z header. 7-Zip packs headers with LZMA, and py7zr with LZMA2.
+// Unpacks a 7z's header, and the start of its data. 7-Zip packs headers with LZMA, and py7zr with LZMA2.
 import { createRequire } from 'node:module';
 import { crc32 } from 'node:zlib';
 import { messageOf } from '../errors.ts';
 import { Cursor, ensure, Unreadable } from './bytes.ts';
-import { MAX_7Z_HEADER_BYTES } from './limits.ts';
+import { MAX_7Z_HEADER_BYTES, MAX_PEEK_BYTES } from './limits.ts';
 import type { Coder, Streams } from './sevenzip-streams.ts';
 
 /** Declared here because the package's own types are its sources, which fail our compiler settings. */
@@ -24,6 +24,13 @@ const MAX_LITERAL_BITS = 4;
 
 /** The control byte that opens an LZMA2 stream. From `packed` up, its low five bits are the top of the size. */
 const FIRST_CHUNK = { stored: 0x01, packed: 0xe0 };
+
+/** Where the data begins in a stored chunk, and where a packed one has its model. */
+const STORED_CHUNK_HEADER_BYTES = 3;
+const MODEL_IN_CHUNK = 5;
+
+/** The model that 7-Zip packs with unless it is told otherwise: lc 3, lp 0, pb 2. */
+const USUAL_MODEL = 0x5d;
 
 export function unpackHeader({ folders: [folder] }: Streams, packed: Buffer): Buffer {
   const coder = folder?.coders[0];
@@ -70,4 +77,27 @@ function unpackFirstLzma2Chunk(chunk: Cursor): Buffer {
   const size = (control - FIRST_CHUNK.packed) * 0x10000 + readSize();
   const packedSize = readSize();
   return unpackLzma(chunk.u8(), chunk.take(packedSize), size);
+}
+
+/** How a 7z's data is packed, going by its first bytes: only the listing at its end says so. LZMA opens with a zero. */
+export function packingOf(data: Buffer): 'lzma' | 'stored chunk' | 'packed chunk' | null {
+  if (data[0] === 0) return 'lzma';
+  if (data[0] === FIRST_CHUNK.stored) return 'stored chunk';
+  return data[0]! >= FIRST_CHUNK.packed && data[MODEL_IN_CHUNK + 1] === 0 ? 'packed chunk' : null;
+}
+
+/** The first bytes of a 7z's first entry, if it is stored as it is or packed in a usual way. */
+export function unpackStart(data: Buffer): Buffer {
+  const peek = (model: number, from: number): Buffer =>
+    unpackLzma(model, data.subarray(from, 2 * MAX_PEEK_BYTES), MAX_PEEK_BYTES);
+  switch (packingOf(data)) {
+    case 'lzma':
+      return peek(USUAL_MODEL, 0);
+    case 'packed chunk':
+      return peek(data[MODEL_IN_CHUNK]!, MODEL_IN_CHUNK + 1);
+    case 'stored chunk':
+      return data.subarray(STORED_CHUNK_HEADER_BYTES);
+    case null:
+      return data;
+  }
 }

@@ -1,17 +1,20 @@
 // A 7z from its first byte on: "SignatureHeader" in 7zFormat.txt.
 import { crc32 } from 'node:zlib';
-import { attempt, Cursor, ensure } from './bytes.ts';
+import { attempt, Cursor, ensure, hasAt } from './bytes.ts';
 import { type Contents, emptyContents, type EntryWatcher } from './listing.ts';
 import { ID } from './sevenzip-fields.ts';
 import { readEncodedHeader, readPackedHeader, readPlainHeader } from './sevenzip-header.ts';
+import { packingOf, unpackStart } from './sevenzip-unpack.ts';
 
 export const SEVEN_ZIP_SIGNATURE = Buffer.from('377abcaf271c', 'hex');
 
 const VERSION_BYTES = 2;
 const START_HEADER_BYTES = 32;
 
-/** How LZMA2 opens data that it could not compress, such as another archive. */
-const RAW_CHUNK = { mark: 1, headerBytes: 3 };
+/** So many random bytes have about 162 different values, give or take 5. The header of any file has far fewer. */
+const SAMPLE = { bytes: 256, randomValues: 140 };
+/** These open with a few bytes of header only: bzip2, gzip, xz, zstd. */
+const COMPRESSED = ['425a68', '1f8b', 'fd377a', '28b52ffd'].map((hex) => Buffer.from(hex, 'hex'));
 
 /** Where the header at the end of the archive lies. */
 interface StartHeader {
@@ -23,12 +26,20 @@ interface StartHeader {
 export function readSevenZip(head: Buffer, watch: EntryWatcher): Contents {
   const start = attempt(() => readStartHeader(head));
   if (!start) return emptyContents('7z');
-  const contents = attempt(() => readEndHeader(head, start)) ?? emptyContents('7z');
+  const data = head.subarray(START_HEADER_BYTES, start.offset);
+  const contents = attempt(() => readEndHeader(head, start)) ?? {
+    ...emptyContents('7z'),
+    looksEncrypted: looksEncrypted(data),
+  };
   // Without the listing, the first entry is taken to be all there is.
   const first = contents.files.find(({ size }) => size > 0) ?? { name: '', size: start.offset };
-  const isChunked = head[START_HEADER_BYTES] === RAW_CHUNK.mark;
-  watch({ ...first, data: head.subarray(START_HEADER_BYTES + (isChunked ? RAW_CHUNK.headerBytes : 0), start.offset) });
+  watch({ ...first, data, unpackStart });
   return { ...contents, archiveSize: start.offset + start.size };
+}
+
+function looksEncrypted(data: Buffer): boolean {
+  if (packingOf(data) || COMPRESSED.some((signature) => hasAt(data, 0, signature))) return false;
+  return new Set(data.subarray(0, SAMPLE.bytes)).size >= SAMPLE.randomValues;
 }
 
 function readStartHeader(head: Buffer): StartHeader {

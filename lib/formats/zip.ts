@@ -1,5 +1,7 @@
 // PKWARE's APPNOTE.TXT 6.3.10.
-import { attempt, Cursor, hasAt } from './bytes.ts';
+import { constants, inflateRawSync } from 'node:zlib';
+import { attempt, Cursor, firstOffsetsOf, hasAt, Unreadable } from './bytes.ts';
+import { MAX_INFLATED_BYTES, MAX_PEEK_BYTES } from './limits.ts';
 import { addFile, type Contents, emptyContents, type EntryWatcher } from './listing.ts';
 import { type Directory, findDirectory } from './zip-directory.ts';
 import { CENTRAL_HEADER, LOCAL_HEADER, readCentralHeader, readLocalHeader, type ZipEntry } from './zip-entry.ts';
@@ -12,6 +14,7 @@ const SPLIT_MARKERS = [Buffer.from('PK\x07\x08'), Buffer.from('PK00')];
  * directory's: no data, deflated.
  */
 const DESCRIPTOR_LENGTHS = [12, 16, 18, 20, 24];
+const DESCRIPTOR = Buffer.from('PK\x07\x08');
 
 /** A whole zip by its central directory, the head of one by its local headers; null if it is neither. */
 export function readZip(head: Buffer, watch: EntryWatcher): Contents | null {
@@ -41,14 +44,39 @@ function readLocalHeaders(archive: Cursor, contents: Contents, watch: EntryWatch
       contents.encrypted = 'headers';
       return;
     }
-    addEntry(contents, entry);
-    const { name, size, isDeflated } = entry;
-    watch({ name, size, isDeflated, data: archive.peek(entry.storedSize ?? Infinity) });
-    if (entry.storedSize === null) return;
-    archive.skip(entry.storedSize);
+    const { size, storedSize } = (entry.storedSize === null && sizesBehind(archive.peek(Infinity))) || entry;
+    addEntry(contents, { ...entry, size });
+    const unpackStart = entry.isDeflated ? inflateStart : undefined;
+    watch({ name: entry.name, size, data: archive.peek(storedSize ?? Infinity), unpackStart });
+    if (storedSize === null) return;
+    archive.skip(storedSize);
     if (entry.hasDescriptor) skipDescriptor(archive);
   }
   contents.complete = hasAt(archive.bytes, archive.offset, CENTRAL_HEADER);
+}
+
+/** A streamed entry's data ends at the descriptor that states its own distance from the start. */
+function sizesBehind(data: Buffer): { size: number; storedSize: number } | null {
+  for (const offset of firstOffsetsOf(data, DESCRIPTOR)) {
+    const sizes = attempt(() => {
+      const fields = new Cursor(data, offset);
+      fields.skip(8); // signature, CRC
+      const [storedSize, size] = [fields.u32(), fields.u32()];
+      // With sizes of 8 bytes, that was the upper half of the first.
+      return { storedSize, size: size === 0 && hasAt(data, offset + 20, Buffer.alloc(4)) ? fields.u32() : size };
+    });
+    if (sizes?.storedSize === offset) return sizes;
+  }
+  return null;
+}
+
+function inflateStart(data: Buffer): Buffer {
+  try {
+    const options = { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: MAX_INFLATED_BYTES };
+    return inflateRawSync(data.subarray(0, MAX_PEEK_BYTES), options);
+  } catch {
+    throw new Unreadable('expected deflated data');
+  }
 }
 
 /** Only the header that follows a descriptor tells how long it is. */

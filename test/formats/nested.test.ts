@@ -1,8 +1,9 @@
+import { readFileSync } from 'node:fs';
 import { deflateRawSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { noise, rarSet, sevenZipSet } from '../../lib/demo/packing.ts';
 import { readContents, readStoredSevenZipTail } from '../../lib/formats/contents.ts';
-import { bytes, fixture } from './samples.ts';
+import { bytes, fixture, u32, u64 } from './samples.ts';
 import { sevenZip, zipLocalHeader } from './writers.ts';
 
 const film = { name: 'film.mkv', data: noise('film', 9000) };
@@ -28,6 +29,37 @@ test.each([
   });
 });
 
+test.each(['lzma', 'lzma2'])('so does the head of a 7z that has packed it with %s', (method) => {
+  expect(readContents(fixture(`nested-${method}.7z`).subarray(0, -100))).toMatchObject({
+    inner: { contents: { kind: 'zip', encrypted: 'data' } },
+  });
+});
+
+test('and that of a streamed zip, behind a small file', () => {
+  const notes = bytes(zipLocalHeader('a.nfo', { flags: 0x08 }), 'notes', 'PK\x07\x08', u32(0), u64(5), u64(5));
+  expect(readContents(bytes(notes, zipLocalHeader('inner.rar', { flags: 0x08 }), locked!.data))).toMatchObject({
+    files: [{ size: 5 }, { size: 0 }],
+    inner: { contents: { encrypted: 'headers' } },
+  });
+});
+
+test.each([
+  ['encrypted-data.7z', true],
+  ['encrypted-header.7z', true],
+  ['lzma-header.7z', false],
+  ['many-coders.7z', false],
+  ['nested-lzma.7z', false],
+  ['bzip2.7z', false],
+  ['stored.7z', false],
+])('whether the data of %s looks encrypted', (name, looksEncrypted) => {
+  expect(readContents(fixture(name).subarray(0, -10))).toMatchObject({ looksEncrypted });
+});
+
+test('a video that a zip has deflated shows its Title', () => {
+  const video = readFileSync(new URL('../fixtures/matroska/titled.mkv', import.meta.url));
+  expect(readContents(inZip(deflateRawSync(video), 8)).videoTitle).toBe(readContents(video).videoTitle!);
+});
+
 test('only the largest entry is looked into', () => {
   const larger = { ...film, data: noise('larger', 20_000) };
   expect(readContents(rarSet('outer', [locked!, larger], 1)[0]!.data).inner).toBeUndefined();
@@ -41,7 +73,7 @@ test('archives are looked into three deep, and no further', () => {
 });
 
 test('an entry that inflates without end is not followed', () => {
-  expect(readContents(inZip(deflateRawSync(bytes(locked!.data, Buffer.alloc(5e6))), 8)).inner).toBeUndefined();
+  expect(readContents(inZip(deflateRawSync(bytes(locked!.data.subarray(0, 100), Buffer.alloc(5e6))), 8)).inner).toBeUndefined();
 });
 
 test.each([

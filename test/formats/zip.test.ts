@@ -28,10 +28,10 @@ describe.each([
   });
 });
 
-test('the head of a streamed zip shows only its first file', () => {
+test('the head of a streamed zip is read from descriptor to descriptor', () => {
   const zip = fixture('streamed.zip');
   expect(readContents(zip)).toMatchObject({ files: [FILM, NOTES], complete: true });
-  expect(readContents(withoutDirectory(zip))).toMatchObject({ files: [{ name: FILM.name }], complete: false });
+  expect(readContents(withoutDirectory(zip))).toMatchObject({ files: [FILM, NOTES], complete: false });
 });
 
 test('steps over a streamed directory, and gives a streamed file no size', () => {

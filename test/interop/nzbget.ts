@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtemp, writeFile } from 'node:fs/promises';
+import { mkdtemp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { vi } from 'vitest';
 import type { Inn } from './inn.ts';
@@ -26,7 +26,7 @@ export async function downloadFile(nzb: string, inn: Inn, scratch: string, more 
 
 /** Only NZBGet's server mode fetches an NZB by itself, or heeds its password. A path will do for `url`. */
 export async function downloadUrl(url: string, inn: Inn, scratch: string, more = {}): Promise<string[]> {
-  const { config, destination, controlPort } = await configure(inn, scratch, more);
+  const { config, destination, controlPort, log } = await configure(inn, scratch, more);
   const server = spawn('nzbget', ['-c', config, '--server'], { stdio: 'ignore' });
   const exited = once(server, 'exit');
   try {
@@ -35,8 +35,11 @@ export async function downloadUrl(url: string, inn: Inn, scratch: string, more =
     const isInHistory = async (): Promise<boolean> => /^\[\d+\]/m.test(await run('nzbget', ['-c', config, '-L', 'H']));
     await vi.waitUntil(isInHistory, { timeout: 50_000, interval: 250 });
     return await hashesIn(destination);
+  } catch (cause) {
+    throw new Error(`NZBGet did not finish. Its log:\n${await readFile(log, 'utf8').catch(String)}`, { cause });
   } finally {
-    server.kill();
+    // Its handler for SIGTERM takes locks and waits for its threads, and nothing that it holds is wanted.
+    server.kill('SIGKILL');
     await exited;
   }
 }
@@ -58,6 +61,12 @@ async function configure(inn: Inn, scratch: string, more = {}) {
     OutputMode: 'log',
     UpdateCheck: 'none',
     NzbLog: 'no',
+    DetailTarget: 'log',
+    // By default, one request that gets no answer holds it up for longer than a test waits.
+    ArticleTimeout: 10,
+    ArticleInterval: 1,
+    UrlTimeout: 10,
+    UrlInterval: 1,
     // Every file is fetched and left as it came: a repair would hide a wrong NZB.
     Unpack: 'no',
     ParCheck: 'force',
@@ -71,5 +80,5 @@ async function configure(inn: Inn, scratch: string, more = {}) {
   };
   const lines = Object.entries(settings).map(([name, value]) => `${name}=${value}\n`);
   await writeFile(config, lines.join(''));
-  return { config, destination, controlPort };
+  return { config, destination, controlPort, log: settings.LogFile };
 }

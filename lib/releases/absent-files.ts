@@ -1,8 +1,9 @@
 import { largestOf, sumOf } from '../lists.ts';
 import { AUDIO, extensionOf } from '../names/extensions.ts';
-import { isPar2, roleOf, volumeNumber } from '../names/files.ts';
+import { isPar2, roleOf } from '../names/files.ts';
 import { isOneOfASet } from '../names/release-title.ts';
 import { episodeIn, hasVideoMark } from '../names/tags.ts';
+import { isPacked, numberOf, VOLUME_TOLERANCE } from './archives.ts';
 import { areConsecutive, type CounterHole, holesOf } from './counter-holes.ts';
 import { exactSize, type Family, isAboutSize, type KnownFile, SIZE_TOLERANCE } from './family.ts';
 import { bytesOf, type Protection, protectionOf, stemOfFile } from './own-par2.ts';
@@ -20,8 +21,6 @@ export interface Absent extends AbsentPayload {
 }
 
 const NOTHING: AbsentPayload = { payloadFiles: 0, payloadBytes: 0 };
-/** Volumes that differ by less than this share were cut to one size. */
-const SAME_SIZE = 0.005;
 /** An upload has no more recovery volumes and notes than this. A counter that misses more counts other sets too. */
 const MAX_SIDECARS = 40;
 /** A stem that says that its file is one of several. */
@@ -37,25 +36,22 @@ interface Volumes {
   gaps: number;
 }
 
-const numberOf = ({ name }: KnownFile): number | null => volumeNumber(name ?? '');
-const isPacked = (name: string | null): boolean => ['archive', 'volume'].includes(roleOf(name));
-
 function volumesOf(payload: KnownFile[]): Volumes | null {
   const main = largestOf(payload)!;
   // Plain numbers are no guide: a set can start at `.10`.
   if (!/\.(?:rar|r\d\d|7z\.\d+)$/i.test(main.name ?? '')) return null;
   const stem = stemOfFile(main);
   const files = payload
-    .filter((file) => stemOfFile(file) === stem && numberOf(file) !== null)
-    .sort((a, b) => numberOf(a)! - numberOf(b)! || b.size - a.size);
+    .filter((file) => stemOfFile(file) === stem && numberOf(file) > 0)
+    .sort((a, b) => numberOf(a) - numberOf(b) || b.size - a.size);
   const [first, last] = [files[0], files.at(-1)];
   if (!first || !last) return null;
   // Under random subjects, only the volumes that were probed show their numbers.
   const unnumbered = payload.filter(({ name }) => roleOf(name) === 'unknown').length;
-  return { files, first, last, gaps: Math.max(0, numberOf(last)! - files.length - unnumbered) };
+  return { files, first, last, gaps: Math.max(0, numberOf(last) - files.length - unnumbered) };
 }
 
-const endsShort = ({ first, last }: Volumes): boolean => last.size < (1 - SAME_SIZE) * first.size;
+const endsShort = ({ first, last }: Volumes): boolean => last.size < (1 - VOLUME_TOLERANCE) * first.size;
 
 /** Whether a probe shows that a volume is missing beyond those seen. */
 function lacksVolume(payload: KnownFile[], volumes: Volumes | null): boolean {
@@ -87,7 +83,7 @@ function showsItsEnd(volumes: Volumes): boolean {
 /** One film, book or whole archive, with no more beside it than subtitles and the like that are named after it. */
 function isOneWork(payload: KnownFile[], main: KnownFile): boolean {
   const goesWithMain = (file: KnownFile): boolean =>
-    file.role !== 'volume' && file.role !== 'archive' && stemOfFile(file).startsWith(stemOfFile(main));
+    !isPacked(file.role) && stemOfFile(file).startsWith(stemOfFile(main));
   if (!payload.every((file) => file === main || goesWithMain(file))) return false;
   if (main.role === 'payload') return !isOneOfASet(main.name!);
   // A first article seldom shows an archive's end, but it may list all that the archive has room for.
@@ -129,7 +125,8 @@ function bySets({ payload, sets, mainSet, unmatched }: Protection, uncounted: nu
     return isCovered && (uncounted ?? 0) < MAX_SIDECARS * sets.length ? NOTHING : null;
   }
   const shortfall = mainSet.payloadBytes - bytesOf(payload);
-  const listsUnpacked = isPacked(largestOf(payload)!.name) && roleOf(mainSet.largest[0]?.name ?? null) === 'payload';
+  const listsUnpacked =
+    isPacked(roleOf(largestOf(payload)!.name)) && roleOf(mainSet.largest[0]?.name ?? null) === 'payload';
   // A set may list an extra that was never posted.
   if (listsUnpacked || (uncounted === 0 && shortfall < SIZE_TOLERANCE * mainSet.payloadBytes)) return null;
   const exact = unmatched.length === payloadFiles ? sumOf(unmatched, (size) => size) : null;

@@ -1,15 +1,15 @@
 // Which of a release's files are, or may be, the volumes of an archive, and where such a set starts and ends.
 import { isArchive } from '../formats/listing.ts';
-import { groupBy, largestOf, maxBy, minBy, smallestOf, sumOf } from '../lists.ts';
+import { groupBy, largestOf, maxBy, minBy, smallestOf } from '../lists.ts';
 import { type FileRole, roleOf, stemOf, volumeNumber } from '../names/files.ts';
 import { exactSize, type Family, isAboutSize, type KnownFile } from './family.ts';
-import type { Listing } from './listing.ts';
+import { bytesOf } from './own-par2.ts';
 import type { Article } from './posted-file.ts';
 
-/** An archive with less than this share of the payload is an extra, such as subtitles. The rest opens without it. */
+/** An archive with less than this share of the payload does not speak for it. */
 export const WEIGHTY_SHARE = 1 / 4;
 /** Volumes differ in their posted size by no more than this share. */
-const VOLUME_TOLERANCE = 0.005;
+export const VOLUME_TOLERANCE = 0.005;
 
 export const isSevenZipName = (name: string | null | undefined): boolean => /\.7z(?:\.\d+)?$/i.test(name ?? '');
 export const isRarName = (name: string | null): boolean => /\.(?:rar|[r-y]\d\d)$/i.test(name ?? '');
@@ -18,7 +18,7 @@ export const isVolumeName = (name: string): boolean =>
   roleOf(name) === 'volume' || /\.(?:part0*1\.rar|0*1)$/i.test(name);
 /** Extensions that are as often an archive's as not. */
 const isNoncommittal = (name: string | null): boolean => /\.(?:exe|bin|dat)$/i.test(name ?? '');
-const isPacked = (role: FileRole): boolean => role === 'archive' || role === 'volume';
+export const isPacked = (role: FileRole): boolean => role === 'archive' || role === 'volume';
 
 const counterOf = ({ posted }: KnownFile): number => posted.about.fileIndex ?? Infinity;
 export const numberOf = ({ name }: KnownFile): number => (name && volumeNumber(name)) || 0;
@@ -34,24 +34,35 @@ function describedAs({ inspections }: Family): 'packed' | 'plain' | undefined {
   return role === 'unknown' ? undefined : 'plain';
 }
 
+/** The largest file, and those of its size. */
+export function largestAlike(files: KnownFile[]): KnownFile[] {
+  const largest = largestOf(files);
+  return files.filter((file) => isSameSize(largest!, file));
+}
+
 /**
- * The sets of files that are or may be an archive, and that much of the payload is in. Those whose subjects do not
- * name them as volumes make one set, so that what a probe shows moves no file to another.
+ * The sets of files that are or may be an archive, largest first. Those whose subjects do not name them as volumes make
+ * one set, so that what a probe shows moves no file to another.
  */
-export function archiveSets(family: Family): KnownFile[][] {
+export function allArchiveSets(family: Family): KnownFile[][] {
   const described = describedAs(family);
-  const sets = groupBy(family.payload, ({ posted: { about }, start }) => {
+  const setByName = ({ posted: { about } }: KnownFile): string | null => {
     const role = roleOf(about.fileName);
     if (isPacked(role)) return stemOf(about.fileName!);
     const isInDoubt = described === undefined && (role === 'unknown' || isNoncommittal(about.fileName));
-    return isInDoubt || described === 'packed' || isArchive(start?.kind) ? '' : null;
-  });
+    return isInDoubt || described === 'packed' ? '' : null;
+  };
+  const isDisguised = (file: KnownFile): boolean => isArchive(file.start?.kind) && setByName(file) === null;
+  const areDisguised = largestAlike(family.payload).some(isDisguised);
+  const sets = groupBy(family.payload, (file) => setByName(file) ?? (areDisguised || isDisguised(file) ? '' : null));
   sets.delete(null);
-  const bytesOf = (files: KnownFile[]): number => sumOf(files, ({ size }) => size);
-  const all = [...sets.values()].sort((a, b) => bytesOf(b) - bytesOf(a));
-  const weighty = (files: KnownFile[]): boolean => bytesOf(files) >= WEIGHTY_SHARE * bytesOf(family.payload);
-  // Of many small archives, such as one for each episode, the largest speaks for all.
-  return all.filter((set, index) => weighty(index === 0 ? all.flat() : set));
+  return [...sets.values()].sort((a, b) => bytesOf(b) - bytesOf(a));
+}
+
+/** Those that much of the payload is in. Of many small ones, such as one for each episode, the largest stands for all. */
+export function archiveSets(family: Family, all = allArchiveSets(family)): KnownFile[][] {
+  const least = WEIGHTY_SHARE * bytesOf(family.payload);
+  return all.filter((set, index) => bytesOf(index === 0 ? all.flat() : set) >= least);
 }
 
 /** The files that are not much smaller than most. */
@@ -96,24 +107,4 @@ export function endOf(files: KnownFile[], first?: KnownFile): { file: KnownFile;
   if (!file) return null;
   const articles = tailOf(file);
   return { file, articles: articles.length === file.posted.parts ? [...articles, ...tailOf(previous)] : articles };
-}
-
-/** It lists files, and none is one more archive that could be locked unseen. */
-function showsOpen(listing: Listing): boolean {
-  const [largest] = listing.largest;
-  return largest !== undefined && !isPacked(roleOf(largest.name)) && (!listing.inner || showsOpen(listing.inner));
-}
-
-/** Whether probes, or the files' names, show that a release in which no encryption was found needs no password. */
-export function isKnownOpen(family: Family): boolean {
-  return archiveSets(family).every(
-    (files) =>
-      files.some(({ inspections }) =>
-        inspections.some(({ kind, listing }) => isArchive(kind) && listing && showsOpen(listing)),
-      ) ||
-      fullSized(files).some(
-        ({ start, role }) =>
-          start?.kind === 'other' && (role === 'payload' || role === 'archive' || files.length === 1),
-      ),
-  );
 }

@@ -1,9 +1,9 @@
 import type { Hidden, NameSource } from '../db/tables/facts.ts';
 import { partition } from '../lists.ts';
-import { isKnownOpen } from './archives.ts';
 import { type Block, blocksRelease } from './blocks.ts';
 import { claimed, isFromStranger, isWithdrawn } from './claims.ts';
 import { type Completeness, completenessOf } from './completeness.ts';
+import { isEncrypted, isKnownOpen } from './encryption.ts';
 import type { Family } from './family.ts';
 import { type Need, nextTarget, type Target } from './ladder.ts';
 import { hasSay } from './naming-subjects.ts';
@@ -71,7 +71,7 @@ export function assess(family: Family, blocks: Block[]): Assessment {
   const names = isStretch(family.root) ? [] : namesOf(family).filter((naming) => !isRejected(family, naming));
   const completeness = completenessOf(family);
   const repair = repairOf(family, completeness.absent);
-  const encrypted = family.inspections.some((found) => found.encrypted === 'data' || found.encrypted === 'headers');
+  const encrypted = isEncrypted(family);
   const block = blocks.find((rule) => family.members.some((member) => blocksRelease(rule, member)));
   const isRead = family.members.every(({ chunked }) => chunked);
   const isOpen = !encrypted && isKnownOpen(family);
@@ -94,6 +94,7 @@ export function assess(family: Family, blocks: Block[]): Assessment {
     ['gone', family.check?.gone ?? false],
     ['unchecked', !family.check?.checked_at && isOnStrangersWord(family)],
   ];
+  const hidden = reasons.find(([reason, applies]) => applies && (!isWanted || BEYOND_A_WORD.includes(reason)))?.[0];
   const need = needOf(family, names);
   return {
     names,
@@ -104,7 +105,7 @@ export function assess(family: Family, blocks: Block[]): Assessment {
     password,
     block,
     catalogued: names.length > 0 || (isRead && !isYetToBeNamed(family)),
-    hidden: reasons.find(([reason, applies]) => applies && (!isWanted || BEYOND_A_WORD.includes(reason)))?.[0] ?? null,
+    hidden: hidden ?? null,
     need,
     target: block ? null : nextTarget(family, need),
   };

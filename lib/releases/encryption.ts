@@ -1,19 +1,85 @@
-// The targets that show whether a release's archives need a password.
+// Whether a release's archives need a password, and the targets that show it.
 import { isArchive } from '../formats/listing.ts';
 import { largestOf, minBy } from '../lists.ts';
+import { roleOf } from '../names/files.ts';
+import { isExtra } from '../names/release-title.ts';
 import {
+  allArchiveSets,
   archiveSets,
   endOf,
   firstByCounter,
   fullSized,
+  isPacked,
   isRarName,
   isSameSize,
   isSevenZipName,
+  largestAlike,
   numberOf,
+  WEIGHTY_SHARE,
 } from './archives.ts';
 import type { Family, KnownFile } from './family.ts';
 import type { Listing } from './listing.ts';
+import { bytesOf } from './own-par2.ts';
 import { hasFirstArticle, startOf, type Target } from './target.ts';
+
+/** An archive with less than this share of the payload is an extra, whatever its name. The rest opens without it. */
+const EXTRA_SHARE = 1 / 20;
+
+/** The sets that a release is of no use without: all but small extras, such as subtitles. */
+function neededSets(family: Family): KnownFile[][] {
+  const all = allArchiveSets(family);
+  const weighty = archiveSets(family, all);
+  const isNeeded = (files: KnownFile[]): boolean =>
+    bytesOf(files) >= EXTRA_SHARE * bytesOf(family.payload) &&
+    files.every(({ name, role }) => isPacked(role) && !isExtra(name ?? ''));
+  return all.filter((files) => weighty.includes(files) || isNeeded(files));
+}
+
+function innermost(listing: Listing): Listing {
+  return listing.inner ? innermost(listing.inner) : listing;
+}
+
+/**
+ * A 7z within another archive has its listing out of reach if it is compressed, or lies ahead of a recovery record or
+ * of other files. Where the set's end has been read in vain, the look of that 7z's first bytes decides.
+ */
+function holdsLockedSevenZip({ payload, inspections }: Family): boolean {
+  const ends = inspections.filter(({ target, outcome }) => target === '7z-tail' && outcome === 'read');
+  if (ends.length === 0) return false;
+  return payload.some(({ start, size }) => {
+    if (!start?.listing?.inner) return false;
+    const { looksEncrypted, archiveSize = 0 } = innermost(start.listing);
+    const isListed = ends.some(({ listing }) => (start.kind === '7z' ? listing?.inner : listing));
+    return looksEncrypted && archiveSize >= WEIGHTY_SHARE * size && !isListed;
+  });
+}
+
+export function isEncrypted(family: Family): boolean {
+  return (
+    family.inspections.some(({ encrypted }) => encrypted === 'data' || encrypted === 'headers') ||
+    holdsLockedSevenZip(family)
+  );
+}
+
+/** It lists files, and none is one more archive that could be locked unseen. */
+function showsOpen(listing: Listing): boolean {
+  const [largest] = listing.largest;
+  return largest !== undefined && !isPacked(roleOf(largest.name)) && (!listing.inner || showsOpen(listing.inner));
+}
+
+/** Whether probes, or the files' names, show that a release in which no encryption was found needs no password. */
+export function isKnownOpen(family: Family): boolean {
+  const isListedOpen = ({ inspections }: KnownFile): boolean =>
+    inspections.some(({ kind, listing }) => isArchive(kind) && listing && showsOpen(listing));
+  return neededSets(family).every(
+    (files) =>
+      files.some(isListedOpen) ||
+      fullSized(files).some(
+        ({ start, role }) =>
+          start?.kind === 'other' && (role === 'payload' || role === 'archive' || files.length === 1),
+      ),
+  );
+}
 
 /** Every rar volume names the file that it continues, and says whether that is encrypted. */
 export function laterRar(files: KnownFile[]): KnownFile | undefined {
@@ -63,13 +129,22 @@ function* ofUnnamedVolumes(files: KnownFile[]): Iterable<Target> {
   yield* startOf('archive', firstByCounter(large.filter((file) => file !== guess)));
 }
 
+/** Names lie, even in a par2 set: a video may be an archive, and several of one size its volumes. */
+function* ofPlainFiles({ payload }: Family, sets: KnownFile[][]): Iterable<Target> {
+  const alike = largestAlike(payload);
+  if (alike.some((file) => file.start) || sets.some((files) => files.includes(alike[0]!))) return;
+  yield* startOf('lone', firstByCounter(alike.filter(hasFirstArticle)));
+}
+
 export function* encryption(family: Family): Iterable<Target> {
-  if (family.inspections.some(({ encrypted }) => encrypted === 'data' || encrypted === 'headers')) return;
-  for (const files of archiveSets(family)) {
+  if (isEncrypted(family)) return;
+  const sets = neededSets(family);
+  for (const files of sets) {
     const opened = files.find(({ start }) => isArchive(start?.kind));
     const first = largestOf(files.filter(({ role }) => role === 'archive'));
     if (opened) yield* sevenZipEnd(files, opened);
     else if (first || files.every(({ role }) => role === 'volume')) yield* ofNamedVolumes(files, first);
     else yield* ofUnnamedVolumes(files);
   }
+  yield* ofPlainFiles(family, sets);
 }

@@ -38,6 +38,8 @@ export interface Listing {
   sliceSize?: number;
   /** The Title of a Matroska file, posted as it is or stored in the archive. */
   videoTitle?: string;
+  /** A 7z's data starts as only a cipher's output does. */
+  looksEncrypted?: boolean;
   /** What an archive lists that is stored inside this one. */
   inner?: Listing;
 }

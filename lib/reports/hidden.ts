@@ -4,7 +4,7 @@ import { plural } from '../units.ts';
 import type { Story } from './show/story.ts';
 
 /** Why a release is not listed: in a word or two, and in full. */
-const REASONS: Record<Hidden | 'unopened', [short: string, full: string]> = {
+const REASONS: Record<Hidden, [short: string, full: string]> = {
   blocked: ['blocked', 'a block matches it'],
   'by-hand': ['hidden by hand', 'it was hidden by hand'],
   withdrawn: ['withdrawn', 'its spot was withdrawn'],

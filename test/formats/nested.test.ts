@@ -73,7 +73,9 @@ test('archives are looked into three deep, and no further', () => {
 });
 
 test('an entry that inflates without end is not followed', () => {
-  expect(readContents(inZip(deflateRawSync(bytes(locked!.data.subarray(0, 100), Buffer.alloc(5e6))), 8)).inner).toBeUndefined();
+  expect(
+    readContents(inZip(deflateRawSync(bytes(locked!.data.subarray(0, 100), Buffer.alloc(5e6))), 8)).inner,
+  ).toBeUndefined();
 });
 
 test.each([

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { noise, par2Set, rarSet, sevenZipSet } from '../../lib/demo/packing.ts';
 import { type FileToPost, post } from '../../lib/demo/posting.ts';
 import { cut } from '../../lib/demo/sample-file.ts';
-import { isKnownOpen } from '../../lib/releases/archives.ts';
+import { isKnownOpen } from '../../lib/releases/encryption.ts';
 import { loadFamilies } from '../../lib/releases/load.ts';
 import { bytes } from '../formats/samples.ts';
 import { sevenZipWithPackedHeader, zipLocalHeader } from '../formats/writers.ts';

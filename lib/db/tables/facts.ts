@@ -19,6 +19,7 @@ export const HIDDEN_REASONS = [
   'incomplete',
   'gone',
   'unchecked',
+  'unopened',
 ] as const;
 export type Hidden = (typeof HIDDEN_REASONS)[number];
 
@@ -43,6 +44,7 @@ export interface FactTables {
     gone: Generated<boolean>;
     dead: Generated<number[]>;
   };
+  unopened: { release_id: number; since: Generated<Date> };
   deleted_releases: { first_posted: number; last_posted: number; key: Buffer; files: number[] };
   blocks: { id: Generated<number>; kind: 'poster' | 'subject' | 'release'; pattern: string; added_at: Generated<Date> };
 }

@@ -123,7 +123,7 @@ test('a dump is private, and one that is cut off or dry leaves the last as it wa
   expect(await indexer.text('db:dump', path, '--dry-run')).toMatch('Would dump 3 rows');
   expect(readdirSync(folder)).toEqual(['backup.gz']);
   expect(readFileSync(path)).toEqual(last);
-  expect(await indexer.attempt('db:dump', folder)).toMatchObject({ code: 2 });
+  for (const noFile of [folder, '-']) expect((await indexer.attempt('db:dump', noFile, '--dry-run')).code).toBe(2);
 });
 
 test.runIf(ENGINE === 'postgres')('a dump is of one moment, while others write', async () => {
@@ -144,6 +144,7 @@ test('restore refuses a store that has data, but not one where jobs have only id
     code: 2,
     err: expect.stringContaining('already has data'),
   });
+  expect(await indexer.text('db:restore', path, '--dry-run')).toMatch(/is sound\. It has 3 rows.*already has data/s);
   await indexer.empty();
   await indexer.work('settle', 'merge', 'rules:classes', 'prune');
   expect(await indexer.text('db:restore', path)).toMatch('Restored 3 rows');

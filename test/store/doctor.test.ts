@@ -7,13 +7,14 @@ import { deflate, on, ON_CONNECT, requireLogin, say, startServer, TEST_CERTIFICA
 const PASSWORD = 'tulip-anvil';
 const withLogin = (url: string) => url.replace('//', `//me:${PASSWORD}@`);
 
-test('a working set-up passes, with a warning for a password in the open', async () => {
+test('a working set-up passes, with warnings for a password in the open and a size without a unit', async () => {
   const { indexer, server } = await setUp([], { traits: deflate });
-  indexer.environment.NNTP_URL = withLogin(server.url);
+  Object.assign(indexer.environment, { NNTP_URL: withLogin(server.url), NNTP_DAILY_BYTES: '50' });
   const text = await indexer.text('doctor');
   expect(text).toMatch(/✓ Store .*up to date/);
   expect(text).toMatch(/! Password .*nntps:/);
   expect(text).toMatch(/✓ Provider .*no TLS · logged in · headers compressed \(COMPRESS DEFLATE\)/);
+  expect(text).toMatch(/! Settings +NNTP_DAILY_BYTES is only 50 B/);
   expect(text).toMatch(/✓ Groups +1 group/);
   expect(text).not.toContain(PASSWORD);
 });

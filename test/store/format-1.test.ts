@@ -61,8 +61,13 @@ test('a store of format 1 is refused until it is migrated, and then opens whole'
 test('its dump is restored, also into a store that `migrate` has made', async () => {
   const indexer = await newIndexer();
   await indexer.text('migrate');
-  await indexer.text('db:restore', DUMP);
+  expect(await indexer.text('db:restore', DUMP)).toContain('indexer readable');
   expect(await exported(indexer)).toEqual(RELEASES);
+  expect(await indexer.text('status')).toMatch(/Upgrade .*indexer readable/);
+  await indexer.work('readable');
+  expect(await indexer.json('status')).toMatchObject({ needsReadable: false });
+  await indexer.text('readable', '--limit', 1);
+  expect(await indexer.json('status')).toMatchObject({ needsReadable: true });
 
   await indexer.rows(`update migrations set checksum = 'other' where file = '001_schema.sql'`);
   expect(await indexer.attempt('search')).toMatchObject({

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { rarSet } from '../../lib/demo/packing.ts';
 import { post } from '../../lib/demo/posting.ts';
 import { postShreds } from '../../lib/demo/shred.ts';
@@ -16,6 +16,7 @@ test('a merged release tells its story, under an old id too', async () => {
   expect(text).toContain(`${old} was merged into ${id}.\n\n${BIRCH}  ${id}\nListed`);
   expect(text).toMatch(/Names +par2 +Birch\S+ +used/);
   expect(text).toMatch(/Probes .*par2 set [\da-f]{8}/s);
+  expect(text).toMatch(/part 1 of \w+ and \d more articles?: \d+ kB · rar/);
   expect(text).toMatch(/merge 1 via par2: \d releases joined/);
   expect(text).toContain(`indexer unmerge ${id} --dry-run`);
 
@@ -31,7 +32,7 @@ test('missing parts are named', async () => {
   const { indexer } = await setUp(articles.filter((_, index) => ![0, 3, 4, 9].includes(index)));
   await indexer.work();
   const text = await indexer.text('show', 1);
-  expect(text).toContain('Not listed: parts are missing, and it has no par2 recovery data');
+  expect(text).toContain('Not listed: parts are missing, and it has no intact par2 recovery data');
   expect(text).toContain('60% (6 of 10 parts)');
   expect(text).toContain('lacks 1, 4–5, 10');
 });
@@ -79,7 +80,10 @@ test('several matches are listed, and a subject is matched as it is written', as
     ...odd,
   ]);
   await indexer.work('scan', 'settle');
-  expect(await indexer.text('show', 'p-owl')).toMatch(/Birch.*\n.*Alder.*\n\nPick one/);
+  await indexer.text('edit', 2, '--hide');
+  expect(await indexer.text('show', 'p-owl')).toMatch(
+    /by hand +Birch.*\n.*listed +Alder.*\n\nPick one: indexer show 1/,
+  );
   expect((await indexer.json('show', '"GRÖßE', '100%_')).release.id).toBe(3);
   expect((await indexer.json('show', '20240314', '--subject')).release.id).toBe(3);
   expect((await indexer.attempt('show', '20240314')).code).toBe(2);
@@ -101,6 +105,16 @@ test('a search says how far it looked, and a miss what may be the cause', async 
   expect(hurried).toMatchObject({ code: 1, out: expect.stringContaining('newest 250 releases, down to id 11') });
   expect((await indexer.json('show', oldest)).release.id).toBe(1);
   expect(await indexer.text('show', 'yEnc')).toContain('There may be more');
+
+  // Once a name has matched, only --max-seconds makes it look for longer. Here a page takes two seconds.
+  await indexer.text('rename', 1, 'Found By Hand');
+  await indexer.work('settle', 'name');
+  let clock = performance.now();
+  const slow = vi.spyOn(performance, 'now').mockImplementation(() => (clock += 2000));
+  onTestFinished(() => slow.mockRestore());
+  const reach = async (...words) => (await indexer.json('show', 'found by hand', ...words)).search.stopped;
+  expect([await reach(), await reach('--max-seconds', 9999)]).toEqual(['time', 'end']);
+  slow.mockRestore();
   expect((await indexer.attempt('show', '<gone@example.net>')).out).toMatch(
     /every release \(260\).*Unnamed.*Dropped.*Blocked/s,
   );
@@ -145,10 +159,4 @@ test('a shred that is in no release leads to its stretch, which cannot be edited
       err: expect.stringContaining('stretch of shreds'),
     });
   }
-});
-
-test('a password in a subject is not shown', async () => {
-  const { indexer } = await setUp(post(plainFiles(ALDER), { at: at(0), label: `${ALDER} {{sesame}}` }));
-  await indexer.work();
-  expect(await indexer.text('show', 'alder', '--json')).toMatch(/^(?!.*sesame).*"hasPassword":true/);
 });

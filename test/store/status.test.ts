@@ -173,6 +173,7 @@ test('a probe that found its article missing is shown as put off, and --retry ma
   );
   await indexer.work();
   expect(await indexer.text('status')).toMatch(/Put off +1 release had an article missing.*\n.*status --retry/);
+  expect(await indexer.text('status', '--errors')).toMatch(/^Put off +1 release/);
   isThere = true;
   await indexer.text('status', '--retry');
   await indexer.work();

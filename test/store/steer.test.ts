@@ -18,7 +18,7 @@ describe('rename', () => {
   test('a given name outranks the subject, survives `readable`, and goes with --reset', async () => {
     const { indexer } = await indexed(post(plainFiles(ALDER), { at: at(0) }));
     const before = await indexer.snapshot();
-    expect(await indexer.text('rename', 1, 'Alder Creek', '--dry-run')).toContain('now  Alder Creek  (operator)');
+    expect(await indexer.text('rename', 1, 'Alder', 'Creek', '--dry-run')).toContain('now  Alder Creek  (operator)');
     expect(await indexer.snapshot()).toEqual(before);
 
     await indexer.text('rename', 1, ' Alder\x1b Creek ');
@@ -59,7 +59,7 @@ describe('rename', () => {
   test('a pending release that is given a name reaches the catalog', async () => {
     const articles = post([file(hex(1))], { at: at(0) });
     const { indexer } = await indexed(articles);
-    await indexer.text('rename', 1, 'Found By Hand');
+    expect(await indexer.text('rename', 1, 'Found By Hand')).toMatch(/being read.*Next: indexer run/);
     await indexer.work('name');
     expect(await indexer.nzbs()).toMatchObject([{ name: 'Found By Hand', ids: idsOf(articles) }]);
   });
@@ -97,6 +97,13 @@ describe('rules:block', () => {
     expect(await names(indexer)).toEqual([ALDER, BIRCH]);
   });
 
+  test('--release follows an id that has given way to another', async () => {
+    const { indexer } = await twoPosters();
+    await indexer.rows(`insert into former_ids (id, release_id) values (77, 1)`);
+    await indexer.text('rules:block', '--release', 77);
+    expect(await names(indexer)).toEqual([BIRCH]);
+  });
+
   test('a release stays hidden while another block matches it', async () => {
     const { indexer } = await twoPosters();
     await indexer.text('rules:block', '--poster', 'spam@');
@@ -120,16 +127,22 @@ describe('rules:block', () => {
   });
 
   test('a second run finishes an interrupted one, over more than a page', async () => {
-    const titles = Array.from({ length: 520 }, (_, index) => `Cedar.Point.S01E${100 + index}.720p-OWL.mkv`);
-    const { indexer } = await setUp(titles.flatMap((title) => post([file(title, 100)], { at: at(0), from: SPAMMER })));
+    const spam = (episode) =>
+      post([file(`Cedar.Point.S01E${10 + episode}.720p-OWL.mkv`, 100)], { at: at(0), from: SPAMMER });
+    const { indexer, server } = await setUp(Array.from({ length: 11 }, (_, index) => spam(index)).flat());
+    await indexer.work('scan', 'settle');
+    // Copies of a catalog row fill the page between those and the last.
+    await indexer.rows(`
+      insert into catalog select (jsonb_populate_record(catalog, jsonb_build_object('release_id', id))).*
+      from catalog, generate_series(100, 600) as id where release_id = 1`);
+    await indexer.rows(`select setval(pg_get_serial_sequence('releases', 'id'), 1000)`);
+    server.add(spam(11));
     await indexer.work('scan', 'settle');
     const blocked = () => indexer.count(`catalog where hidden = 'blocked'`);
 
     await indexer.rows(`insert into blocks (kind, pattern) values ('poster', 'spam@')`);
-    expect(await indexer.text('rules:block', '--poster', 'spam@')).toMatch(
-      /Block 1 hides 520 releases[^]*and 510 more/,
-    );
-    expect(await blocked()).toBe(520);
+    expect(await indexer.text('rules:block', '--poster', 'spam@')).toMatch(/Block 1 hides 12 releases[^]*and 2 more/);
+    expect(await blocked()).toBe(12);
     await indexer.rows('delete from blocks');
     await indexer.text('rules:block', '--remove', 1);
     expect(await blocked()).toBe(0);

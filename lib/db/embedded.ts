@@ -73,6 +73,7 @@ export class EmbeddedEngine implements Engine {
   script(text: string): Promise<void> {
     return this.withDatabase(async ({ database, statements }) => {
       statements.forget();
+      this.writtenSince ??= Date.now();
       await database.exec(text);
     });
   }

@@ -6,6 +6,15 @@ const VACUUM_AFTER_SHARE = 0.1;
 /** A table's rows are estimated from its size. */
 const ROW_BYTES = 300;
 
+/** Vacuums one table, or all. */
+async function vacuum(database: PGlite, table: string | null): Promise<void> {
+  await database.exec(`vacuum ${table ?? ''}`);
+  // The count that a vacuum leaves would stand until the next: a drained queue would pass for empty however it grew.
+  // Without one, the planner goes by the size on disk.
+  await database.exec(`
+    update pg_class set reltuples = -1, relpages = 0 where relnamespace = 'public'::regnamespace and reltuples >= 0`);
+}
+
 /**
  * What PostgreSQL's background workers do and PGlite, having none, does not: checkpoints that bound the write-ahead
  * log, and vacuums that let dead rows' space be used again. PGlite forgets its statistics when it closes, so they are
@@ -24,17 +33,13 @@ export async function keepHouse(database: PGlite): Promise<void> {
       where oid = relation and dead > ${VACUUM_AFTER_ROWS} + ${VACUUM_AFTER_SHARE} * pg_relation_size(oid) / ${ROW_BYTES}
       returning oid::regclass::text as name;
     select pg_stat_reset();`);
-  for (const { name } of due!.rows as { name: string }[]) {
-    await database.exec(`vacuum ${name}`);
-    // The count that a vacuum leaves would stand until the next: a drained queue would pass for empty however it grew.
-    // Without one, the planner goes by the size on disk.
-    await database.exec(`
-      update pg_class set reltuples = -1, relpages = 0
-      where oid = '${name}'::regclass or oid in (select indexrelid from pg_index where indrelid = '${name}'::regclass)`);
-  }
-
-  const { rows } = await database.query<{ due: boolean }>(
-    `select pg_current_wal_lsn() - redo_lsn > ${CHECKPOINT_BYTES} as due from pg_control_checkpoint()`,
-  );
-  if (rows[0]!.due) await database.exec('checkpoint');
+  const { rows } = await database.query<{ isOld: boolean; isLong: boolean }>(`
+    select age(datfrozenxid) > current_setting('vacuum_freeze_table_age')::int as "isOld",
+      pg_current_wal_lsn() - redo_lsn > ${CHECKPOINT_BYTES} as "isLong"
+    from pg_database, pg_control_checkpoint() where datname = current_database()`);
+  const { isOld, isLong } = rows[0]!;
+  // Rows that no vacuum has frozen vanish when transaction ids wrap around.
+  if (isOld) await vacuum(database, null);
+  else for (const { name } of due!.rows as { name: string }[]) await vacuum(database, name);
+  if (isLong) await database.exec('checkpoint');
 }

@@ -53,6 +53,8 @@ export class Allowance {
   private readonly bookings = new Map<Purpose, Booking>();
   private readonly inTurn = pLimit(1);
   private accounted = 0;
+  /** The day of the last booking, which is put right on that day's books. */
+  private day = today();
 
   constructor(db: Db, provider: ProviderSettings, bytesRead: () => number) {
     this.db = db;
@@ -100,9 +102,9 @@ export class Allowance {
 
   private async book(purpose: Purpose, wanted: number): Promise<void> {
     const { number, dailyBytes } = this.provider;
-    const day = today();
-    const row = ([own, bytes]: [Purpose, number]): Usage => ({ day, provider: number, purpose: own, bytes });
+    const row = ([own, bytes]: [Purpose, number]): Usage => ({ day: this.day, provider: number, purpose: own, bytes });
     const corrections = this.corrections().map(row);
+    const day = (this.day = today());
     const credit = await transact(this.db, async (trx) => {
       await enterSection(trx, 'allowance');
       await addUsage(trx, corrections);

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { NOW } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
-import { Failure } from '../errors.ts';
+import type { Failure } from '../errors.ts';
 import { LoginRefused } from '../nntp/errors.ts';
 import type { ProviderSettings } from '../settings.ts';
 import { MINUTE } from '../units.ts';
@@ -19,12 +19,15 @@ export function loadOutages(db: Db): Promise<Outage[]> {
   return db.selectFrom('providers').selectAll().orderBy('number').execute();
 }
 
+const refusalMark = (provider: ProviderSettings, error: Failure): string | null =>
+  error instanceof LoginRefused ? loginMark(provider) : null;
+
+/** A refused login calls for other steps than a server that is down, and so does each further login that is refused. */
+export const isPartOf = (outage: Outage | undefined, provider: ProviderSettings, error: Failure): boolean =>
+  outage?.refused_login === refusalMark(provider, error);
+
 export async function beginOutage(db: Db, provider: ProviderSettings, error: Failure): Promise<void> {
-  const latest = {
-    failed_at: NOW,
-    error: error.message,
-    refused_login: error instanceof LoginRefused ? loginMark(provider) : null,
-  };
+  const latest = { failed_at: NOW, error: error.message, refused_login: refusalMark(provider, error) };
   await db
     .insertInto('providers')
     .values({ number: provider.number, failing_since: NOW, ...latest })

@@ -1,11 +1,11 @@
-import { BusyError, Failure } from '../errors.ts';
-import { Job } from '../jobs/job.ts';
+import { BusyError, type Failure } from '../errors.ts';
+import type { Job } from '../jobs/job.ts';
 import { withOwnSettings } from '../nntp/address.ts';
-import type { NewsClient } from '../nntp/client.ts';
+import { NewsClient } from '../nntp/client.ts';
 import { ServerFailure } from '../nntp/errors.ts';
 import type { ProviderSettings } from '../settings.ts';
 import { Allowance } from './allowance.ts';
-import { beginOutage, endOutage, loadOutages, type Outage, recentRefusal } from './outages.ts';
+import { beginOutage, endOutage, isPartOf, loadOutages, type Outage, recentRefusal } from './outages.ts';
 import { Slots } from './slots.ts';
 
 /** Compression pays for overviews, and only costs for bodies. */
@@ -40,7 +40,7 @@ export class Provider {
   fail(error: unknown): void {
     if (!(error instanceof ServerFailure || error instanceof BusyError) || this.job.signal.aborted) throw error;
     error.message = withOwnSettings(this.settings.number, error.message);
-    error.isOldNews = this.outage !== undefined;
+    error.isOldNews = isPartOf(this.outage, this.settings, error);
     this.failure ??= error;
   }
 
@@ -70,7 +70,6 @@ export class Provider {
     this.outage = (await loadOutages(job.db)).find(({ number }) => number === settings.number);
     const refusal = recentRefusal(settings, this.outage);
     if (refusal) throw refusal;
-    const { NewsClient } = await import('../nntp/client.ts');
     if (this.isClosed) throw new Error('The job has ended');
     const client = new NewsClient(settings.server, {
       connections: 0,

@@ -1,5 +1,5 @@
 import type { Purpose } from '../db/tables/jobs.ts';
-import { Job } from '../jobs/job.ts';
+import type { Job } from '../jobs/job.ts';
 import type { NewsClient } from '../nntp/client.ts';
 import { ReplyError, ServerFailure } from '../nntp/errors.ts';
 import { firstProvider } from '../settings.ts';

@@ -22,8 +22,8 @@ export const menu: Menu = {
     verb('fold', 'Join stray sidecars to their uploads', () => import('./fold.ts')),
     verb('name', 'Move newly named releases into the catalog', () => import('./name.ts')),
     verb('check 8412', 'Ask whether releases are still there: those that are due, or these', () => import('./check.ts')),
-    verb('rules:classes --dry-run', 'Show the classes; publish those not worth probing', () => import('./rules-classes.ts')),
-    verb('sweep alt.binaries.example --since 3d', 'Read again what a lifted verdict had lost, or a stretch', () => import('./sweep.ts')),
+    verb('rules:classes', 'Show the classes; publish those not worth probing', () => import('./rules-classes.ts')),
+    verb('sweep alt.binaries.example --since 3d', 'Read headers again: those that were left out, or a group since a date', () => import('./sweep.ts')),
     verb('prune', 'Remove what has served or waited too long', () => import('./prune.ts')),
   ],
   'Look': [
@@ -42,7 +42,7 @@ export const menu: Menu = {
   ],
   'In and out': [
     verb('export --all --out nzbs', 'Write NZB files', () => import('./export.ts')),
-    verb('serve --port 5080', 'Answer Sonarr, Radarr and Prowlarr (Newznab)', () => import('./serve.ts')),
+    verb('serve --port 5080', 'Answer Sonarr, Radarr and Prowlarr (Newznab), and a browser', () => import('./serve.ts')),
     verb('import old-nzbs/', 'Add NZB files to the catalog', () => import('./import.ts')),
     verb('db:dump backup.gz', 'Back the store up', () => import('./db-dump.ts')),
     verb('db:restore backup.gz', 'Fill an empty store from a dump', () => import('./db-restore.ts')),

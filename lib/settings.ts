@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { messageOf, UsageError } from './errors.ts';
 import { parseServerUrl, type ServerAddress, settingOf } from './nntp/address.ts';
-import { GB } from './units.ts';
+import { DAY, GB } from './units.ts';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -106,6 +106,10 @@ export function loadSettings(environment: Environment = process.env): Settings {
       throw new UsageError(`${name} must be ${wanted}, not ${JSON.stringify(given)}`);
     };
   const count = checked('a whole number from 1', (value) => Number.isInteger(value) && value >= 1 && value < 2 ** 31);
+  const seconds = checked(
+    `a whole number from 1 to ${DAY}`,
+    (value) => Number.isInteger(value) && value >= 1 && value <= DAY,
+  );
   const share = checked('a number from 0 to 1', (value) => value >= 0 && value <= 1);
   const days = checked(
     `a number of days from ${MIN_KEEP_DAYS} to 36500`,
@@ -138,12 +142,12 @@ export function loadSettings(environment: Environment = process.env): Settings {
     home,
     databaseUrl: text('DATABASE_URL'),
     providers,
-    timeoutSeconds: count('NNTP_TIMEOUT_SECONDS', 60),
+    timeoutSeconds: seconds('NNTP_TIMEOUT_SECONDS', 60),
     adultSpots: isOn('SPOTNET_ADULT', 0) === 1,
     corpusDir: corpusDir && resolve(home, withoutTilde(corpusDir)),
     corpusBytes: size('CORPUS_MAX_BYTES', 10 * GB),
     minFreeBytes: size('MIN_FREE_BYTES', 1 * GB),
-    leaseSeconds: count('LEASE_SECONDS', 120),
+    leaseSeconds: seconds('LEASE_SECONDS', 120),
     catalogDays: days('CATALOG_DAYS', null),
     apiKey: text('API_KEY'),
     personalKeys: Object.fromEntries(personalKeys),

@@ -39,13 +39,13 @@ export function defineJob<Options = object>(job: Stage | JobVerb<Options>): Verb
     run: (call) =>
       withStore(call, 'current', async (context): Promise<Report> => {
         const { limit = Infinity, untilIdle, maxSeconds = untilIdle ? Infinity : DEFAULT_SECONDS } = call.options;
-        const outcome = await verb.start(context, { limit, seconds: maxSeconds }, call);
-        const { dryRun } = context;
-        if (outcome.stopped === 'busy') throw new BusyError(describeOutcome(outcome, dryRun));
+        const [{ dryRun }, byHand] = [context, call.args.length > 0];
+        const outcome = await verb.start({ ...context, byHand }, { limit, seconds: maxSeconds }, call);
+        if (outcome.stopped === 'busy') throw new BusyError(`Another ${outcome.verb} is still running.`);
         const appendix = await verb.appendix?.(context);
         return {
           json: { ...outcome, dryRun, workLeft: outcome.stopped !== 'idle', ...appendix?.json },
-          text: [appendix?.text, describeOutcome(outcome, dryRun)].filter(Boolean).join('\n\n'),
+          text: [appendix?.text, describeOutcome(outcome, { dryRun, byHand })].filter(Boolean).join('\n\n'),
         };
       }),
   };

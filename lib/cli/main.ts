@@ -78,6 +78,11 @@ export async function main(menu: Menu, argv: string[], surroundings: Surrounding
       if (name === words[0]) wire(command, (await load()).default, surroundings, (code) => (exitCode = code));
     }
   }
+  // Commander's own suggestions go by spelling alone.
+  const [word = ''] = words;
+  const namesakes = program.commands.map((each) => each.name()).filter((name) => name.split(':').includes(word));
+  if (namesakes.length > 0 && !namesakes.includes(word))
+    program.showSuggestionAfterError(false).showHelpAfterError(`(Did you mean ${namesakes.join(', ')}?)`);
   try {
     await program.parseAsync(words, { from: 'user' });
   } catch (error) {

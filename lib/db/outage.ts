@@ -6,8 +6,9 @@ const SERVER_TROUBLE = /^(?:08|25|40|53|55|57|58|XX)[\dA-Z]{3}$/;
 const SYSTEM_TROUBLE = /^(?:E[A-Z_]+$|CONNECT|QUERY_TIMEOUT)/;
 /** A statement ran out of time on a server that answers, and no lock was in its way. */
 const TOO_SLOW = '57014';
-/** Wrong login, no such database, no permission. */
-const WRONG_SETTING = /^(?:28...|3D000|42501)$/;
+const NO_SUCH_DATABASE = '3D000';
+/** That, a wrong login, or no permission. */
+const WRONG_SETTING = /^(?:3D000|28...|42501)$/;
 const DISK_FULL = /^(?:ENOSPC|EDQUOT|53100)$/;
 
 export const isDiskFull = (error: unknown): boolean => DISK_FULL.test(codeOf(error));
@@ -32,6 +33,8 @@ export function explainOutage(error: unknown): Failure | null {
       `Cannot use ${String(error.path)} (${message.split(', ')[0]}): check that path and its permissions`,
     );
   }
+  if (code === NO_SUCH_DATABASE)
+    return new UsageError(`PostgreSQL says that ${message}: run createdb, or check DATABASE_URL`);
   if (WRONG_SETTING.test(code)) return new UsageError(`The database refused us (${message}): check DATABASE_URL`);
   return new Failure(`The database is not available (${message}): check that it is running, and DATABASE_URL`);
 }

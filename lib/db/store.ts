@@ -49,7 +49,7 @@ function driverFor(engine: Engine): Driver {
 
 export function noStore(location: string): UsageError {
   return new UsageError(
-    `There is no store in ${location}: check DATABASE_URL and INDEXER_HOME, or start one with \`indexer migrate\``,
+    `There is no store in ${location}: start one with \`indexer groups:add GROUP\`, or check DATABASE_URL and INDEXER_HOME`,
   );
 }
 

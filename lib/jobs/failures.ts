@@ -5,7 +5,7 @@ import type { ChildTable, Db, Schema } from '../db/schema.ts';
 import { messageOf } from '../errors.ts';
 import { cleanText } from '../formats/text.ts';
 import { MINUTE } from '../units.ts';
-import { Job } from './job.ts';
+import type { Job } from './job.ts';
 
 /** After this many failures an item is set aside. The waits in between are 1, 4 and 16 minutes. */
 const MAX_ATTEMPTS = 4;

@@ -8,6 +8,8 @@ export interface Context {
   db: Db;
   settings: Settings;
   dryRun: boolean;
+  /** The job was given items to work on, so how it ends says nothing of its queue, and is not recorded. */
+  byHand?: boolean;
   /** Aborted by SIGTERM and SIGINT. */
   signal: AbortSignal;
   /** Tells the operator of trouble, even under --quiet. */

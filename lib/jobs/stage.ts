@@ -39,7 +39,9 @@ function performDryRun(context: Context, stage: Stage, budget: Budget): Promise<
 
 type Ending = Pick<Outcome, 'seconds' | 'done' | 'reason'> & { stopped: string };
 
-async function recordRun({ db }: Context, verb: string, { seconds, done, stopped, reason }: Ending): Promise<void> {
+async function recordRun({ db, byHand }: Context, verb: string, ending: Ending): Promise<void> {
+  if (byHand) return;
+  const { seconds, done, stopped, reason } = ending;
   const row = { ended_at: NOW, seconds, done, stopped, message: reason };
   await db
     .insertInto('job_runs')

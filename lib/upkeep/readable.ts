@@ -6,6 +6,7 @@ import { walk } from '../jobs/walk.ts';
 import { type Batch, inBatch } from '../learning/batch.ts';
 import { idOf } from '../lists.ts';
 import { queueMerges } from '../merge/queue.ts';
+import { splitPassword } from '../names/password.ts';
 import type { Family } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { mainSubject, rekey } from '../releases/release.ts';
@@ -53,7 +54,9 @@ async function judgeAgain(batch: Batch, ids: number[]): Promise<NameChange[]> {
 }
 
 function report(job: Job, changes: NameChange[]): void {
-  for (const { id, before, after } of changes) {
+  for (const { id, before: stored, after } of changes) {
+    // Version 1 left passwords in names.
+    const before = stored && splitPassword(stored).text;
     if (after === null) job.count('now unreadable');
     else job.count(before === null ? 'now readable' : 'renamed');
     job.note({ text: `${id}  ${before ?? '(unreadable)'} → ${after ?? '(unreadable)'}`, release: id, before, after });

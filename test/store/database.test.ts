@@ -2,28 +2,18 @@ import { once } from 'node:events';
 import { type AddressInfo, connect as dial, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { PostgresEngine } from '../../lib/db/postgres.ts';
 import { connect, storeOn } from '../../lib/db/store.ts';
+import { enterSection, transact } from '../../lib/db/transaction.ts';
 import { isolate } from '../../lib/jobs/failures.ts';
 import { runStage } from '../../lib/jobs/stage.ts';
 import { inBatch } from '../../lib/learning/batch.ts';
 import { lockRoots } from '../../lib/releases/load.ts';
 import { loadSettings } from '../../lib/settings.ts';
 import { articlesOf, episodes } from '../support/feeds.ts';
-import { emptyIndexer, Indexer, setUp } from '../support/indexer.ts';
+import { contextOn, emptyIndexer, NO_LIMIT, Indexer, setUp } from '../support/indexer.ts';
 import { ENGINE } from '../support/stores.ts';
-
-const NO_LIMIT = { limit: Infinity, seconds: Infinity };
-
-const contextOn = (store, environment, dryRun = false) => ({
-  ...store,
-  settings: loadSettings(environment),
-  dryRun,
-  signal: new AbortController().signal,
-  warn() {},
-  progress() {},
-});
 
 /** A store whose statements may take a fraction of a second, and its server as long again. */
 function impatient(url: string) {
@@ -85,6 +75,28 @@ describe.runIf(ENGINE === 'postgres')('PostgreSQL', () => {
     expect([done, await indexer.rows('select release_id from failures')]).toEqual([[2], [{ release_id: 1 }]]);
   });
 
+  test('a transaction that loses a deadlock is run again', async () => {
+    const { store } = await emptyIndexer();
+    let [attempts, holding] = [0, 0];
+    const lockBoth = (first, second) =>
+      transact(store!.db, async (trx) => {
+        attempts++;
+        await sql`set local deadlock_timeout = 20`.execute(trx);
+        await enterSection(trx, first);
+        holding++;
+        await vi.waitUntil(() => holding >= 2);
+        await enterSection(trx, second);
+      });
+    await Promise.all([lockBoth('slots', 'records'), lockBoth('records', 'slots')]);
+    expect(attempts).toBe(3);
+  });
+
+  test('a database that does not exist is a wrong setting', async () => {
+    const { environment } = await emptyIndexer();
+    const indexer = new Indexer({ ...environment, DATABASE_URL: `${environment.DATABASE_URL}_not` });
+    expect(await indexer.attempt('run')).toMatchObject({ code: 2, err: expect.stringContaining('createdb') });
+  });
+
   test('a dry run gives way to a job that waits for its locks', async () => {
     const { indexer } = await setUp(articlesOf(episodes(1)));
     await indexer.work('scan');
@@ -107,18 +119,4 @@ describe.runIf(ENGINE === 'postgres')('PostgreSQL', () => {
     await real;
     expect(outcome).toMatchObject({ stopped: 'paused', reason: expect.stringContaining('gives way') });
   });
-});
-
-test('what is set aside is tried again by itself, at growing intervals', async () => {
-  const indexer = await emptyIndexer();
-  await indexer.rows(
-    `insert into failures (task, release_id, attempts, error) values ('probe', 1, 4, ''), ('probe', 2, 6, '')`,
-  );
-  const setAside = [];
-  for (const days of [0.9, 0.2, 3]) {
-    await indexer.age(days);
-    await indexer.work('prune');
-    setAside.push(await indexer.count('failures where retry_at is null'));
-  }
-  expect(setAside).toEqual([2, 1, 0]);
 });

@@ -1,12 +1,16 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { today } from '../../lib/db/counters.ts';
 import { connect } from '../../lib/db/store.ts';
 import { SAMPLE_GROUP } from '../../lib/demo/posting.ts';
-import { loadSettings } from '../../lib/settings.ts';
+import { Allowance } from '../../lib/provider/allowance.ts';
+import { loadUsage } from '../../lib/provider/usage.ts';
+import { firstProvider, loadSettings } from '../../lib/settings.ts';
 import { articlesOf, chatter, episodes, header, listed, whole } from '../support/feeds.ts';
 import { emptyIndexer, Indexer, scratch, setUp } from '../support/indexer.ts';
 import { BODY, hangUpWith, on, requireLogin, rewrite, say, startServer } from '../support/server.ts';
+import { ENGINE } from '../support/stores.ts';
 
 const JOBS = ['scan', 'settle', 'probe', 'merge', 'fold', 'name', 'check', 'rules:classes', 'sweep', 'prune', 'run'];
 const BACKFILLS = ['pending:classes', 'readable'];
@@ -50,6 +54,76 @@ describe('budgets', () => {
     await unlock!();
     expect(await indexer.json('settle')).toMatchObject({ stopped: 'idle' });
   });
+});
+
+describe('`run`', () => {
+  const verbsIn = async (indexer: Indexer, ...options: string[]) =>
+    (await indexer.json('run', ...options)).stages.map(({ verb }) => verb);
+
+  test('passes over the jobs that were idle just now, but not for long, nor under --until-idle', async () => {
+    const { indexer } = await setUp(articlesOf(episodes(1)));
+    await indexer.work();
+    const all = await verbsIn(indexer, '--until-idle');
+    expect(all).toEqual(expect.arrayContaining(JOBS.slice(0, -1)));
+    expect(await verbsIn(indexer)).toEqual(['scan']);
+    await indexer.rows(`update job_runs set stopped = 'time' where verb = 'prune'`);
+    expect(await verbsIn(indexer)).toEqual(['scan', 'prune']);
+    await indexer.age(6 / 24 / 60);
+    expect(await verbsIn(indexer)).toEqual(all);
+  });
+
+  test.each([[], ['scan'], ['scan', 'settle', 'merge'], ['scan', 'settle', 'probe']].map((verbs) => [verbs]))(
+    'passes over no work that has come since, after %j',
+    async (verbs) => {
+      const [{ indexer, server }, uploads] = [await setUp(), episodes(1, ['hidden'])];
+      await indexer.work();
+      server.add(articlesOf(uploads));
+      for (const verb of verbs) await indexer.work(verb);
+      await indexer.text('run');
+      expect(await listed(indexer)).toEqual(whole(uploads));
+    },
+  );
+
+  test('wakes the job that a due row is for', async () => {
+    const { indexer } = await setUp();
+    await indexer.work();
+    for (const [verb, table, values] of [
+      ['check', 'checks (release_id)', '9'],
+      ['check', 'checks (release_id, due_at)', '9, now()'],
+      ['probe', 'missed_probes (release_id, retry_at)', '9, now()'],
+      ['probe', 'probe_candidates (release_id, bytes, readable, message_id)', `9, 0, true, ''`],
+      ['probe', 'offers (posted_at, message_id, source, state, title)', `0, '', 'spot', 'adult', ''`],
+      ['sweep', 'lost_ranges', `'class 1', 9, 1, 0, 1, 1, 0, 0`],
+    ] as const) {
+      await indexer.rows(`insert into ${table} values (${values})`);
+      expect(await verbsIn(indexer), table).toContain(verb);
+      await indexer.rows(`delete from ${table.split(' ')[0]}`);
+    }
+  });
+
+  // The embedded store has one connection, so such a transaction would keep the server from ever answering.
+  test.runIf(ENGINE === 'embedded')('keeps no transaction open while it waits for the server', async () => {
+    const uploads = episodes(3);
+    const traits = [on(/^(?:X?OVER|BODY|STAT)/, (_, next) => indexer.rows('select').then(next))];
+    const { indexer } = await setUp(articlesOf(uploads), { traits, settings: { NNTP_TIMEOUT_SECONDS: '5' } });
+    await indexer.work();
+    expect(await listed(indexer)).toEqual(whole(uploads));
+  });
+});
+
+test('a job that is given its items by hand does not count as a run of that job', async () => {
+  const { indexer } = await setUp();
+  expect(await indexer.attempt('check', 99)).toEqual(failure(2, 'no release 99'));
+  await indexer.text('sweep', SAMPLE_GROUP, '--since', 'all');
+  expect(await indexer.count('job_runs')).toBe(0);
+});
+
+test('`readable` does not print a password that version 1 left in a name', async () => {
+  const { indexer } = await setUp(articlesOf(episodes(1, ['plain'])));
+  await indexer.work('scan');
+  await indexer.rows(`update releases set subject_name = 'Birch.Lane {{secret}}'`);
+  const { notes } = await indexer.json('readable');
+  expect(notes).toMatchObject([{ before: 'Birch.Lane', text: expect.not.stringContaining('secret') }]);
 });
 
 test('a dry run of any job changes nothing, fetches no body, and plans what the job then does', async () => {
@@ -269,6 +343,18 @@ describe('limits that jobs share', () => {
     expect(sent.bytes).toBeLessThanOrEqual(200_000);
     while ((await indexer.json('run')).workLeft) await nextDay(indexer);
     expect(await listed(indexer)).toEqual(whole(uploads));
+  });
+
+  test('bytes that were booked before midnight and not used go back to that day', async () => {
+    const { store, environment } = await emptyIndexer({ NNTP_URL: 'nntp://127.0.0.1:1' });
+    const allowance = new Allowance(store!.db, firstProvider(loadSettings(environment)), () => 1000);
+    await allowance.grant('climbs', 1, 1000);
+    allowance.arrived('climbs', 1000);
+    const day = today();
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 86_400_000 });
+    onTestFinished(() => void vi.useRealTimers());
+    await allowance.close();
+    expect(await loadUsage(store!.db, day)).toEqual([{ day, provider: 1, purpose: 'climbs', bytes: 1000 }]);
   });
 
   test('`name` reads many ranges at once within a small allowance', async () => {

@@ -112,6 +112,20 @@ test('under --quiet an outage is told of once, and again after it has ended', as
   ]);
 });
 
+test('a login that is refused during an outage is told of too, once', async () => {
+  const { indexer } = await setUp();
+  const [down, refusing] = [
+    await startServer([on(/^GROUP/, say('502 quota used up'))]),
+    await startServer([requireLogin('ann', 'other')]),
+  ];
+  const told = [];
+  for (const { url } of [down, refusing, refusing]) {
+    indexer.environment.NNTP_URL = url.replace('//', '//ann:secret@');
+    told.push((await indexer.attempt('scan', '--quiet')).err !== '');
+  }
+  expect(told).toEqual([true, true, false]);
+});
+
 test('`doctor` checks each provider', async () => {
   const { indexer } = await twoProviders([], [requireLogin('ann', 'other')]);
   const { code, out } = await indexer.attempt('doctor');

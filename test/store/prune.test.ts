@@ -1,8 +1,9 @@
+import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { today } from '../../lib/db/counters.ts';
 import { post } from '../../lib/demo/posting.ts';
 import { addDescribed, dropSets } from '../../lib/releases/sets.ts';
-import { idsOf, type Indexer, setUp } from '../support/indexer.ts';
+import { emptyIndexer, idsOf, type Indexer, scratch, setUp } from '../support/indexer.ts';
 import { at, file, hex, plainFiles, randomStem, renamedFiles, scatter } from '../support/uploads.ts';
 
 const plain = post(plainFiles('Alder.Creek.2018'), { at: at(0) });
@@ -138,13 +139,44 @@ test('a named release without a payload goes once none can be waiting, unless th
   expect(await indexer.rows('select name from catalog')).toEqual([{ name: 'Kept By Hand' }]);
 });
 
-test('the providers’ usage is kept for 400 days', async () => {
-  const { indexer } = await setUp();
+test('the counters and the providers’ usage are kept for 400 days, and running totals for good', async () => {
+  const indexer = await emptyIndexer();
+  await indexer.rows(
+    `insert into counters select day, 'names', 0, 1 from unnest('{0, ${today() - 400}, ${today() - 399}}'::int[]) as day`,
+  );
   await indexer.rows(
     `insert into provider_usage values (${today() - 400}, 1, 1, 'climbs'), (${today() - 399}, 1, 2, 'climbs')`,
   );
   await indexer.work('prune');
   expect(await indexer.rows(`select bytes from provider_usage where purpose = 'climbs'`)).toEqual([{ bytes: 2 }]);
+  expect(await indexer.rows('select day from counters order by day')).toEqual([{ day: 0 }, { day: today() - 399 }]);
+});
+
+test.each([
+  ['fold_candidates', 7, '(release_id, posted_at, poster_hash) values (1, 0, 0)'],
+  ['volume_sets', 7, '(release_id, posted_at, title_hash) values (1, 0, 0)'],
+  ['failures', 7, `values ('name', 1, 1, now(), now(), '')`],
+  ['lost_ranges', 90, `values ('class 1', 1, 1, 0, 1, 1, 0, 0)`],
+])('a row of %s is kept for %i days', async (table, days, row) => {
+  const indexer = await emptyIndexer();
+  await indexer.rows(`insert into ${table} ${row}`);
+  await pruneAfter(indexer, days - 0.1);
+  expect(await indexer.count(table)).toBe(1);
+  await pruneAfter(indexer, 0.2);
+  expect(await indexer.count(table)).toBe(0);
+});
+
+test('a corpus that has outgrown its limit is trimmed, but not by a dry run', async () => {
+  const corpus = scratch();
+  const { indexer } = await setUp(plain, { settings: { CORPUS_DIR: corpus } });
+  await indexer.work('scan');
+  const files = () => readdirSync(corpus, { recursive: true, withFileTypes: true }).filter((each) => each.isFile());
+  const before = files().length;
+  indexer.environment.CORPUS_MAX_BYTES = '1';
+  const { counts } = await indexer.json('prune', '--dry-run');
+  expect(files()).toHaveLength(before);
+  expect(await indexer.json('prune')).toMatchObject({ counts });
+  expect(files()).toHaveLength(before - counts['corpus files']);
 });
 
 test('a rarely seen signature is forgotten, and one with a verdict is not', async () => {

@@ -171,6 +171,18 @@ export async function emptyIndexer(settings: Record<string, string> = {}) {
   return indexer;
 }
 
+export const NO_LIMIT = { limit: Infinity, seconds: Infinity };
+
+/** For running a stage that no verb has. */
+export const contextOn = (store: Store, environment: Record<string, string>, dryRun = false) => ({
+  ...store,
+  settings: loadSettings(environment),
+  dryRun,
+  signal: new AbortController().signal,
+  warn() {},
+  progress() {},
+});
+
 interface Options {
   settings?: Record<string, string>;
   groups?: string[];

@@ -1,0 +1,52 @@
+import { expect, test, vi } from 'vitest';
+import { Job } from '../../lib/jobs/job.ts';
+import { withLease } from '../../lib/jobs/lease.ts';
+import { claimTasks, finishTasks, nextTasks, queueTask } from '../../lib/jobs/tasks.ts';
+import { releaseIdOf } from '../../lib/lists.ts';
+import { contextOn, emptyIndexer, NO_LIMIT } from '../support/indexer.ts';
+
+async function withTasks(ids: number[]) {
+  const indexer = await emptyIndexer({ LEASE_SECONDS: '1' });
+  const job = new Job(contextOn(indexer.store!, indexer.environment), { verb: 'name', unit: 'tasks' }, NO_LIMIT);
+  await queueTask(job.db, 'name', ids);
+  return { indexer, job, free: async () => (await nextTasks(job.db, 'name', 10)).map(releaseIdOf) };
+}
+
+test('a claim runs out unless its job renews it, and goes back when the job ends', async () => {
+  const { indexer, job, free } = await withTasks([1, 2]);
+  await withLease(job, ['tasks'], async (lease) => {
+    await claimTasks(job.db, lease, 'name', 1);
+    expect(await free()).toEqual([2]);
+    await indexer.rows(`update tasks set due_at = now() where lease is not null`);
+    await vi.waitFor(async () => expect(await free()).toEqual([2]), 10_000);
+  });
+  expect(await indexer.count('tasks where lease is null and due_at is null')).toBe(2);
+
+  await indexer.rows(`update tasks set lease = 7, due_at = now() + release_id * interval '1 day'`);
+  await indexer.age(1.5);
+  expect(await free()).toEqual([1]);
+});
+
+test('a task that is queued again while it is worked on stays', async () => {
+  const { job, free } = await withTasks([1, 2]);
+  await withLease(job, ['tasks'], async (lease) => {
+    const claimed = await claimTasks(job.db, lease, 'name', 2);
+    await queueTask(job.db, 'name', [2]);
+    await finishTasks(job.db, claimed);
+    expect(await free()).toEqual([2]);
+  });
+});
+
+test('what is set aside is tried again by itself, at growing intervals', async () => {
+  const indexer = await emptyIndexer();
+  await indexer.rows(
+    `insert into failures (task, release_id, attempts, error) values ('probe', 1, 4, ''), ('probe', 2, 6, '')`,
+  );
+  const setAside = [];
+  for (const days of [0.9, 0.2, 3]) {
+    await indexer.age(days);
+    await indexer.work('prune');
+    setAside.push(await indexer.count('failures where retry_at is null'));
+  }
+  expect(setAside).toEqual([2, 1, 0]);
+});

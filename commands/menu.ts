@@ -23,7 +23,7 @@ export const menu: Menu = {
     verb('name', 'Move newly named releases into the catalog', () => import('./name.ts')),
     verb('check 8412', 'Ask whether releases are still there: those that are due, or these', () => import('./check.ts')),
     verb('rules:classes', 'Show the classes; publish those not worth probing', () => import('./rules-classes.ts')),
-    verb('sweep alt.binaries.example --since 3d', 'Read headers again: those that were left out, or a group since a date', () => import('./sweep.ts')),
+    verb('sweep "alt.binaries.*" --since 3d', 'Read headers again: those that were left out, or groups since a date', () => import('./sweep.ts')),
     verb('prune', 'Remove what has served or waited too long', () => import('./prune.ts')),
   ],
   'Look': [

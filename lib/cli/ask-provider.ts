@@ -2,7 +2,7 @@ import { migrationsDue } from '../db/migrations.ts';
 import { storeMayExist } from '../db/store.ts';
 import type { ServerAddress } from '../nntp/address.ts';
 import { NewsClient } from '../nntp/client.ts';
-import { askServer } from '../provider/ask.ts';
+import { askServer, failOnReply } from '../provider/ask.ts';
 import { firstProvider, loadSettings } from '../settings.ts';
 import { withStore } from './context.ts';
 import type { Call } from './verb.ts';
@@ -18,7 +18,7 @@ export async function askAlone<T>(
   const timeoutMs = 1000 * loadSettings(environment).timeoutSeconds;
   const client = new NewsClient(address, { connections: 1, signal, timeoutMs, compress: true });
   try {
-    return await question(client);
+    return await question(client).catch(failOnReply);
   } finally {
     await client.close();
   }

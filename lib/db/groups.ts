@@ -47,12 +47,6 @@ export function notScanned(name: string): UsageError {
   return new UsageError(`${name} is not being scanned: see \`indexer groups:list\``);
 }
 
-export async function requireScanned(db: Db, name: string): Promise<Group> {
-  const group = (await loadGroups(db)).find((known) => known.name === name && known.active);
-  if (!group) throw notScanned(name);
-  return group;
-}
-
 /** How far a group is scanned. The counts are of article numbers, as the server last gave them. */
 export interface GroupProgress {
   id: number;

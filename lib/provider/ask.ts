@@ -7,6 +7,13 @@ import { withProviders } from './providers.ts';
 /** As long as a person will wait at a prompt. */
 const QUESTION_SECONDS = 20;
 
+/** A job puts an odd reply down to one item. A question has none, so it fails. */
+export function failOnReply(error: unknown): never {
+  throw error instanceof ReplyError
+    ? new ServerFailure(`${error.message}: try again later, or ask the provider`)
+    : error;
+}
+
 /** Puts a short question to the server, within the limits that the jobs share. */
 export async function askServer<T>(
   context: Context,
@@ -18,10 +25,5 @@ export async function askServer<T>(
     { verb: 'ask', unit: 'questions' },
     { limit: Infinity, seconds: QUESTION_SECONDS },
   );
-  try {
-    return await withProviders(job, 'overviews', async ({ first }) => question(await first.client()));
-  } catch (error) {
-    if (error instanceof ReplyError) throw new ServerFailure(`${error.message}: try again later, or ask the provider`);
-    throw error;
-  }
+  return withProviders(job, 'overviews', async ({ first }) => question(await first.client())).catch(failOnReply);
 }

@@ -150,7 +150,7 @@ export async function levelling() {
   }
 }
 
-/** Jobs with nothing to do, beside Node doing nothing. The best of five counts. */
+/** Jobs with nothing to do, beside Node doing nothing. Neither has a heap limit, which slows Node's own start. The best of five counts. */
 export async function idle() {
   const best = async (work: () => Promise<{ seconds: number }>) => {
     let least = Infinity;
@@ -173,8 +173,9 @@ export async function idle() {
         'sweep',
         'prune',
         'run',
+        'run --until-idle',
       ]) {
-        const seconds = await best(() => store.indexer(verb));
+        const seconds = await best(() => store.indexer(verb, { NODE_OPTIONS: '' }));
         table[verb] = { ms: round(seconds * 1000), ratio: round(seconds / bare) };
       }
       console.table(table);

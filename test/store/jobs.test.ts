@@ -226,7 +226,9 @@ describe('bad input gets one line that says what to change', () => {
 
   test('a server that will not list its groups', async () => {
     const { indexer } = await setUp([], { traits: [on(/^LIST/, say('503 not here'))] });
-    expect(await indexer.attempt('groups:list', '--remote', '*')).toEqual(failure(1, 'not here'));
+    const withoutStore = new Indexer({ INDEXER_HOME: scratch(), NNTP_URL: indexer.environment.NNTP_URL! });
+    for (const each of [indexer, withoutStore])
+      expect(await each.attempt('groups:list', '--remote', '*')).toEqual(failure(1, 'not here'));
   });
 
   test.each([

@@ -1,6 +1,8 @@
-import { hasOwnStem, judgeLabel } from './judge-label.ts';
+import { hasOwnStem, judgeLabel, type LabelVerdict } from './judge-label.ts';
 import { stemOf } from './files.ts';
 import { isCoded, isRandom, isUnique } from './random.ts';
+import { isFilmTitle } from './shared-stem.ts';
+import { beforeMarks } from './tags.ts';
 import { titleInFileName, titleInLabel } from './title.ts';
 import { fold } from './words.ts';
 
@@ -21,8 +23,25 @@ export interface Identity {
 /** A label with a number this long in it, other than a year, is taken for an id and holds its files together. */
 const ID = /(?<!\d)(?!(?:19|20)\d\d\b)\d{3}/;
 
-function keyOf(text: string): Pick<Identity, 'key' | 'anyPoster'> {
+type Key = Pick<Identity, 'key' | 'anyPoster'>;
+
+function keyOf(text: string): Key {
   return isRandom(text) ? { key: text, anyPoster: isUnique(text) } : { key: fold(text), anyPoster: false };
+}
+
+/** `verdict` is null for a label that is not readable. */
+function keyFor(label: string, fileName: string, fileTotal: number | null, verdict: LabelVerdict | null): Key {
+  const stem = stemOf(fileName);
+  // Without a counter nothing else would part two uploads, so the label has to be mostly a code.
+  const hasId = ID.test(label) && (fileTotal !== null || isCoded(label));
+  if (label === '' || (verdict?.isShared && !hasId)) return keyOf(stem);
+  // An unreadable label may be a nickname too (`zrtkq`), or an id.
+  const isNickname = !verdict && !/\d/.test(label) && hasOwnStem(fileName) && !isUnique(label);
+  if (isNickname || (fileTotal === 1 && fold(label) !== fold(stem))) return keyOf(`${label} ${stem}`.trim());
+  const { key, anyPoster } = keyOf(label);
+  // An id holds a film's discs and extras together, but not two films.
+  const title = !verdict || verdict.isShared ? titleInFileName(fileName) : null;
+  return { key: title !== null && isFilmTitle(title) ? `${key} ${fold(beforeMarks(title))}` : key, anyPoster };
 }
 
 /** `fields` are the label's; `fileName` is '' where the subject shows none. */
@@ -38,11 +57,6 @@ export function identify(fields: readonly string[], fileName: string, fileTotal:
   const name = verdict?.name ?? titleInFileName(fileName);
   const doubtful = verdict?.doubtful ?? (name !== null && isCoded(name));
 
-  // Without a counter nothing else would part two uploads, so the label has to be mostly a code.
-  const hasId = ID.test(label) && (fileTotal !== null || isCoded(label));
-  if (label === '' || (verdict?.isShared && !hasId)) return { ...keyOf(stem), name, doubtful, labelTitle };
-  // An unreadable label may be a nickname too (`zrtkq`), or an id.
-  const isNickname = !verdict && !/\d/.test(label) && hasOwnStem(fileName) && !isUnique(label);
-  const needsStem = isNickname || (fileTotal === 1 && fold(label) !== fold(stem));
-  return { ...keyOf(needsStem ? `${label} ${stem}`.trim() : label), name, doubtful, labelTitle };
+  const { key, anyPoster } = keyFor(label, fileName, fileTotal, verdict);
+  return { key, anyPoster, name, doubtful, labelTitle };
 }

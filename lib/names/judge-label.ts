@@ -1,8 +1,8 @@
 import { BOOKS, extensionOf } from './extensions.ts';
 import { hasExtension, roleOf, stemOf } from './files.ts';
 import { isCoded, isRandom } from './random.ts';
-import { BOAST, isAbbreviation, isOneOfASet, namesItsMaker, readsAsTitle, SAYS, weigh } from './release-title.ts';
-import { packTitle } from './shared-stem.ts';
+import { BOAST, isAbbreviation, isAnotherWork, isOneOfASet, namesItsMaker, readsAsTitle, SAYS, weigh } from './release-title.ts';
+import { isFilmTitle } from './shared-stem.ts';
 import { hasFullVideoMarks, hasOnlyQuality, hasTitleMark, hasVideoMark } from './tags.ts';
 import { isSceneName, sharesAWord, titleInFileName } from './title.ts';
 import { fold, significantWords, wordCount } from './words.ts';
@@ -29,10 +29,17 @@ const isSignature = (title: string): boolean => BOAST.test(title) || (wordCount(
 /** A year makes a title, but not of a boast. A quality alone may be what all of a poster's uploads have. */
 const standsAlone = (title: string): boolean => readsAsTitle(title) && !BOAST.test(title) && !hasOnlyQuality(title);
 
+const isHiddenStem = (stem: string): boolean => stem.length >= MIN_RANDOM_STEM_LENGTH && (isRandom(stem) || isCoded(stem));
+
 /** Whether a file's stem is random or a code, and its upload's own. Without an extension it may be the file's alone. */
-export function hasOwnStem(fileName: string): boolean {
+export const hasOwnStem = (fileName: string): boolean => hasExtension(fileName) && isHiddenStem(stemOf(fileName));
+
+/** Whether a doubtful label leaves the grouping to a stem that is not readable. */
+function yieldsToStem(title: string, fileName: string, fileTotal: number | null): boolean {
   const stem = stemOf(fileName);
-  return hasExtension(fileName) && stem.length >= MIN_RANDOM_STEM_LENGTH && (isRandom(stem) || isCoded(stem));
+  // The counter rule joins files that each have a stem of their own.
+  if (fileTotal !== null) return isHiddenStem(stem);
+  return (isHiddenStem(stem) || isRandom(stem)) && (hasExtension(fileName) || isSignature(title));
 }
 
 function isAbout(title: string, fileTitle: string): boolean {
@@ -48,6 +55,13 @@ function saysMore(fileTitle: string, title: string): boolean {
   return /\p{Lu}/u.test(fileTitle) || [...significantWords(title)].every((word) => words.has(word));
 }
 
+/** A slogan may have a year and a quality too. It shows over a film or a packed album that is of something else. */
+function isSloganOver(title: string, fileTitle: string, fileName: string): boolean {
+  const isPacked = namesItsMaker(fileTitle) && roleOf(fileName) !== 'payload' && !PLAYLIST.test(fileName);
+  const isWork = (isPacked || hasFullVideoMarks(fileTitle)) && /\p{Lu}/u.test(fileTitle) && !isOneOfASet(fileName);
+  return isWork && isAnotherWork(title, fileTitle);
+}
+
 /** Under a label that is about something else, a file's title may be the upload's own. */
 function overStranger(title: string, fileTitle: string, fileName: string, fileTotal: number | null): LabelVerdict {
   const isLone = fileTotal === 1 || fileTotal === null;
@@ -57,14 +71,14 @@ function overStranger(title: string, fileTitle: string, fileName: string, fileTo
   if (standsAlone(title)) {
     if (!saysMore(fileTitle, title)) return { name: title, doubtful: false, isShared: false };
     // Films are each an upload. Episodes under one counter are a season.
-    return byFile(isLone || (hasFullVideoMarks(fileTitle) && packTitle(fileTitle) === null));
+    return byFile(isLone || isFilmTitle(fileTitle));
   }
   const isCollection = !isLone && !isSignature(title) && BOOKS.has(extensionOf(fileName));
   if (isCollection) return { name: title, doubtful: false, isShared: false };
   const isTitle =
     hasVideoMark(fileTitle) ||
     (readsAsTitle(fileTitle) && wordCount(fileTitle) > 1) ||
-    (namesItsMaker(fileTitle) && roleOf(fileName) !== 'payload');
+    (namesItsMaker(fileTitle) && !isOneOfASet(fileName));
   // A playlist stays with its tracks, which only the label holds together.
   if (isTitle || (isLone && wordCount(fileTitle) >= TITLE_WORDS)) return byFile(!PLAYLIST.test(fileName));
   // Neither shows itself to be a title, so what is inside decides.
@@ -76,17 +90,19 @@ function overStranger(title: string, fileTitle: string, fileName: string, fileTo
 /** Judges a label's title. `fileName` is '' where the subject shows none. */
 export function judgeLabel(title: string, fileName: string, fileTotal: number | null): LabelVerdict {
   const asClaimed = (doubtful: boolean, isShared = false): LabelVerdict => ({ name: title, doubtful, isShared });
+  if (hasFullVideoMarks(title) && isSceneName(title)) return asClaimed(false);
+  const [stem, fileTitle] = [stemOf(fileName), titleInFileName(fileName)];
+  if (fileTitle !== null && isSloganOver(title, fileTitle, fileName))
+    return { name: fileTitle, doubtful: false, isShared: true };
   if (hasFullVideoMarks(title) || (isSceneName(title) && !hasFullVideoMarks(fileName))) return asClaimed(false);
   if (fileName === '') return asClaimed(isCoded(title) || (isSignature(title) && !standsAlone(title)));
 
-  const stem = stemOf(fileName);
-  const fileTitle = titleInFileName(fileName);
   if (fileTotal !== 1 && isOneOfASet(fileName) && !isRandom(stem) && !hasVideoMark(stem)) {
     return asClaimed(isSignature(title) && !standsAlone(title) && !isAbout(title, stem));
   }
   if (fileTitle === null || isCoded(fileTitle)) {
-    const doubtful = isCoded(title) || !standsAlone(title);
-    return asClaimed(doubtful, (doubtful || fileTotal === null) && hasOwnStem(fileName));
+    if (isCoded(title) || !standsAlone(title)) return asClaimed(true, yieldsToStem(title, fileName, fileTotal));
+    return asClaimed(false, fileTotal === null && hasOwnStem(fileName));
   }
   if (isCoded(title)) return { name: fileTitle, doubtful: weigh(fileTitle) === SAYS.words, isShared: false };
   if (fold(fileTitle) === fold(title) && !isAbbreviation(title)) return asClaimed(false);

@@ -12,6 +12,8 @@ const SIZE_IN_TITLE = new RegExp(String.raw`${AMOUNT}(?: |(?<=[.,]\d{1,3})|(?=k|
 export const SIZE = new RegExp(String.raw`${AMOUNT} ?(?:${UNIT}|b(?= *(?:$|[\n\t)\]>-]|yenc)))(?![\p{L}\d])`, 'giu');
 const HAS_WORD = /[\p{L}\p{N}]/u;
 const YENC = /(?<![a-z])yenc(?![a-z])/gi;
+/** What else some tools say of each file, behind its name: `48.2M`, `4 blocks`, a checksum, the time. */
+const FILE_FACTS = /(?<![\w.,])(?:\d[\d.,]{0,14} ?(?:[KMG]|[KMG]o|[Bb]locks?)|(?:CRC|crc)(?:32)?[:= ]{0,2}[\da-fA-F]{8}|\d\d:\d\d:\d\d)(?!\w)/g;
 /** Behind the file name, a number on its own is the file's size, and a second counter repeats the first. */
 const TRAILING_NUMBERS = /(?<=(?:^|[\n\t])[ [(-]{0,6})\d{1,15}(?=[ \])-]{0,6}(?:$|\n))|[[(]\d{1,9}\/\d{1,9}[\])]?/g;
 
@@ -32,7 +34,7 @@ function fieldsOf(text: string): string[] {
   if (!HAS_WORD.test(text)) return [];
   return withoutAdverts(text)
     .split(FIELD_BREAK)
-    .map((field) => tidy(field).split(/ +/).map(withoutSuffixes).join(' ').trim())
+    .map((field) => tidy(field).split(/\s+/).map(withoutSuffixes).join(' ').trim())
     .filter((field) => !isPlaceholder(field));
 }
 
@@ -49,6 +51,6 @@ export const labelFields = rememberLast((text): readonly string[] => {
   const tailStart = rest.includes('\t')
     ? rest.indexOf('\t')
     : rest.search(/(?<=[\p{L}\p{N}][^]{0,40})\n\P{L}{0,40}$|$/u);
-  const tail = fieldsOf(rest.slice(tailStart).replace(TRAILING_NUMBERS, '\n'));
+  const tail = fieldsOf(rest.slice(tailStart).replace(FILE_FACTS, '\n').replace(TRAILING_NUMBERS, '\n'));
   return [...fieldsOf(rest.slice(0, tailStart)), ...tail.filter((field) => !SIGNATURE.test(field))];
 });

@@ -1,5 +1,4 @@
 import { AUDIO, extensionOf } from './extensions.ts';
-import { hasExtension, titleOf } from './files.ts';
 import { lastCharacters, MAX_FILE_NAME_LENGTH } from './limits.ts';
 import { namesAWork, namesItsMaker, readsAsTitle } from './release-title.ts';
 import { hasVideoMark } from './tags.ts';
@@ -7,7 +6,7 @@ import { titleInFileName, titleInFolderName } from './title.ts';
 
 /** Folders that sort an upload's files without naming it. */
 const GENERIC_FOLDER =
-  /^(?:(?:extras?|bonus|featurettes?|specials?|subtitles|season|series|staffel|downloads|movies|films|videos|music|tv|shows|home|users?|mnt|documents|desktop|uploads|usenet|incoming|completed|folder|new)[ ._-]*|\d[ ._-]*)+$/i;
+  /^(?:(?:extras?|bonus|featurettes?|specials?|subtitles|season|series|staffel|downloads|movies|films|videos|music|tv|shows|home|users?|mnt|documents|desktop|uploads|usenet|incoming|completed|folder|new|u?hd|4k|\d{3,4}p)[ ._-]*|\d[ ._-]*)+$/i;
 const SEASON_FOLDER = /^(?:season|series|staffel|s)[ ._]?(\d{1,2})$/i;
 
 const foldersAndName = (path: string): string[] =>
@@ -18,18 +17,7 @@ const foldersAndName = (path: string): string[] =>
 export const baseName = (path: string): string => foldersAndName(path).at(-1) ?? '';
 export const isTrack = (name: string): boolean => AUDIO.has(extensionOf(name));
 
-/** `.mkv`, an episode, a resolution or a codec, written backwards. */
-const BACKWARDS = /^vkm\.|(?<![a-zA-Z\d])(?:\d\d[eE]\d\d[sS]|p(?:027|0801|0612)|[45]62[xX])(?![a-zA-Z\d])/;
-
-const reversed = (text: string): string => Array.from(text).reverse().join('');
-
-/** Some posters hide a name by writing it backwards, with its extension (`vkm.10E10S.eltiT`) or without. */
-export function readableTitle(path: string): string | null {
-  const fileName = baseName(path);
-  if (!BACKWARDS.test(fileName) || hasVideoMark(fileName)) return titleInFileName(fileName);
-  const whole = reversed(fileName);
-  return titleInFileName(hasExtension(whole) || !hasExtension(fileName) ? whole : reversed(titleOf(fileName)));
-}
+export const titleInPath = (path: string): string | null => titleInFileName(baseName(path));
 
 /** `Artist/Album`, where the album's folder does not name its artist. */
 function albumTitle(titles: (string | null)[]): string | null {

@@ -2,7 +2,7 @@ import type { ListedFile } from '../formats/listing.ts';
 import { sumOf } from '../lists.ts';
 import { BOOKS, extensionOf, IMAGES, VIDEO } from './extensions.ts';
 import { roleOf, stemOf, volumeNumber } from './files.ts';
-import { baseName, isTrack, readableTitle } from './paths.ts';
+import { baseName, isTrack, titleInPath } from './paths.ts';
 import { isExtra, isOneOfASet } from './release-title.ts';
 import { episodeIn } from './tags.ts';
 
@@ -42,11 +42,11 @@ export function peersOfLargest<File extends ListedFile>(entries: File[]): File[]
   if (mayBeBonus && sumOf(tracks, ({ size }) => size) > largest.size) return peersOfLargest(tracks);
   const name = baseName(largest.name);
   const isNumbered = isOneOfASet(name) || episodeIn(name) !== undefined;
-  const hasTitle = !isOneOfASet(name) && readableTitle(name) !== null;
+  const hasTitle = !isOneOfASet(name) && titleInPath(name) !== null;
   const isPeer = ({ name: path, size }: File): boolean => {
     if (fileKindOf(path) !== fileKindOf(name) || (isExtra(path) && !isExtra(largest.name) && !isOneOfASet(name)))
       return false;
-    if (hasTitle && readableTitle(path) === null) return false;
+    if (hasTitle && titleInPath(path) === null) return false;
     const isSibling = isNumbered && (isOneOfASet(baseName(path)) || episodeIn(baseName(path)) !== undefined);
     return isSibling || size >= ABOUT_LARGEST * largest.size;
   };

@@ -5,7 +5,7 @@ import { isTag } from './tags.ts';
 /** What containers, discs and cameras call their files, with any numbers: `video`, `VTS_01_1`, `disc2`. */
 const PACKAGING = new Set(
   `archive audio backup bdmv bin block booklet cd cdimage certificate checksum checksums chunk clipinf content cover
-   data default disc disk download dsc dvd eboot feature file film folder id image img index install iso main media movie movieobject new noname out output package
+   data default disc disk download dsc dvd eboot feature file film folder id image img index install iso main media movie movieobject new neuer noname ordner out output package
    part payload playlist readme sample setup stream subs temp title tmp track tracklist tracks ts unnamed untitled upload vid video vol
    volume vts`.split(/\s+/),
 );

@@ -2,7 +2,7 @@ import { withoutAdverts } from './adverts.ts';
 import { AUDIO, BOOKS, extensionOf, IMAGES, SUBTITLES, VIDEO } from './extensions.ts';
 import { hasExtension, isSidecar, titleOf, volumeNumber } from './files.ts';
 import { isPlaceholder, isReadable } from './readable.ts';
-import { beforeMarks, hasFullVideoMarks, hasTitleMark } from './tags.ts';
+import { beforeMarks, datingIn, hasFullVideoMarks, hasTitleMark } from './tags.ts';
 import { tidy } from './tidy.ts';
 import { isSceneName, titleInFileName, titleInLabel } from './title.ts';
 import { fold } from './words.ts';
@@ -20,6 +20,8 @@ const CREDIT =
   /\b(?:encoded?|rip(?:ped)?|muxed|uploaded|downloaded|released)[ ._](?:by|from|with)\b|^(?:visit|join us)\b| (?:in|at|on|from)(?: \d{3,4}p| 4k|$)/i;
 /** The one audio format that holds a whole work. */
 const AUDIOBOOK = 'm4b';
+const SMALL_WORD = /^(?:the|an|and|of|in|on|to|for|der|die|das|und|de|het|en|van|le|la|les|el)$/;
+const YEARS = /(?<![a-z\d])(?:19|20)\d\d(?![a-z\d])/gi;
 const DISC_NUMBER = /(?<![a-z])(?:cd|dis[ck]|dvd|part|pt) ?\d{1,2}(?!\d)/g;
 
 /** Whether `text` reads as a release's title: readable, with a year, an episode, a quality or the like, or in the scene's style. */
@@ -32,6 +34,30 @@ export const namesItsMaker = (text: string): boolean => /\p{L}.* - .*\p{L}/u.tes
 
 /** Whether `text` is written as a title is, in either way. */
 export const namesAWork = (text: string): boolean => readsAsTitle(text) || namesItsMaker(text);
+
+/** The words of a title ahead of its year, episode or quality, but for those that any title may have. */
+const leadingWords = (title: string): string[] =>
+  fold(beforeMarks(title))
+    .split(' ')
+    .filter((word) => /\p{L}{2}/u.test(word) && !SMALL_WORD.test(word));
+
+/**
+ * Whether `title` is of a work that `label` does not speak of. A translation has the same year, and a season's files may
+ * abbreviate their show.
+ */
+export function isAnotherWork(label: string, title: string): boolean {
+  const [said, words, dating] = [fold(label).split(' '), leadingWords(title), datingIn(title)];
+  if (dating === undefined || said.includes(dating) || /\D/.test(datingIn(label) ?? '')) return false;
+  return words.length > 0 && !words.some((word) => said.includes(word));
+}
+
+/** Whether two titles cannot be of one upload: each has a word that the other lacks, or they have different years. */
+export function areRivalTitles(a: string, b: string): boolean {
+  const hasOwnWord = (title: string, other: string): boolean =>
+    leadingWords(title).some((word) => !fold(other).includes(word));
+  const hasOwnYear = (title: string, other: string): boolean => title.match(YEARS)?.some((year) => !other.includes(year)) ?? false;
+  return [hasOwnWord, hasOwnYear].some((hasOwn) => hasOwn(a, b) && hasOwn(b, a));
+}
 
 /** One word in lower case, as scene groups shorten a title for its files: `elk-tinlan`. */
 export const isAbbreviation = (text: string): boolean => /^[a-z\d-]+$/.test(text) && !readsAsTitle(text);

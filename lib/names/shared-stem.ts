@@ -1,6 +1,6 @@
 import { isReadable } from './readable.ts';
 import { TRACK_NUMBER } from './release-title.ts';
-import { hasTitleMark } from './tags.ts';
+import { datingIn, hasFullVideoMarks, hasTitleMark } from './tags.ts';
 import { tidy } from './tidy.ts';
 
 /** A shorter common start is a coincidence: `The`, `01 -`. */
@@ -9,7 +9,7 @@ const MIN_SHARED_LENGTH = 4;
 const SEASON_END = /^.*[ ._-](?:s\d+(?=[ ._]?[ed]\d*$)|\d{1,2}x(?=\d*$))/i;
 
 /** What is left of a numbering once the numbers, which differ, are gone. */
-const NUMBERING_WORD = /[ ._-](?:cd|dis[ck]|part|track|episode|ep?|chapter)$/i;
+const NUMBERING_WORD = /(?:^|[ ._-])(?:cd|dis[ck]|part|track|episode|ep?|chapter|lesson|kapitel|folge|teil)$/i;
 /** Each word with the separator ahead of it. */
 const BEFORE_WORDS = /(?=[ ._-])/;
 
@@ -65,6 +65,9 @@ export function packTitle(title: string): string | null {
     title.replace(CHECKSUM, '').replace(EPISODE, (found) => found.replace(/\d.*/, digit));
   return sharedTitle([sibling('1'), sibling('2')]);
 }
+
+/** Whether `title` has a year and a quality, and no episode. */
+export const isFilmTitle = (title: string): boolean => hasFullVideoMarks(title) && /^\d{4}$/.test(datingIn(title)!) && packTitle(title) === null;
 
 /** `Book 01`, `Book - Chapter 1`, but not `Symphony 5`. */
 const CHAPTER = /(?<=[ ._-])0\d+$|(?<=[ ._-](?:chapter|part|track|cd)[ ._]?)\d+$/i;

@@ -2,7 +2,7 @@
 
 const EPISODE = String.raw`s\d{1,4}(?:[edx]\d{1,4})+|\d{1,2}x\d{2,3}`;
 const QUALITY = String.raw`(?:240|360|480|540|576|720|1080|1440|2160|4320)[pi]|4k|uhd|[xh]\.?26[456]|xvid|divx|hevc|(?:hd|pd|sd)tv|blu-?ray|(?:bd|br|dvd|hd|web|tv|vhs)-?rip|web-?dl|remux|dvd[r59]`;
-const LESSER_TAG = String.raw`[se]\d{1,4}|(?:cd|dvd|dis[ck]|ep|vol|part|v)\d{1,4}|(?:ddp?|aac|e?ac|dts|mpeg)\d?|\d{3,4}x\d{3,4}|\d+(?:bit|kbps|fps|khz|[kmgt]b)|[28]k|hdr|avc|web|ntsc|flac|mp3|x86|x64|amd64|arm64|i[36]86`;
+const LESSER_TAG = String.raw`[se]\d{1,4}|t\d\d|(?:cd|dvd|dis[ck]|ep|vol|part|v)\d{1,4}|(?:ddp?|aac|e?ac|dts|mpeg)\d?|\d{3,4}x\d{3,4}|\d+(?:bit|kbps|fps|khz|[kmgt]b)|[28]k|hdr|avc|web|ntsc|flac|mp3|x86|x64|amd64|arm64|i[36]86`;
 const YEAR = String.raw`(?:19|20)\d\d`;
 
 const standingAlone = (words: string): RegExp => new RegExp(String.raw`(?<![a-z\d])(?:${words})(?![a-z\d])`, 'i');
@@ -22,6 +22,9 @@ export const isTag = (word: string): boolean => TAG.test(word);
 
 /** The episode or disc that `text` names, such as `s01e02`. */
 export const episodeIn = (text: string): string | undefined => EPISODE_MARK.exec(text)?.[0].toLowerCase();
+
+/** The first year, season or episode in `text`. */
+export const datingIn = (text: string): string | undefined => DATING_MARK.exec(text)?.[0].toLowerCase();
 
 /** Whether `text` has an episode number or a video quality, which slogans and track names lack. */
 export const hasVideoMark = (text: string): boolean => VIDEO_MARK.test(text);

@@ -1,5 +1,5 @@
 import { withoutAddresses } from './adverts.ts';
-import { titleOf } from './files.ts';
+import { hasExtension, titleOf } from './files.ts';
 import { splitPassword } from './password.ts';
 import { isPlaceholder, isReadable } from './readable.ts';
 import { rememberLast } from './remember.ts';
@@ -9,11 +9,13 @@ import { significantWords } from './words.ts';
 
 /** `Re: `, `REQ 1234 - `, `*REPOST* `, `[12345] `: what comes before a title and is no part of it. */
 const LEAD_IN =
-  /^(?:re: +|presents +|(?:by req|req|request|attn) ?: *|req ?#?\d+ *(?:- *)?|(?:repost|reup)[*:] *|[[(] ?\d{5,} ?[\])][ -]*)+/i;
+  /^(?:re: +|presents +|attn:? \w+ - |(?:by req|req|request|as requested|attn) ?: *|req ?#?\d+ *(?:- *)?|(?:repost|reup)[*: ][ -]*|[[(] ?\d{5,} ?[\])][ -]*)+/i;
+/** And what comes after it. */
+const SIGN_OFF = /(?<=\S) (?:- )?(?:\*?(?:repost|reup)|(?:posted|uploaded) by .+)$/i;
 const BRACKETS_AT_AN_END = /^[[(][^[\]()]*[\])]|[[(][^[\]()]*[\])]$/g;
 /** A name in the scene's style: three or more words joined by dots or underscores, and a group at the end. */
 const SCENE_NAME = /^(?:[^\s._]+[._]+){2,}[^\s._]+-\w+$/;
-const AROUND_SCENE_NAME = / - |(?:^| )[[(]|[\])](?: |$)|\]\[|(?:^|[. ])presents[ :-]+/i;
+const AROUND_SCENE_NAME = / - | by |\| |(?:^| )[[(]|[\])](?: |$)|\]\[|(?:^|[. ])presents[ :-]+/i;
 
 /** A scene name is a whole title, so whatever stands around it is not. It starts with a word, not an episode. */
 export function isSceneName(text: string): boolean {
@@ -26,7 +28,8 @@ export function isSceneName(text: string): boolean {
 }
 
 const titleInField = rememberLast((field): string => {
-  const title = tidy(field.replace(LEAD_IN, '').replace(BRACKETS_AT_AN_END, (tag) => (isPlaceholder(tag) ? '' : tag)));
+  const bare = field.replace(LEAD_IN, '').replace(SIGN_OFF, '');
+  const title = tidy(bare.replace(BRACKETS_AT_AN_END, (tag) => (isPlaceholder(tag) ? '' : tag)));
   const pieces = title.split(AROUND_SCENE_NAME);
   return (pieces.length > 1 ? pieces.map(tidy).find(isSceneName) : undefined) ?? title;
 });
@@ -37,8 +40,17 @@ export const titleInFolderName = rememberLast((folder): string | null => {
   return isReadable(title) ? title : null;
 });
 
-/** The title in a file's name, likewise. */
-export const titleInFileName = (fileName: string): string | null => titleInFolderName(titleOf(fileName));
+/** `.mkv`, an episode, a resolution or a codec, written backwards. */
+const BACKWARDS = /^vkm\.|(?<![a-zA-Z\d])(?:\d\d[eE]\d\d[sS]|p(?:027|0801|0612)|[45]62[xX])(?![a-zA-Z\d])/;
+
+const reversed = (text: string): string => Array.from(text).reverse().join('');
+
+/** The title in a file's name, likewise. Some posters write it backwards, with its extension or without. */
+export function titleInFileName(fileName: string): string | null {
+  if (!BACKWARDS.test(fileName) || hasVideoMark(fileName)) return titleInFolderName(titleOf(fileName));
+  const whole = reversed(fileName);
+  return titleInFolderName(hasExtension(whole) ? titleOf(whole) : reversed(titleOf(fileName)));
+}
 
 export function sharesAWord(a: string, b: string): boolean {
   const words = significantWords(a);

@@ -2,7 +2,7 @@ import type { ListedFile } from '../formats/listing.ts';
 import { distinct, maxBy } from '../lists.ts';
 import { extensionOf } from './extensions.ts';
 import { isPar2, mayNameSet, roleOf, titleOf } from './files.ts';
-import { baseName, folderTitle, isTrack, readableTitle } from './paths.ts';
+import { baseName, folderTitle, isTrack, titleInPath } from './paths.ts';
 import { fileKindOf, isVolume, largestFirst, peersOfLargest } from './peers.ts';
 import {
   isAbbreviation,
@@ -25,15 +25,22 @@ export const MAX_SIDECARS = 3;
 const TRACK_ZERO = /^0{2,3}[ ._-]+/;
 
 const isCompanion = (name: string): boolean => roleOf(name) === 'sidecar' || isPar2(roleOf(name));
+
+/** An episode may have its title only in a folder of its own. */
+function titleOfMember(path: string): string {
+  const [title, folder] = [titleInPath(path), folderTitle([path.split(/[/\\]/).slice(-2).join('/')])];
+  return folder && episodeIn(folder) && !episodeIn(title ?? '') ? folder : (title ?? titleOf(baseName(path)));
+}
+
 /** The readable title that files have in common, quality and group included. */
 export function sharedStem(paths: string[]): string | null {
-  const titles = distinct(paths.map((path) => readableTitle(path) ?? titleOf(baseName(path))));
-  return titles.length <= 1 ? readableTitle(paths[0] ?? '') : sharedTitle(titles);
+  const titles = distinct(paths.map(titleOfMember));
+  return titles.length <= 1 ? titleInPath(paths[0] ?? '') : sharedTitle(titles);
 }
 
 /** The title of a set's nfo, sfv or playlist. An nfo may be an advert, or one member's own. */
 export function sidecarTitle(sidecars: string[], members: string[]): string | null {
-  const own = new Set(members.map(readableTitle));
+  const own = new Set(members.map(titleInPath));
   const titles = sidecars
     .slice(0, MAX_SIDECARS)
     .map(baseName)
@@ -76,7 +83,7 @@ function nameOfSet(paths: string[], sidecars: string[], shared: string | null): 
 
 /** A folder that reads as a title comes before its file, unless the file says more: its quality, or which episode. */
 function nameOfFile(path: string): string | null {
-  const [folder, title] = [folderTitle([path]), readableTitle(path)];
+  const [folder, title] = [folderTitle([path]), titleInPath(path)];
   if (folder === null || title === null) return title ?? folder;
   if (isAbbreviation(title) && wordCount(folder) > 1) return folder;
   const saysMore = weigh(title) > weigh(folder) || (episodeIn(title) !== undefined && packTitle(folder) === null);
@@ -97,7 +104,7 @@ export function nameOfWhole({ entries, sidecars, shared }: ListedNames): string 
 export function nameFromMembers({ entries, sidecars }: ListedNames): string | null | undefined {
   const paths = peersOfLargest(entries).map(({ name }) => name);
   const [path = ''] = paths;
-  const title = readableTitle(path) ?? '';
+  const title = titleInPath(path) ?? '';
   const pack = fileKindOf(path) === 'video' || isVolume(path) ? packTitle(title) : null;
   const isNumbered = isTrack(path) || (isOneOfASet(baseName(path)) && fileKindOf(path) === 'video');
   if (!isNumbered && (pack === null || isExtra(baseName(path)))) return undefined;

@@ -32,6 +32,8 @@ describe('a label', () => {
     ['Tin Lantern (2019)', `${RANDOM}.part1.rar`],
     ['Tin Lantern S02', `${RANDOM}.part1.rar`],
     ['Tin Lantern 2019', 'tl.2019.1080p-elk.rar'],
+    ['Die Blechlaterne 2019 1080p', `${FILM}.mkv`],
+    ['Wax Garden Season 2 720p', 'WG.S02E01.720p.mkv'],
     ['Tin Lantern', 'tin.lantern.part1.rar'],
     ['Ida Brook - Wax Garden', '01 - Wick.mp3'],
     ['A shelf of cookery books', 'Ida Brook - Soups (2004).pdf'],
@@ -48,6 +50,8 @@ describe('a label', () => {
     ['Tin Lantern', FILM],
     ['we share because we care', 'Ida Brook - Wax Garden (2014)'],
     ['190402-Tin0102720', FILM],
+    ['Best Films 2024 1080p', FILM],
+    ['Lossless FLAC Heaven', 'Ida Brook - Wax Garden (2014)'],
     ['Elk Waxworks', 'Ida Brook - Tin Lantern Waxworks'],
   ])('%s says less than the stem %s', (label, stem) => {
     expect(read(label, `${stem}.part1.rar`)).toMatchObject({ doubtful: false, name: stem, labelTitle: label });
@@ -71,11 +75,44 @@ describe('a label', () => {
     expect(read(label, `${stem}.part1.rar`, counter).key).toBe(read('', `${stem}.part1.rar`, counter).key);
   });
 
+  test.each([
+    ['Skipper', RANDOM, '[2/9] '],
+    ['Skipper', RANDOM, ''],
+    ['Skipper', 'x7Kq2mZp.part1.rar', ''],
+    ['Skipper', 'Ida Brook - Wax Garden.epub', '[2/9] '],
+  ])('%s does not key %s %s', (label, file, counter) => {
+    expect(read(label, file, counter).key).toBe(read('', file, counter).key);
+  });
+
+  test.each([RANDOM, '48213', 'Batch 117'])('that is the id %s keys the files of one film, and not two films', (label) => {
+    const keyOf = (file: string) => read(label, file).key;
+    expect(keyOf(`${FILM}.CD1.rar`)).toBe(keyOf(`${FILM}.CD2.rar`));
+    expect(keyOf(`${FILM}.mkv`)).not.toBe(keyOf('Wax.Garden.2020.720p-ELK.mkv'));
+    expect(keyOf('Tin.Lantern.S01E01.720p-ELK.mkv')).toBe(keyOf('notes.nfo'));
+  });
+
+  test.each([
+    `${FILM} by Skipper`,
+    `${FILM} posted by Skipper`,
+    `REPOST ${FILM}`,
+    `${FILM} *REPOST*`,
+    `As requested: ${FILM}`,
+    `Elk Board | ${FILM}`,
+  ])('%s is named by its title alone', (label) => expect(read(label, 'tin.rar').name).toBe(FILM));
+
+  test.each(['(48.2M)', '48828K', '47,68 Mo', '4 blocks', 'CRC32: 1A2B3C4D', '14:03:22'])('does not have %s', (fact) => {
+    expect(readSubject(`Tin\u00a0Lantern [2/9] "tin.rar" ${fact} yEnc (1/9)`).label).toBe('Tin Lantern');
+  });
+
   test("that is a show's name keys a season under a counter, and no episode without one", () => {
     const keys = (counter: string) =>
       new Set([1, 2].map((n) => read('Tin Lantern', `Tin.Lantern.S01E0${n}.720p-ELK.mkv`, counter).key)).size;
     expect([keys('[1/9] '), keys('')]).toEqual([1, 2]);
   });
+});
+
+test('a file name that is written backwards is read forwards', () => {
+  expect(read('', 'KLE-462x.yaRulB.p0801.9102.nretnaL.niT.part1.rar').name).toBe(FILM);
 });
 
 test.each(['en.srt', 'pt-BR.srt', 'German.forced.idx'])('subtitles that end in %s go with their video', (end) => {

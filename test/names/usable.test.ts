@@ -47,6 +47,13 @@ test.each<[string, Record<string, number>, string | null]>([
     { [`a.S03E01.720p/${episode(1)}`]: 5, [`a.S03E02.720p/${episode(2)}`]: 5 },
     PACK,
   ],
+  [
+    'episodes that only their own folders name',
+    Object.fromEntries([1, 2].map((n) => [`${episode(n).slice(0, -4)}/kiln-mp30${n}.mkv`, 5])),
+    PACK,
+  ],
+  ['bare chapters', { 'Chapter 01.mp3': 3, 'Chapter 02.mp3': 4 }, null],
+  ['a film on a shelf', { 'Movies 1080p/Pale Tides (2021)/video.mkv': 5 }, 'Pale Tides (2021)'],
   ['numbers in a release folder', { [`${PACK}/01.mkv`]: 50, [`${PACK}/02.mkv`]: 50 }, PACK],
   [
     'episodes as 3x01',

@@ -50,8 +50,9 @@ function nameAtAnyDepth(family: Family, listing: Listing, kind: Inspection['kind
 
 /** The names that these inspections' listings give a family, that of the largest list first. */
 export function listedNames(family: Family, inspections: Inspection[]): string[] {
-  return inspections
-    .flatMap(({ listing, kind }) => (listing ? [{ listing, kind }] : []))
-    .sort((a, b) => b.listing.payloadBytes - a.listing.payloadBytes)
-    .flatMap(({ listing, kind }) => nameAtAnyDepth(family, listing, kind) ?? []);
+  const named = inspections.flatMap(({ listing, kind }) => {
+    const name = listing && nameAtAnyDepth(family, listing, kind);
+    return name ? [{ name, bytes: listing.payloadBytes }] : [];
+  });
+  return named.sort((a, b) => b.bytes - a.bytes || (a.name < b.name ? -1 : 1)).map(({ name }) => name);
 }

@@ -1,10 +1,10 @@
 import { distinct, largestOf, partition } from '../lists.ts';
 import { isPar2, mayNameSet } from '../names/files.ts';
-import { isExtra, isOneOfASet, namesAWork, readsAsTitle, SAYS, weigh } from '../names/release-title.ts';
+import { isAnotherWork, isExtra, isOneOfASet, namesAWork, readsAsTitle, readsAsVideoTitle, SAYS, weigh } from '../names/release-title.ts';
 import { sharedTitle } from '../names/shared-stem.ts';
 import type { Subject } from '../names/subject.ts';
 import { episodeIn } from '../names/tags.ts';
-import { sharesAWord, titleInFileName } from '../names/title.ts';
+import { isSceneName, sharesAWord, titleInFileName } from '../names/title.ts';
 import { ABOUT_LARGEST, largestFirst, peersOfLargest } from '../names/peers.ts';
 import { mostTelling, sharedStem, sidecarTitle } from '../names/usable.ts';
 import type { Family, KnownFile } from './family.ts';
@@ -20,6 +20,10 @@ export interface SubjectNames {
 
 /** So many titles are a collection, however their sizes differ. */
 const MIN_COLLECTION = 3;
+
+/** An order that does not depend on how a family came together. */
+export const bySizeAndName = (a: KnownFile, b: KnownFile): number =>
+  b.size - a.size || ((a.name ?? '') < (b.name ?? '') ? -1 : 1);
 
 const namesIn = (files: KnownFile[]): string[] => distinct(files.flatMap(({ posted }) => posted.about.name ?? []));
 const labelsIn = (files: KnownFile[]): string[] =>
@@ -62,11 +66,20 @@ function albumTitles(main: KnownFile[], sidecars: KnownFile[]): string[] {
   return [...namesIn(titled), shared ?? ''].filter(namesAWork);
 }
 
-/** A slogan may have a year or a version too. It shows when the files' names are hidden, and another title is inside. */
+/** One episode under its season's title is called as its files are. */
+function episodeTitles(main: KnownFile[]): string[] {
+  const [label] = namesIn(main);
+  if (label === undefined || episodeIn(label)) return [];
+  const [title, another] = distinct(main.map((file) => titleInFileName(fileNameOf(file))));
+  const isEpisode = !!title && another === undefined && episodeIn(title) !== undefined;
+  return isEpisode && sharesAWord(title, label) && weigh(title) >= weigh(label) ? [title] : [];
+}
+
+/** A slogan may have a year or a quality too. It shows when the files' names are hidden, and another title is inside. */
 function isContradicted({ name, fileName }: Subject, inside: string[]): boolean {
-  if (name === null || inside.length === 0 || weigh(name) === SAYS.titleAndQuality) return false;
-  const isOtherTitle = (inner: string): boolean => readsAsTitle(inner) && !sharesAWord(inner, name);
-  return titleInFileName(fileName ?? '') === null && inside.every(isOtherTitle);
+  if (name === null || inside.length === 0 || titleInFileName(fileName ?? '') !== null) return false;
+  if (weigh(name) < SAYS.titleAndQuality) return inside.every((inner) => readsAsTitle(inner) && !sharesAWord(inner, name));
+  return !isSceneName(name) && inside.every((inner) => readsAsVideoTitle(inner) && isAnotherWork(name, inner));
 }
 
 /**
@@ -77,7 +90,7 @@ export function subjectNames(family: Family, inside: string[]): SubjectNames {
   const speaking = new Set(family.members.filter((member) => member.subject_name && hasSay(family, member)));
   if (speaking.size === 0) return { trusted: [], doubtful: [] };
   const threshold = ABOUT_LARGEST * (largestOf(family.payload)?.size ?? 0);
-  const files = family.files.filter(({ release }) => speaking.has(release));
+  const files = family.files.filter(({ release }) => speaking.has(release)).sort(bySizeAndName);
   const [sidecars, payload] = partition(files, ({ sidecar }) => sidecar);
   const main = payload.some(({ size }) => size >= threshold) ? mainFiles(payload) : [];
 
@@ -94,7 +107,7 @@ export function subjectNames(family: Family, inside: string[]): SubjectNames {
   });
   const nameOf = ({ subject_name }: Release): string => subject_name!;
   return {
-    trusted: [...(main.length > 0 ? albumTitles(main, sidecars) : []), ...believed.map(nameOf)],
+    trusted: [...(main.length > 0 ? albumTitles(main, sidecars) : []), ...episodeTitles(main), ...believed.map(nameOf)],
     doubtful: [...doubted.map(nameOf), ...labelsIn(main)],
   };
 }

@@ -1,17 +1,18 @@
 import type { NameSource } from '../db/tables/facts.ts';
 import { distinct, partition, sumOf } from '../lists.ts';
 import { roleOf } from '../names/files.ts';
+import { isTrack, titleInPath } from '../names/paths.ts';
 import { ABOUT_LARGEST } from '../names/peers.ts';
 import { isCoded } from '../names/random.ts';
-import { isAbbreviation, titleInVideo } from '../names/release-title.ts';
+import { isAbbreviation, namesAWork, readsAsTitle, titleInVideo } from '../names/release-title.ts';
 import { packTitle } from '../names/shared-stem.ts';
 import { nameFromMembers, usableName } from '../names/usable.ts';
 import { wordCount } from '../names/words.ts';
 import { isWithdrawn, rankOf } from './claims.ts';
-import type { Family, KnownFile } from './family.ts';
+import type { Family, Inspection, KnownFile } from './family.ts';
 import { speaksForHost } from './folded.ts';
 import { listedNames, MOST } from './naming-listings.ts';
-import { subjectNames } from './naming-subjects.ts';
+import { bySizeAndName, subjectNames } from './naming-subjects.ts';
 
 export interface Naming {
   name: string;
@@ -46,7 +47,13 @@ function yencNames(family: Family, files: KnownFile[]): string[] {
   });
 }
 
-/** Likewise, the Title of a video that is one of several names their pack. */
+/** Bare tracks have no title, but the yEnc name of the par2 set that describes them may. */
+function albumNames(ofPar2: Inspection[]): string[] {
+  const ofTracks = ofPar2.filter(({ listing }) => isTrack(listing?.largest[0]?.name ?? ''));
+  return ofTracks.map(({ yenc_name }) => titleInPath(yenc_name ?? '') ?? '').filter(namesAWork).sort();
+}
+
+/** The Title of a video that is one of several names their pack. */
 function videoTitles(family: Family, files: KnownFile[]): string[] {
   const total = sumOf(family.payload, ({ size }) => size);
   return files.flatMap((file) => {
@@ -66,12 +73,12 @@ function innerNames(family: Family): Naming[] {
   if (family.inspections.length === 0) return [];
   const inspections = family.inspections.filter((inspection) => speaksForHost(family, inspection));
   const [ofPar2, ofArchives] = partition(inspections, ({ kind }) => kind === 'par2');
-  const probed = family.payload.filter(({ start }) => start && inspections.includes(start));
+  const probed = family.payload.filter(({ start }) => start && inspections.includes(start)).sort(bySizeAndName);
 
   return [
     ...from('par2', listedNames(family, ofPar2)),
     ...from('listing', listedNames(family, ofArchives)),
-    ...from('yenc', yencNames(family, probed)),
+    ...from('yenc', [...yencNames(family, probed), ...albumNames(ofPar2)]),
     ...from('video-title', videoTitles(family, probed)),
   ];
 }
@@ -92,10 +99,15 @@ export function namesOf(family: Family): Naming[] {
   const standing = family.claims.filter(
     (claim) => !isWithdrawn(claim) && (claim.source !== 'twin' || holdsLargest(family, claim.release_id)),
   );
-  return [
-    ...standing.flatMap(({ name, source }) => (name === null ? [] : [{ name, source }])),
+  const found = [
     ...from('subject', trusted),
     ...inside.filter(({ name }) => labels[0] === undefined || !saysLess(name, labels[0])),
+  ];
+  // Scene groups shorten a title for their files, and spell it out in the archive.
+  const isSpeltOut = inside.some(({ name }) => readsAsTitle(name));
+  return [
+    ...standing.flatMap(({ name, source }) => (name === null ? [] : [{ name, source }])),
+    ...found.filter(({ name }) => !isSpeltOut || !isAbbreviation(name)),
     ...from('label', labels),
   ].sort((a, b) => rankOf(a.source) - rankOf(b.source));
 }

@@ -17,6 +17,7 @@ const episodes = (count: number, folder = '') =>
 const tracks = (folder = '') =>
   ['01 Wick', '02 Flame', '03 Ash'].map((name, n) => file(`${folder}${name}.flac`, 30_000 * (n + 1)));
 const hidden = (title: string) => rarSet(randomStem(title), [file(`${title}.mkv`, 90_000)], 2);
+const abbreviated = rarSet('elk-tinlan', [file(`${FILM}/elk-tinlan.mkv`, 90_000)], 2);
 const renamed = (files: FileToPost[]) => files.map((each, n) => ({ ...each, name: `${STEM}.${10 + n}` }));
 const video = (title: string, name = `${STEM}.mkv`) => ({ name, data: matroska(title, 60_000) });
 
@@ -71,6 +72,8 @@ describe('a hidden upload', () => {
       ),
       'Wax Garden',
     ],
+    ['bare tracks under their par2', [{ ...par2Set(ALBUM, tracks(), 0)[0]!, subjectName: `${STEM}.par2` }, ...renamed(tracks())], ALBUM],
+    ['volumes with an abbreviation in their par2', [...par2Set(STEM, abbreviated), ...abbreviated.map((each) => ({ ...each, name: each.name.replace('elk-tinlan', STEM) }))], FILM],
     ['an archive in an archive', rarSet(STEM, rarSet('inner', [file(`${FILM}.mkv`)], 1), 1), FILM],
     ['a video with a Title', [video(FILM)], FILM],
     ['a video with a Title, in an archive', rarSet(STEM, [video(FILM)], 2), FILM],
@@ -102,6 +105,7 @@ describe('a doubtful label', () => {
 
   test.each([
     ['Top Films 2024', FILM],
+    ['Top Films 2024 1080p', FILM],
     ['Tin Lantern (2019)', 'Tin Lantern (2019)'],
     [OTHER, OTHER],
   ])('is shown up by the title inside: %s gives %s', async (label, name) => {
@@ -121,6 +125,7 @@ describe('a doubtful label', () => {
 
 test.each<[string, string, FileToPost[], string]>([
   ["episodes under a show's name", 'Tin Lantern', episodes(3), PACK],
+  ["one episode under its season's title", PACK, episodes(1), episode(1)],
   ["one episode under a show's name", 'Tin Lantern', episodes(1), episode(1)],
   [
     'books of unlike sizes',

@@ -2,6 +2,7 @@ import { Option } from 'commander';
 import { change, withStore } from '../lib/cli/context.ts';
 import { releaseId, wholeNumber } from '../lib/cli/values.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
+import { idOf } from '../lib/lists.ts';
 import { unmerge } from '../lib/merge/unmerge.ts';
 import { plural } from '../lib/units.ts';
 
@@ -28,10 +29,11 @@ export default defineVerb<{ last?: number }>({
         files: family.files.length,
       }));
       const lines = [
-        `${dryRun ? 'Would undo' : 'Undid'} ${plural(merges.length, 'merge')}, leaving ${plural(releases.length, 'release')}. ${dryRun ? 'Nothing changed.' : 'They will not be joined again.'}`,
+        `${dryRun ? 'Would undo' : 'Undid'} ${plural(merges.length, 'merge')}, leaving ${plural(releases.length, 'release')}. ${dryRun ? 'Nothing changed.' : 'No rule will join them again.'}`,
         ...merges.map(({ merge, via, evidence }) => `  merge ${merge} via ${via}: ${evidence}`),
         '',
         ...releases.map((part) => `  ${part.id}  ${part.name ?? '(unnamed)'}  ${plural(part.files, 'file')}`),
+        ...(dryRun ? [] : ['', `Undo: indexer edit ${releases[0]!.id} --join ${releases.slice(1).map(idOf).join(' ')}`]),
       ];
       return {
         json: { merges, releases, dryRun },

@@ -1,3 +1,4 @@
+import { sumOf } from '../lists.ts';
 import { escapeExactly, escapeXml } from './xml.ts';
 
 export interface NzbSegment {
@@ -21,6 +22,8 @@ export interface Nzb {
   password?: string | null;
   files: NzbFile[];
 }
+
+export const articlesIn = (files: NzbFile[]): number => sumOf(files, ({ segments }) => segments.length);
 
 /** Segments are written this many at a time. */
 const RUN = 1000;

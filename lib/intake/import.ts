@@ -1,12 +1,13 @@
 import { hash } from 'node:crypto';
 import { anyOf } from '../db/bulk.ts';
 import type { Hidden } from '../db/tables/facts.ts';
+import { articlesIn } from '../formats/nzb.ts';
 import type { Context } from '../jobs/job.ts';
 import type { Batch } from '../learning/batch.ts';
 import { matchReleases } from './match.ts';
 import { type Fate, isBatchFull, type Placement, takeUploads } from './place.ts';
 import { readSources, type RefusedPath, type Source } from './sources.ts';
-import { articlesIn, type Upload } from './upload.ts';
+import type { Upload } from './upload.ts';
 
 export interface Tally extends Record<Fate, number> {
   /** How many known releases got a password. */

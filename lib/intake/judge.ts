@@ -1,5 +1,5 @@
 // What an NZB is to the releases that share articles with it. These rules are pure.
-import type { NzbFile } from '../formats/nzb.ts';
+import { articlesIn, type NzbFile } from '../formats/nzb.ts';
 import { partition, sumOf } from '../lists.ts';
 import { isSidecar } from '../names/files.ts';
 import { readSubject } from '../names/subject.ts';
@@ -9,7 +9,7 @@ import { articleCount, type Family, hasArticles } from '../releases/family.ts';
 import { isRepairable, repairOf } from '../releases/repair.ts';
 import { sizeOf } from '../releases/spans.ts';
 import type { Overlap } from './overlap.ts';
-import { articlesIn, type Upload } from './upload.ts';
+import type { Upload } from './upload.ts';
 
 export interface Judgement {
   /** `own`: a release of its own. `same`: the release that `homes` make. `part`: too little of them to say anything. */

@@ -3,7 +3,7 @@ import { deleteRows, insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import { enterSection } from '../db/transaction.ts';
 import { findHolders, keyMarkOf, markOf } from '../derive/marks.ts';
 import { refreshReleases } from '../derive/refresh.ts';
-import type { NzbFile } from '../formats/nzb.ts';
+import { articlesIn, type NzbFile } from '../formats/nzb.ts';
 import type { Batch } from '../learning/batch.ts';
 import { distinct, idOf, maxBy, partition, sumOf } from '../lists.ts';
 import { joinFamilies } from '../merge/join.ts';
@@ -17,7 +17,7 @@ import { dissolve } from './dissolve.ts';
 import { filesToAdd, isTrusted, judge } from './judge.ts';
 import { findOverlaps, type Overlap } from './overlap.ts';
 import { addClaims, fillParts, storeFiles } from './store.ts';
-import { articlesIn, type Upload } from './upload.ts';
+import type { Upload } from './upload.ts';
 
 /** What became of an NZB. `completed`: the catalog had the upload, but not all of its articles. */
 export type Fate = 'imported' | 'completed' | 'duplicate';

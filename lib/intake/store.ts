@@ -102,22 +102,16 @@ function combine(old: Claim, fresh: Claim): Claim {
 }
 
 /** Adds claims to those that a release has. Returns whether any of them gives a new password. */
-export async function addClaims(
-  trx: Db,
-  { id, claims }: Pick<Family, 'id' | 'claims'>,
-  added: Claim[],
-): Promise<boolean> {
+export async function addClaims(trx: Db, { id, claims, files }: Family, added: Claim[]): Promise<boolean> {
   const keyOfClaim = ({ source, evidence }: Claim): string => `${source} ${evidence}`;
   const known = new Map(claims.toReversed().map((claim) => [keyOfClaim(claim), claim]));
   const changed = new Map<string, Claim>();
-  let isNews = false;
   // A twin's name rests on a hash, which does not come along.
   for (const fresh of added.filter(({ source }) => source !== 'twin')) {
     const old = changed.get(keyOfClaim(fresh)) ?? known.get(keyOfClaim(fresh));
-    const claim = old ? combine(old, fresh) : { ...fresh, release_id: id };
-    isNews ||= claim.password !== (old?.password ?? null);
-    changed.set(keyOfClaim(claim), claim);
+    changed.set(keyOfClaim(fresh), old ? combine(old, fresh) : { ...fresh, release_id: id });
   }
   await upsertRows(trx, 'claims', ['release_id', 'source', 'evidence'], [...changed.values()]);
-  return isNews;
+  const passwords = new Set([...claims, ...files.map(({ posted }) => posted.about)].map(({ password }) => password));
+  return added.some(({ password }) => password !== null && !passwords.has(password));
 }

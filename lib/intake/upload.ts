@@ -1,7 +1,7 @@
 import { BadNzb, type NzbContents } from '../formats/nzb-reader.ts';
 import type { NzbFile, NzbSegment } from '../formats/nzb.ts';
 import { EARLIEST } from '../headers/times.ts';
-import { minBy, sumOf } from '../lists.ts';
+import { minBy } from '../lists.ts';
 import { MAX_FILE_NAME_LENGTH } from '../names/limits.ts';
 import { nameOfNzb } from '../names/nzb-name.ts';
 import { readSubject } from '../names/subject.ts';
@@ -89,5 +89,3 @@ export function uploadOf(nzb: NzbContents, { source, evidence, fileName }: Prove
     ],
   };
 }
-
-export const articlesIn = (files: NzbFile[]): number => sumOf(files, ({ segments }) => segments.length);

@@ -119,6 +119,8 @@ test('importing again adds a password and loses none, and none is printed', asyn
   });
   await add(indexer, nzb(files));
   expect(await passwords(indexer)).toEqual(['open sesame']);
+  await indexer.text('edit', 1, '--password', 'barley');
+  expect(await add(indexer, nzb(files, null, { password: 'barley' }))).toMatchObject({ passwords: 0 });
 
   const folder = folderWith({
     'Birch.Lane{{hunter2}}.nzb': 'rubbish',

@@ -33,7 +33,9 @@ export default defineVerb<{ last?: number }>({
         ...merges.map(({ merge, via, evidence }) => `  merge ${merge} via ${via}: ${evidence}`),
         '',
         ...releases.map((part) => `  ${part.id}  ${part.name ?? '(unnamed)'}  ${plural(part.files, 'file')}`),
-        ...(dryRun ? [] : ['', `Undo: indexer edit ${releases[0]!.id} --join ${releases.slice(1).map(idOf).join(' ')}`]),
+        ...(dryRun
+          ? []
+          : ['', `Undo: indexer edit ${releases[0]!.id} --join ${releases.slice(1).map(idOf).join(' ')}`]),
       ];
       return {
         json: { merges, releases, dryRun },

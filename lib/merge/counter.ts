@@ -1,8 +1,9 @@
-import { idOf } from '../lists.ts';
+import { distinct, idOf, partition } from '../lists.ts';
+import { isExtra, namesAWork } from '../names/release-title.ts';
 import type { Family } from '../releases/family.ts';
 import { loadReleases } from '../releases/load.ts';
-import type { Release } from '../releases/release.ts';
-import { counterNumber, isRunMember } from '../releases/run-member.ts';
+import { mainSubject, type Release } from '../releases/release.ts';
+import { type Counted, countedIn } from '../releases/run-member.ts';
 import { loadNeighbours } from './neighbours.ts';
 import {
   familiesOf,
@@ -20,90 +21,103 @@ import {
 } from './rule.ts';
 import { areSeveralWorks } from './works.ts';
 
-/** The releases around `seed` that no pause parts from it, in order. A file and its repost count once. */
-function postingOf(seed: Release, releases: Release[]): Release[] {
-  const inOrder = releases.toSorted((a, b) => a.first_posted - b.first_posted || counterNumber(a) - counterNumber(b));
-  const postings = splitAtPauses(inOrder, PAUSE_SECONDS, ({ first_posted, last_posted }) => [
-    first_posted,
-    last_posted,
-  ]);
-  const posting = postings.find((each) => each.some(({ id }) => id === seed.id)) ?? [];
-  return oneOfEach(posting, (release) => `${rootIdOf(release)} ${release.key.toString('hex')}`);
+const numbersIn = (posting: Counted[]): number => new Set(posting.map(({ number }) => number)).size;
+const releasesOf = (posting: Counted[]): Release[] => distinct(posting.map(({ release }) => release));
+
+/** The files around `seed` that no pause parts from it, in order. A file and its repost count once. */
+export function postingOf(seed: Release, releases: Release[]): Counted[] {
+  const inOrder = releases.flatMap(countedIn).sort((a, b) => a.file.postedAt - b.file.postedAt || a.number - b.number);
+  const postings = splitAtPauses(inOrder, PAUSE_SECONDS, ({ file }) => [file.postedAt, file.lastAt]);
+  const posting = postings.find((each) => each.some(({ release }) => release.id === seed.id)) ?? [];
+  return oneOfEach(posting, ({ release, number }) => `${rootIdOf(release)} ${release.key.toString('hex')} ${number}`);
 }
 
-/**
- * The run that `seed` is in, or the doubt about it. Alone in its posting, a run may come in any order. Beside others
- * it must come in order, with the one before it finished and the one after it not begun.
- */
-export function findRun(seed: Release, posting: Release[]): Release[] | string {
+/** Beside other runs, one must come in order, with the one before it finished and the one after it not begun. */
+function runAmongOthers(seed: Release, posting: Counted[]): Counted[] {
   const total = seed.file_total;
-  const numbers = new Set(posting.map(counterNumber));
-  if (numbers.size < total) return `has ${numbers.size} of its counter's ${total} files; waiting for par2 or a stem`;
-  if (posting.length === total) return posting;
-
-  const start = posting.findIndex(({ id }) => id === seed.id) - counterNumber(seed) + 1;
+  const at = posting.findIndex(({ release }) => release.id === seed.id);
+  const start = at - (posting[at]?.number ?? 0) + 1;
   const run = posting.slice(Math.max(0, start), start + total);
   const [previous, next] = [posting[start - 1], posting[start + total]];
   const isClear =
-    run.length === total &&
-    run.every((release, index) => counterNumber(release) === index + 1) &&
-    (!previous || (counterNumber(previous) === total && previous.last_posted < run[0]!.first_posted)) &&
-    (!next || (counterNumber(next) === 1 && run.every(({ last_posted }) => last_posted < next.first_posted)));
-  return isClear ? run : 'counter runs overlap; waiting for par2 or a stem';
+    run.every(({ number }, index) => number === index + 1) &&
+    (!previous || (previous.number === total && run.every(({ file }) => previous.file.lastAt < file.postedAt))) &&
+    (!next || (next.number === 1 && run.every(({ file }) => file.lastAt < next.file.postedAt)));
+  return isClear ? run : [];
+}
+
+/** The releases of the run that `seed` is in, or the doubt about it. Alone in its posting, a run may come in any order. */
+export function findRun(seed: Release, posting: Counted[]): Release[] | string {
+  const [total, numbers] = [seed.file_total, numbersIn(posting)];
+  if (numbers < total) return `has ${numbers} of its counter's ${total} files; waiting for par2 or a stem`;
+  const run = posting.length === total ? posting : runAmongOthers(seed, posting);
+  const releases = releasesOf(run);
+  const isExact = run.length === total && releases.flatMap(countedIn).length === total;
+  return isExact ? releases : 'counter runs overlap; waiting for par2 or a stem';
 }
 
 /** A file that a poster adds to every upload is a repost, and so may be in another run's family already. */
-function holdsAnotherRun(join: Family[], ids: number[], total: number): boolean {
-  const counted = join.flatMap(({ members }) =>
-    members.filter((member) => member.file_total === total && isRunMember(member)),
-  );
-  const inRun = new Set(ids);
-  const keys = new Set(counted.filter(({ id }) => inRun.has(id)).map(({ key }) => key.toString('hex')));
-  return counted.some(({ key }) => !keys.has(key.toString('hex')));
+function holdsAnotherRun(join: Family[], run: Release[]): boolean {
+  const keys = new Set(run.map(({ key }) => key.toString('hex')));
+  const isOfAnother = (member: Release): boolean =>
+    member.file_total === run[0]!.file_total && countedIn(member).length > 0 && !keys.has(member.key.toString('hex'));
+  return join.some(({ members }) => members.some(isOfAnother));
 }
 
-export function planRun(seed: Release, ids: number[], families: Map<number, Family>): JoinPlan {
-  const join = familiesOf(ids, families);
-  const isAsSeen = ids.every((id) => releaseIn(families, id)?.files.length === 1);
+/**
+ * Files that share a key and have a payload are an upload already. Of the rest of their counter they take samples,
+ * subtitles and sidecars, but no sidecar that would give them a name: that is for its par2 set to prove.
+ */
+function withUpload(upload: Family, others: Family[]): Family[] {
+  const [sidecars, extras] = partition(others, ({ payload }) => payload.length === 0);
+  if (!extras.every(({ payload }) => payload.every(({ name }) => isExtra(name ?? '')))) return [];
+  return [upload, ...extras, ...sidecars.filter(({ root }) => !namesAWork(mainSubject(root).name ?? ''))];
+}
+
+export function planRun(run: Release[], families: Map<number, Family>): JoinPlan {
+  const all = familiesOf(run.map(idOf), families);
+  const isAsSeen = run.every(({ id, files }) => releaseIn(families, id)?.files.length === files.length);
   // Until all have settled, another run may yet turn out to overlap. The last to settle asks again.
-  if (!isAsSeen || !join.every(({ settled }) => settled)) return NO_PLAN;
-  if (holdsAnotherRun(join, ids, seed.file_total)) return NO_PLAN;
-  if (areSeveralWorks(join)) return leaveApart(ids[0]!, 'its counter runs over different titles');
-  return { join, evidence: `counters 1–${seed.file_total} unbroken`, apart: [] };
+  if (!isAsSeen || !all.every(({ settled }) => settled) || holdsAnotherRun(all, run)) return NO_PLAN;
+  if (areSeveralWorks(all)) return leaveApart(run[0]!.id, 'its counter runs over different titles');
+  const upload = all.find(({ payload }) =>
+    payload.some(({ release, name }) => release.files.length > 1 && !isExtra(name ?? '')),
+  );
+  const others = all.filter((family) => family !== upload);
+  const join = upload ? withUpload(upload, others) : all;
+  return { join, evidence: `counters 1–${run[0]!.file_total} unbroken`, apart: [] };
 }
 
-function leadFor(seed: Release, run: Release[] | string): Lead {
-  if (typeof run === 'string') return { seed: seed.id, ids: [], plan: () => leaveApart(seed.id, run) };
-  const ids = run.map(idOf);
-  return { seed: seed.id, ids, plan: (families) => planRun(seed, ids, families) };
+function leadFor({ id: seed }: Release, run: Release[] | string): Lead {
+  if (typeof run === 'string') return { seed, ids: [], plan: () => leaveApart(seed, run) };
+  return { seed, ids: run.map(idOf), plan: (families) => planRun(run, families) };
 }
 
-/** One-file releases of one poster and group whose counters run from 1 to their total become one, before any probe. */
+/** Releases of one poster and group whose files count from 1 to their total become one, before any probe. */
 export const counterRule: JoinRule = {
   task: 'counter',
   via: 'counter',
   async leads(db, seeds) {
     const leads: Lead[] = [];
     const judged = new Set<number>();
-    for (const seed of (await loadReleases(db, seeds)).filter(isRunMember)) {
-      if (judged.has(seed.id)) continue;
+    for (const seed of await loadReleases(db, seeds)) {
+      if (judged.has(seed.id) || countedIn(seed).length === 0) continue;
       const total = seed.file_total;
       const reach = Math.min(WINDOW_SECONDS, 3 * total * PAUSE_SECONDS);
       // Enough on each side to hold the seed's run, what borders on it, and the files of the seed's own second.
       const around = await loadNeighbours(db, seed, {
         before: reach,
-        after: reach,
+        after: reach + seed.last_posted - seed.first_posted,
         limit: 2 * total + 100,
         where: (eb) => eb('file_total', '=', total),
       });
-      const posting = postingOf(seed, around.filter(isRunMember));
-      const run = findRun(seed, posting);
-      const isShort = new Set(posting.map(counterNumber)).size < total;
+      const posting = postingOf(seed, around);
+      const [run, posted] = [findRun(seed, posting), releasesOf(posting)];
       // A run, or a posting that is short of one, would come out the same from any of its members.
       if (typeof run !== 'string') for (const { id } of run) judged.add(id);
-      else if (isShort) for (const { id } of posting) judged.add(id);
-      const isRepeat = typeof run === 'string' && posting.some(({ id }) => id === leads.at(-1)?.seed);
-      if (!isRepeat && posting.length > 1) leads.push(leadFor(seed, run));
+      else if (numbersIn(posting) < total) for (const { id } of posted) judged.add(id);
+      const isRepeat = typeof run === 'string' && posted.some(({ id }) => id === leads.at(-1)?.seed);
+      if (!isRepeat && posted.length > 1) leads.push(leadFor(seed, run));
     }
     return leads;
   },

@@ -1,7 +1,8 @@
 import type { Stage } from '../jobs/stage.ts';
 import { idOf, maxBy } from '../lists.ts';
 import { extensionOf } from '../names/extensions.ts';
-import { episodeIn } from '../names/tags.ts';
+import { areRivalTitles, namesAWork } from '../names/release-title.ts';
+import { episodeIn, hasOnlyQuality } from '../names/tags.ts';
 import { titleInFileName } from '../names/title.ts';
 import { significantWords } from '../names/words.ts';
 import { type Family, postedBytes } from '../releases/family.ts';
@@ -25,16 +26,34 @@ const BATCH_SIZE = 200;
 /** Of a poster's releases around a sidecar, this many on each side are looked at. */
 const MAX_NEIGHBOURS = 200;
 
-/** What a family is called, by its subjects and by its name. */
-function titlesOf({ members, entry }: Family): { keys: string[]; words: Set<string>; episode: string | undefined } {
+/** What a family is called: by its subjects, by the yEnc names that stand in for them, and by its name. */
+interface Titles {
+  keys: string[];
+  words: Set<string>;
+  episode: string | undefined;
+  /** Those that say which work it is. */
+  works: string[];
+}
+
+function titlesOf({ members, files, entry }: Family): Titles {
   const subjects = members.map(mainSubject);
-  const texts = [...subjects.map(({ label, fileName }) => `${label} ${fileName ?? ''}`), entry?.name ?? ''];
+  const inYenc = files.flatMap(({ name, posted }) => (name !== null && name !== posted.about.fileName ? name : []));
+  const texts = [...subjects.map(({ label, fileName }) => `${label} ${fileName ?? ''}`), ...inYenc, entry?.name ?? ''];
+  const titles = [
+    ...subjects.map(({ name, doubtful }) => !doubtful && name),
+    ...inYenc.map(titleInFileName),
+    entry?.name,
+  ];
   return {
     keys: subjects.map(({ key }) => key),
     words: new Set(texts.flatMap((text) => [...significantWords(text)])),
     episode: episodeIn(texts.join(' ')),
+    works: titles.flatMap((title) => (title && namesAWork(title) && !hasOnlyQuality(title) ? title : [])),
   };
 }
+
+const areOfOtherWorks = ({ works: own }: Titles, { works: other }: Titles): boolean =>
+  own.length > 0 && other.length > 0 && own.every((title) => other.every((rival) => areRivalTitles(title, rival)));
 
 /** The counter leaves room for the sidecar: the same total, and its number not taken. */
 function fitsCounter({ root, files }: Family, upload: Family): boolean {
@@ -62,7 +81,7 @@ function match(sidecar: Family, upload: Family): { upload: Family; score: number
   if (own.episode && other.episode && own.episode !== other.episode) return [];
   if (own.keys.some((key) => key !== '' && other.keys.includes(key)))
     return [{ upload, score: Infinity, evidence: 'same title' }];
-  if (isNzbOfAnother(sidecar, other.words)) return [];
+  if (isNzbOfAnother(sidecar, other.words) || areOfOtherWorks(own, other)) return [];
   const shared = [...own.words].filter((word) => other.words.has(word));
   if (shared.length > 0) return [{ upload, score: shared.length, evidence: `shares "${shared.join(' ')}"` }];
   return fitsCounter(sidecar, upload)

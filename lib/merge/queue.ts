@@ -6,7 +6,7 @@ import { idOf, releaseIdOf } from '../lists.ts';
 import { queueChecks } from '../releases/checks.ts';
 import type { Family, Inspection } from '../releases/family.ts';
 import { groupsOf, type Release } from '../releases/release.ts';
-import { isRunMember } from '../releases/run-member.ts';
+import { countedIn } from '../releases/run-member.ts';
 import { isStretch } from '../releases/stretch.ts';
 import { queueFolds } from './fold-queue.ts';
 import { hasBlankSubjects, othersUnderKey } from './key.ts';
@@ -30,6 +30,10 @@ async function queueByKey(trx: Db, releases: Release[]): Promise<void> {
     'key',
     sharing.map(({ seed }) => seed),
   );
+}
+
+function queueCounters(trx: Db, families: Family[]): Promise<void> {
+  return queueTask(trx, 'counter', families.filter(({ root }) => countedIn(root).length > 0).map(idOf));
 }
 
 /** Hashes and sets have a row for each group of their release, also for one that was scanned after the probe. */
@@ -60,8 +64,8 @@ export async function queueMerges(trx: Db, all: Family[], withNeighbours?: Set<n
   if (families.length === 0) return;
   const members = families.flatMap((family) => family.members);
   await queueByKey(trx, members);
-  const lone = families.filter(({ id, root }) => isRunMember(root) && (withNeighbours?.has(id) ?? true));
-  await queueTask(trx, 'counter', lone.map(idOf));
+  const mayHaveRun = ({ id, root }: Family): boolean => root.files.length > 1 || (withNeighbours?.has(id) ?? true);
+  await queueCounters(trx, families.filter(mayHaveRun));
   await queueVolumes(trx, families);
 
   const inspections = families.flatMap((family) => family.inspections);
@@ -80,18 +84,14 @@ export async function queueInspected(trx: Db, families: Family[], releaseIds: nu
   const inspections = families
     .flatMap((family) => (isStretch(family.root) ? [] : family.inspections))
     .filter(({ release_id }) => fresh.has(release_id));
-  const namedByYenc = families.filter(({ files }) =>
+  const joinable = families.filter(mayJoin);
+  const namedByYenc = joinable.filter(({ files }) =>
     files.some(({ release, name, posted }) => fresh.has(release.id) && name !== posted.about.fileName),
   );
-  await queueVolumes(trx, namedByYenc.filter(mayJoin));
+  await queueVolumes(trx, namedByYenc);
+  await queueFolds(trx, namedByYenc);
   await queueTask(trx, 'counter', families.filter(isFalseRun).map(idOf));
-  await queueByKey(
-    trx,
-    families
-      .filter(mayJoin)
-      .map(({ root }) => root)
-      .filter(hasBlankSubjects),
-  );
+  await queueByKey(trx, joinable.map(({ root }) => root).filter(hasBlankSubjects));
   await queueByContents(trx, inspections);
   await queueTask(trx, 'twin', withEvidence(inspections));
 }
@@ -105,7 +105,7 @@ export async function queueJoined(trx: Db, merges: { family: Family; via: MergeR
   // Files are often posted again because they were taken down.
   await queueChecks(trx, reposted.map(idOf));
   // A file and its repost no longer count as two.
-  await queueTask(trx, 'counter', reposted.filter(({ root }) => isRunMember(root)).map(idOf));
+  await queueCounters(trx, reposted);
   await queueByContents(
     trx,
     reposted.flatMap(({ inspections }) => inspections),

@@ -1,7 +1,7 @@
 import { anyOf, updateRows } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import { type Assessed, refreshReleases } from '../derive/refresh.ts';
-import { Job } from '../jobs/job.ts';
+import type { Job } from '../jobs/job.ts';
 import { queueTask } from '../jobs/tasks.ts';
 import { type Batch, inBatch } from '../learning/batch.ts';
 import { idOf } from '../lists.ts';

@@ -8,7 +8,7 @@ import { titleInFileName } from '../names/title.ts';
 import { fold } from '../names/words.ts';
 import { type Family, isAboutSize, type KnownFile, postedFrom } from '../releases/family.ts';
 import { shortHash } from '../releases/release.ts';
-import { countedTitleOf } from './counted-plan.ts';
+import { subjectTitleOf } from './fills-plan.ts';
 
 /** A pack of more archives than this is looked up by the first ones only. */
 const MAX_TITLES = 100;
@@ -41,7 +41,7 @@ function lacksVolumes(volumes: Volume[], { files, root }: Family): boolean {
 }
 
 /** A file's readable stem. A stem that says nothing, as in `video.part01.rar`, counts together with its label. */
-function titleOf({ name, posted: { about } }: KnownFile): string | null {
+function titleOfFile({ name, posted: { about } }: KnownFile): string | null {
   if (name === null) return null;
   if (titleInFileName(name) !== null) return fold(stemOf(name));
   return about.name === null || about.doubtful ? null : fold(`${about.name} ${stemOf(name)}`);
@@ -57,13 +57,13 @@ function randomTitleOf(volumes: Volume[], family: Family): string | null {
     : null;
 }
 
-/** The titles under which a family can meet the rest of its upload: those of its archives, or else of its subjects. */
+/** The titles under which a family can meet the rest of its upload: those of its archives and of its subjects. */
 export function titleHashesOf(family: Family): number[] {
   const archives = [...groupBy(volumesOf(family), ({ archive }) => archive).values()];
   const titles = [
-    ...archives.flatMap((volumes) => [titleOf(volumes[0]!.file), randomTitleOf(volumes, family)]),
-    ...(family.payload.length === 0 ? family.files.map(titleOf) : []),
-    archives.length === 0 ? countedTitleOf(family) : null,
+    ...archives.flatMap((volumes) => [titleOfFile(volumes[0]!.file), randomTitleOf(volumes, family)]),
+    ...(family.payload.length === 0 ? family.files.map(titleOfFile) : []),
+    subjectTitleOf(family),
   ];
   return distinct(titles.flatMap((title) => (title === null ? [] : shortHash(title)))).slice(0, MAX_TITLES);
 }

@@ -8,7 +8,8 @@ import { fold } from '../names/words.ts';
 import { type Family, isAboutSize, type KnownFile, postedFrom, postedUntil } from '../releases/family.ts';
 import { sizeOf } from '../releases/spans.ts';
 import { HOUR } from '../units.ts';
-import { planCounted } from './counted-plan.ts';
+import { planFills } from './fills-plan.ts';
+import { planPosters } from './posters-plan.ts';
 import { gapBetween, hasRepeats, type JoinPlan, PAUSE_SECONDS, splitAtPauses, WINDOW_SECONDS } from './rule.ts';
 import { type Volume, volumesOf } from './volume-sets.ts';
 
@@ -151,7 +152,9 @@ function evidenceOf(join: Family[]): string {
 
 /** Sorts the settled families under one title into uploads, and plans a merge for each that is in more than one. */
 export function planVolumes(families: Family[]): JoinPlan[] {
-  const settled = families.filter((family) => family.settled);
+  const ofPosters = planPosters(families.filter((family) => family.settled));
+  const joined = new Set(ofPosters.flatMap(({ join }) => join));
+  const settled = families.filter((family) => family.settled && !joined.has(family));
   const pieces = settled
     .map((family) => ({ family, volumes: volumesOf(family) }))
     .filter(({ volumes }) => volumes.length > 0);
@@ -164,6 +167,7 @@ export function planVolumes(families: Family[]): JoinPlan[] {
   );
   const joins = uploads.map((upload) => withSidecars(upload, sidecars)).filter(({ length }) => length > 1);
   return [
+    ...ofPosters,
     ...joins.map((join) => ({ join, evidence: evidenceOf(join), apart: [] })),
     ...findRefills(left).map((join): JoinPlan => ({
       join,
@@ -172,6 +176,6 @@ export function planVolumes(families: Family[]): JoinPlan[] {
       evidence: 'damaged volumes posted again',
       apart: [],
     })),
-    ...planCounted(settled.filter((family) => volumesOf(family).length === 0)),
+    ...planFills(settled.filter((family) => volumesOf(family).length === 0)),
   ];
 }

@@ -1,7 +1,16 @@
 import { BOOKS, extensionOf } from './extensions.ts';
 import { hasExtension, roleOf, stemOf } from './files.ts';
 import { isCoded, isRandom } from './random.ts';
-import { BOAST, isAbbreviation, isAnotherWork, isOneOfASet, namesItsMaker, readsAsTitle, SAYS, weigh } from './release-title.ts';
+import {
+  BOAST,
+  isAbbreviation,
+  isAnotherWork,
+  isOneOfASet,
+  namesItsMaker,
+  readsAsTitle,
+  SAYS,
+  weigh,
+} from './release-title.ts';
 import { isFilmTitle } from './shared-stem.ts';
 import { hasFullVideoMarks, hasOnlyQuality, hasTitleMark, hasVideoMark } from './tags.ts';
 import { isSceneName, sharesAWord, titleInFileName } from './title.ts';
@@ -29,7 +38,8 @@ const isSignature = (title: string): boolean => BOAST.test(title) || (wordCount(
 /** A year makes a title, but not of a boast. A quality alone may be what all of a poster's uploads have. */
 const standsAlone = (title: string): boolean => readsAsTitle(title) && !BOAST.test(title) && !hasOnlyQuality(title);
 
-const isHiddenStem = (stem: string): boolean => stem.length >= MIN_RANDOM_STEM_LENGTH && (isRandom(stem) || isCoded(stem));
+const isHiddenStem = (stem: string): boolean =>
+  stem.length >= MIN_RANDOM_STEM_LENGTH && (isRandom(stem) || isCoded(stem));
 
 /** Whether a file's stem is random or a code, and its upload's own. Without an extension it may be the file's alone. */
 export const hasOwnStem = (fileName: string): boolean => hasExtension(fileName) && isHiddenStem(stemOf(fileName));

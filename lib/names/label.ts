@@ -13,7 +13,8 @@ export const SIZE = new RegExp(String.raw`${AMOUNT} ?(?:${UNIT}|b(?= *(?:$|[\n\t
 const HAS_WORD = /[\p{L}\p{N}]/u;
 const YENC = /(?<![a-z])yenc(?![a-z])/gi;
 /** What else some tools say of each file, behind its name: `48.2M`, `4 blocks`, a checksum, the time. */
-const FILE_FACTS = /(?<![\w.,])(?:\d[\d.,]{0,14} ?(?:[KMG]|[KMG]o|[Bb]locks?)|(?:CRC|crc)(?:32)?[:= ]{0,2}[\da-fA-F]{8}|\d\d:\d\d:\d\d)(?!\w)/g;
+const FILE_FACTS =
+  /(?<![\w.,])(?:\d[\d.,]{0,14} ?(?:[KMG]|[KMG]o|[Bb]locks?)|(?:CRC|crc)(?:32)?[:= ]{0,2}[\da-fA-F]{8}|\d\d:\d\d:\d\d)(?!\w)/g;
 /** Behind the file name, a number on its own is the file's size, and a second counter repeats the first. */
 const TRAILING_NUMBERS = /(?<=(?:^|[\n\t])[ [(-]{0,6})\d{1,15}(?=[ \])-]{0,6}(?:$|\n))|[[(]\d{1,9}\/\d{1,9}[\])]?/g;
 

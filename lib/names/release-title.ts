@@ -55,7 +55,8 @@ export function isAnotherWork(label: string, title: string): boolean {
 export function areRivalTitles(a: string, b: string): boolean {
   const hasOwnWord = (title: string, other: string): boolean =>
     leadingWords(title).some((word) => !fold(other).includes(word));
-  const hasOwnYear = (title: string, other: string): boolean => title.match(YEARS)?.some((year) => !other.includes(year)) ?? false;
+  const hasOwnYear = (title: string, other: string): boolean =>
+    title.match(YEARS)?.some((year) => !other.includes(year)) ?? false;
   return [hasOwnWord, hasOwnYear].some((hasOwn) => hasOwn(a, b) && hasOwn(b, a));
 }
 

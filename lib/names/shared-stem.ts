@@ -67,7 +67,8 @@ export function packTitle(title: string): string | null {
 }
 
 /** Whether `title` has a year and a quality, and no episode. */
-export const isFilmTitle = (title: string): boolean => hasFullVideoMarks(title) && /^\d{4}$/.test(datingIn(title)!) && packTitle(title) === null;
+export const isFilmTitle = (title: string): boolean =>
+  hasFullVideoMarks(title) && /^\d{4}$/.test(datingIn(title)!) && packTitle(title) === null;
 
 /** `Book 01`, `Book - Chapter 1`, but not `Symphony 5`. */
 const CHAPTER = /(?<=[ ._-])0\d+$|(?<=[ ._-](?:chapter|part|track|cd)[ ._]?)\d+$/i;

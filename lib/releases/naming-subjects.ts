@@ -1,6 +1,15 @@
 import { distinct, largestOf, partition } from '../lists.ts';
 import { isPar2, mayNameSet } from '../names/files.ts';
-import { isAnotherWork, isExtra, isOneOfASet, namesAWork, readsAsTitle, readsAsVideoTitle, SAYS, weigh } from '../names/release-title.ts';
+import {
+  isAnotherWork,
+  isExtra,
+  isOneOfASet,
+  namesAWork,
+  readsAsTitle,
+  readsAsVideoTitle,
+  SAYS,
+  weigh,
+} from '../names/release-title.ts';
 import { sharedTitle } from '../names/shared-stem.ts';
 import type { Subject } from '../names/subject.ts';
 import { episodeIn } from '../names/tags.ts';
@@ -78,7 +87,8 @@ function episodeTitles(main: KnownFile[]): string[] {
 /** A slogan may have a year or a quality too. It shows when the files' names are hidden, and another title is inside. */
 function isContradicted({ name, fileName }: Subject, inside: string[]): boolean {
   if (name === null || inside.length === 0 || titleInFileName(fileName ?? '') !== null) return false;
-  if (weigh(name) < SAYS.titleAndQuality) return inside.every((inner) => readsAsTitle(inner) && !sharesAWord(inner, name));
+  if (weigh(name) < SAYS.titleAndQuality)
+    return inside.every((inner) => readsAsTitle(inner) && !sharesAWord(inner, name));
   return !isSceneName(name) && inside.every((inner) => readsAsVideoTitle(inner) && isAnotherWork(name, inner));
 }
 

@@ -50,7 +50,10 @@ function yencNames(family: Family, files: KnownFile[]): string[] {
 /** Bare tracks have no title, but the yEnc name of the par2 set that describes them may. */
 function albumNames(ofPar2: Inspection[]): string[] {
   const ofTracks = ofPar2.filter(({ listing }) => isTrack(listing?.largest[0]?.name ?? ''));
-  return ofTracks.map(({ yenc_name }) => titleInPath(yenc_name ?? '') ?? '').filter(namesAWork).sort();
+  return ofTracks
+    .map(({ yenc_name }) => titleInPath(yenc_name ?? '') ?? '')
+    .filter(namesAWork)
+    .sort();
 }
 
 /** The Title of a video that is one of several names their pack. */

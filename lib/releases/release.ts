@@ -114,6 +114,10 @@ export function saveReleases(trx: Db, releases: Release[]): Promise<void> {
   return updateRows(trx, 'releases', 'id', releases.map(headerColumns));
 }
 
+/** Whether its key leaves the poster out, because From changes with every article or the key is random. */
+export const isOfAnyPoster = (release: Release): boolean =>
+  hashKey(keyText(mainSubject(release), '')).equals(release.key);
+
 /** The key that today's rules give most of a release's files, and among equals the file that was posted last. */
 function currentKey({ files, poster }: Release): Buffer {
   const latestFirst = files.toSorted((a, b) => b.lastAt - a.lastAt);
@@ -125,7 +129,8 @@ function currentKey({ files, poster }: Release): Buffer {
 export async function rekey(trx: Db, releases: Release[]): Promise<Release[]> {
   // The key of an import or a stretch is not its subjects'.
   const changed = releases.filter(
-    (release) => !release.imported && !release.stretch && !currentKey(release).equals(release.key),
+    (release) =>
+      !release.imported && !release.stretch && !isOfAnyPoster(release) && !currentKey(release).equals(release.key),
   );
   for (const release of changed) release.key = currentKey(release);
   await updateRows(

@@ -26,6 +26,7 @@ const eachAlone = (written: string[], options = {}) =>
 
 test.each<[string, Family[]]>([
   ['a fill', [host(), tracks(['1/1 3'], { minute: 90 })]],
+  ['a second sitting', [tracks(['1/2 1', '2/2 2']), tracks(['1/2 3', '2/2 4'], { minute: 90 })]],
   ['a poster for each', eachAlone(['1/3 1', '2/3 2', '3/3 3'])],
 ])('tracks are joined: %s', (_, pieces) => {
   expect(new Set(pieces.flatMap(titleHashesOf)).size).toBe(1);
@@ -40,12 +41,49 @@ test.each<[string, Family[]]>([
   ['a fill that came first', [tracks(['1/1 3'], { minute: -90 }), host()]],
   ['a fill after three days', [host(), tracks(['1/1 3'], { minute: 72 * 60 })]],
   ['a fill that fits two', [host(), host(), tracks(['1/1 3'], { minute: 90 })]],
+  ['a second sitting that leaves a gap', [tracks(['1/2 1', '2/2 2']), tracks(['1/1 4'], { minute: 90 })]],
+  ['a second disc', [tracks(['1/2 1', '2/2 2']), tracks(['1/3 1', '2/3 2', '3/3 3'], { minute: 90 })]],
+  ['two singles', [tracks(['1/1 1']), tracks(['1/1 2'], { minute: 90 })]],
   ['a number twice', eachAlone(['1/3 1', '2/3 2', '2/3 3'])],
   ['few of the numbers', eachAlone(['1/9 1', '2/9 2'])],
   ['a pause between posters', [tracks(['1/2 1']), tracks(['2/2 2'], { minute: 90, poster: 'bo' })]],
   ['a slogan', eachAlone(['1/2 1', '2/2 2'], { label: 'Music For Everybody' })],
 ])('tracks stay apart: %s', (_, pieces) => {
   expect(planVolumes(pieces)).toEqual([]);
+});
+
+/** A poster for each of these subjects, which end in the parts that were seen of two. */
+function fromEach(...subjects: string[]) {
+  return subjects.map((written, n) => {
+    const [subject, parts] = written.replace('T', 'Alder.Creek.2018.720p-OWL').split(' #') as [string, string?];
+    const made = family([{ subject }], { poster: hex(n) });
+    const seen = [[Number(parts?.at(0) ?? 1), Number(parts?.at(-1) ?? 2)]];
+    for (const file of [made.files[0]!, made.root.files[0]!]) Object.assign(file, { parts: 2, seen });
+    return made;
+  });
+}
+
+test.each([
+  [true, '"T.mkv"', '"T.par2"', '"T.nfo"'],
+  [true, '"T.mkv" #1', '"T.mkv" #2', '"T.par2" #1'],
+  [true, '[1/3] "T.rar"', '[2/3] "T.sample.mkv"', '[3/3] "T.nfo"'],
+  [false, '"T.mkv"', '"T.exe"'],
+  [false, '"T.mkv"', '"T.nzb"'],
+  [false, '"T.mkv" #1', '"T.mkv" #1'],
+  [false, '"T.mkv" #1', '"T.mkv" #2', '"T.exe"'],
+  [false, '[1/2] "T.mkv" #1', '[2/2] "T.mkv" #2'],
+])('posters under one subject are joined, %s: %s and %s', (isOne, ...subjects) => {
+  const pieces = fromEach(...subjects);
+  expect(planVolumes(pieces).map(({ join }) => ids(join))).toEqual(isOne ? [ids(pieces)] : []);
+});
+
+test.each([
+  [true, 'two archives', 'q.part1.rar', 'z.part1.rar'],
+  [false, 'volumes under a name each', 'q.part1.rar', 'z.part2.rar'],
+  [false, 'volumes without numbers', 'q.rar', 'z.rar'],
+])('several works under random subjects, %s: %s', (expected, _, ...names) => {
+  const run = names.map((yenc_name, n) => family([{ subject: `[${n + 1}/2] "${hex(n)}"`, probed: { yenc_name } }]));
+  expect(areSeveralWorks(run)).toBe(expected);
 });
 
 const FILM = 'Alder.Creek.2018.720p-OWL.mkv';
@@ -63,8 +101,9 @@ test.each<[boolean, string, object, number?, object?]>([
     'a film of a par2 set',
     { yenc_name: FILM },
     700_000,
-    { kind: 'par2', listing: { ...listing, payloadFiles: 2 } },
+    { kind: 'par2', listing: { ...listing, complete: true, payloadFiles: 2, payloadBytes: 1_400_000 } },
   ],
+  [true, 'all that a par2 set describes', {}, 700_000, { kind: 'par2', listing: { ...listing, complete: true } }],
 ])('several works under random subjects, %s: the first is %s', (expected, _, probed, size, par2) => {
   const sketches = [{ probed }, { size }, ...(par2 ? [{ size: 900, probed: par2 }] : [])];
   const families = sketches.map((sketch, n) => family([{ subject: `[${n + 1}/3] "${hex(n)}"`, ...sketch }]));

@@ -25,7 +25,17 @@ export function family(sketches: Sketch[], { minute = 0, poster = 'ann', group =
     const [subject, bytes] = [`${lead} yEnc (1/1)`, Math.round(size * 1.03)];
     const samples = [{ part: 1, bytes, messageId: `${id}@example.net` }];
     const seen: [number, number][] = [[1, 1]];
-    return { subject, about: readSubject(subject), parts: 1, seen, bytes, postedAt, samples, echoes: false };
+    return {
+      subject,
+      about: readSubject(subject),
+      parts: 1,
+      seen,
+      bytes,
+      postedAt,
+      lastAt: postedAt,
+      samples,
+      echoes: false,
+    };
   });
   const release = { ...newRelease(hashKey(String(id)), poster, postedAt, files[0]!.about.fileTotal), id, files };
   release.ranges = [[group, 1, []]];

@@ -1,10 +1,11 @@
 import { hash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { findRun, planRun } from '../../lib/merge/counter.ts';
+import { findRun, planRun, postingOf } from '../../lib/merge/counter.ts';
 import { planFold } from '../../lib/merge/fold.ts';
 import { planPar2 } from '../../lib/merge/par2-plan.ts';
 import { planStem } from '../../lib/merge/stem.ts';
 import type { Family } from '../../lib/releases/family.ts';
+import type { Release } from '../../lib/releases/release.ts';
 import { isRunMember } from '../../lib/releases/run-member.ts';
 import { hex, randomStem } from '../support/uploads.ts';
 import { family, ids, known, type Sketch } from './families.ts';
@@ -12,18 +13,19 @@ import { family, ids, known, type Sketch } from './families.ts';
 const refused = (reason: RegExp) => ({ join: [], apart: [{ reason: expect.stringMatching(reason) }] });
 
 describe('counter', () => {
+  const runAround = (seed: Release, releases: Release[]) => findRun(seed, postingOf(seed, releases));
   const posting = (numbers: number[]) =>
     numbers.map((number, minute) => family([{ subject: `[${number}/3] "${hex(minute)}"` }], { minute }).root);
 
   test('a run that is alone may come in any order', () => {
     const releases = posting([2, 3, 1]);
-    expect(findRun(releases[0]!, releases)).toEqual(releases);
+    expect(runAround(releases[0]!, releases)).toEqual(releases);
   });
 
   test('runs that follow each other are told apart', () => {
     const releases = posting([1, 2, 3, 1, 2, 3]);
-    expect(findRun(releases[1]!, releases)).toEqual(releases.slice(0, 3));
-    expect(findRun(releases[5]!, releases)).toEqual(releases.slice(3));
+    expect(runAround(releases[1]!, releases)).toEqual(releases.slice(0, 3));
+    expect(runAround(releases[5]!, releases)).toEqual(releases.slice(3));
   });
 
   test.each([
@@ -35,19 +37,23 @@ describe('counter', () => {
     ['another run ends after it', [1, 2, 3, 3], /overlap/],
   ])('nothing is joined where %s', (_, numbers, doubt) => {
     const releases = posting(numbers);
-    for (const seed of releases) expect(findRun(seed, releases)).toMatch(doubt);
+    for (const seed of releases) expect(runAround(seed, releases)).toMatch(doubt);
   });
 
   test('a run is not told from the one before or after it while their articles are still being posted', () => {
     const releases = posting([1, 2, 3, 1, 2, 3]);
-    releases[2]!.last_posted = releases[3]!.first_posted;
-    expect(findRun(releases[0]!, releases)).toMatch(/overlap/);
-    expect(findRun(releases[5]!, releases)).toMatch(/overlap/);
+    releases[2]!.files[0]!.lastAt = releases[3]!.first_posted;
+    expect(runAround(releases[0]!, releases)).toMatch(/overlap/);
+    expect(runAround(releases[5]!, releases)).toMatch(/overlap/);
   });
 
   const runOf = (...names: string[]) =>
     names.map((name, n) => family([{ subject: `[${n + 1}/${names.length}] "${name}"` }]));
-  const joined = (run: Family[]) => planRun(run[0]!.root, ids(run), known(...run)).join;
+  const joined = (run: Family[]) =>
+    planRun(
+      run.map(({ root }) => root),
+      known(...run),
+    ).join;
 
   test('a run waits until all its files have settled', () => {
     const run = runOf(hex(1), hex(2));
@@ -56,9 +62,47 @@ describe('counter', () => {
     expect(joined(run)).toEqual([]);
   });
 
-  test('a member that has got a second file is no longer part of a run', () => {
-    const grown = family([{ subject: `[2/2] "${hex(2)}.rar"` }, { subject: `[1/2] "${hex(2)}.par2"` }]);
-    expect(joined([runOf(hex(1), hex(2))[0]!, grown])).toEqual([]);
+  test('a member that has got another file since is left for the next look', () => {
+    const run = runOf(hex(1), hex(2));
+    const seen = run.map(({ root }) => ({ ...root }));
+    run[1]!.root.files = [...run[1]!.root.files, ...run[0]!.root.files];
+    expect(planRun(seen, known(...run)).join).toEqual([]);
+  });
+
+  /** One release for each list of names, all under one counter. */
+  function releasesOf(...lists: string[][]) {
+    const all = lists.flat();
+    const subjectOf = (name: string) => `[${all.indexOf(name) + 1}/${all.length}] "${name}"`;
+    return lists.map((names) => family(names.map((name) => ({ subject: subjectOf(name) }))));
+  }
+  const RARS = ['a.part1.rar', 'a.part2.rar'];
+
+  test.each<[number, string, string[][]]>([
+    [3, 'a sample and an nfo go to the volumes', [RARS, ['sample.mkv'], ['info.nfo']]],
+    [
+      3,
+      'tracks take their playlist and nfo',
+      [['Ann - Tides.m3u', 'Ann - Tides.nfo'], ['01 Ebb.mp3'], ['02 Flow.mp3']],
+    ],
+    [1, 'a par2 with a title of its own is left to its hashes', [RARS, ['Birch.Lane.2019.par2']]],
+    [0, 'two archives stay apart', [RARS, ['b.part1.rar', 'b.part2.rar']]],
+    [0, 'an archive takes no other payload', [RARS, ['b.mkv']]],
+  ])('%i releases of several files are joined: %s', (count, _, lists) => {
+    const run = releasesOf(...lists);
+    expect(
+      runAround(
+        run[0]!.root,
+        run.map(({ root }) => root),
+      ),
+    ).toHaveLength(run.length);
+    expect(joined(run)).toHaveLength(count);
+  });
+
+  test('a release with files in two runs is in neither', () => {
+    const spanning = family([{ subject: '[2/3] "a.nfo"' }, { subject: '[1/3] "a.sfv"' }]);
+    spanning.root.files.forEach((file, n) => (file.postedAt = file.lastAt = [60, 180][n]!));
+    const [first, , third] = posting([1, 2, 3]);
+    expect(runAround(first!, [first!, spanning.root, third!])).toMatch(/overlap/);
   });
 
   test.each([
@@ -264,6 +308,15 @@ describe('sidecar', () => {
     expect(planFold(small('[0/8] "Old.Owl.2019.nzb"'), [other, own]).into).toBe(own);
   });
 
+  test.each([
+    ['a shorter title', { subject: '"Harbour.Lights.2018.nfo"' }],
+    ['an abbreviation', { subject: '[0/9] "owl-hbrl.720p.nfo"' }],
+    ['a title in its yEnc name', { subject: `"${hex(1)}"`, probed: { yenc_name: 'Harbour.Lights.nfo' } }],
+  ])('a sidecar with %s is folded', (_, sketch) => {
+    const host = upload('[1/9] "The.Harbour.Lights.Story.2018.720p-OWL.rar"');
+    expect(planFold(family([{ ...sketch, size: 2000 }]), [host]).into).toBe(host);
+  });
+
   test('eight sidecars are folded, and nine are an upload of their own', () => {
     const sidecars = (length: number) =>
       family(Array.from({ length }, (_, n) => ({ subject: `"Harbour.vol${n}+1.par2"`, size: 900 })));
@@ -280,6 +333,9 @@ describe('sidecar', () => {
     ['only "yEnc" and an extension are shared', small('"Meadow.par2"'), upload('"Harbour.par2.rar"')],
     ['the shared word has three letters', small('"Owl.Meadow.nfo"'), upload('"Owl.Harbour.rar"')],
     ['it is the NZB of another title', small('[0/9] "Harbour.Nights.2020.nzb"'), upload('[1/9] "Harbour.Lights.rar"')],
+    ['it is of another title', small('[0/9] "Harbour.Nights.2020.par2"'), upload('[1/9] "Harbour.Lights.2020.rar"')],
+    ['it is of a sequel', small('"Harbour.Lights.Again.2021.nfo"'), upload('"Harbour.Lights.2018.rar"')],
+    ['it is of another album', small('"Fern Trio - Tides.nfo"'), upload('"Fern Trio - Moths.rar"')],
     ['its number is taken', small('[1/9] "info.nfo"'), upload('[1/9] "Harbour.rar"')],
     ['it has a payload', small('"Harbour.Lights.mkv"'), upload('"Harbour.Lights.rar"')],
     ['it is large', upload('"Harbour.vol00+99.par2"', 50e6), upload('"Harbour.rar"', 500e6)],

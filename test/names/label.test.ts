@@ -84,12 +84,15 @@ describe('a label', () => {
     expect(read(label, file, counter).key).toBe(read('', file, counter).key);
   });
 
-  test.each([RANDOM, '48213', 'Batch 117'])('that is the id %s keys the files of one film, and not two films', (label) => {
-    const keyOf = (file: string) => read(label, file).key;
-    expect(keyOf(`${FILM}.CD1.rar`)).toBe(keyOf(`${FILM}.CD2.rar`));
-    expect(keyOf(`${FILM}.mkv`)).not.toBe(keyOf('Wax.Garden.2020.720p-ELK.mkv'));
-    expect(keyOf('Tin.Lantern.S01E01.720p-ELK.mkv')).toBe(keyOf('notes.nfo'));
-  });
+  test.each([RANDOM, '48213', 'Batch 117'])(
+    'that is the id %s keys the files of one film, and not two films',
+    (label) => {
+      const keyOf = (file: string) => read(label, file).key;
+      expect(keyOf(`${FILM}.CD1.rar`)).toBe(keyOf(`${FILM}.CD2.rar`));
+      expect(keyOf(`${FILM}.mkv`)).not.toBe(keyOf('Wax.Garden.2020.720p-ELK.mkv'));
+      expect(keyOf('Tin.Lantern.S01E01.720p-ELK.mkv')).toBe(keyOf('notes.nfo'));
+    },
+  );
 
   test.each([
     `${FILM} by Skipper`,
@@ -100,9 +103,12 @@ describe('a label', () => {
     `Elk Board | ${FILM}`,
   ])('%s is named by its title alone', (label) => expect(read(label, 'tin.rar').name).toBe(FILM));
 
-  test.each(['(48.2M)', '48828K', '47,68 Mo', '4 blocks', 'CRC32: 1A2B3C4D', '14:03:22'])('does not have %s', (fact) => {
-    expect(readSubject(`Tin\u00a0Lantern [2/9] "tin.rar" ${fact} yEnc (1/9)`).label).toBe('Tin Lantern');
-  });
+  test.each(['(48.2M)', '48828K', '47,68 Mo', '4 blocks', 'CRC32: 1A2B3C4D', '14:03:22'])(
+    'does not have %s',
+    (fact) => {
+      expect(readSubject(`Tin\u00a0Lantern [2/9] "tin.rar" ${fact} yEnc (1/9)`).label).toBe('Tin Lantern');
+    },
+  );
 
   test("that is a show's name keys a season under a counter, and no episode without one", () => {
     const keys = (counter: string) =>

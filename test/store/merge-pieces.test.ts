@@ -42,7 +42,12 @@ describe.each([
   }));
   const byYenc = alone(scatter(rars, { keepYencName: true }), (n) => ({ from: hex(n), counter: false }));
 
+  const rotating = postAt(0, plainFiles(TITLE)).map((article, n) => ({ ...article, from: hex(n) }));
+  const sampled = postAt(0, [...rars, file('sample.mkv', 9000)]);
+
   test.each<[string, SampleArticle[], SampleArticle[]]>([
+    ['a poster for each article', rotating.slice(0, -1), rotating.slice(-1)],
+    ['a sample under a name of its own', sampled.slice(-1), sampled.slice(0, -1)],
     ['a second posting under another total', postAt(0, rars.slice(0, 3)), postAt(300, rars.slice(3))],
     ['a second posting under the same total', postAt(0, rars.slice(0, 2)), postAt(300, rars.slice(2))],
     [

@@ -280,7 +280,7 @@ describe('fold', () => {
   });
 
   test('a folded sidecar that gets a payload is an upload of its own again', async () => {
-    const [index, ...rest] = post(plainFiles('Cedar.Point.Returns.2022', 1), { at: at(1), from: 'plumless' });
+    const [index, ...rest] = post(plainFiles('Cedar.Point.Returns', 1), { at: at(1), from: 'plumless' });
     const { indexer, server } = await setUp([...upload, index!]);
     await indexer.work('scan', 'settle', 'fold');
     expect(await rulesUsed(indexer)).toEqual(['sidecar']);

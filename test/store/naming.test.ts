@@ -72,8 +72,19 @@ describe('a hidden upload', () => {
       ),
       'Wax Garden',
     ],
-    ['bare tracks under their par2', [{ ...par2Set(ALBUM, tracks(), 0)[0]!, subjectName: `${STEM}.par2` }, ...renamed(tracks())], ALBUM],
-    ['volumes with an abbreviation in their par2', [...par2Set(STEM, abbreviated), ...abbreviated.map((each) => ({ ...each, name: each.name.replace('elk-tinlan', STEM) }))], FILM],
+    [
+      'bare tracks under their par2',
+      [{ ...par2Set(ALBUM, tracks(), 0)[0]!, subjectName: `${STEM}.par2` }, ...renamed(tracks())],
+      ALBUM,
+    ],
+    [
+      'volumes with an abbreviation in their par2',
+      [
+        ...par2Set(STEM, abbreviated),
+        ...abbreviated.map((each) => ({ ...each, name: each.name.replace('elk-tinlan', STEM) })),
+      ],
+      FILM,
+    ],
     ['an archive in an archive', rarSet(STEM, rarSet('inner', [file(`${FILM}.mkv`)], 1), 1), FILM],
     ['a video with a Title', [video(FILM)], FILM],
     ['a video with a Title, in an archive', rarSet(STEM, [video(FILM)], 2), FILM],

@@ -1,0 +1,22 @@
+import { expect, test } from 'vitest';
+import { gather } from '../../lib/headers/gather.ts';
+
+/** Each article is a poster, a file's extension and a part: `a mkv 1`. */
+function postingsOf(articles: string[]) {
+  const headers = articles.map((written, number) => {
+    const [poster, extension, part] = written.split(' ') as [string, string, string];
+    const subject = `"Alder.Creek.2018.${extension}" yEnc (${part}/9)`;
+    return { number, subject, poster, messageId: `${number}@example.net`, time: number, bytes: 700_000 };
+  });
+  return gather(headers).postings.map(
+    ({ key, articles: own }) => `${key.split('\t')[0]}:${own.map(({ part }) => part).join('')}`,
+  );
+}
+
+test.each([
+  ['a poster for each article', ['a mkv 2', 'b mkv 1', 'c mkv 3', 'd par2 1'], [':123', ':1']],
+  ['the same, posted twice', ['a mkv 1', 'b mkv 2', 'c mkv 1', 'd mkv 2'], [':12', ':12']],
+  ['two posters of one title', ['a mkv 1', 'b mkv 2'], ['a:1', 'b:2']],
+  ['a poster with two articles', ['a mkv 1', 'b mkv 2', 'b par2 1'], ['a:1', 'b:2', 'b:1']],
+  ['three posters of one article', ['a mkv 1', 'b mkv 1', 'c mkv 1'], ['a:1', 'b:1', 'c:1']],
+])('under a readable subject, %s', (_, articles, postings) => expect(postingsOf(articles)).toEqual(postings));

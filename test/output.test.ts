@@ -3,6 +3,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { safeFileName } from '../lib/catalog/nzb.ts';
 import { processTerminal } from '../lib/cli/terminal.ts';
 import { fuzzing } from './support/fuzz.ts';
+import { percent } from '../lib/reports/layout.ts';
 
 test.each([
   ['Birch Lane (2019) 日本語', 'Birch Lane (2019) 日本語'],
@@ -28,6 +29,10 @@ test('any name gives a short, visible file name without separators or control ch
     expect(Buffer.byteLength(safe)).toBeLessThanOrEqual(201);
   });
   fc.assert(property, fuzzing);
+});
+
+test('a share is 100% only if it is the whole, and 0% only if it is nothing', () => {
+  expect([0, 1, 9999, 10_000].map((part) => percent(part, 10_000))).toEqual(['0%', 'under 0.1%', '99.9%', '100%']);
 });
 
 test('of all escape codes, only colours reach the terminal', () => {

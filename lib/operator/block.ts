@@ -8,6 +8,7 @@ import type { Context } from '../jobs/job.ts';
 import { inBatch } from '../learning/batch.ts';
 import { idOf, partition } from '../lists.ts';
 import { type Block, blocksRelease, loadBlocks } from '../releases/blocks.ts';
+import { claimed } from '../releases/claims.ts';
 import type { Family } from '../releases/family.ts';
 import { loadFamilies, noSuchRelease, rootIds } from '../releases/load.ts';
 import { blockedReleases, mayBeBlocked } from './block-pages.ts';
@@ -59,13 +60,14 @@ async function refreshAffected(
   return effect;
 }
 
-/** Stores a rule, unless it is there already, and hides what it matches. So a second run finishes an interrupted one. */
+/** Stores a rule, unless it is there already, and hides what it matches, but for what is listed by hand. So a second run finishes an interrupted one. */
 export async function addBlock(context: Context, wanted: BlockRule): Promise<BlockEffect> {
   const { db, dryRun } = context;
   const rule = await checkedRule(db, wanted);
   if (!dryRun) await insertRows(db, 'blocks', [rule], KEEP_EXISTING);
   const block = (await loadBlocks(db)).find(({ kind, pattern }) => kind === rule.kind && pattern === rule.pattern);
-  const effect = await refreshAffected(context, mayBeBlocked(context, rule), (family) => matches(rule, family));
+  const isHidden = (family: Family): boolean => matches(rule, family) && claimed(family.claims, 'listed') !== true;
+  const effect = await refreshAffected(context, mayBeBlocked(context, rule), isHidden);
   return { block: block ?? null, ...effect };
 }
 

@@ -38,9 +38,10 @@ export function paragraphs(...groups: string[][]): string {
     .join('\n\n');
 }
 
-/** Such as `99.9%`. It is rounded down, so that only the whole is 100%. */
+/** Such as `99.9%`. It is rounded down, so that only the whole is 100%; and only nothing is 0%. */
 export function percent(part: number, whole: number): string {
-  return `${Math.floor((1000 * part) / whole) / 10}%`;
+  const tenths = Math.floor((1000 * part) / whole);
+  return tenths === 0 && part > 0 ? 'under 0.1%' : `${tenths / 10}%`;
 }
 
 export const formatDate = (date: Date): string => formatTime(date.getTime() / 1000);

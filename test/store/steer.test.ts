@@ -97,6 +97,13 @@ describe('rules:block', () => {
     expect(await names(indexer)).toEqual([ALDER, BIRCH]);
   });
 
+  test('what is listed by hand is not hidden, nor said to be', async () => {
+    const { indexer } = await twoPosters();
+    await indexer.text('edit', 1, '--list');
+    expect(await indexer.json('rules:block', '--poster', 'spam@')).toMatchObject({ releases: 0 });
+    expect(await names(indexer)).toEqual([ALDER, BIRCH]);
+  });
+
   test('--release follows an id that has given way to another', async () => {
     const { indexer } = await twoPosters();
     await indexer.rows(`insert into former_ids (id, release_id) values (77, 1)`);

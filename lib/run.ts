@@ -13,6 +13,7 @@ import { name } from './pending/name.ts';
 import { settle } from './pending/settle.ts';
 import { probe } from './probe/probe.ts';
 import { isAboutAllowance } from './provider/allowance.ts';
+import { expectProbes } from './releases/unopened.ts';
 import { scan } from './scan/scan.ts';
 import { sweep } from './scan/sweep.ts';
 import { prune } from './upkeep/prune.ts';
@@ -76,6 +77,7 @@ class Run {
     const maxTurns = job.dryRun ? TURNS.length : Infinity;
     // Most runs of a quiet index find nothing to do. Once a stage has found something, none rests.
     let mayRest = withRests && !job.dryRun ? await loadRests(job.db) : null;
+    await expectProbes(job);
     let quiet = 0;
     for (let turns = 0; turns < maxTurns && quiet < TURNS.length && job.room(1) > 0; turns++) {
       const [turn, ...later] = TURNS.slice(turns % TURNS.length) as [Turn, ...Turn[]];

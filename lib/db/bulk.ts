@@ -83,14 +83,15 @@ export async function updateRows<T extends Table, R extends Updateable<Schema[T]
   rows: Exactly<T, R>,
 ): Promise<void> {
   if (!rows[0]) return;
-  const columns = Object.keys(rows[0]).filter((column) => column !== key);
-  // Without the list of keys, statistics that were taken while a queue was empty have the planner read all of it.
-  const keys = anyOf(rows.map((row) => (row as Record<string, number>)[key]!));
+  const columns = sql.join(Object.keys(rows[0]).flatMap((column) => (column === key ? [] : sql.ref(column))));
+  const keys = rows.map((row) => (row as Record<string, number>)[key]!);
+  const byKey = JSON.stringify(Object.fromEntries(rows.map((row, index) => [keys[index], asJson(row)])));
+  // Each row looks its values up. A join could be planned to compare each with all, or to read the whole table.
+  const fresh = sql`(select ${byKey}::text::jsonb) -> ${sql.ref(`old.${key}`)}::text`;
   await sql`
     update ${sql.table(table)} as old
-    set ${sql.join(columns.map((column) => sql`${sql.ref(column)} = fresh.${sql.ref(column)}`))}
-    from ${populate(table, rows)} as fresh
-    where old.${sql.ref(key)} = fresh.${sql.ref(key)} and old.${sql.ref(key)} = ${keys}`.execute(db);
+    set (${columns}) = (select ${columns} from jsonb_populate_record(null::${sql.table(table)}, ${fresh}))
+    where ${sql.ref(key)} = ${anyOf(keys)}`.execute(db);
 }
 
 /** For `column = anyOf(…)`: a list as one parameter, so that a statement's text, and its plan, stay the same. */

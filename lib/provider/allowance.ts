@@ -66,14 +66,18 @@ export class Allowance {
    * Grants as many of `wanted` items of `size` bytes each as a `share` of what is left covers, and returns how many.
    * Call `arrived` with their bytes once the fetch is over.
    */
-  grant(purpose: Purpose, wanted: number, size: number, share = 1): Promise<number> {
-    return this.inTurn(async () => {
-      const booking = getOrSet(this.bookings, purpose, { credit: 0, used: 0 });
-      if (booking.credit * share < wanted * size)
-        await this.book(purpose, Math.max(BOOKING_BYTES, (wanted * size) / share));
+  async grant(purpose: Purpose, wanted: number, size: number, share = 1): Promise<number> {
+    const booking = getOrSet(this.bookings, purpose, { credit: 0, used: 0 });
+    const isCovered = (): boolean => booking.credit * share >= wanted * size;
+    const take = (): number => {
       const granted = Math.min(wanted, Math.ceil(share * Math.floor(booking.credit / size)));
       booking.credit -= granted * size;
       return granted;
+    };
+    if (isCovered()) return take();
+    return this.inTurn(async () => {
+      if (!isCovered()) await this.book(purpose, Math.max(BOOKING_BYTES, (wanted * size) / share));
+      return take();
     });
   }
 

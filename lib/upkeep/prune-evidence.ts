@@ -1,3 +1,4 @@
+import { type Expression, sql, type SqlBool } from 'kysely';
 import { anyOf, daysAgo, insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import { notHeldBack } from '../jobs/failures.ts';
@@ -13,6 +14,10 @@ import { DAY } from '../units.ts';
 import { byRelease, type PruneStep } from './prune-step.ts';
 
 const EXPIRY = daysAgo(MIN_KEEP_DAYS);
+
+/** The expired rows of these releases. `coalesce` keeps the planner from reading all old rows by their age. */
+const expiredOf = (ids: number[]): Expression<SqlBool> =>
+  sql`release_id = ${anyOf(ids)} and coalesce(stored_at < ${EXPIRY}, false)`;
 
 interface Print {
   release_id: number;
@@ -102,8 +107,7 @@ function evidenceIn(
       await trx
         .updateTable(table)
         .set({ stored_at: daysAgo(MIN_KEEP_DAYS - 1) })
-        .where('release_id', '=', anyOf(memberIds(awaited)))
-        .where('stored_at', '<', EXPIRY)
+        .where(expiredOf(memberIds(awaited)))
         .execute();
       await keepOneHash(trx, served);
       return remove(trx, ids);
@@ -112,11 +116,9 @@ function evidenceIn(
 }
 
 /** Sets go whether or not they ever led to a merge: most describe readable uploads whose files are never hashed. */
-export const pruneSets = evidenceIn('par2_sets', (trx, ids) =>
-  dropSets(trx, (eb) => eb('release_id', '=', anyOf(ids)).and('stored_at', '<', EXPIRY)),
-);
+export const pruneSets = evidenceIn('par2_sets', (trx, ids) => dropSets(trx, () => expiredOf(ids)));
 
 export const pruneHashes = evidenceIn('file_hashes', async (trx, ids) => {
-  const expired = trx.deleteFrom('file_hashes').where('release_id', '=', anyOf(ids)).where('stored_at', '<', EXPIRY);
+  const expired = trx.deleteFrom('file_hashes').where(expiredOf(ids));
   return Number((await expired.executeTakeFirstOrThrow()).numDeletedRows);
 });

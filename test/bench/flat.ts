@@ -28,6 +28,15 @@ const VERBS = [
   'export --all --out',
 ];
 
+/** The embedded store never has any, and a new database has none for a while. */
+const FORGET_STATISTICS = `
+  delete from pg_statistic using pg_class where oid = starelid and relnamespace = 'public'::regnamespace;
+  update pg_class set reltuples = -1, relpages = 0 where relnamespace = 'public'::regnamespace;
+  do $$ declare name text; begin
+    for name in select tablename from pg_tables where schemaname = 'public'
+    loop execute format('alter table %I set (autovacuum_enabled = off)', name); end loop;
+  end $$`;
+
 /** Rows that PostgreSQL has read so far, from tables or through indexes. */
 async function rowsRead(store: Rig): Promise<number> {
   if (store.engine !== 'postgres') return 0;
@@ -47,7 +56,7 @@ async function measure(store: Rig, verb: string) {
 }
 
 /** One round of every verb on a large store, beside the same round on a small one. The best of three counts. */
-export async function flat(large: Backlog) {
+export async function flat(large: Backlog, { unanalysed = false } = {}) {
   const server = await SampleServer.start({ hook: backlogBodies });
   // With no class ever dropped, every probe round does the same work.
   const settings = { NNTP_URL: server.url, PENDING_DROP_CLIMBS: '1000000000' };
@@ -58,6 +67,7 @@ export async function flat(large: Backlog) {
     console.log(
       `${ENGINES[0]}: ${JSON.stringify(large)} built in ${round(seconds)} s, ${round((await stores[1]!.bytes()) / 1e9)} GB`,
     );
+    if (unanalysed) for (const store of stores) await store.script(FORGET_STATISTICS);
     for (const store of stores) await store.indexer(`groups:add ${SAMPLE_GROUP} --since all`);
 
     const results = new Map(VERBS.map((verb) => [verb, stores.map(() => [] as Awaited<ReturnType<typeof measure>>[])]));

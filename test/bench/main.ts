@@ -26,6 +26,7 @@ const backlog = {
 
 const benchmarks = {
   flat: () => flat(backlog),
+  unanalysed: () => flat(backlog, { unanalysed: true }),
   scan,
   scaling,
   levelling,

@@ -1,9 +1,13 @@
 import { readdirSync } from 'node:fs';
+import { sql } from 'kysely';
 import { expect, test } from 'vitest';
 import { today } from '../../lib/db/counters.ts';
 import { post } from '../../lib/demo/posting.ts';
+import { Job } from '../../lib/jobs/job.ts';
 import { addDescribed, dropSets } from '../../lib/releases/sets.ts';
-import { emptyIndexer, idsOf, type Indexer, scratch, setUp } from '../support/indexer.ts';
+import { pruneHashes } from '../../lib/upkeep/prune-evidence.ts';
+import { prune } from '../../lib/upkeep/prune.ts';
+import { contextOn, emptyIndexer, idsOf, type Indexer, NO_LIMIT, scratch, setUp } from '../support/indexer.ts';
 import { at, file, hex, plainFiles, randomStem, renamedFiles, scatter } from '../support/uploads.ts';
 
 const plain = post(plainFiles('Alder.Creek.2018'), { at: at(0) });
@@ -116,6 +120,20 @@ test('a file list stays for a holder that is stored while its last one goes', as
     .finally(() => probe.commit().execute());
   await pruned;
   expect(await sizes(indexer, 'par2_sets', 'par2_files')).toEqual([1, 3]);
+});
+
+test('a batch reads no more of what has expired than its own rows', async () => {
+  const indexer = await emptyIndexer();
+  await indexer.rows(`
+    insert into file_hashes select n, 1, 0, now() - interval '9 days', 0, 1, '' from generate_series(1, 5000) as n`);
+  await indexer.store!.db.transaction().execute(async (db) => {
+    const count = sql<{ n: number }>`select pg_stat_get_xact_tuples_fetched('hashes_by_age'::regclass) as n`;
+    const rowsRead = async () => (await count.execute(db)).rows[0]!.n;
+    const before = await rowsRead();
+    const job = new Job(contextOn({ ...indexer.store!, db }, indexer.environment), prune, NO_LIMIT);
+    expect(await pruneHashes(job, 1000)).toEqual({ seen: 1000, removed: 1000 });
+    expect((await rowsRead()) - before).toBeLessThanOrEqual(1000);
+  });
 });
 
 test('two holders that are stored together may describe the same files', async () => {

@@ -11,7 +11,7 @@ import { cheapestOfClass, classTable } from './claim.ts';
 import { type Climb, moveClimbs } from './climbs.ts';
 import type { Cause } from './losses.ts';
 import { withNeighbour } from './neighbours.ts';
-import { type ClassRecord, isGood, loadSignatures } from './records.ts';
+import { type ClassRecord, isGood, loadClasses, loadSignatures } from './records.ts';
 import { isSampled, signaturesOf } from './traits.ts';
 
 interface Condemned {
@@ -95,8 +95,8 @@ async function loadBare(db: Db, roots: number[]): Promise<Map<number, Release[]>
 }
 
 /** Works off one batch of what waits in dropped classes, and tells whether it got anywhere. */
-export async function discardDropped(job: Job, classes: ClassRecord[], limit: number): Promise<boolean> {
-  const dropped = classes.filter(({ verdict, waiting }) => verdict === 'dropped' && waiting > 0);
+export async function discardDropped(job: Job, limit: number): Promise<boolean> {
+  const dropped = (await loadClasses(job.db)).filter(({ verdict, waiting }) => verdict === 'dropped' && waiting > 0);
   if (dropped.length === 0) return false;
   const rows = await job.db
     .selectFrom(classTable(dropped))

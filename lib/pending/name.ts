@@ -9,6 +9,7 @@ import { readAgain, type Reading } from '../headers/read-again.ts';
 import { matchQueued } from '../intake/match.ts';
 import { blame, isolate } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
+import { inLanes } from '../jobs/lanes.ts';
 import { withLease } from '../jobs/lease.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { claimTasks } from '../jobs/tasks.ts';
@@ -21,9 +22,9 @@ import type { Release } from '../releases/release.ts';
 import { sizeOf } from '../releases/spans.ts';
 import { formatCount } from '../units.ts';
 
-const CLAIM_SIZE = 1000;
+const CLAIMS = { size: 300, lanes: 3 };
 /** A transaction takes releases until their ranges have this many articles. */
-const TRANSACTION_ARTICLES = 300_000;
+const TRANSACTION_ARTICLES = 100_000;
 
 const articlesOf = ({ ranges }: Release): number => sumOf(ranges, ([, , spans]) => sizeOf(spans));
 
@@ -97,10 +98,10 @@ async function describe(job: Job, ids: number[]): Promise<void> {
       headers,
     });
   }
+  job.advance(ids.length);
 }
 
-/** Returns how many of the claimed releases it has dealt with. */
-async function nameClaimed(job: Job, overviews: Overviews, ids: number[]): Promise<number> {
+async function nameClaimed(job: Job, overviews: Overviews, ids: number[]): Promise<void> {
   const loaded: Release[] = [];
   await isolate(
     job,
@@ -127,8 +128,7 @@ async function nameClaimed(job: Job, overviews: Overviews, ids: number[]): Promi
       unfinished += releases.length - readings.length;
     });
   }
-
-  return ids.length - waiting.length - unfinished;
+  job.advance(ids.length - waiting.length - unfinished);
 }
 
 /** Reads the articles of newly named releases again, and writes them to the catalog. */
@@ -140,11 +140,12 @@ export const name: Stage = {
     await withLease(job, ['tasks'], (lease) =>
       withProviders(job, 'overviews', async (providers) => {
         const overviews = new Overviews(job, providers);
-        await job.drain(CLAIM_SIZE, async (size) => {
-          const ids = (await claimTasks(job.db, lease, 'name', size)).map(releaseIdOf);
-          if (ids.length === 0) return 0;
-          return job.dryRun ? describe(job, ids).then(() => ids.length) : nameClaimed(job, overviews, ids);
-        });
+        await inLanes(
+          job,
+          CLAIMS,
+          async (room) => (await claimTasks(job.db, lease, 'name', room)).map(releaseIdOf),
+          (ids) => (job.dryRun ? describe(job, ids) : nameClaimed(job, overviews, ids)),
+        );
         // Some have only now turned out incomplete, and within a `run` the scan is over.
         await fillQueued(job, providers);
       }),

@@ -3,6 +3,7 @@ import type { Purpose } from '../db/tables/jobs.ts';
 import { withNzbs } from '../intake/fetch.ts';
 import { blame, isolate } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
+import { inLanes } from '../jobs/lanes.ts';
 import { type Lease, withLease } from '../jobs/lease.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { inBatch } from '../learning/batch.ts';
@@ -19,7 +20,6 @@ import { reopenMissed } from './missed.ts';
 import { type Probed, recordProbes } from './record.ts';
 import { SpellWatch } from './spell.ts';
 
-/** Claims are worked on side by side, so that the connections stay full while one is being claimed or stored. */
 const LANES = 4;
 const CLAIM_SIZE = 100;
 const DISCARD_BATCH = 2000;
@@ -33,13 +33,10 @@ class Prober {
   private readonly lease: Lease;
   private readonly watch: SpellWatch;
   private readonly inPipeline: LimitFunction;
-  /** Claims are made one at a time, so that together they keep to --limit. */
-  private readonly inTurn = pLimit(1);
   /** The purposes whose allowance has run out, each with the words for that. The others go on. */
   private readonly spent = new Map<Purpose, string>();
-  private readonly lanes = new Set<Promise<void>>();
-  private readonly failures: unknown[] = [];
-  private underWay = 0;
+  /** As the last claim found them. */
+  private classes: ClassRecord[] = [];
   private isTidying = false;
   private mayHaveMissed = true;
 
@@ -52,55 +49,39 @@ class Prober {
   }
 
   async run(): Promise<void> {
-    this.addLane();
-    while (this.lanes.size > 0) await Promise.all(this.lanes);
-    if (this.failures.length > 0) throw this.failures[0];
+    const { job } = this;
+    for (let hasTidied = true; hasTidied && job.room(1) > 0; ) {
+      hasTidied = await this.tidy();
+      await inLanes(job, { size: 2 * CLAIM_SIZE, lanes: LANES }, (room) => this.claim(room), (claimed) => this.work(claimed));
+    }
     await this.watch.close();
     // The sample runs out on most days, and no work waits for it.
     const reason = this.spent.get('finishing') ?? this.spent.get('climbs');
-    if (reason) this.job.pause(reason);
+    if (reason) job.pause(reason);
   }
 
-  private addLane(): void {
-    const lane: Promise<void> = this.work()
-      .catch((error: unknown) => void this.failures.push(error))
-      .finally(() => this.lanes.delete(lane));
-    this.lanes.add(lane);
+  /** Room beyond a claim's size is for the neighbours of lone files. */
+  private async claim(room: number): Promise<Claimed[]> {
+    const size = Math.min(room, CLAIM_SIZE);
+    this.classes = await loadClasses(this.job.db);
+    return claimProbes(this.job, this.lease, { size, spare: room - size, classes: this.classes, spent: this.spent });
   }
 
-  private async work(): Promise<void> {
-    const { job } = this;
-    while (this.failures.length === 0 && job.room(1, this.underWay) > 0) {
-      const classes = await loadClasses(job.db);
-      const hasTidied = await this.tidy(classes);
-      const claimed = await this.inTurn(() => this.claim(classes));
-      if (claimed.length === 0 && !hasTidied) return;
-      if (claimed.length === 0) continue;
-      if (!job.dryRun && this.lanes.size < LANES) this.addLane();
-      const probes = await planProbes(job, claimed, classes);
-      if (job.dryRun) this.describe(probes);
-      else await this.probe(probes);
-      this.underWay -= claimed.length;
-    }
+  private async work(claimed: Claimed[]): Promise<void> {
+    const probes = await planProbes(this.job, claimed, this.classes);
+    if (this.job.dryRun) return this.describe(probes);
+    await this.probe(probes);
+    if (this.job.room(1) > 0) await this.tidy();
   }
 
   /** One lane at a time reopens what was missed and works off dropped classes, while the others fetch. */
-  private async tidy(classes: ClassRecord[]): Promise<boolean> {
+  private async tidy(): Promise<boolean> {
     if (this.isTidying) return false;
     this.isTidying = true;
     this.mayHaveMissed &&= await reopenMissed(this.job, REOPEN_BATCH);
-    const hasDiscarded = await discardDropped(this.job, classes, DISCARD_BATCH);
+    const hasDiscarded = await discardDropped(this.job, DISCARD_BATCH);
     this.isTidying = false;
     return hasDiscarded || this.mayHaveMissed;
-  }
-
-  private async claim(classes: ClassRecord[]): Promise<Claimed[]> {
-    const room = this.job.room(2 * CLAIM_SIZE, this.underWay);
-    if (room === 0) return [];
-    const size = Math.min(room, CLAIM_SIZE);
-    const claimed = await claimProbes(this.job, this.lease, { size, spare: room - size, classes, spent: this.spent });
-    this.underWay += claimed.length;
-    return claimed;
   }
 
   private describe(probes: Probe[]): void {

@@ -1,4 +1,4 @@
-import type { Hidden, NameSource } from '../db/tables/facts.ts';
+import { type Hidden, HIDDEN_REASONS, type NameSource } from '../db/tables/facts.ts';
 import { partition } from '../lists.ts';
 import { type Block, blocksRelease } from './blocks.ts';
 import { claimed, isFromStranger, isWithdrawn } from './claims.ts';
@@ -9,18 +9,17 @@ import { type Need, nextTarget, type Target } from './ladder.ts';
 import { hasSay } from './naming-subjects.ts';
 import { isRejected, namesOf, type Naming } from './naming.ts';
 import { posesAsVideo } from './programs.ts';
-import { isRepairable, type Repair, repairOf } from './repair.ts';
+import { isRepairable, repairOf } from './repair.ts';
 import { isStretch } from './stretch.ts';
 
 /** What not even the operator can list: there is no NZB, or no name for it. */
-const BEYOND_A_WORD: Hidden[] = ['unsettled', 'unnamed', 'unread'];
+const BEYOND_A_WORD: readonly Hidden[] = ['unsettled', 'unnamed', 'unread'];
 
 /** All that follows from what is known of a family. */
 export interface Assessment {
   /** Its names that are not rejected, strongest first. */
   names: Naming[];
   completeness: Completeness;
-  repair: Repair;
   encrypted: boolean;
   /** Probes or the files' names show that it needs no password. */
   isKnownOpen: boolean;
@@ -70,42 +69,37 @@ const isYetToBeNamed = ({ entry, root }: Family): boolean =>
 export function assess(family: Family, blocks: Block[]): Assessment {
   const names = isStretch(family.root) ? [] : namesOf(family).filter((naming) => !isRejected(family, naming));
   const completeness = completenessOf(family);
-  const repair = repairOf(family, completeness.absent);
   const encrypted = isEncrypted(family);
   const block = blocks.find((rule) => family.members.some((member) => blocksRelease(rule, member)));
   const isRead = family.members.every(({ chunked }) => chunked);
   const isOpen = !encrypted && isKnownOpen(family);
   const password = passwordOf(family, isOpen);
   const isWanted = claimed(family.claims, 'listed');
-  const reasons: [Hidden, boolean][] = [
-    ['by-hand', isWanted === false],
-    ['blocked', block !== undefined],
-    [
-      'withdrawn',
+  const reasons: Record<Hidden, () => boolean> = {
+    'by-hand': () => isWanted === false,
+    blocked: () => block !== undefined,
+    withdrawn: () =>
       family.root.imported && isOnStrangersWord(family) && family.claims.filter(isFromStranger).every(isWithdrawn),
-    ],
-    ['unsettled', !family.settled],
-    ['unnamed', names.length === 0],
-    ['unread', !isRead],
-    ['no-payload', family.payload.length === 0],
-    ['program', posesAsVideo(family, names[0]?.name ?? '')],
-    ['encrypted', encrypted && password === null],
-    ['incomplete', !isRepairable(repair)],
-    ['gone', family.check?.gone ?? false],
-    ['unchecked', !family.check?.checked_at && isOnStrangersWord(family)],
-  ];
-  const hidden = reasons.find(([reason, applies]) => applies && (!isWanted || BEYOND_A_WORD.includes(reason)))?.[0];
+    unsettled: () => !family.settled,
+    unnamed: () => names.length === 0,
+    unread: () => !isRead,
+    'no-payload': () => family.payload.length === 0,
+    program: () => posesAsVideo(family, names[0]!.name),
+    encrypted: () => encrypted && password === null,
+    incomplete: () => !isRepairable(repairOf(family, completeness.absent)),
+    gone: () => family.check?.gone ?? false,
+    unchecked: () => !family.check?.checked_at && isOnStrangersWord(family),
+  };
   const need = needOf(family, names);
   return {
     names,
     completeness,
-    repair,
     encrypted,
     isKnownOpen: isOpen,
     password,
     block,
     catalogued: names.length > 0 || (isRead && !isYetToBeNamed(family)),
-    hidden: hidden ?? null,
+    hidden: (isWanted ? BEYOND_A_WORD : HIDDEN_REASONS).find((reason) => reasons[reason]()) ?? null,
     need,
     target: block ? null : nextTarget(family, need),
   };

@@ -75,7 +75,7 @@ export function assess(family: Family, blocks: Block[]): Assessment {
   const isOpen = !encrypted && isKnownOpen(family);
   const password = passwordOf(family, isOpen);
   const isWanted = claimed(family.claims, 'listed');
-  const reasons: Record<Hidden, () => boolean> = {
+  const reasons: Partial<Record<Hidden, () => boolean>> = {
     'by-hand': () => isWanted === false,
     blocked: () => block !== undefined,
     withdrawn: () =>
@@ -99,7 +99,7 @@ export function assess(family: Family, blocks: Block[]): Assessment {
     password,
     block,
     catalogued: names.length > 0 || (isRead && !isYetToBeNamed(family)),
-    hidden: (isWanted ? BEYOND_A_WORD : HIDDEN_REASONS).find((reason) => reasons[reason]()) ?? null,
+    hidden: (isWanted ? BEYOND_A_WORD : HIDDEN_REASONS).find((reason) => reasons[reason]?.()) ?? null,
     need,
     target: block ? null : nextTarget(family, need),
   };

@@ -32,7 +32,7 @@ test('claims are worked on side by side, but not in a dry run, and together keep
 
 test('work that the last lane leaves behind is claimed too', async () => {
   const queue = [3];
-  expect(await workOff(queue, { each: (item) => void (item > 0 && queue.push(item - 1)) })).toMatchObject({ done: 4 });
+  expect(await workOff(queue, { each: (item) => queue.push(...items(item).slice(-1)) })).toMatchObject({ done: 4 });
 });
 
 test('a failure ends the claims, and is thrown once the other lanes have finished', async () => {

@@ -14,6 +14,7 @@ import type { Family } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { groupsOf } from '../releases/release.ts';
 import { awaitsAssembly } from '../releases/stretch.ts';
+import { limitWaits } from '../releases/unopened.ts';
 import { entriesFor, type EntryChange, saveEntries } from './entries.ts';
 import { markFamilies } from './marks.ts';
 import { offerPostedNzbs } from './posted-nzbs.ts';
@@ -100,7 +101,10 @@ export async function refresh(
 ): Promise<Assessed[]> {
   if (families.length === 0) return [];
   const blocks = await loadBlocks(batch.trx);
-  const assessed = families.map((family) => ({ family, assessment: assess(family, blocks) }));
+  const assessed = await limitWaits(
+    batch.trx,
+    families.map((family) => ({ family, assessment: assess(family, blocks) })),
+  );
   await updateEntries(batch, assessed);
   await updateCandidates(batch.trx, assessed);
   await updateClimbs(batch, assessed, circumstances);

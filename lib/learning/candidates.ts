@@ -9,7 +9,7 @@ import { nextTarget } from '../releases/ladder.ts';
 type Candidate = Omit<Row<'probe_candidates'>, keyof Leased>;
 
 /** Listed, or about to be. */
-const OFFERED: (Hidden | null)[] = [null, 'unread', 'unchecked'];
+const OFFERED: (Hidden | null)[] = [null, 'unread', 'unopened', 'unchecked'];
 
 function candidateFor(family: Family, { catalogued, target, need, hidden }: Assessment): Candidate | undefined {
   if (!family.settled || !catalogued || !target) return undefined;

@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { listOverdue } from '../check/overdue.ts';
 import { deleteRows, recordsOf, updateRows } from '../db/bulk.ts';
 import { type Group, loadGroups } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
@@ -139,6 +140,7 @@ export const settle: Stage = {
   unit: 'releases',
   async work(job) {
     await job.drain(BATCH_SIZE, (size) => settleRound(job, size));
+    await listOverdue(job);
     await matchQueued(job);
   },
 };

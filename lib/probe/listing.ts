@@ -35,7 +35,7 @@ function setListing({ files, fileCount }: Par2Set, sliceSize: number | null): Li
 }
 
 function archiveListing(contents: Contents): Listing {
-  const { files, complete, continues, laterVolume, archiveSize, videoTitle, inner } = contents;
+  const { files, complete, continues, laterVolume, archiveSize, looksEncrypted, videoTitle, inner } = contents;
   const ifFirst = continues ? 'first' : undefined;
   const volume = laterVolume ? 'later' : ifFirst;
   return {
@@ -43,6 +43,7 @@ function archiveListing(contents: Contents): Listing {
     volume,
     continues,
     archiveSize,
+    looksEncrypted: looksEncrypted || undefined,
     videoTitle,
     inner: inner && archiveListing(inner.contents),
   };

@@ -13,6 +13,7 @@ import { idOf, sumOf } from '../lists.ts';
 import { recycle } from '../nntp/blocks.ts';
 import { OutOfAllowance } from '../provider/allowance.ts';
 import { type Providers, withProviders } from '../provider/providers.ts';
+import { expectProbes } from '../releases/unopened.ts';
 import { formatBytes } from '../units.ts';
 import { type Claimed, claimProbes, planProbes, type Probe } from './claim.ts';
 import type { examine } from './examine.ts';
@@ -50,9 +51,15 @@ class Prober {
 
   async run(): Promise<void> {
     const { job } = this;
-    for (let hasTidied = true; hasTidied && job.room(1) > 0; ) {
+    await expectProbes(job);
+    for (let hasTidied = true; hasTidied && job.room(1) > 0;) {
       hasTidied = await this.tidy();
-      await inLanes(job, { size: 2 * CLAIM_SIZE, lanes: LANES }, (room) => this.claim(room), (claimed) => this.work(claimed));
+      await inLanes(
+        job,
+        { size: 2 * CLAIM_SIZE, lanes: LANES },
+        (room) => this.claim(room),
+        (claimed) => this.work(claimed),
+      );
     }
     await this.watch.close();
     // The sample runs out on most days, and no work waits for it.

@@ -4,7 +4,7 @@ import { archiveSets, firstByCounter, fullSized, isRarName, isSameSize, isSevenZ
 import { encryption, laterRar, sevenZipEnd } from './encryption.ts';
 import { type Family, hasArticles, type KnownFile } from './family.ts';
 import { isStretch, nextStretchTarget } from './stretch.ts';
-import { hasFirstArticle, startOf, type Target } from './target.ts';
+import { startOf, type Target } from './target.ts';
 
 export type { Target };
 
@@ -66,13 +66,11 @@ function* archive(family: Family): Iterable<Target> {
   if (first && isLost(first)) yield* startOf('archive', laterRar(family.payload));
 }
 
-const largestStart: Rung = ({ payload }) => startOf('lone', largestOf(payload));
-
-/** Once any start of the payload is read, another would tell nothing new. */
-const lone: Rung = (family) =>
-  family.payload.some(({ start, role }) => start && (role === 'archive' || role === 'volume'))
+/** Once any start of an archive is read, another would tell nothing new. */
+const lone: Rung = ({ payload }) =>
+  payload.some(({ start, role }) => start && (role === 'archive' || role === 'volume'))
     ? []
-    : largestStart(family);
+    : startOf('lone', largestOf(payload));
 
 function* sevenZipTail(family: Family): Iterable<Target> {
   const firsts = withRole(family, 'archive');
@@ -83,12 +81,8 @@ function* sevenZipTail(family: Family): Iterable<Target> {
 /** A release in the catalog may be listed under a doubtful label while a better name is looked for. */
 const encryptionIfListed: Rung = (family) => (hasArticles(family) ? encryption(family) : []);
 
-/** Without a par2 index, the largest file's start gives a hash for twins. A lone recovery volume gives its set. */
-function* fingerprint(family: Family): Iterable<Target> {
-  if (hasWholeSet(family) || family.payload.some(({ start }) => start)) return;
-  if (family.payload.length === 0) yield* par2Volume(family);
-  else if (hasFirstArticle(largestOf(family.payload)!)) yield* largestStart(family);
-}
+/** A recovery volume that was posted alone gives its set. */
+const loneVolume: Rung = (family) => (family.payload.length === 0 ? par2Volume(family) : []);
 
 /** A last rar volume is nearly always short. One of full size is asked whether it is continued, unless a list tells. */
 function* lastVolume(family: Family): Iterable<Target> {
@@ -107,7 +101,7 @@ const LADDERS = {
   /** It has no name. */
   name: [par2Index, renamingIndex, par2Volume, par2Guess, archive, lone, sevenZipTail, encryptionIfListed],
   /** Its subject names it. */
-  evidence: [encryption, par2Index, lastVolume, fingerprint],
+  evidence: [encryption, par2Index, lastVolume, loneVolume],
   /** Something else has named it: a probe, a twin, an NZB or the operator. */
   check: [encryption, lastVolume],
 } satisfies Record<string, Rung[]>;

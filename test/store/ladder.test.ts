@@ -41,11 +41,11 @@ describe('the rungs', () => {
   const renamed = [...par2Set(STEM, [movie], 2), { ...movie, name: `${STEM}.bin` }];
 
   test('the par2 index comes first', async () => {
-    expect(await climb(posted(renamed))).toEqual({ name: TITLE, source: 'par2', fetched: ['.par2 1'] });
+    expect(await climb(posted(renamed))).toEqual({ name: TITLE, source: 'par2', fetched: ['.par2 1', '.bin 1'] });
   });
 
   test('a missing index gives way to a recovery volume', async () => {
-    const fetched = ['.par2 1', '.vol00+01.par2 1'];
+    const fetched = ['.par2 1', '.vol00+01.par2 1', '.bin 1'];
     expect(await climb(without(posted(renamed), /\[1\//))).toEqual({ name: TITLE, source: 'par2', fetched });
   });
 
@@ -53,7 +53,7 @@ describe('the rungs', () => {
     const { name, data } = renamed[0]!;
     const creatorPacket = data.subarray(data.lastIndexOf('PAR2\0PKT'));
     const listLast = { name, data: Buffer.concat([Buffer.concat([creatorPacket], 40_000), data]) };
-    const fetched = ['.par2 1', '.par2 3'];
+    const fetched = ['.par2 1', '.par2 3', '.bin 1'];
     expect(await climb(posted([listLast, renamed.at(-1)!]))).toEqual({ name: TITLE, source: 'par2', fetched });
   });
 
@@ -244,7 +244,7 @@ describe('candidates that arrive after settling', () => {
 });
 
 test('`readable` changes releases and their candidates both ways, and unreadable ones are probed first', async () => {
-  const [other, own] = [posted([file('Alder.Creek.2018.mkv')]), posted(plainFiles(TITLE), { at: at(30) })];
+  const [other, own] = [posted([file('Alder.Creek.2018.par2')]), posted(plainFiles(TITLE), { at: at(30) })];
   const { indexer } = await setUp([...other, ...own]);
   await indexer.work('scan', 'settle');
   // Other subjects under the same rules stand in for other rules.

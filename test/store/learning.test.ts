@@ -153,7 +153,7 @@ describe('a claim', () => {
   ])('gives pending work %s', async (_, share, pendingCount, readableCount, expected) => {
     const pending = lone(pendingCount);
     const readable = Array.from({ length: readableCount }, (__, n) =>
-      post([file(`Garden.Diary.Volume.${n}.mkv`, 300)], { at: at(0), counter: false }),
+      post([file(`Garden.Diary.Volume.${n}.par2`, 300)], { at: at(0), counter: false }),
     );
     const { indexer } = await settled([...readable.flat(), ...pending], { PENDING_SHARE: share });
     const claim = await claimOf(indexer, 8);

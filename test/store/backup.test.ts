@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
@@ -135,6 +135,22 @@ test.runIf(ENGINE === 'postgres')('a dump is of one moment, while others write',
   await indexer.empty();
   await indexer.text('db:restore', path);
   expect(await indexer.count('newsgroups')).toBe(1);
+});
+
+test.runIf(ENGINE === 'postgres')('a dump must read back, and have no other beside it, to replace the last', async () => {
+  const indexer = await withRows();
+  const path = await dumpOf(indexer);
+  const last = readFileSync(path);
+  function spoil() {
+    rmSync(`${path}.part`);
+    writeFileSync(`${path}.part`, 'What a bad disk gives back');
+  }
+  await expect(dumpStore(contextOf(indexer, { progress: spoil }), path)).rejects.toThrow('damaged');
+  const unlock = await indexer.store!.engine.tryLock('db:dump');
+  const { code } = await new Indexer(indexer.environment).attempt('db:dump', path);
+  await unlock!();
+  expect(code).toBe(75);
+  expect(readFileSync(path)).toEqual(last);
 });
 
 test('restore refuses a store that has data, but not one where jobs have only idled', async () => {

@@ -29,6 +29,7 @@ test('groups:add takes patterns, and refuses one that matches nothing or thousan
   await indexer.text('groups:add', 'alt.binaries.a*', GROUPS[0]!);
   expect(namesIn(await indexer.json('groups:list'))).toEqual(GROUPS.slice(0, 2));
   expect((await indexer.attempt('groups:remove', 'alt.binaries.a.*')).code).toBe(2);
+  await indexer.text('groups:remove', '*', '--dry-run');
   expect((await indexer.json('groups:remove', '*.a?pen')).groups).toEqual([GROUPS[1]]);
   expect(namesIn(await indexer.json('groups:list'))).toEqual([GROUPS[0]]);
 });

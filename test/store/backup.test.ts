@@ -137,21 +137,24 @@ test.runIf(ENGINE === 'postgres')('a dump is of one moment, while others write',
   expect(await indexer.count('newsgroups')).toBe(1);
 });
 
-test.runIf(ENGINE === 'postgres')('a dump must read back, and have no other beside it, to replace the last', async () => {
-  const indexer = await withRows();
-  const path = await dumpOf(indexer);
-  const last = readFileSync(path);
-  function spoil() {
-    rmSync(`${path}.part`);
-    writeFileSync(`${path}.part`, 'What a bad disk gives back');
-  }
-  await expect(dumpStore(contextOf(indexer, { progress: spoil }), path)).rejects.toThrow('damaged');
-  const unlock = await indexer.store!.engine.tryLock('db:dump');
-  const { code } = await new Indexer(indexer.environment).attempt('db:dump', path);
-  await unlock!();
-  expect(code).toBe(75);
-  expect(readFileSync(path)).toEqual(last);
-});
+test.runIf(ENGINE === 'postgres')(
+  'a dump must read back, and have no other beside it, to replace the last',
+  async () => {
+    const indexer = await withRows();
+    const path = await dumpOf(indexer);
+    const last = readFileSync(path);
+    function spoil() {
+      rmSync(`${path}.part`);
+      writeFileSync(`${path}.part`, 'What a bad disk gives back');
+    }
+    await expect(dumpStore(contextOf(indexer, { progress: spoil }), path)).rejects.toThrow('damaged');
+    const unlock = await indexer.store!.engine.tryLock('db:dump');
+    const { code } = await new Indexer(indexer.environment).attempt('db:dump', path);
+    await unlock!();
+    expect(code).toBe(75);
+    expect(readFileSync(path)).toEqual(last);
+  },
+);
 
 test('restore refuses a store that has data, but not one where jobs have only idled', async () => {
   const indexer = await withRows();

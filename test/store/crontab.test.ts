@@ -7,7 +7,7 @@ import { post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { PACKAGE_ROOT } from '../../lib/package.ts';
 import { ENTRY_POINT, Indexer, scratch } from '../support/indexer.ts';
 import { on, OVERVIEW, startServer, type Trait } from '../support/server.ts';
-import { emptyDatabase } from '../support/stores.ts';
+import { emptyDatabase, ENGINE } from '../support/stores.ts';
 import { at, renamedFiles } from '../support/uploads.ts';
 
 const CRONTAB = readFileSync(join(PACKAGE_ROOT, 'crontab.example'), 'utf8');
@@ -15,6 +15,7 @@ const PATH = /^PATH=(.*)$/m.exec(CRONTAB)![1];
 /** Every command, commented out or not, with or without a schedule. */
 const COMMANDS = [...CRONTAB.matchAll(/^#? *(?:[\d*/,-]+ +){0,5}(indexer .*)$/gm)].map(([, command]) => command!);
 const [ONE_LINE, ...OTHERS] = COMMANDS as [string, ...string[]];
+const WITH_EITHER = OTHERS.filter((command) => /^indexer (?:status|db:dump) /.test(command));
 
 /** A user's account with the program installed, and settings nowhere but in indexer.env. */
 async function account(traits: Trait[] = []) {
@@ -45,26 +46,24 @@ async function account(traits: Trait[] = []) {
   return { home, indexer, cron };
 }
 
-test('the one line indexes, and a run that finds it still going sends no mail', async () => {
+test('the one line indexes, and neither a run that finds it still going nor the check or backup sends mail', async () => {
   let overlapping;
   const overlap: Trait = async (_, next) => {
     overlapping = await cron(ONE_LINE);
     return next();
   };
-  const { indexer, cron } = await account([on(OVERVIEW, overlap, 1)]);
+  const { home, indexer, cron } = await account([on(OVERVIEW, overlap, 1)]);
   expect(await cron(ONE_LINE)).toMatchObject({ code: 0, mail: '' });
   expect(overlapping).toMatchObject({ code: 75, mail: '' });
   expect(await indexer.nzbs()).toHaveLength(1);
+  for (const command of WITH_EITHER) expect(await cron(command)).toEqual({ command, code: 0, mail: '' });
+  expect(existsSync(join(home, 'indexer-backup.gz'))).toBe(true);
 });
 
-/** On the embedded store, each of a dozen processes has to start a database first. */
-const DOZEN_PROCESSES = { timeout: 180_000 };
-
-test('every other line runs without a mail, and together they index too', DOZEN_PROCESSES, async () => {
-  const { home, indexer, cron } = await account();
+test.runIf(ENGINE === 'postgres')('the lines for a PostgreSQL host run without a mail, and index too', async () => {
+  const { indexer, cron } = await account();
   // Cron would read a percent sign as a line break.
   expect(COMMANDS.join()).not.toContain('%');
   for (const command of OTHERS) expect(await cron(command)).toEqual({ command, code: 0, mail: '' });
   expect(await indexer.nzbs()).toHaveLength(1);
-  expect(existsSync(join(home, 'indexer-backup.gz'))).toBe(true);
 });

@@ -23,7 +23,7 @@ test('with nothing set up, it says what to do and creates nothing', async () => 
   const home = scratch();
   const { code, out } = await new Indexer({ INDEXER_HOME: home }).attempt('doctor', '--quiet');
   expect(code).toBe(1);
-  expect(out).toMatch(/✗ Store .*indexer migrate.*\n✗ Provider +NNTP_URL is not set.*\n. yEnc/);
+  expect(out).toMatch(/✗ Store .*indexer groups:add.*\n✗ Provider +NNTP_URL is not set.*\n. yEnc/);
   expect(readdirSync(home)).toEqual([]);
 });
 

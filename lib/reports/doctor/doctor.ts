@@ -3,8 +3,8 @@ import { dirname, join } from 'node:path';
 import { withStore } from '../../cli/context.ts';
 import type { Call } from '../../cli/verb.ts';
 import { nativeDecoder } from '../../formats/yenc-decoder.ts';
-import { type Context, Job } from '../../jobs/job.ts';
-import { hasDiskRoom } from '../../jobs/disk.ts';
+import { diskShortage } from '../../jobs/disk.ts';
+import type { Context } from '../../jobs/job.ts';
 import { loadSettings, type Settings } from '../../settings.ts';
 import { type Check, failed, failedBy, ok, warning } from './check.ts';
 import { checkProviders } from './providers.ts';
@@ -39,12 +39,9 @@ function checkCorpus({ corpusDir }: Settings): Check[] {
   }
 }
 
-/** Asks as a scan does before each batch, so that the two cannot disagree. */
 function checkDisk(context: Context): Check[] {
-  const checks: Check[] = [];
-  const warn = (line: string): void => void checks.push(failed('Disk', line));
-  hasDiskRoom(new Job({ ...context, warn }, { verb: 'doctor', unit: 'checks' }, { limit: 0, seconds: 0 }));
-  return checks;
+  const shortage = diskShortage(context);
+  return shortage ? [failed('Disk', `Scanning is paused, since ${shortage}: free some space`)] : [];
 }
 
 async function checkStoreAndProvider(call: Call, settings: Settings): Promise<Check[]> {

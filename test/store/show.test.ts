@@ -148,7 +148,9 @@ test('a shred that is in no release leads to its stretch, which cannot be edited
   await indexer.work();
   const { out } = await indexer.attempt('show', shreds[15]!.messageId);
   expect(out).toMatch(/it is a shred.*A stretch of 30 shreds: it was dropped.*indexer show 1/s);
-  expect(await indexer.text('show', 1)).toMatch(/^\(shreds\) +1\nNot listed: it is no upload(?!.*(?:Files|rename))/s);
+  expect(await indexer.text('show', 1)).toMatch(
+    /^\(shreds\) +1\nNot listed: it is no upload(?!.*(?:Files|rename|· shreds))/s,
+  );
   for (const words of [
     ['edit', 1, '--list'],
     ['edit', 1, '--delete'],

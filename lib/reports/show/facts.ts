@@ -46,7 +46,7 @@ function postedText({ postedFrom, postedUntil, groups, posters }: Story): string
     `${formatTime(postedFrom)} UTC`,
     postedUntil > postedFrom && `within ${formatDuration(postedUntil - postedFrom)}`,
     groups.join(', '),
-    posters.length === 1 ? posters[0]! : plural(posters.length, 'poster'),
+    posters.length > 1 ? plural(posters.length, 'poster') : (posters[0] ?? null),
   );
 }
 

@@ -53,7 +53,7 @@ export interface CheckFacts extends Pick<CheckRecord, 'asked' | 'missing' | 'gon
 export interface Story {
   id: number;
   name: string | null;
-  /** What became of it, if it is a stretch of shreds and no upload. It then has no files. */
+  /** What became of it, if it is a stretch of shreds and no upload. It then has no files, names or posters. */
   stretch: string | null;
   /** That of its largest file. */
   subject: string;
@@ -164,8 +164,8 @@ export async function loadStory(db: Db, id: number): Promise<Story | null> {
     postedFrom: postedFrom(family),
     postedUntil: postedUntil(family),
     groups: (await groupNamer(db, groupIds))(groupIds),
-    posters: distinct(members.map(({ poster }) => poster)),
-    names: judgedNames(family),
+    posters: stretch ? [] : distinct(members.map(({ poster }) => poster)),
+    names: stretch ? [] : judgedNames(family),
     files: stretch ? [] : files.map(fileFacts),
     climb: await climbFacts(db, family),
     nextTarget: target?.kind ?? null,

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { InvalidArgumentError, Option } from 'commander';
 import { withStore } from '../lib/cli/context.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
-import { accessFrom } from '../lib/serve/access.ts';
+import { accessFrom, keyWarnings } from '../lib/serve/access.ts';
 import { listen } from '../lib/serve/server.ts';
 import { loadSettings } from '../lib/settings.ts';
 
@@ -24,6 +24,7 @@ export default defineVerb<{ port: number; host: string }>({
     const log = quiet ? undefined : call.terminal.err;
     return withStore(call, 'reading', async (context) => {
       const { url, close } = await listen(context, access, { host, port, log });
+      keyWarnings(access).forEach((warning) => context.warn(`indexer serve: ${warning}`));
       call.print({ json: { url }, text: `Serving the Newznab API at ${url}/api\nThe page is at ${url}/` });
       if (!call.signal.aborted) await once(call.signal, 'abort');
       await close();

@@ -17,6 +17,10 @@ export interface Access {
   publicUrl: string | null;
 }
 
+/** At one guess a second, a word or a few characters fall within days. */
+const MIN_KEY_LENGTH = 12;
+const MAKE_KEY = 'openssl rand -hex 16';
+
 /** The message does not repeat the value, which may hold a password. */
 function checkPublicUrl(text: string): string {
   const url = URL.parse(text);
@@ -32,13 +36,19 @@ export function accessFrom({ apiKey, personalKeys, publicUrl, home }: Settings):
     .filter(({ key }) => key.trim() !== '');
   if (holders.length === 0) {
     throw new UsageError(
-      `API_KEY is not set. Make one: echo "API_KEY=$(openssl rand -hex 16)" >> "${join(home, 'indexer.env')}"`,
+      `API_KEY is not set. Make one: echo "API_KEY=$(${MAKE_KEY})" >> "${join(home, 'indexer.env')}"`,
     );
   }
   for (const [first, second] of groupBy(holders, ({ key }) => key).values()) {
     if (second) throw new UsageError(`The keys of ${first!.name} and ${second.name} are the same: give each their own`);
   }
   return { holders, publicUrl: publicUrl && checkPublicUrl(publicUrl) };
+}
+
+export function keyWarnings({ holders }: Access): string[] {
+  return holders
+    .filter(({ key }) => key.length < MIN_KEY_LENGTH)
+    .map(({ name }) => `The key of ${name} is short enough to be guessed. Make a new one with \`${MAKE_KEY}\``);
 }
 
 /** Hashes are compared, so that the time taken tells nothing of the key, not even its length. */

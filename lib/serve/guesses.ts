@@ -1,24 +1,22 @@
 // A quick yes tells a guesser as much as a slow no. So it is the look at a key that waits, not its refusal.
+import { getOrSet } from '../lists.ts';
 
 /** A few slips cost nothing. */
 const FREE_GUESSES = 5;
-/** After those, an address gets one key looked at in this time, however many it sends at once. */
+/** After those, one key is looked at in this time, however many come at once, and from however many addresses. */
 const TURN_MS = 1000;
 /** Nobody waits longer for a turn, so that the waiting connections stay few. */
 const MAX_WAIT_MS = 10_000;
-/** An address that has made no guess for this long starts afresh. */
+/** Wrong keys are forgotten once there has been none for this long. */
 const MEMORY_MS = 600_000;
 /** A key as long as `openssl rand -hex 16` makes it is beyond guessing, at any speed. */
 const UNGUESSABLE_LENGTH = 32;
-const MAX_REMEMBERED = 10_000;
-/** One IPv6 host has all the addresses that start with the same 64 bits. */
-const IPV6_NETWORK = /^(?:\w+:){4}|^\w.*::/;
+const MAX_REGULARS = 10_000;
 
 /** A key that a request came with. */
 export interface Attempt {
-  address: string;
-  /** Its User-Agent. */
-  program: string;
+  /** What tells its sender from others. A guesser may be able to copy it. */
+  client: string;
   key: string;
   isRight: boolean;
   hasHungUp: () => boolean;
@@ -29,11 +27,18 @@ interface Waiter extends Pick<Attempt, 'hasHungUp'> {
   resolve: (hasTurn: boolean) => void;
 }
 
-/** Sets a value as the newest, and forgets the oldest where there are too many. */
-function remember<T>(memory: Map<string, T>, name: string, value: T): void {
-  memory.delete(name);
-  memory.set(name, value);
-  if (memory.size > MAX_REMEMBERED) memory.delete(memory.keys().next().value!);
+class WrongKeys {
+  private count = 0;
+  private lastAt = 0;
+
+  /** Notes an attempt, and says whether too many wrong ones came before it. */
+  wereTooMany({ isRight }: Attempt): boolean {
+    const now = performance.now();
+    if (now - this.lastAt >= MEMORY_MS) this.count = 0;
+    const before = this.count;
+    if (!isRight) [this.count, this.lastAt] = [before + 1, now];
+    return before >= FREE_GUESSES;
+  }
 }
 
 /** Gives out turns until nobody waits. The last to come goes first, so that a heap of guesses keeps nobody out. */
@@ -48,27 +53,23 @@ function giveTurns(line: Waiter[]): void {
   }, TURN_MS).unref();
 }
 
-/** Keeps track of wrong keys, and slows the addresses that they come from. */
+/** Slows the guessing of keys. A client that has given a right key is slowed only by wrong ones of its own. */
 export class Guesses {
-  private readonly guessers = new Map<string, { count: number; lastAt: number; line: Waiter[] }>();
-  /** Each address, program and key that have been let in together. */
-  private readonly regulars = new Map<string, true>();
+  private readonly ofStrangers = new WrongKeys();
+  private readonly ofRegulars = new Map<string, WrongKeys>();
+  private readonly line: Waiter[] = [];
 
   /** Resolves once it may be told whether the key is right; with false, if its turn did not come. */
-  async mayAnswer({ address, program, key, isRight, hasHungUp }: Attempt): Promise<boolean> {
-    const network = IPV6_NETWORK.exec(address)?.[0] ?? address;
-    const client = `${network} ${key} ${program.slice(0, 200)}`;
-    if (isRight && (key.length >= UNGUESSABLE_LENGTH || this.regulars.has(client))) return true;
-
-    const [now, known] = [performance.now(), this.guessers.get(network)];
-    const { count, line } = known && now - known.lastAt < MEMORY_MS ? known : { count: 0, line: [] as Waiter[] };
-    if (!isRight) remember(this.guessers, network, { count: count + 1, lastAt: now, line });
-    const hasTurn =
-      count < FREE_GUESSES ||
-      (await new Promise<boolean>((resolve) => {
-        if (line.push({ since: now, hasHungUp, resolve }) === 1) giveTurns(line);
-      }));
-    if (isRight && hasTurn) remember(this.regulars, client, true);
-    return hasTurn;
+  async mayAnswer(attempt: Attempt): Promise<boolean> {
+    const { client, key, isRight, hasHungUp } = attempt;
+    if (isRight && key.length >= UNGUESSABLE_LENGTH) return true;
+    if ((this.ofRegulars.get(client) ?? this.ofStrangers).wereTooMany(attempt)) {
+      const hasTurn = await new Promise<boolean>((resolve) => {
+        if (this.line.push({ since: performance.now(), hasHungUp, resolve }) === 1) giveTurns(this.line);
+      });
+      if (!hasTurn) return false;
+    }
+    if (isRight && this.ofRegulars.size < MAX_REGULARS) getOrSet(this.ofRegulars, client, new WrongKeys());
+    return true;
   }
 }

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
@@ -43,6 +44,11 @@ function urlOf(server: Server): string {
 function requestUrl({ url = '', headers: { host = '' } }: IncomingMessage, ownUrl: string): URL {
   const origin = URL.parse(`http://${host}`)?.origin ?? ownUrl;
   return new URL(`${origin}/${url.replace(/^(?:https?:\/\/[^/]*)?\/*/, '')}`);
+}
+
+/** Behind a proxy all have one address, and the header that it adds tells them apart. Forging that gains nothing. */
+function clientOf({ socket, headers }: IncomingMessage): string {
+  return hash('sha256', JSON.stringify([socket.remoteAddress, headers['x-forwarded-for'], headers['user-agent']]));
 }
 
 /** A response that waits behind another on its connection is not told when that closes. */
@@ -96,9 +102,9 @@ export async function listen(context: Context, access: Access, options: ListenOp
     async function admit(key: string): Promise<KeyHolder | null> {
       if (key === '') return null;
       const found = holderOf(access, key);
-      const attempt = { address, program: request.headers['user-agent'] ?? '', key, isRight: found !== null };
-      if (!(await guesses.mayAnswer({ ...attempt, hasHungUp: () => request.socket.destroyed })))
-        throw new ApiError('guessing', 'Too many wrong keys have come from this address: try again');
+      const hasHungUp = (): boolean => request.socket.destroyed;
+      if (!(await guesses.mayAnswer({ client: clientOf(request), key, isRight: found !== null, hasHungUp })))
+        throw new ApiError('guessing', 'Too many wrong keys have been tried: try again');
       holder = found?.name ?? null;
       return found;
     }

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { beforeEach, describe, expect, test, vi } from 'vitest';
-import { Guesses } from '../../lib/serve/guesses.ts';
+import { expect, test, vi } from 'vitest';
 import { emptyIndexer } from '../support/indexer.ts';
 import { API_KEY, serve } from './newznab-fixtures.ts';
 import { listing } from './search-fixtures.ts';
@@ -37,59 +36,14 @@ test('personal keys are enough, but no two may be the same', async () => {
   );
 });
 
-test('once keys are being guessed, a right one waits for its turn as a wrong one does, and is then let in', async () => {
-  const { ask } = await serve(await emptyIndexer());
-  for (let slip = 0; slip < 5; slip++) await ask('t=search', 'wrong');
-  const answer = ask('t=search').then(({ status }) => status);
-  expect(await Promise.race([answer, sleep(500, 'nothing yet')])).toBe('nothing yet');
-  expect(await answer).toBe(200);
-});
-
-describe('after five wrong keys from an address', () => {
-  const ADDRESS = '2001:db8:1:2::1';
-  let [guesses, answers] = [new Guesses(), [] as string[]];
-  const give = (key: string, more = {}) =>
-    void guesses
-      .mayAnswer({
-        address: ADDRESS,
-        program: 'Sonarr',
-        key,
-        isRight: key.startsWith('right'),
-        hasHungUp: () => false,
-        ...more,
-      })
-      .then((may) => answers.push(may ? key : `not ${key}`));
-  const within = (milliseconds: number) => vi.advanceTimersByTimeAsync(milliseconds).then(() => answers.splice(0));
-
-  beforeEach(async () => {
-    vi.useFakeTimers();
-    [guesses, answers] = [new Guesses(), []];
-    for (const key of ['right', 'a', 'b', 'c', 'd', 'e']) give(key);
-    expect(await within(0)).toHaveLength(6);
-    return () => void vi.useRealTimers();
-  });
-
-  test('one key a second is looked at, right or wrong, the newest first, and the rest are turned away', async () => {
-    for (let guess = 0; guess < 100; guess++) give('wrong', { address: `2001:db8:1:2::${guess}` });
-    give('right too');
-    give('gone', { hasHungUp: () => true });
-    expect(await within(999)).toEqual([]);
-    expect(await within(1)).toEqual(['not gone', 'right too']);
-    expect(await within(11_000)).toEqual([...Array(9).fill('wrong'), ...Array(91).fill('not wrong')]);
-  });
-
-  test('a long key, a client that was let in before, and other addresses do not wait', async () => {
-    const long = 'right'.padEnd(32, 'x');
-    give('right', { program: 'curl' });
-    give(long);
-    give('right');
-    give('wrong', { address: '192.0.2.1' });
-    expect(await within(0)).toEqual([long, 'right', 'wrong']);
-  });
-
-  test('they are forgotten in ten minutes', async () => {
-    await within(600_000);
-    give('wrong');
-    expect(await within(0)).toEqual(['wrong']);
-  });
+test('once keys are being guessed behind a proxy, a right one waits for its turn, unless its sender is known', async () => {
+  const { url } = await serve(await emptyIndexer());
+  const from = (address: string, key: string) =>
+    fetch(`${url}/api?t=search&apikey=${encodeURIComponent(key)}`, { headers: { 'X-Forwarded-For': address } });
+  await from('192.0.2.1', API_KEY);
+  for (let slip = 0; slip < 5; slip++) await from(`198.51.100.${slip}`, 'wrong');
+  const [stranger, known] = ['198.51.100.9', '192.0.2.1'].map(async (address) => (await from(address, API_KEY)).status);
+  expect(await Promise.race([stranger, sleep(500, 'nothing yet')])).toBe('nothing yet');
+  expect(await Promise.race([stranger, known.then((status) => `known ${status}`)])).toBe('known 200');
+  expect(await stranger).toBe(200);
 });

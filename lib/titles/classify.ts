@@ -28,8 +28,8 @@ const isOf = (parent: string, kind: FileKind): kind is CategoryName => kind?.sta
 
 /** Files do not lie, but a name can tell more: that a PDF is a magazine, or an MP3 a book. */
 function byFiles({ text }: TitleFacts, kind: CategoryName): CategoryName {
-  if (isOf('Audio', kind)) return marks.marked(marks.SOUNDS.slice(0, 1), text) ?? kind;
-  if (kind === 'Books/EBook') return marks.marked([...marks.BOOK_HINTS.slice(0, 2), ...marks.BOOKS], text) ?? kind;
+  if (isOf('Audio', kind)) return marks.marked(marks.AUDIOBOOKS, text) ?? kind;
+  if (kind === 'Books/EBook') return marks.marked([...marks.PERIODICALS, ...marks.BOOKS], text) ?? kind;
   return marks.marked(kind === 'PC/0day' ? [...marks.CONSOLES, ...marks.PLATFORMS] : marks.CONSOLES, text) ?? kind;
 }
 

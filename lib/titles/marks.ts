@@ -48,8 +48,9 @@ export const PLATFORMS: Marks = [
   ['PC/ISO', anyWord('iso')],
 ];
 
+export const AUDIOBOOKS: Marks = [['Audio/Audiobook', anyWord('audio.?books? abook h(?:ö|oe)rbuch unabridged m4b')]];
 export const SOUNDS: Marks = [
-  ['Audio/Audiobook', anyWord('audio.?books? abook h(?:ö|oe)rbuch unabridged m4b')],
+  ...AUDIOBOOKS,
   ['Audio/Lossless', anyWord(String.raw`flac alac lossless 24.?bits? 24-(?:44|48|88|96|192)`)],
   ['Audio/MP3', anyWord(String.raw`mp3 \d{3}.?kbps vbr`)],
 ];
@@ -57,12 +58,12 @@ export const SOUNDS: Marks = [
 export const SCENE_MUSIC = /^[^ ]+-[^ ]+-(?:19|20)[\dx]{2}(?:-[\w.]+){1,2}$/i;
 export const MUSIC_HINTS = anyWord(String.raw`discogra\w+ album \d*cd[ms]? vinyl ost (?:128|192|256|320)$`);
 
-/** A guide or a booklet beside something else is no book, so these count only where nothing else does. */
-export const BOOK_HINTS: Marks = [
+export const PERIODICALS: Marks = [
   ['Books/Mags', anyWord('magazine')],
   ['Books/Comics', anyWord(String.raw`comics? (?<=\d{4}\).\()digital`)],
-  ['Books/EBook', anyWord('pdf')],
 ];
+/** A guide or a booklet beside something else is no book, so these count only where nothing else does. */
+export const BOOK_HINTS: Marks = [...PERIODICALS, ['Books/EBook', anyWord('pdf')]];
 
 /** A book with a number or a month is likelier to be a magazine. */
 export const ISSUE = anyWord(String.raw`issue.\d+

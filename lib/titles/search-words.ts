@@ -29,6 +29,8 @@ const MAX_TITLE_WORDS = 6;
 /** `E1010`, `05v2`, `12END` and `Formula1`. */
 const NUMBER_WITHIN = /^(?:ep?|(\p{L}{3,}))?(\d+)(?:v\d|end)?$/u;
 const NUMBERING = /^s(\d{1,4})(?:e(\d{1,5}))?$/;
+/** Where numbering is written onto a word: `Lanterns01e11`. */
+export const BEFORE_JOINED_NUMBERING = /(?<=[a-z])(?=s\d\de\d\d)/gi;
 /** One dash counts only at the end of a query, since titles have it too: `Lantern -The Last Wick-`. */
 const EXCLUDED = /(?<=^|\s)(?:--|!|-(?=\w+(?:\s+[-!]\S+)*\s*$))("[^"]*"|[\p{L}\p{N}]\S*)/gu;
 
@@ -41,6 +43,7 @@ function fold(text: string): string {
   const bare = text
     .replace(APOSTROPHES, "'")
     .replace(/[™℠]/g, ' ')
+    .replace(BEFORE_JOINED_NUMBERING, ' ')
     .normalize('NFKD')
     .toLowerCase()
     .replace(ACCENTS, '')

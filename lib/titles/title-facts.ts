@@ -1,5 +1,7 @@
 import { parseTorrentTitle } from '@viren070/parse-torrent-title';
 import { distinct } from '../lists.ts';
+import { remembering } from '../remembering.ts';
+import { BEFORE_JOINED_NUMBERING } from './search-words.ts';
 
 /** What a release's name says of it. */
 export interface TitleFacts {
@@ -22,6 +24,8 @@ export interface TitleFacts {
 
 /** Real names stay well below this, and the parser's patterns are slow on long ones. */
 export const MAX_NAME_LENGTH = 300;
+/** The same name is read again at each probe of its release, and at each poll of the feed. */
+export const REMEMBERED_NAMES = 5000;
 /** A longer run, such as `E01-720`, is not one of episodes or seasons. */
 const MAX_RUN = 60;
 export const UHD_HEIGHT = 2160;
@@ -38,6 +42,8 @@ const DVD = /\b(?:dvd[59r]|pal|ntsc)\b/i;
 /** The parser takes these for seasons and episodes. */
 const DIMENSIONS = /\b\d{3,4}[x×](\d{3,4})\b/i;
 const JOINED_CODEC = /(?<=\d)(?=x26[45]\b)/i;
+/** It takes this for HDTV. */
+const HD_SOUND = /\bDTS[. -]HD\b/i;
 
 /** All from the first to the last, if they are few enough. */
 function runOf(numbers: number[]): number[] {
@@ -47,12 +53,17 @@ function runOf(numbers: number[]): number[] {
     : numbers.slice(0, 1);
 }
 
-export function titleFacts(name: string): TitleFacts {
+/** `720p` or `4k`. */
+const heightOf = (resolution: string): number => parseInt(resolution) * (/k$/i.test(resolution) ? UHD_HEIGHT / 4 : 1);
+
+function readFacts(name: string): TitleFacts {
   const text = name
     .slice(0, MAX_NAME_LENGTH)
     .replaceAll('_', '.')
     .replace(DIMENSIONS, '$1p')
-    .replace(JOINED_CODEC, '.');
+    .replace(JOINED_CODEC, '.')
+    .replace(BEFORE_JOINED_NUMBERING, '.')
+    .replace(HD_SOUND, 'DTS');
   const { seasons = [], episodes = [], date, year, resolution, quality, codec } = parseTorrentTitle(text);
   const [isEpisode, long, short, first, more = ''] = EPISODES.exec(text) ?? [];
   const later = more.match(/\d+(?![\dex])|(?<=[ep-])\d+(?=e)/gi) ?? [];
@@ -66,13 +77,10 @@ export function titleFacts(name: string): TitleFacts {
     isPlainlyNumbered:
       Boolean(isEpisode ?? isDaily) || (seasons.length > 0 && episodes.length === 0 && SEASON.test(text)),
     year: parseInt(year ?? YEAR.exec(text)?.[0] ?? '') || undefined,
-    height:
-      resolution === undefined
-        ? undefined
-        : /k$/i.test(resolution)
-          ? (parseInt(resolution) * UHD_HEIGHT) / 4
-          : parseInt(resolution),
+    height: resolution === undefined ? undefined : heightOf(resolution),
     source: quality ?? (DVD.test(text) ? 'DVD' : undefined),
     codec,
   };
 }
+
+export const titleFacts = remembering(REMEMBERED_NAMES, readFacts);

@@ -8,9 +8,11 @@ const FANSUB = /^(?:\[(?!\s*www)[^\]]{2,40}\]|【)|[[(][\dA-F]{8}[\])]|\b(?:ova|
 /** A number that counts from the start of the show, beside the season's: `S02E05 - 031`. */
 const ABSOLUTE_NUMBER =
   /(?: - |\.-\.|[[(#])(?!(?:19|20)\d\d)\d{2,4}(?:v\d)?(?:[\])]|-\d|[. ][-[(]|$)|\bS\d\d?[. ]\d{2,3}\b/;
+/** Their events have a name and a year, as films do. */
+const FIGHTS = startsWithAny('ufc bellator pfl wwe aew njpw');
 /** Leagues and series, with which a broadcast's name starts. */
 const LEAGUE =
-  startsWithAny(String.raw`ufc bellator pfl wwe aew njpw tna roh nfl nba wnba nhl mlb mls ncaa[bf]? afl nrl epl
+  startsWithAny(String.raw`tna roh nfl nba wnba nhl mlb mls ncaa[bf]? afl nrl epl
   efl uefa fifa ipl atp wta pga pdc uci wrc wec dtm nascar indycar moto(?:gp|[23e]) formula.?(?:\d|e|one) f[123] bundesliga
   la.?liga serie.a ligue.1 eredivisie premier.league (?:summer.|winter.)?olympics tour.de.france giro.d.?italia`);
 /** A film's title may have these too. */
@@ -24,9 +26,10 @@ const SPORT_EVENT = anyWord(
 const ENDS_AT_YEAR = /\b(?:19|20)\d\d[. )]+\d{3,4}p/;
 const TECHNICAL_NUMBERS = /\d\.\d\b|\bh\.26\d/gi;
 const DOCUMENTARY = anyWord('doku docu documentary');
-/** After a year, these suggest a programme. */
-const PROGRAMME = /\b(?:19|20)\d\d\b.*\b(?:part.?\d+|doku|docu)\b|\bspecial\b(?!.edition)/i;
+/** After a year, these suggest a programme. `0308` is season 3, episode 8. */
+const PROGRAMME = /\b(?:19|20)\d\d\b.*\b(?:part.?\d+|0\d{3}|doku|docu)\b|\bspecial\b(?!.edition)/i;
 const FROM_DISC = /bluray|^(?:bd|br|uhd|dvd)|remux/i;
+const FROM_CINEMA = /^(?:cam|tele)/i;
 const FROM_AIR = /tv|sat/i;
 
 /** The scene gives standard definition no resolution, so a name without one is that. */
@@ -51,6 +54,7 @@ export function videoCategories(facts: TitleFacts): CategoryName[] {
 
   if (seasons.length === 0 && !isFromDisc) {
     const isMatch = /\bvs?\b/i.test(text) && (isFromAir || airDate !== undefined);
+    if (FIGHTS.test(text)) return ['TV/Sport', show];
     if (LEAGUE.test(text)) return ['TV/Sport', show, ...(ENDS_AT_YEAR.test(text) && !isFromAir ? orFilm : [])];
     if (isMatch || SPORT.test(text) || SPORT_EVENT.test(text)) return ['TV/Sport', show, ...(isFromAir ? [] : orFilm)];
   }
@@ -66,6 +70,7 @@ export function videoCategories(facts: TitleFacts): CategoryName[] {
   if (episodes.length > 0) return [...(isFromDisc ? orFilm : []), show, 'TV/Anime', ...orFilm];
   if (year !== undefined)
     return isFromAir || (PROGRAMME.test(text) && !isFromDisc) ? [film, show, ...documentary] : [film];
+  if (FROM_CINEMA.test(source)) return [film];
   const hasNumber = /\b\d{1,4}(?:\b|v\d)/.test(text.replace(TECHNICAL_NUMBERS, ''));
   return [film, show, ...onlyIf(hasNumber, 'TV/Anime'), ...documentary];
 }

@@ -26,6 +26,7 @@ test.each([
   ["Q.L.'s Finest", 'QLs Finest', 'Q.L.s.Finest'],
   ['Lantern™: The Wick', 'Lantern Wick'],
   ['Lantern E1010', 'Lantern 1010'],
+  ['Lanterns01e11', 'Lantern S01E11'],
   ['Lantern 2x05', 'Lantern S02E05'],
 ])('%s and %s find each other', (...ways) => {
   for (const name of ways)
@@ -57,6 +58,7 @@ test.each([
   ['Lights.S02E05-720p', 's02 s02e05'],
   ['Lights - 2x09-2x10', 's02 s02e09 s02e10'],
   ['Lights.S6.E1-S6E2', 's06 s06e01 s06e02'],
+  ['owl-lightss01e11-720p', 's01 s01e11'],
   ['Lights.S42.Ep10718', 's42 s42e10718'],
   ['Lights.S01-S03.720p', 's01 s02 s03'],
   ['Lights.2026.03.14.S01E02', 's01 s01e02 s2026 s2026e03/14'],

@@ -1,15 +1,13 @@
 // How much memory does `serve` need for the largest NZBs?
 //   npm run bench -- downloads
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
 import { hash } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { nzbPieces } from '../../lib/formats/nzb.ts';
-import { PACKAGE_ROOT } from '../../lib/package.ts';
+import { API_KEY, serving } from './catalog.ts';
 import { ENGINES, rig, round, timed } from './rig.ts';
 
 const RELEASES = [1, 2, 3, 4];
@@ -33,19 +31,17 @@ function largeNzb(number: number, segments: number) {
 
 /** Downloads four different NZBs at once from a server with a 256 MB heap. By default, each is 64 MB. */
 export async function downloads(segments = 640_000): Promise<void> {
-  const [store, folder] = [await rig(ENGINES[0]!, { API_KEY: 'bench' }), mkdtempSync(join(tmpdir(), 'indexer-bench-'))];
+  const [store, folder] = [await rig(ENGINES[0]!, { API_KEY }), mkdtempSync(join(tmpdir(), 'indexer-bench-'))];
   for (const number of RELEASES) {
     await writeFile(join(folder, 'large.nzb'), nzbPieces(largeNzb(number, segments)));
     await store.indexer(`import ${join(folder, 'large.nzb')}`);
   }
-  const command = [join(PACKAGE_ROOT, 'dist/bin/indexer.js'), 'serve', '--port', '0', '--json'];
-  const server = spawn(process.execPath, command, { env: store.environment, stdio: ['ignore', 'pipe', 'ignore'] });
+  const { url, pid, stop } = await serving(store);
   try {
-    const { url } = JSON.parse(String(await once(server.stdout, 'data')));
-    const fetchOne = async (id: number) => (await fetch(`${url}/api?t=get&id=${id}&apikey=bench`)).text();
+    const fetchOne = async (id: number) => (await fetch(`${url}/api?t=get&id=${id}&apikey=${API_KEY}`)).text();
     const { result, seconds } = await timed(() => Promise.all(RELEASES.map(fetchOne)));
     for (const xml of result) assert.equal(xml.split('<segment ').length - 1, Math.ceil(segments / PARTS) * PARTS);
-    const peak = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, 'utf8'))![1]);
+    const peak = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1]);
     const exported = await store.indexer(`export --all --out ${folder}`);
     console.table({
       [store.engine]: {
@@ -56,7 +52,7 @@ export async function downloads(segments = 640_000): Promise<void> {
       },
     });
   } finally {
-    if (server.kill()) await once(server, 'exit');
+    await stop();
     rmSync(folder, { recursive: true });
     await store.remove();
   }

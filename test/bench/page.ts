@@ -1,19 +1,15 @@
 // Does each screen of the page, and `status`, take as long in a large store, or with many groups, as in a small one?
 //   npm run build && TEST_DATABASE_URL=postgres://… npx tsx test/bench/main.ts page
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { join } from 'node:path';
 import { today } from '../../lib/db/counters.ts';
 import { PACKAGE_ROOT } from '../../lib/package.ts';
 import { fillBacklog } from './backlog.ts';
-import { node, type Rig, rig, round, timed } from './rig.ts';
-import { fillCatalog } from './search.ts';
+import { API_KEY, fillCatalog, inTurns, serving, SMALL } from './catalog.ts';
+import { node, type Rig, rig, round } from './rig.ts';
 
-const SMALL = 10_000;
 const [FEW_GROUPS, MANY_GROUPS] = [20, 2000];
 const MAX_RATIO = 2;
-const API_KEY = 'bench';
 const PROGRAM = join(PACKAGE_ROOT, 'dist/bin/indexer.js');
 
 /** Each with something that it must show. */
@@ -46,27 +42,18 @@ async function serveStore(releases: number, groups: number) {
   await fillBacklog(store, { pending: releases, sets: releases, shared: 1 });
   await fillGroups(store, groups);
   await store.script('vacuum');
-  const env = store.environment;
-  const server = spawn(process.execPath, [PROGRAM, 'serve', '--port', '0', '--json', '--quiet'], {
-    env,
-    stdio: ['ignore', 'pipe', 'inherit'],
-  });
-  const { url } = JSON.parse(String(await once(server.stdout, 'data')));
+  const { url, stop } = await serving(store);
   const entered = await fetch(url, { method: 'POST', body: `key=${API_KEY}`, redirect: 'manual' });
   const headers = { cookie: entered.headers.get('set-cookie')!.split(';')[0]! };
   return {
     screen: async (path: string, shown: RegExp) =>
       assert.match(await (await fetch(url + path, { headers })).text(), shown),
-    status: async () => assert.match((await node([PROGRAM, 'status'], env)).stdout, /% plain/),
-    async stop() {
-      server.kill();
-      await once(server, 'exit');
-      await store.remove();
-    },
+    status: async () => assert.match((await node([PROGRAM, 'status'], store.environment)).stdout, /% plain/),
+    stop: () => stop().then(store.remove),
   };
 }
 
-/** Prints the median time of each screen. The stores take turns, so load hits all alike. */
+/** Prints the median time of each screen. */
 export async function page(releases = 1_000_000): Promise<void> {
   const stores = [
     await serveStore(SMALL, FEW_GROUPS),
@@ -74,18 +61,10 @@ export async function page(releases = 1_000_000): Promise<void> {
     await serveStore(SMALL, MANY_GROUPS),
   ];
   async function compare(rounds: number, ask: (store: (typeof stores)[number]) => Promise<void>) {
-    const times = stores.map((): number[] => []);
-    for (let turn = 0; turn < rounds; turn++) {
-      for (const [index, store] of stores.entries()) times[index]!.push((await timed(() => ask(store))).seconds);
-    }
-    const [small, large, wide] = times.map((each) => each.sort((a, b) => a - b)[rounds >> 1]!) as [
-      number,
-      number,
-      number,
-    ];
+    const [small, large, wide] = (await inTurns(stores, rounds, ask)) as [number, number, number];
     if (Math.max(large, wide) > MAX_RATIO * small) process.exitCode = 1;
     return {
-      [`ms at ${SMALL}`]: round(1000 * small),
+      [`ms at ${SMALL}`]: round(small),
       [`ratio at ${releases}`]: round(large / small),
       [`ratio at ${MANY_GROUPS} groups`]: round(wide / small),
     };

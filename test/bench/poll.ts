@@ -1,35 +1,27 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { SampleServer } from '../../lib/demo/server.ts';
-import { PACKAGE_ROOT } from '../../lib/package.ts';
 import { backlogBodies, fillBacklog } from './backlog.ts';
+import { API_KEY, serving } from './catalog.ts';
 import { everyday } from './feeds.ts';
 import { rig, round, timed } from './rig.ts';
 
 /** Sonarr's poll of the feed on the embedded store, alone and while `run` works off a backlog. */
 export async function poll() {
   const server = await SampleServer.start({ hook: backlogBodies });
-  const store = await rig('embedded', { NNTP_URL: server.url, API_KEY: 'key', PENDING_DROP_CLIMBS: '1000000000' });
+  const store = await rig('embedded', { NNTP_URL: server.url, API_KEY, PENDING_DROP_CLIMBS: '1000000000' });
   await store.indexer(`groups:add ${SAMPLE_GROUP} --since all`);
   await fillBacklog(store, { pending: 60_000, sets: 1000, shared: 100 });
   server.add(everyday(0));
-  const serve = spawn(process.execPath, [join(PACKAGE_ROOT, 'dist/bin/indexer.js'), 'serve', '--port', '0', '--json'], {
-    env: store.environment,
-    stdio: ['ignore', 'pipe', 'ignore'],
-  });
+  const { url, stop } = await serving(store);
   try {
-    const { url } = JSON.parse((await once(serve.stdout, 'data'))[0]);
-    serve.stdout.resume();
     async function pollsDuring(work: Promise<unknown>) {
       let isOver = false;
       const [seconds, ended] = [[] as number[], work.finally(() => (isOver = true))];
       while (!isOver) {
         await sleep(1000 * Math.random());
         seconds.push(
-          (await timed(async () => (await fetch(`${url}/api?t=tvsearch&cat=5030,5040&apikey=key`)).text())).seconds,
+          (await timed(async () => (await fetch(`${url}/api?t=tvsearch&cat=5030,5040&apikey=${API_KEY}`)).text())).seconds,
         );
       }
       await ended;
@@ -45,8 +37,7 @@ export async function poll() {
       alone: await pollsDuring(sleep(5000)),
     });
   } finally {
-    serve.kill();
-    await Promise.all([once(serve, 'close'), server.stop()]);
+    await Promise.all([stop(), server.stop()]);
     await store.remove();
   }
 }

@@ -7,6 +7,7 @@ import { since, wholeNumber } from '../lib/cli/values.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
 import { HIDDEN_REASONS } from '../lib/db/tables/facts.ts';
 import { UsageError } from '../lib/errors.ts';
+import { hiddenLabel } from '../lib/reports/hidden.ts';
 import { parseSize } from '../lib/settings.ts';
 import { categoryName, parseCategory } from '../lib/titles/categories.ts';
 import { formatBytes, formatCount, formatDuration, nowSeconds } from '../lib/units.ts';
@@ -81,11 +82,18 @@ function describe({ hits, total, capped }: Found, { hidden, offset }: Filter): s
     formatBytes(hit.bytes),
     formatDuration(Math.max(0, nowSeconds() - hit.postedAt)),
     categoryName(hit.categories[0]!),
-    ...(hidden ? [hit.hidden ?? ''] : []),
+    hit.hidden ? hiddenLabel(hit.hidden) : '',
   ]);
-  const listing = table(['>ID', 'NAME', '>SIZE', '>AGE', 'CATEGORY', ...(hidden ? ['HIDDEN'] : [])], rows);
+  const headings =
+    hidden === 'unnamed'
+      ? ['>ID', 'SUBJECT', '>SIZE', '>AGE']
+      : ['>ID', 'NAME', '>SIZE', '>AGE', 'CATEGORY', ...(hidden ? ['HIDDEN'] : [])];
+  const listing = table(
+    headings,
+    rows.map((row) => row.slice(0, headings.length)),
+  );
   if (hits.length === total && !capped) return listing;
-  const shown = `${offset ? 'A further' : 'The newest'} ${formatCount(hits.length)}`;
+  const shown = `${offset ? 'A further' : 'The latest'} ${formatCount(hits.length)}`;
   return `${listing}\n\n${shown} of ${formatCount(total)}${capped ? ' or more' : ''}. Add a word, or raise --limit`;
 }
 

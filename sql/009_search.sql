@@ -6,6 +6,8 @@ alter table catalog
   add column needs_password boolean,
   -- All that it is found by, under the rules of terms_version. search_terms has a row for each.
   add column terms text[] not null default '{}',
+  -- Those of its terms that it was the first to have. Null while it waits for a job, and is indexed only by its reason.
+  add column new_terms text[] default '{}',
   add column terms_version smallint not null default 1;
 
 -- Stored releases keep their terms and their places, and gain the terms for their groups, poster and reason. Pairs of
@@ -45,20 +47,27 @@ create index catalog_by_size on catalog (bytes);
 -- A `readable` that was left half done starts again, since every release's terms are now outdated.
 delete from memos where name = 'readable';
 
--- A key for each term and, if `paired`, for each two of them. Two common words that are seldom together then have a
--- short list of their own. 16 bits keep the index small; whoever reads it checks the terms themselves.
-create function term_keys(terms text[], paired boolean) returns integer[]
-language sql immutable strict parallel safe as $$
-  select array(
-    select hashtext(one || ' ' || other) & 65535
-    from unnest(terms) as one, unnest(case when paired then terms else '{""}' end) as other
-    where one collate "C" >= other and one not like '@%' and other not like '@%')
-$$;
+-- Two common terms that are seldom together have a short list of their own under this key. 20 bits keep the index small;
+-- whoever reads it checks the terms themselves.
+create function pair_key(one text, other text) returns integer language sql immutable parallel safe
+return (hashtext(one)::bigint + hashtext(other)) & 1048575;
 
--- A very long name's pairs would be too many, and most hidden releases are listed a moment later, so neither has any.
+-- A key for each two terms, and for each with itself. A new term, which may well never come again, is paired with ''
+-- alone, and so are those of a very long name, whose pairs would be too many.
+create function term_keys(terms text[], new_terms text[]) returns integer[] language sql immutable strict parallel safe
+return (
+  with known as materialized (select array(select term from unnest(terms) as term where term <> all (new_terms)) as terms)
+  select array(
+    select pair_key(one, other) from unnest(terms[:48]) as one, unnest(terms[:48]) as other where one <= other collate "C"
+    union all select pair_key(unnest(new_terms || terms[49:]), ''))
+  from known);
+
 -- Every search reads the list of recent additions, and its pages are never given back, so it is short.
-create index catalog_by_terms on catalog using gin (term_keys(terms, cardinality(terms) <= 48 and hidden is null))
-  with (gin_pending_list_limit = 64);
+create index catalog_by_terms on catalog using gin (term_keys(terms, new_terms)) with (gin_pending_list_limit = 64);
+
+-- Statistics of arrays are slow to gather and to read, and no plan depends on these.
+alter index catalog_by_terms alter column 1 set statistics 0;
+alter table catalog alter column terms set statistics 0, alter column new_terms set statistics 0;
 
 -- Hashes of the Message-IDs of what the operator has deleted, so that no stranger's NZB and no scan brings it back.
 create table deleted_articles (hash bigint primary key);

@@ -2,7 +2,7 @@ import type { Db } from '../db/schema.ts';
 import { anyText } from '../db/bulk.ts';
 import { HIDDEN_REASONS } from '../db/tables/facts.ts';
 import { idOf } from '../lists.ts';
-import { CATEGORIES, categoriesWithin } from '../titles/categories.ts';
+import { categoriesWithin } from '../titles/categories.ts';
 import { categoryTerm, episodeTerm, groupTerm, posterTerms, reasonTerm, UNNUMBERED } from '../titles/search-terms.ts';
 import { asksForWords, readQuery } from '../titles/search-words.ts';
 import type { Filter } from './filter.ts';
@@ -21,7 +21,7 @@ async function groupIds(db: Db, names: string[]): Promise<number[]> {
   return (await db.selectFrom('newsgroups').select('id').where('name', '=', wanted).execute()).map(idOf);
 }
 
-/** What a filter asks of a release's terms. There is always a condition, so that there is something to walk along. */
+/** What a filter asks of a release's terms. */
 export async function conditionsOf(db: Db, filter: Filter): Promise<Conditions> {
   const { text = '', season, episode, categories, groups, poster = '', hidden } = filter;
   const { wanted, excluded } = readQuery(text);
@@ -33,7 +33,6 @@ export async function conditionsOf(db: Db, filter: Filter): Promise<Conditions> 
   const ofPoster = posterTerms(poster).map((term) => [term]);
   wanted.push(...(ofPoster.length === 0 && poster.trim() ? [[]] : ofPoster));
   if (hidden && hidden !== 'also') wanted.push((hidden === 'only' ? HIDDEN_REASONS : [hidden]).map(reasonTerm));
-  if (categories ?? wanted.length === 0)
-    wanted.push((categories ? categoriesWithin(categories) : CATEGORIES.map(idOf)).map(categoryTerm));
+  if (categories) wanted.push(categoriesWithin(categories).map(categoryTerm));
   return { wanted, excluded };
 }

@@ -1,5 +1,5 @@
 import { anyOf } from '../db/bulk.ts';
-import type { Db, Row } from '../db/schema.ts';
+import type { Db } from '../db/schema.ts';
 import { distinct } from '../lists.ts';
 import { rootIds } from '../releases/load.ts';
 import { numbersIn } from '../titles/search-terms.ts';
@@ -8,8 +8,12 @@ import type { Hit } from './filter.ts';
 import { groupNamer } from './group-names.ts';
 import { atOneMoment } from './snapshot.ts';
 
-export async function hitsOf(db: Db, entries: Row<'catalog'>[]): Promise<Hit[]> {
-  if (entries.length === 0) return [];
+/** The catalog's entries with these ids, in that order. */
+export async function loadHits(db: Db, ids: number[]): Promise<Hit[]> {
+  if (ids.length === 0) return [];
+  const rows = await db.selectFrom('catalog').selectAll().where('release_id', '=', anyOf(ids)).execute();
+  const byId = new Map(rows.map((row) => [row.release_id, row]));
+  const entries = ids.flatMap((id) => byId.get(id) ?? []);
   const namesOf = await groupNamer(
     db,
     entries.flatMap(({ terms }) => numbersIn(terms, '&')),
@@ -33,10 +37,7 @@ export async function hitsOf(db: Db, entries: Row<'catalog'>[]): Promise<Hit[]> 
 /** The listed release that has this id, or that it was merged into. */
 export function findListed(db: Db, id: number): Promise<Hit | undefined> {
   return atOneMoment(db, async (trx) => {
-    const entry = trx
-      .selectFrom('catalog')
-      .selectAll()
-      .where('release_id', '=', anyOf(await rootIds(trx, [await currentId(trx, id)])));
-    return (await hitsOf(trx, await entry.where('hidden', 'is', null).execute()))[0];
+    const hits = await loadHits(trx, await rootIds(trx, [await currentId(trx, id)]));
+    return hits.find(({ hidden }) => hidden === null);
   });
 }

@@ -1,130 +1,133 @@
-// The two ways to a search's matches. Each gives the first `enough` of them, with their places in the feed.
-import {
-  type AliasableExpression,
-  type Expression,
-  expressionBuilder,
-  type RawBuilder,
-  sql,
-  type SqlBool,
-} from 'kysely';
-import { inSeconds, recordsOf } from '../db/bulk.ts';
-import type { Db, Schema } from '../db/schema.ts';
-import { hiddenTerm } from '../titles/search-terms.ts';
-import { MINUTE } from '../units.ts';
-import type { Condition, Conditions } from './conditions.ts';
-import type { Filter } from './filter.ts';
+// Which way a search goes to its matches.
+import { NOW, recordsOf } from '../db/bulk.ts';
+import type { Db } from '../db/schema.ts';
+import { WAITING_REASONS } from '../derive/search-index.ts';
+import { distinct, sumOf } from '../lists.ts';
+import { CATEGORIES } from '../titles/categories.ts';
+import { categoryTerm, hiddenTerm, reasonTerm } from '../titles/search-terms.ts';
+import { lookUp, type Match, type Question, walk } from './candidates.ts';
+import type { Condition } from './conditions.ts';
 
-export type Matches = AliasableExpression<{ release_id: number; place: Date }>;
-
-/** As in the index `catalog_by_terms`: an entry that is hidden, or has more terms than this, has no keys for their pairs. */
-const MAX_PAIRED_TERMS = 48;
-/** Each way to meet the conditions is a look-up of its own. */
-const MAX_WAYS = 12;
-/** More terms than this narrow a look-up no further, and their pairs are many. */
-const MAX_LOOKED_UP = 6;
-/** A place beyond this was given by a wrong clock or a forged date. */
-const PRESENT = inSeconds(MINUTE);
-
-const entry = expressionBuilder<Schema, 'catalog'>();
-const textArray = (terms: string[]): RawBuilder<string[]> => sql`${terms}::text[]`;
-
-/** Until its time comes, an entry with a place in the future stands where it was posted, or first stored. */
-const PLACE = entry
-  .case()
-  .when('feed_at', '<=', PRESENT)
-  .then(entry.ref('feed_at'))
-  .else(entry.fn<Date>('least', [entry.fn('to_timestamp', ['posted_at']), 'stored_at']))
-  .end();
-
-/** The rows of `search_terms` that stand for a term. */
-export function indexTerms(term: string, { hidden }: Filter): string[] {
-  return hidden === undefined ? [term] : hidden === 'also' ? [term, hiddenTerm(term)] : [hiddenTerm(term)];
+export interface Matches {
+  /** In the order of the feed, and past the page if there are as many. */
+  ids: number[];
+  /** There may be more. */
+  capped: boolean;
 }
 
-export function passes(
-  { wanted, excluded }: Conditions,
-  { postedSince, minBytes, maxBytes, hidden }: Filter,
-): Expression<SqlBool> {
-  return entry.and([
-    ...wanted.map((terms) => entry('terms', '&&', textArray(terms))),
-    ...excluded.map((terms) => entry.not(entry('terms', '@>', textArray(terms)))),
-    ...(hidden === undefined ? [entry('hidden', 'is', null)] : []),
-    ...(postedSince === undefined ? [] : [entry('posted_at', '>=', postedSince)]),
-    ...(minBytes === undefined ? [] : [entry('bytes', '>=', minBytes)]),
-    ...(maxBytes === undefined ? [] : [entry('bytes', '<=', maxBytes)]),
-  ]);
+/** How far a search goes: it must get past its page, and counts on to `counted` while that is cheap. */
+export interface Reach {
+  pageEnd: number;
+  counted: number;
 }
 
-/** Walks the releases that have any of `terms`, newest first, and checks each. Quick where many of them match. */
-export function walked(db: Db, terms: string[], conditions: Conditions, filter: Filter, enough: number): Matches {
-  const walks = terms
-    .flatMap((term) => indexTerms(term, filter))
-    .flatMap((term) => [false, true].map((ahead) => ({ term, ahead })));
-  // Nothing stands in the feed before it was posted, so a walk can end there.
-  const earliest = sql<Date>`to_timestamp(${filter.postedSince ?? 0}::float8)`;
-  return db
-    .selectFrom(recordsOf('walk', { term: 'text', ahead: 'boolean' }, walks))
-    .crossJoinLateral((walk) =>
-      walk
+interface Part {
+  matches: Match[];
+  isAll: boolean;
+}
+
+/** A term's newest so many entries show how common it is, and how many of them match. */
+const SAMPLE_SIZE = 100;
+/** Where fewer than this share match, a walk is mostly in vain. */
+const WORTH_A_WALK = 0.05;
+/** A walk goes on by at most this many times what it has seen, since the older entries may match less often. */
+const MAX_GROWTH = 5;
+/** Once its page is full, a walk counts on only through this many entries. */
+const MAX_COUNTED_THROUGH = 3000;
+/** Of the entries that wait for a job, a search looks through this many. */
+const MAX_WAITING = 5000;
+/** Every entry has one of these. */
+const ANY_ENTRY: Condition = CATEGORIES.map(({ id }) => categoryTerm(id));
+
+/** The terms of `search_terms` that stand for a condition's. */
+function indexed(terms: Condition, { hidden }: Question): string[] {
+  return [...(!hidden || hidden === 'also' ? terms : []), ...(hidden ? terms.map(hiddenTerm) : [])];
+}
+
+/** How many entries a second each term has had of late. One that nothing has is left out. */
+async function ratesOf(db: Db, terms: string[]): Promise<Map<string, number>> {
+  const records = distinct(terms).map((term) => ({ term }));
+  const samples = await db
+    .selectFrom(recordsOf('wanted', { term: 'text' }, records))
+    .crossJoinLateral((eb) =>
+      eb
         .selectFrom('search_terms')
-        .crossJoinLateral((row) =>
-          row
-            .selectFrom('catalog')
-            .select(PLACE.as('place'))
-            .whereRef('catalog.release_id', '=', 'search_terms.release_id')
-            .where(passes(conditions, filter))
-            .limit(sql.lit(1))
-            .as('entry'),
-        )
-        .select(['search_terms.release_id', 'entry.place'])
-        .whereRef('term', '=', 'walk.term')
-        .where('since', '>=', (eb) => eb.case().when('walk.ahead', '=', true).then(PRESENT).else(earliest).end())
-        .where('since', '<', (eb) =>
-          eb
-            .case()
-            .when('walk.ahead', '=', true)
-            .then(sql<Date>`'infinity'`)
-            .else(PRESENT)
-            .end(),
-        )
+        .select('since')
+        .whereRef('term', '=', 'wanted.term')
         .orderBy('since', 'desc')
-        .orderBy('search_terms.release_id', 'desc')
-        .limit(enough)
-        .as('found'),
+        .limit(SAMPLE_SIZE)
+        .as('sample'),
     )
-    .select(['found.release_id', 'found.place'])
-    .distinct()
-    .orderBy('found.place', 'desc')
-    .orderBy('found.release_id', 'desc')
-    .limit(enough);
-}
-
-/** The ways to meet as many of the conditions as are worth looking up. A poster's words have no keys. */
-export function waysToMeet(wanted: Condition[]): string[][] {
-  let ways: string[][] = [[]];
-  for (const terms of wanted.filter(([term]) => !term!.startsWith('@'))) {
-    if (ways.length * terms.length > MAX_WAYS || ways[0]!.length === MAX_LOOKED_UP) continue;
-    ways = ways.flatMap((way) => terms.map((term) => [...way, term]));
-  }
-  return ways;
-}
-
-/** Looks up the releases that have all the terms of a way, by the keys of their pairs, or by size. Quick where few match. */
-export function lookedUp(db: Db, ways: string[][], conditions: Conditions, filter: Filter, enough: number): Matches {
-  const isShort = entry(entry.fn<number>('cardinality', ['terms']), '<=', sql.lit(MAX_PAIRED_TERMS));
-  const isPaired = entry.and([isShort, entry('hidden', 'is', null)]);
-  const keys = entry.fn<number[]>('term_keys', ['terms', isPaired]);
-  const lookUps = ways.flatMap((way) =>
-    [true, false].map((paired) =>
-      entry(keys, '@>', entry.fn<number[]>('term_keys', [textArray(way), sql.lit(paired)])),
-    ),
+    .select(({ fn }) => ['wanted.term', fn.countAll<number>().as('found'), fn.min('since').as('oldest'), NOW.as('now')])
+    .groupBy('wanted.term')
+    .execute();
+  return new Map(
+    samples.map(({ term, found, oldest, now }) => {
+      // A sample that is not full is all that there has ever been.
+      const milliseconds = +now - (found < SAMPLE_SIZE ? 0 : +oldest);
+      return [term, (1000 * found) / Math.max(1, milliseconds)];
+    }),
   );
-  return db
-    .selectFrom('catalog')
-    .select(['release_id', PLACE.as('place')])
-    .$if(ways[0]!.length > 0, (query) => query.where(entry.or(lookUps)))
-    .where(passes(conditions, filter))
-    .orderBy('place', 'desc')
-    .orderBy('release_id', 'desc')
-    .limit(enough);
+}
+
+/** The wanted conditions, the rarest first, without the terms that nothing has. */
+async function rarestFirst(db: Db, question: Question): Promise<Condition[]> {
+  if (question.wanted.length < 2) return question.wanted;
+  const rates = await ratesOf(db, indexed(question.wanted.flat(), question));
+  const rateOf = (terms: Condition): number => sumOf(indexed(terms, question), (term) => rates.get(term) ?? 0);
+  return question.wanted
+    .map((terms) => terms.filter((term) => rateOf([term]) > 0))
+    .sort((a, b) => rateOf(a) - rateOf(b));
+}
+
+/**
+ * Walks along the rarest condition while enough of it matches. Once too little does, it looks the matches up, unless
+ * they prove so many that walking on is quicker.
+ */
+async function findIndexed(db: Db, asked: Question, { pageEnd, counted }: Reach): Promise<Part> {
+  const question = { ...asked, wanted: await rarestFirst(db, asked) };
+  const { wanted, minBytes, maxBytes } = question;
+  const terms = indexed(wanted[0] ?? ANY_ENTRY, question);
+  if (terms.length === 0) return { matches: [], isAll: true };
+  let mayLookUp = wanted.length > 1 || (minBytes ?? maxBytes) !== undefined;
+  let [matches, seen, found] = [[] as Match[], 0, 0];
+
+  for (let count = mayLookUp ? SAMPLE_SIZE : counted; count > 0;) {
+    const step = await walk(db, question, terms, seen, count);
+    matches = matches.concat(step.matches);
+    if (step.count < count) return { matches, isAll: true };
+    seen += count;
+    found += step.matches.length - step.ahead;
+    if (mayLookUp && found <= pageEnd && step.near < WORTH_A_WALK * count) {
+      const restOfWalk = Math.ceil(((pageEnd + 1) * count) / step.near);
+      const most = Math.min(counted + restOfWalk, Number.MAX_SAFE_INTEGER);
+      const all = await lookUp(db, question, most);
+      if (all.count < most) return { matches: all.matches, isAll: true };
+      mayLookUp = false;
+    }
+    const toReach = (goal: number): number =>
+      found < goal ? SAMPLE_SIZE + Math.ceil(((goal - found) * seen) / found) : 0;
+    const toCount = Math.min(toReach(counted), MAX_COUNTED_THROUGH - seen);
+    count = Math.min(MAX_GROWTH * seen, Math.max(toReach(pageEnd + 1), toCount));
+  }
+  return { matches, isAll: false };
+}
+
+/** Hidden entries that wait for a job are indexed only by their reason. */
+async function findWaiting(db: Db, question: Question, { counted }: Reach): Promise<Part> {
+  const { hidden } = question;
+  const reasons = WAITING_REASONS.filter((reason) => hidden === 'also' || hidden === 'only' || hidden === reason);
+  if (reasons.length === 0) return { matches: [], isAll: true };
+  const most = Math.max(MAX_WAITING, counted);
+  const { matches, count } = await walk(db, question, reasons.map(reasonTerm).map(hiddenTerm), 0, most);
+  return { matches, isAll: count < most };
+}
+
+export async function findMatches(db: Db, question: Question, reach: Reach): Promise<Matches> {
+  const parts = [await findIndexed(db, question, reach), await findWaiting(db, question, reach)];
+  const inOrder = parts
+    .flatMap(({ matches }) => matches)
+    .sort(([a, placeOfA], [b, placeOfB]) => placeOfB - placeOfA || b - a);
+  const ids = distinct(inOrder.map(([id]) => id)).slice(0, reach.counted);
+  return { ids, capped: ids.length === reach.counted || parts.some(({ isAll }) => !isAll) };
 }

@@ -3,7 +3,7 @@ import type { Db, Row } from '../db/schema.ts';
 import type { Batch } from '../learning/batch.ts';
 import type { Assessment } from '../releases/assess.ts';
 import type { Family } from '../releases/family.ts';
-import { updateSearchIndex } from './search-index.ts';
+import { updateSearchIndex, withNewTerms } from './search-index.ts';
 
 export type Entry = Row<'catalog'>;
 
@@ -23,13 +23,17 @@ export async function entriesFor(
   assessed: { family: Family; assessment: Assessment }[],
 ): Promise<EntryChange[]> {
   const belonging = assessed.filter(({ family, assessment }) => assessment.catalogued && family.settled);
-  const entries = new Map<Family, Entry>();
+  let entries: Entry[] = [];
   if (belonging.length > 0) {
     // The title parser is slow to load, and a host's clock may be wrong.
     const [{ entryOf }, now] = await Promise.all([import('./entry.ts'), storeTime(trx)]);
-    for (const { family, assessment } of belonging) entries.set(family, entryOf(family, assessment, now));
+    entries = await withNewTerms(
+      trx,
+      belonging.map(({ family, assessment }) => ({ before: family.entry, after: entryOf(family, assessment, now) })),
+    );
   }
-  return assessed.map(({ family }) => ({ before: family.entry, after: entries.get(family) }));
+  const byId = new Map(entries.map((entry) => [entry.release_id, entry]));
+  return assessed.map(({ family }) => ({ before: family.entry, after: byId.get(family.id) }));
 }
 
 /** The one way in which the catalog's rows change, so that what is counted and indexed beside them stays true. */

@@ -16,7 +16,7 @@ import {
   TERMS_VERSION,
 } from '../titles/search-terms.ts';
 import { nameWords } from '../titles/search-words.ts';
-import { MAX_NAME_LENGTH, titleFacts } from '../titles/title-facts.ts';
+import { MAX_NAME_LENGTH, REMEMBERED_NAMES, titleFacts } from '../titles/title-facts.ts';
 import { DAY } from '../units.ts';
 import type { Entry } from './entries.ts';
 
@@ -25,9 +25,6 @@ const NEWS_SECONDS = 3 * DAY;
 /** A release that is crossposted further than this is found by the first of its groups. */
 const MAX_GROUPS = 20;
 
-/** An entry is worked out again at each probe and when it is read, nearly always under the same name. */
-const REMEMBERED_NAMES = 5000;
-const factsOf = remembering(REMEMBERED_NAMES, titleFacts);
 const wordsOf = remembering(REMEMBERED_NAMES, (name) => nameWords(name.slice(0, MAX_NAME_LENGTH)));
 
 function sourceOf({ root }: Family, { names }: Assessment): Entry['source'] {
@@ -54,7 +51,7 @@ function cluesOf(family: Family): Clues {
 
 /** The terms that follow from names: its own first, then any others that it is found by. */
 export function nameTerms(names: string[], clues: Clues = {}): { category: number; terms: string[] } {
-  const all = (names.length > 0 ? names : ['']).map(factsOf);
+  const all = (names.length > 0 ? names : ['']).map(titleFacts);
   // A bare title says less of what a release is than the file's name inside it.
   const facts = all.find(({ isPlainlyNumbered, height, codec }) => isPlainlyNumbered || (height ?? codec)) ?? all[0]!;
   const categories = categoriesOf(facts, clues);
@@ -71,7 +68,7 @@ function placeInFeed(postedAt: number, shownAt: Date): Date {
 }
 
 /** A family's row in the catalog. `now` is the store's time. */
-export function entryOf(family: Family, assessment: Assessment, now: Date): Entry {
+export function entryOf(family: Family, assessment: Assessment, now: Date): Omit<Entry, 'new_terms'> {
   const { names, completeness, hidden, encrypted, isKnownOpen, password } = assessment;
   const [old, [best], { poster }] = [family.entry, names, family.root];
   const inner = names.find(({ source }) => !['operator', 'import', 'subject', 'label'].includes(source));
@@ -102,7 +99,7 @@ export function entryOf(family: Family, assessment: Assessment, now: Date): Entr
     stored_at,
     listed_at,
     feed_at: placeInFeed(postedFrom(family), listed_at ?? stored_at),
-    terms: [...terms, ...groups.map(groupTerm), ...posterTerms(poster), ...(hidden ? [reasonTerm(hidden)] : [])],
+    terms: [...(hidden ? [reasonTerm(hidden)] : []), ...groups.map(groupTerm), ...terms, ...posterTerms(poster)],
     terms_version: TERMS_VERSION,
   };
 }

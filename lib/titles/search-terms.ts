@@ -10,12 +10,14 @@ export const UNNUMBERED = 's?';
 /** A number this high counts from the start of the show, even beside a season: `S21E1010`. */
 const ABSOLUTE_FROM = 100;
 const MAX_POSTER_WORDS = 8;
+/** It tells no poster from another. */
+const TOP_LEVEL_DOMAIN = /(?<=\w)\.[a-z]+(?=>|\s*\(|\s*$)/i;
 
 export const categoryTerm = (category: number): string => `#${category}`;
 export const groupTerm = (groupId: number): string => `&${groupId}`;
 export const reasonTerm = (reason: string): string => `?${reason}`;
 export const posterTerms = (poster: string): string[] =>
-  plainWords(poster)
+  plainWords(poster.replace(TOP_LEVEL_DOMAIN, ''))
     .slice(0, MAX_POSTER_WORDS)
     .map((word) => `@${word}`);
 

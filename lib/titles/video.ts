@@ -11,8 +11,7 @@ const ABSOLUTE_NUMBER =
 /** Their events have a name and a year, as films do. */
 const FIGHTS = startsWithAny('ufc bellator pfl wwe aew njpw');
 /** Leagues and series, with which a broadcast's name starts. */
-const LEAGUE =
-  startsWithAny(String.raw`tna roh nfl nba wnba nhl mlb mls ncaa[bf]? afl nrl epl
+const LEAGUE = startsWithAny(String.raw`tna roh nfl nba wnba nhl mlb mls ncaa[bf]? afl nrl epl
   efl uefa fifa ipl atp wta pga pdc uci wrc wec dtm nascar indycar moto(?:gp|[23e]) formula.?(?:\d|e|one) f[123] bundesliga
   la.?liga serie.a ligue.1 eredivisie premier.league (?:summer.|winter.)?olympics tour.de.france giro.d.?italia`);
 /** A film's title may have these too. */

@@ -21,7 +21,8 @@ export async function poll() {
       while (!isOver) {
         await sleep(1000 * Math.random());
         seconds.push(
-          (await timed(async () => (await fetch(`${url}/api?t=tvsearch&cat=5030,5040&apikey=${API_KEY}`)).text())).seconds,
+          (await timed(async () => (await fetch(`${url}/api?t=tvsearch&cat=5030,5040&apikey=${API_KEY}`)).text()))
+            .seconds,
         );
       }
       await ended;

@@ -8,7 +8,7 @@ import { Indexer } from '../support/indexer.ts';
 import { emptyDatabase } from '../support/stores.ts';
 import { found } from './search-fixtures.ts';
 
-const LISTED_TERMS = `select release_id, feed_at, case when hidden is null then '' else '-' end || unnest(terms) from catalog`;
+const LISTED_TERMS = `select release_id, feed_at, case when hidden is null then '' else '-' end || unnest(case when new_terms is null then array['?' || hidden] else terms end) from catalog`;
 const INDEXED_TERMS = 'select release_id, since, term from search_terms';
 
 test('what older rules indexed is found before, during and after `readable`, which leaves nothing of it', async () => {

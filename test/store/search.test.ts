@@ -8,7 +8,7 @@ import { inBatch } from '../../lib/learning/batch.ts';
 import { lockFamilies } from '../../lib/releases/load.ts';
 import { loadSettings } from '../../lib/settings.ts';
 import { setUp } from '../support/indexer.ts';
-import { at, file, hex, randomStem } from '../support/uploads.ts';
+import { at, file, hex, randomStem, renamedFiles } from '../support/uploads.ts';
 import { claim, found, giveNames, listing } from './search-fixtures.ts';
 
 test('a name is found however its words are written, and by no other words', async () => {
@@ -37,7 +37,7 @@ test('the verb prints a table, and says when there is more', async () => {
   const { indexer, ids } = await listing(['Alder.Creek.S01E01.720p-OWL', 'Alder.Creek.S01E02.720p-OWL']);
   const printed = await indexer.text('search', 'alder', '--limit', 1);
   expect(printed).toMatch(new RegExp(`${ids[1]} +Alder.Creek.S01E02.720p-OWL +603 B +\\d+ d +TV/HD`));
-  expect(printed).toContain('The newest 1 of 2.');
+  expect(printed).toContain('The latest 1 of 2.');
   expect(await found(indexer)).toHaveLength(2);
   expect(await indexer.text('search', 'birch')).toContain('Nothing found');
   expect(await indexer.attempt('search', 'a'.repeat(301))).toMatchObject({ code: 2 });
@@ -95,6 +95,7 @@ test('the verb has every filter', async () => {
     '--group alt.binaries.other': [old],
     '--poster Zoë': [fresh],
     '--poster zoe@example.org alder': [fresh],
+    '--poster example.org': [fresh],
     '--poster %': [],
     '--since 1d': [fresh],
     '--min-size 80kB': [old],
@@ -112,33 +113,64 @@ test('the verb has every filter', async () => {
   };
   for (const [argv, names] of Object.entries(answers))
     expect(await found(indexer, ...argv.split(' ')), argv).toEqual(names);
-  expect(await indexer.text('search', '--unnamed')).toMatch(new RegExp(`${hex(1)}.* unnamed`));
+  expect(await indexer.text('search', '--unnamed')).toMatch(new RegExp(`SUBJECT.*${hex(1)}`, 's'));
   for (const argv of ['--category pizza', '--min-size big', '--episode 2', '--reason shy', '--offset 100001'])
     expect(await indexer.attempt('search', ...argv.split(' ')), argv).toMatchObject({ code: 2 });
 });
 
 test('common words that are seldom together give every match, in order', async () => {
-  const longTail = Array.from({ length: 60 }, (_, index) => `w${index}`).join('.');
-  const both = ['Heron.Plover.2019', `Plover.Heron.${longTail}`, 'Heron.Plover.2020.x265'];
-  const apart = Array.from(
-    { length: 240 },
-    (_, index) => `${index % 2 ? 'Heron' : 'Plover'}.${index}.${index % 2 ? 720 : 1080}p`,
+  const longHead = Array.from({ length: 60 }, (_, index) => `w${index}`).join('.');
+  // The first is the first to have its words, and the third has them too far back to be paired.
+  const both = ['Heron.Plover.2019', `HeronPlover.${longHead}`, `${longHead}.Plover.Heron`, 'Heron.Plover.2020.x265'];
+  const apart = Array.from({ length: 320 }, (_, index) =>
+    index % 2 ? `Heron.${index}.720p` : `Plover.${index}.1080p`,
   );
   const { indexer, ids } = await listing([...both, ...apart]);
+  const { db } = indexer.store!;
   expect(await found(indexer, 'heron plover')).toEqual(both.toReversed());
-  expect(await found(indexer, 'heron plover !x265', '--offset', 1)).toEqual([both[0]]);
-  expect(await found(indexer, '720p 1080p')).toEqual([]);
-  await indexer.store!.db.transaction().execute(async (trx) => {
-    const reads = sql<{ count: number }>`select pg_stat_get_xact_numscans('catalog_by_terms'::regclass) as count`;
-    const before = (await reads.execute(trx)).rows[0]!.count;
-    await search(trx, { text: '720p 1080p', limit: 1 });
-    expect((await reads.execute(trx)).rows[0]!.count).toBeGreaterThan(before);
+  expect(await found(indexer, 'heron plover !x265', '--offset', 2)).toEqual([both[0]]);
+  expect(await indexer.count(`catalog where 'heron' = any (new_terms)`)).toBe(1);
+  await db.transaction().execute(async (trx) => {
+    const state = sql<{ reads: number; workers: string }>`
+      select pg_stat_get_xact_numscans('catalog_by_terms'::regclass) as reads,
+        current_setting('max_parallel_workers_per_gather') as workers`;
+    const [before] = (await state.execute(trx)).rows;
+    expect(await search(trx, { text: '720p 1080p', limit: 1 })).toEqual({ hits: [], total: 0, capped: false });
+    expect((await state.execute(trx)).rows).toEqual([{ reads: before!.reads + 1, workers: '0' }]);
   });
-  await indexer.rows(`update catalog set bytes = 5e9 where release_id = ${ids[3]}`);
+
+  await indexer.rows(`update catalog set bytes = 5e9 where release_id = ${ids[4]}`);
   for (const words of ['', 'plover']) expect(await found(indexer, words, '--min-size', '1GB')).toEqual([apart[0]]);
+  // Too many for a look-up, though the newest hardly show it.
+  await indexer.rows(`update catalog set bytes = 5e9 where release_id in (${ids.toSpliced(211, 112).join()})`);
+  expect(await search(db, { minBytes: 1e9, limit: 1, offset: 0 }, 2)).toMatchObject({
+    hits: [{ id: ids.at(-1) }],
+    total: 2,
+    capped: true,
+  });
+  expect(await search(db, { minBytes: 1e9, limit: 1, offset: 1 })).toMatchObject({
+    hits: [{ id: ids[210] }],
+    total: 212,
+    capped: false,
+  });
+
   await claim(indexer, [{ release_id: ids[0], listed: false }]);
-  expect(await found(indexer, 'heron plover')).toHaveLength(2);
-  expect(await found(indexer, 'heron plover', '--hidden')).toHaveLength(3);
+  expect(await found(indexer, 'heron plover')).toHaveLength(3);
+  expect(await found(indexer, 'heron plover', '--hidden')).toHaveLength(4);
+});
+
+test('a release that waits for a job has one row in the index, and is found with --hidden all the same', async () => {
+  const name = 'Alder.Creek.S01E01.720p-OWL';
+  const { indexer } = await setUp(post(renamedFiles(name), { at: at(0) }));
+  await indexer.work('scan', 'settle', 'probe');
+  expect(await indexer.rows('select term from search_terms')).toEqual([{ term: '-?unread' }]);
+  for (const argv of ['--hidden', 'alder creek --hidden', 'alder --reason unread', '--reason any --category tv'])
+    expect(await found(indexer, ...argv.split(' ')), argv).toEqual([name]);
+  for (const argv of ['alder', 'birch --hidden', 'alder --reason gone'])
+    expect(await found(indexer, ...argv.split(' ')), argv).toEqual([]);
+  await indexer.work();
+  expect(await found(indexer, 'alder creek')).toEqual([name]);
+  expect(await indexer.count(`search_terms where term like '-%'`)).toBe(0);
 });
 
 test('a release is found by the name inside it too, and filed by what is inside', async () => {

@@ -22,6 +22,7 @@ export interface CatalogTables {
     poster: string;
     needs_password: boolean | null;
     terms: string[];
+    new_terms: string[] | null;
     terms_version: number;
   };
   search_terms: { release_id: number; since: Date; term: string };

@@ -46,7 +46,8 @@ function results(found: Found, form: Form, offset: number): Html {
   const end = offset + hits.length;
   const all = `${plural(total, 'release')}${capped ? ' or more' : ''}`;
   return html`<h1 class="note count">
-      ${hits.length < total ? `${formatCount(offset + 1)} to ${formatCount(end)} of ${all}` : all}, newest first
+      ${hits.length < total ? `${formatCount(offset + 1)} to ${formatCount(end)} of ${all}` : all}, the latest to arrive
+      first
     </h1>
     <ol class="card hits">
       ${hits.map(hitRow)}

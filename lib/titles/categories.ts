@@ -1,5 +1,5 @@
 import { UsageError } from '../errors.ts';
-import { idOf } from '../lists.ts';
+import { groupBy, idOf } from '../lists.ts';
 
 /** The standard Newznab categories that releases are put in. Prowlarr knows them by these very names. */
 export const CATEGORY_IDS = {
@@ -77,15 +77,17 @@ const ALIASES: Record<string, number> = {
   flac: CATEGORY_IDS['Audio/Lossless'],
 };
 
-function named(text: string): number | undefined {
-  const ids = CATEGORIES.flatMap(({ id }) => [id, parentOf(id)]);
-  const asChild = CATEGORIES.filter(({ name }) => plain(name.split('/')[1]!) === plain(text));
-  return (
-    ids.find((id) => String(id) === text || plain(categoryName(id)) === plain(text)) ??
-    (Object.hasOwn(ALIASES, plain(text)) ? ALIASES[plain(text)] : undefined) ??
-    (asChild.length === 1 ? asChild[0]!.id : undefined)
-  );
-}
+const childName = ({ name }: { name: string }): string => plain(name.split('/')[1]!);
+
+/** By number, by name, by alias, and by a child's own name where no other has it. The last one under a text counts. */
+const NAMED = new Map<string, number>([
+  ...[...groupBy(CATEGORIES, childName)].flatMap(([name, [only, other]]) => (other ? [] : [[name, only!.id] as const])),
+  ...Object.entries(ALIASES),
+  ...CATEGORIES.flatMap(({ id }) => [id, parentOf(id)]).flatMap((id) =>
+    [String(id), plain(categoryName(id))].map((text) => [text, id] as const),
+  ),
+]);
+const named = (text: string): number | undefined => NAMED.get(plain(text));
 
 /** The category that a person means by `5040`, `TV/HD`, `tv` or `anime`. */
 export function parseCategory(text: string): number {

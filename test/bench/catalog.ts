@@ -89,7 +89,9 @@ export async function serving({ environment }: Pick<Rig, 'environment'>) {
   const command = [join(PACKAGE_ROOT, 'dist/bin/indexer.js'), 'serve', '--port', '0', '--json', '--quiet'];
   const server = spawn(process.execPath, command, { env: environment, stdio: ['ignore', 'pipe', 'inherit'] });
   const { url }: { url: string } = JSON.parse(String(await once(server.stdout, 'data')));
-  const stop = async () => void (server.kill() && (await once(server, 'exit')));
+  async function stop() {
+    if (server.kill()) await once(server, 'exit');
+  }
   return { url, pid: server.pid, stop };
 }
 

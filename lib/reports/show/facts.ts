@@ -141,6 +141,7 @@ export function nextSteps(story: Story): [wish: string, command: string][] {
     ['Give the password', hidden === 'encrypted', `edit ${id} --password PASSWORD`],
     ['Scan its other groups', hidden === 'incomplete' && story.groups.length > 1, 'groups:add GROUP --since WHEN'],
     ['Join its other part', hidden === 'incomplete', `edit ${id} --join ID`],
+    ['Ask again', hidden === 'gone', `check ${id}`],
     ['List it anyway', hidden === 'incomplete' || hidden === 'gone' || hidden === 'program', `edit ${id} --list`],
     ['Leave it to the rules', hidden === 'by-hand', `edit ${id} --by-rules`],
     ['NZB', story.hasArticles, `export ${id}`],

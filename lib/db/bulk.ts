@@ -75,6 +75,11 @@ export function upsertRows<T extends Table, R extends Insertable<Schema[T]>>(
   return insertRows(db, table, rows, (conflict) => conflict.columns(key).doUpdateSet(changes as never));
 }
 
+/** What `values` has under a row's `column`, as jsonb. A join could be planned to compare each row with all of them. */
+export function lookUp(values: Record<number, unknown>, column: string): RawBuilder<unknown> {
+  return sql`((select ${JSON.stringify(values)}::text::jsonb) -> ${sql.ref(column)}::text)`;
+}
+
 /** Sets the given columns of rows that all have the same ones, finding each by `key`. */
 export async function updateRows<T extends Table, R extends Updateable<Schema[T]>>(
   db: Db,
@@ -85,9 +90,7 @@ export async function updateRows<T extends Table, R extends Updateable<Schema[T]
   if (!rows[0]) return;
   const columns = sql.join(Object.keys(rows[0]).flatMap((column) => (column === key ? [] : sql.ref(column))));
   const keys = rows.map((row) => (row as Record<string, number>)[key]!);
-  const byKey = JSON.stringify(Object.fromEntries(rows.map((row, index) => [keys[index], asJson(row)])));
-  // Each row looks its values up. A join could be planned to compare each with all, or to read the whole table.
-  const fresh = sql`(select ${byKey}::text::jsonb) -> ${sql.ref(`old.${key}`)}::text`;
+  const fresh = lookUp(Object.fromEntries(rows.map((row, index) => [keys[index]!, asJson(row)])), `old.${key}`);
   await sql`
     update ${sql.table(table)} as old
     set (${columns}) = (select ${columns} from jsonb_populate_record(null::${sql.table(table)}, ${fresh}))

@@ -33,7 +33,8 @@ export interface Engine {
 
 /**
  * Every query is written for an index. Without these, the planner goes by statistics that a growing table has long
- * left behind, and reads it whole.
+ * left behind, or that the embedded store never has, and reads the table whole. `npm run bench -- unanalysed` shows it.
+ * So no query may need them: an `or` across two columns is written as a union.
  */
 export const PLANNER_SETTINGS = {
   enable_seqscan: 'off',

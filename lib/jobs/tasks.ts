@@ -1,5 +1,5 @@
-import { expressionBuilder } from 'kysely';
-import { anyOf, insertRows, rowsOf } from '../db/bulk.ts';
+import { expressionBuilder, sql } from 'kysely';
+import { anyOf, insertRows, lookUp } from '../db/bulk.ts';
 import type { Db, Row, Schema } from '../db/schema.ts';
 import type { Task } from '../db/tables/jobs.ts';
 import { distinct, releaseIdOf } from '../lists.ts';
@@ -40,14 +40,12 @@ export function claimTasks(db: Db, lease: Lease, task: Task, limit: number): Pro
 export async function finishTasks(db: Db, tasks: QueuedTask[]): Promise<void> {
   if (!tasks[0]) return;
   const [{ task }, ids] = [tasks[0], anyOf(tasks.map(releaseIdOf))];
-  const versions = tasks.map(({ release_id, version }) => ({ release_id, version }));
+  const versions = Object.fromEntries(tasks.map(({ release_id, version }) => [release_id, version]));
   const { numDeletedRows } = await db
     .deleteFrom('tasks')
-    .using(rowsOf('tasks', versions).as('done'))
-    .where('tasks.task', '=', task)
-    .where('tasks.release_id', '=', ids)
-    .whereRef('tasks.release_id', '=', 'done.release_id')
-    .whereRef('tasks.version', '=', 'done.version')
+    .where('task', '=', task)
+    .where('release_id', '=', ids)
+    .where('version', '=', sql<number>`${lookUp(versions, 'release_id')}::int`)
     .executeTakeFirstOrThrow();
   if (Number(numDeletedRows) === tasks.length) return;
   await db.updateTable('tasks').set(FREE).where('task', '=', task).where('release_id', '=', ids).execute();

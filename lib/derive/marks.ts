@@ -1,15 +1,15 @@
 // An NZB and its release find each other by marks: hashes of their files' first Message-IDs. A release keeps a few,
 // and looks up all of them. A shared mark only says where to compare.
-import { hash } from 'node:crypto';
 import { sql } from 'kysely';
 import { insertRows, KEEP_EXISTING, recordsOf } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import type { Hidden } from '../db/tables/facts.ts';
 import { queueTask } from '../jobs/tasks.ts';
 import { distinct, groupBy, idOf, largestOf, partition } from '../lists.ts';
-import type { Assessment } from '../releases/assess.ts';
+import type { Assessed, Assessment } from '../releases/assess.ts';
 import { keyOf } from '../releases/draft.ts';
 import type { Family } from '../releases/family.ts';
+import { markOf } from '../releases/release.ts';
 import { isStretch } from '../releases/stretch.ts';
 import { DAY } from '../units.ts';
 
@@ -17,9 +17,6 @@ import { DAY } from '../units.ts';
 const MARKED_VOLUMES = 8;
 /** More releases than this share a mark only where somebody wants them to. */
 const MAX_HOLDERS = 20;
-const MARK_BYTES = 6;
-
-export const markOf = (messageId: string): number => hash('md5', messageId, 'buffer').readUIntBE(0, MARK_BYTES);
 
 /** For where one of the two lacks its first articles: the key that the subjects give, and the day. */
 export const keyMarkOf = (key: Buffer, time: number): number =>
@@ -109,7 +106,7 @@ export async function mayMatch(db: Db, families: Family[]): Promise<Family[]> {
 }
 
 /** Marks the families that have new articles, and queues for `match` those that may share some with an NZB. */
-export async function markFamilies(trx: Db, assessed: { family: Family; assessment: Assessment }[]): Promise<void> {
+export async function markFamilies(trx: Db, assessed: Assessed[]): Promise<void> {
   const fresh = assessed.filter(
     ({ family, assessment }) => !isStretch(family.root) && hasNewArticles(family, assessment),
   );

@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import { isToday } from '../db/counters.ts';
+import type { Db } from '../db/schema.ts';
+import type { Hidden } from '../db/tables/facts.ts';
 import { queueTask } from '../jobs/tasks.ts';
 import type { Batch } from '../learning/batch.ts';
-import { updateCandidates } from '../learning/candidates.ts';
 import { accountSignatures, type Circumstances, type ClimbChange, planClimbs, saveClimbs } from '../learning/climbs.ts';
 import { spareNeighbours } from '../learning/neighbours.ts';
 import { idOf } from '../lists.ts';
-import { assess, type Assessment } from '../releases/assess.ts';
+import { assess, type Assessed } from '../releases/assess.ts';
 import { loadBlocks } from '../releases/blocks.ts';
 import { queueChecks } from '../releases/checks.ts';
 import type { Family } from '../releases/family.ts';
@@ -15,45 +16,31 @@ import { lockFamilies } from '../releases/load.ts';
 import { groupsOf } from '../releases/release.ts';
 import { awaitsAssembly } from '../releases/stretch.ts';
 import { limitWaits } from '../releases/unopened.ts';
+import { updateCandidates } from './candidates.ts';
 import { entriesFor, type EntryChange, saveEntries } from './entries.ts';
 import { markFamilies } from './marks.ts';
 import { offerPostedNzbs } from './posted-nzbs.ts';
 
-export interface Assessed {
-  family: Family;
-  assessment: Assessment;
+/** These tasks find out for themselves whether more has come, so one that is queued already is left as it is. */
+function ensureTask(trx: Db, task: 'name' | 'fill', releases: { id: number }[]): Promise<void> {
+  const rows = releases.map(({ id }) => ({ task, release_id: id }));
+  return insertRows(trx, 'tasks', rows, KEEP_EXISTING);
 }
 
-/** Named families that still have members without chunks go to `name`. */
-async function queueReading({ trx }: Batch, assessed: Assessed[]): Promise<void> {
-  const unread = assessed.flatMap(({ family, assessment }) =>
-    assessment.hidden === 'unread' ? family.members.filter(({ chunked }) => !chunked) : [],
-  );
-  const tasks = unread.map(({ id }) => ({ task: 'name' as const, release_id: id }));
-  await insertRows(trx, 'tasks', tasks, KEEP_EXISTING);
-}
-
-/** A further provider may have the headers that an incomplete release lacks. */
-async function queueFills({ trx, settings }: Batch, assessed: Assessed[]): Promise<void> {
-  if (settings.providers.length < 2) return;
-  const incomplete = assessed.filter(({ assessment }) => assessment.hidden === 'incomplete');
-  await insertRows(
-    trx,
-    'tasks',
-    incomplete.map(({ family }) => ({ task: 'fill' as const, release_id: family.id })),
-    KEEP_EXISTING,
-  );
-}
-
-/** What is listed, or would be, gets its first check. `check` plans the later ones. */
-function queueFirstChecks({ trx }: Batch, assessed: Assessed[]): Promise<void> {
-  const fresh = assessed.filter(
-    ({ family, assessment: { hidden } }) => !family.check && (hidden === null || hidden === 'unchecked'),
-  );
-  return queueChecks(
-    trx,
-    fresh.map(({ family }) => family.id),
-  );
+async function queueWork({ trx, settings }: Batch, assessed: Assessed[]): Promise<void> {
+  const hiddenAs = (...reasons: (Hidden | null)[]): Family[] =>
+    assessed.filter(({ assessment }) => reasons.includes(assessment.hidden)).map(({ family }) => family);
+  const families = assessed.map(({ family }) => family);
+  const unread = hiddenAs('unread').flatMap(({ members }) => members.filter(({ chunked }) => !chunked));
+  await ensureTask(trx, 'name', unread);
+  await queueTask(trx, 'assemble', families.filter(awaitsAssembly).map(idOf));
+  // A further provider may have the headers that an incomplete release lacks.
+  if (settings.providers.length > 1) await ensureTask(trx, 'fill', hiddenAs('incomplete'));
+  await markFamilies(trx, assessed);
+  await offerPostedNzbs(trx, families);
+  // What is listed, or would be, gets its first check. `check` plans the later ones.
+  const neverChecked = hiddenAs(null, 'unchecked').filter(({ check }) => !check);
+  await queueChecks(trx, neverChecked.map(idOf));
 }
 
 async function updateEntries(batch: Batch, assessed: Assessed[]): Promise<void> {
@@ -61,7 +48,7 @@ async function updateEntries(batch: Batch, assessed: Assessed[]): Promise<void> 
   const renamed: number[] = [];
   for (const [index, { before, after }] of (await entriesFor(batch.trx, assessed)).entries()) {
     const { family } = assessed[index]!;
-    if (isDeepStrictEqual(before && { ...before }, after)) continue;
+    if (before === after || isDeepStrictEqual(before && { ...before }, after)) continue;
     changes.push({ before, after });
     const listed = Number(isToday(after?.listed_at)) - Number(isToday(before?.listed_at));
     batch.counters.daily('listed', listed, groupsOf(family.root)[0]);
@@ -75,10 +62,9 @@ async function updateEntries(batch: Batch, assessed: Assessed[]): Promise<void> 
 async function updateClimbs(batch: Batch, assessed: Assessed[], circumstances: Circumstances): Promise<void> {
   const changes: ClimbChange[] = [];
   for (const { family, assessment } of assessed) {
-    const members = new Map(family.members.map((member) => [member.id, member]));
     for (const change of planClimbs(family, assessment, circumstances)) {
       changes.push(change);
-      accountSignatures(batch, members.get(change.after.release_id)!, change);
+      accountSignatures(batch, family, change);
     }
   }
   await saveClimbs(batch, changes);
@@ -108,12 +94,7 @@ export async function refresh(
   await updateEntries(batch, assessed);
   await updateCandidates(batch.trx, assessed);
   await updateClimbs(batch, assessed, circumstances);
-  await queueReading(batch, assessed);
-  await queueTask(batch.trx, 'assemble', families.filter(awaitsAssembly).map(idOf));
-  await queueFills(batch, assessed);
-  await markFamilies(batch.trx, assessed);
-  await offerPostedNzbs(batch.trx, families);
-  await queueFirstChecks(batch, assessed);
+  await queueWork(batch, assessed);
   return assessed;
 }
 

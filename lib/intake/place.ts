@@ -1,7 +1,7 @@
 // The one path of an NZB into the catalog, whether it was imported, posted or spotted.
 import { deleteRows, insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import { enterSection } from '../db/transaction.ts';
-import { findHolders, keyMarkOf, markOf } from '../derive/marks.ts';
+import { findHolders, keyMarkOf } from '../derive/marks.ts';
 import { refreshReleases } from '../derive/refresh.ts';
 import { articlesIn, type NzbFile } from '../formats/nzb.ts';
 import type { Batch } from '../learning/batch.ts';
@@ -13,6 +13,7 @@ import { isFromStranger } from '../releases/claims.ts';
 import { keyOf } from '../releases/draft.ts';
 import { type Family, postedUntil } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
+import { markOf } from '../releases/release.ts';
 import { dissolve } from './dissolve.ts';
 import { filesToAdd, isTrusted, judge } from './judge.ts';
 import { findOverlaps, type Overlap } from './overlap.ts';

@@ -140,13 +140,14 @@ function account({ records, counters }: Batch, { counted, state, klass, fetched 
   counters.daily('unprobed', state === 'discarded' && !fetched ? sign : 0);
 }
 
-export function accountSignatures({ records }: Batch, release: Release, { before, after }: ClimbChange): void {
+export function accountSignatures({ records }: Batch, { members }: Family, { before, after }: ClimbChange): void {
   const was = before?.counted ?? UNCOUNTED;
   if (was === after.counted) return;
   const change = {
     climbs: Number(after.counted >= CLIMB) - Number(was >= CLIMB),
     names: Number(after.counted === NAME) - Number(was === NAME),
   };
+  const release = members.find(({ id }) => id === after.release_id)!;
   records.addToSignatures(signaturesOf(release), after.klass, change);
 }
 

@@ -6,8 +6,8 @@ import type { Release } from '../releases/release.ts';
 /** What a release was lost to. `missing`: the providers did not have its targets. */
 export type Cause = `class ${number}` | `signature ${string}` | `block ${number}` | 'missing';
 
-/** Losses are marked by stretches of this many articles, so the marks grow with the feed and not with its junk. */
-const STRETCH = 20_000;
+/** Losses have one mark for each run of this many article numbers, so the marks grow with the feed and not with its junk. */
+const ARTICLES_PER_MARK = 20_000;
 
 type Mark = Omit<Row<'lost_ranges'>, 'version' | 'marked_at'>;
 
@@ -18,7 +18,7 @@ export class Losses {
   add(cause: Cause, { ranges, first_posted, last_posted }: Release): void {
     for (const [group_id, numbering, spans] of ranges) {
       for (const [from, to] of spans) {
-        const stretch = Math.floor(from / STRETCH);
+        const stretch = Math.floor(from / ARTICLES_PER_MARK);
         const key = `${cause} ${group_id} ${numbering} ${stretch}`;
         const old = this.marks.get(key);
         this.marks.set(key, {

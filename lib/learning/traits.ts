@@ -9,8 +9,8 @@ import { MINUTE } from '../units.ts';
 
 /** Files of one poster that are no further apart than this are neighbours: they may be one scattered upload. */
 export const NEIGHBOUR_SECONDS = 10 * MINUTE;
-/** The sample is drawn by stretches of post time, so that it holds an upload's scattered files together. */
-const SAMPLE_STRETCH_SECONDS = 10 * MINUTE;
+/** The sample is drawn by periods of post time, so that it holds an upload's scattered files together. */
+const SAMPLE_PERIOD_SECONDS = 10 * MINUTE;
 
 /** `hasNeighbours` is whether its poster has other releases among its neighbours. */
 export function classOf(family: Family, { parts, expected }: Completeness, hasNeighbours: boolean): number {
@@ -34,6 +34,6 @@ export function neighbourhoodOf(release: Release): number {
 }
 
 export function isSampled(release: Release, share: number): boolean {
-  const stretch = `${groupsOf(release)[0]} ${Math.floor(release.first_posted / SAMPLE_STRETCH_SECONDS)}`;
-  return hash('md5', stretch, 'buffer').readUInt32BE() < share * 2 ** 32;
+  const period = `${groupsOf(release)[0]} ${Math.floor(release.first_posted / SAMPLE_PERIOD_SECONDS)}`;
+  return hash('md5', period, 'buffer').readUInt32BE() < share * 2 ** 32;
 }

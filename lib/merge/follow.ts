@@ -1,12 +1,12 @@
 import { loadGroupNames } from '../db/groups.ts';
 import type { Task } from '../db/tables/jobs.ts';
 import type { MergeRule } from '../db/tables/merges.ts';
-import type { Assessed } from '../derive/refresh.ts';
 import { isolate } from '../jobs/failures.ts';
 import type { Job, Note } from '../jobs/job.ts';
 import { finishTasks, nextTasks } from '../jobs/tasks.ts';
 import { inBatch } from '../learning/batch.ts';
 import { distinct, idOf, releaseIdOf, sumOf } from '../lists.ts';
+import type { Assessed } from '../releases/assess.ts';
 import { type Family, postedBytes, postedFrom, postedUntil } from '../releases/family.ts';
 import { byMember, lockFamilies } from '../releases/load.ts';
 import { groupsOf, mainSubject } from '../releases/release.ts';

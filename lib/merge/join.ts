@@ -1,10 +1,11 @@
 import { anyOf, deleteRows, insertRows, updateRows } from '../db/bulk.ts';
 import type { MergeRule } from '../db/tables/merges.ts';
 import { removeEntries } from '../derive/entries.ts';
-import { type Assessed, refreshReleases } from '../derive/refresh.ts';
+import { refreshReleases } from '../derive/refresh.ts';
 import { UsageError } from '../errors.ts';
 import type { Batch } from '../learning/batch.ts';
 import { idOf } from '../lists.ts';
+import type { Assessed } from '../releases/assess.ts';
 import { type Family, postedFrom } from '../releases/family.ts';
 import { byMember, lockFamilies, noSuchRelease } from '../releases/load.ts';
 import { isStretch } from '../releases/stretch.ts';

@@ -1,10 +1,11 @@
 import { anyOf, updateRows } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
-import { type Assessed, refreshReleases } from '../derive/refresh.ts';
+import { refreshReleases } from '../derive/refresh.ts';
 import type { Job } from '../jobs/job.ts';
 import { queueTask } from '../jobs/tasks.ts';
 import { type Batch, inBatch } from '../learning/batch.ts';
 import { idOf } from '../lists.ts';
+import type { Assessed } from '../releases/assess.ts';
 import { loadReleases, lockFamilies, noSuchRelease } from '../releases/load.ts';
 import { isSidecarFile, type Release } from '../releases/release.ts';
 import { isFalseRun } from './works.ts';

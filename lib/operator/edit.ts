@@ -1,9 +1,10 @@
 import type { Db } from '../db/schema.ts';
-import { type Assessed, refreshReleases } from '../derive/refresh.ts';
+import { refreshReleases } from '../derive/refresh.ts';
 import { removeFamilies } from '../derive/remove.ts';
 import { UsageError } from '../errors.ts';
 import type { Batch } from '../learning/batch.ts';
 import { joinByHand } from '../merge/join.ts';
+import type { Assessed } from '../releases/assess.ts';
 import { type Claim, saveClaims } from '../releases/claims.ts';
 import { noteDeleted } from '../releases/deleted.ts';
 import type { Family } from '../releases/family.ts';

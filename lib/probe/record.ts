@@ -1,10 +1,11 @@
 import { anyOf } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
-import { type Assessed, refreshReleases } from '../derive/refresh.ts';
+import { refreshReleases } from '../derive/refresh.ts';
 import { FREE, type Lease } from '../jobs/lease.ts';
 import type { Batch } from '../learning/batch.ts';
 import { idOf, releaseIdOf } from '../lists.ts';
 import { queueInspected } from '../merge/queue.ts';
+import type { Assessed } from '../releases/assess.ts';
 import { queueChecks } from '../releases/checks.ts';
 import { lockRoots } from '../releases/load.ts';
 import type { Probe } from './claim.ts';

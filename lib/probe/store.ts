@@ -14,6 +14,8 @@ import type { FreshInspection } from './examine.ts';
 import { listingOf } from './listing.ts';
 import { noteMissed } from './missed.ts';
 
+type Par2 = NonNullable<Contents['par2']>;
+
 export interface Inspected {
   target: Omit<Target, 'before'>;
   inspection: FreshInspection;
@@ -25,15 +27,14 @@ function placesOf({ target }: Inspected): { release_id: number; posted_at: numbe
   return groupsOf(release).map((group_id) => ({ release_id: release.id, posted_at: release.first_posted, group_id }));
 }
 
+const describedBy = ({ setId, files }: Par2): Par2Set['files'] =>
+  files
+    .slice(0, MAX_SET_FILES)
+    .map(({ fileId, hash, size, name }) => ({ set_id: setId, file_id: fileId, hash, size, name }));
+
 function setsShownBy(inspected: Inspected[]): [string, Par2Set][] {
   const sets = inspected.flatMap(({ inspection }) => inspection.contents?.par2 ?? []);
-  return sets.map(({ setId, files, ...set }) => [
-    setId.toString('hex'),
-    {
-      ...set,
-      files: files.map(({ fileId, hash, size, name }) => ({ set_id: setId, file_id: fileId, hash, size, name })),
-    },
-  ]);
+  return sets.map((set) => [set.setId.toString('hex'), { fileCount: set.fileCount, files: describedBy(set) }]);
 }
 
 async function storeSets(trx: Db, inspected: Inspected[]): Promise<Map<string, Par2Set>> {
@@ -50,11 +51,7 @@ async function storeSets(trx: Db, inspected: Inspected[]): Promise<Map<string, P
       .columns(['release_id', 'set_id', 'group_id'])
       .doUpdateSet((eb) => ({ file_count: eb.fn.coalesce('par2_sets.file_count', 'excluded.file_count') })),
   );
-  const described = held.flatMap(({ set }) =>
-    set.files
-      .slice(0, MAX_SET_FILES)
-      .map(({ fileId, hash, size, name }) => ({ set_id: set.setId, file_id: fileId, hash, size, name })),
-  );
+  const described = held.flatMap(({ set }) => describedBy(set));
   await addDescribed(trx, described);
   const setIds = held.map(({ set }) => set.setId);
   return loadSets(trx, setIds);

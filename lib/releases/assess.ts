@@ -1,16 +1,17 @@
 import { type Hidden, HIDDEN_REASONS, type NameSource } from '../db/tables/facts.ts';
 import { partition } from '../lists.ts';
 import { type Block, blocksRelease } from './blocks.ts';
-import { claimed, isFromStranger, isWithdrawn } from './claims.ts';
+import { claimed, isFromStranger, isWithdrawn, rankOf } from './claims.ts';
 import { type Completeness, completenessOf } from './completeness.ts';
 import { isEncrypted, isKnownOpen } from './encryption.ts';
 import type { Family } from './family.ts';
-import { type Need, nextTarget, type Target } from './ladder.ts';
+import { type Need, nextTarget } from './ladder.ts';
 import { hasSay } from './naming-subjects.ts';
 import { isRejected, namesOf, type Naming } from './naming.ts';
 import { posesAsVideo } from './programs.ts';
 import { isRepairable, repairOf } from './repair.ts';
 import { isStretch } from './stretch.ts';
+import type { Target } from './target.ts';
 
 /** What not even the operator can list: there is no NZB, or no name for it. */
 const BEYOND_A_WORD: readonly Hidden[] = ['unsettled', 'unnamed', 'unread'];
@@ -33,13 +34,19 @@ export interface Assessment {
   target: Target | null;
 }
 
+export interface Assessed {
+  family: Family;
+  assessment: Assessment;
+}
+
 /** Names that what is inside the posts would outrank. */
 const WEAK: NameSource[] = ['spot', 'nzb', 'label'];
 
 function needOf({ root }: Family, names: Naming[]): Need {
   if (names.some(({ source }) => source === 'subject')) return 'evidence';
-  const isOpen = root.imported ? names.length === 0 : names.every(({ source }) => WEAK.includes(source));
-  return isOpen ? 'name' : 'check';
+  if (root.imported) return names.length === 0 ? 'name' : 'check';
+  if (names.every(({ source }) => WEAK.includes(source))) return 'name';
+  return rankOf(names[0]!.source) > rankOf('par2') ? 'par2' : 'check';
 }
 
 /** A stranger's password comes last, and is not passed on with a release that needs none. */

@@ -1,22 +1,18 @@
 // What the operator has deleted stays out. Headers are known again by key and time, and anything by its Message-IDs.
-import { hash } from 'node:crypto';
 import { anyOf, insertRows, KEEP_EXISTING, upsertRows } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import { distinct, groupBy, idOf, sumOf } from '../lists.ts';
 import { DAY, HOUR } from '../units.ts';
 import { loadArticles } from './chunks.ts';
 import { SAME_RELEASE_SHARE } from './claims.ts';
-import { type Release, shortHash } from './release.ts';
+import { markOf, type Release, shortHash } from './release.ts';
 
 /** A late article was posted with the others. The same files an hour later are a repost, and welcome. */
 const MARGIN = HOUR;
 /** How long after an article its release is taken to have ended, at most. It keeps the look-up on the index. */
 const MAX_LENGTH = 30 * DAY;
-/** As many as a number holds. */
-const HASH_BYTES = 6;
 
 const fileHashes = ({ files }: Release): number[] => files.map(({ about }) => shortHash(about.fileName ?? ''));
-const articleHash = (messageId: string): number => hash('md5', messageId, 'buffer').readUIntBE(0, HASH_BYTES);
 
 /** Remembers releases that the operator deletes. */
 export async function noteDeleted(trx: Db, releases: Release[]): Promise<void> {
@@ -31,7 +27,7 @@ export async function noteDeleted(trx: Db, releases: Release[]): Promise<void> {
 
   const chunked = [...(await loadArticles(trx, releases.map(idOf))).values()].flatMap((files) => [...files.values()]);
   const samples = releases.flatMap(({ files }) => files.map((file) => file.samples));
-  const articles = [...chunked, ...samples].flat().map(({ messageId }) => ({ hash: articleHash(messageId) }));
+  const articles = [...chunked, ...samples].flat().map(({ messageId }) => ({ hash: markOf(messageId) }));
   await insertRows(trx, 'deleted_articles', articles, KEEP_EXISTING);
 }
 
@@ -45,13 +41,13 @@ export async function withDeletedArticles<T>(
   filesOf: (upload: T) => SampledFile[],
 ): Promise<T[]> {
   if (!(await db.selectFrom('deleted_articles').select('hash').limit(1).executeTakeFirst())) return [];
-  const hashes = uploads.flatMap(filesOf).map(([messageId]) => articleHash(messageId));
+  const hashes = uploads.flatMap(filesOf).map(([messageId]) => markOf(messageId));
   const rows = await db.selectFrom('deleted_articles').select('hash').where('hash', '=', anyOf(hashes)).execute();
   const deleted = new Set(rows.map((row) => row.hash));
   const sizeOf = (files: SampledFile[]): number => sumOf(files, ([, articles]) => articles);
   return uploads.filter((upload) => {
     const files = filesOf(upload);
-    const lost = files.filter(([messageId]) => deleted.has(articleHash(messageId)));
+    const lost = files.filter(([messageId]) => deleted.has(markOf(messageId)));
     return lost.length > 0 && sizeOf(lost) >= SAME_RELEASE_SHARE * sizeOf(files);
   });
 }

@@ -1,8 +1,11 @@
-import { idOf, sumOf } from '../lists.ts';
-import { stemOf } from '../names/files.ts';
+// Whose word counts in a family. What came in by a word or a counter alone may be another upload's.
+import { idOf, largestOf, sumOf } from '../lists.ts';
+import { roleOf, stemOf } from '../names/files.ts';
 import { baseName } from '../names/paths.ts';
+import { ABOUT_LARGEST } from '../names/peers.ts';
 import { exactSize, type Family, type Inspection, type KnownFile, SIZE_TOLERANCE } from './family.ts';
 import { holdsAllEntries, type Listing, shortHashOf } from './listing.ts';
+import { MOST } from './naming-listings.ts';
 import { isSidecarFile, type Release } from './release.ts';
 
 /** Whether a member was folded in, by itself or with another par2 file of its set that it had been merged with. */
@@ -40,12 +43,40 @@ export function describes(listing: Listing, files: KnownFile[]): boolean {
   return files.some((file) => listsFile(listing, file)) || hasSameShape(listing, files);
 }
 
+/** Whether a probe shows that a main file is not among a set's files, nor holds any of them. */
+function contradicts(file: KnownFile, { largest: described }: Listing, isOnlyFile: boolean): boolean {
+  const { hash, kind, listing } = file.start!;
+  if (described.some((entry) => entry.hash === shortHashOf(hash!))) return false;
+  // A set's listing has the hash of a first volume only, and a piece of a split file does not say which it is.
+  if (kind === 'other') return isOnlyFile;
+  if (file.role !== 'archive') return false;
+  const held = listing?.largest ?? [];
+  if (held.length === 0) return kind === '7z' && roleOf(described[0]!.name) === 'archive';
+  return !held.some(({ name, size }) =>
+    described.some((entry) => entry.size === size || stemInPath(entry.name) === stemInPath(name)),
+  );
+}
+
+/** Whether a set claims to describe most of a run of counters, and every main file that was probed says otherwise. */
+function isStrangersSet({ members, payload }: Family, set: Listing): boolean {
+  if (!members.some(({ merged_via }) => merged_via === 'counter')) return false;
+  const hasAllHashes = set.complete && holdsAllEntries(set) && set.largest.every(({ hash }) => hash);
+  if (!hasAllHashes || set.payloadFiles === 0 || set.payloadBytes < MOST * sumOf(payload, ({ size }) => size))
+    return false;
+  const least = ABOUT_LARGEST * (largestOf(payload)?.size ?? 0);
+  const main = payload.filter(({ size }) => size >= least);
+  const probed = main.filter(({ start }) => start?.hash);
+  return probed.length > 0 && probed.every((file) => contradicts(file, set, main.length === 1));
+}
+
 /**
- * Whether an inspection may name its family and count towards its completeness. That of a member that was folded in may
- * not, since a fold goes by a word or a counter, unless it shows a par2 set that describes the host's files.
+ * Whether an inspection may name its family and count towards its completeness. What was folded in must be a par2 set
+ * that describes the host's files. A set that a counter brought in is believed until a probe contradicts it.
  */
 export function speaksForHost(family: Family, { release_id, kind, listing }: Inspection): boolean {
-  if (!family.members.some((member) => member.id === release_id && isFolded(family, member))) return true;
+  const set = kind === 'par2' ? listing : null;
+  if (!family.members.some((member) => member.id === release_id && isFolded(family, member)))
+    return !set || !isStrangersSet(family, set);
   const ofHost = family.payload.filter(({ release }) => release.merged_via !== 'sidecar');
-  return kind === 'par2' && listing !== null && describes(listing, ofHost);
+  return set !== null && describes(set, ofHost);
 }

@@ -6,8 +6,6 @@ import { type Family, hasArticles, type KnownFile } from './family.ts';
 import { isStretch, nextStretchTarget } from './stretch.ts';
 import { startOf, type Target } from './target.ts';
 
-export type { Target };
-
 type Rung = (family: Family) => Iterable<Target>;
 
 const bySize = (a: KnownFile, b: KnownFile): number => a.size - b.size;
@@ -78,9 +76,6 @@ function* sevenZipTail(family: Family): Iterable<Target> {
   if (first) yield* sevenZipEnd(family.payload, first);
 }
 
-/** A release in the catalog may be listed under a doubtful label while a better name is looked for. */
-const encryptionIfListed: Rung = (family) => (hasArticles(family) ? encryption(family) : []);
-
 /** A recovery volume that was posted alone gives its set. */
 const loneVolume: Rung = (family) => (family.payload.length === 0 ? par2Volume(family) : []);
 
@@ -96,14 +91,25 @@ function* lastVolume(family: Family): Iterable<Target> {
   }
 }
 
+const PAR2_RUNGS = [par2Index, renamingIndex, par2Volume, par2Guess];
+/** What shows whether a release is of use. */
+const CHECK_RUNGS = [encryption, lastVolume];
+
+/** A release in the catalog may be listed under a doubtful label while a better name is looked for. */
+function* checkIfListed(family: Family): Iterable<Target> {
+  if (hasArticles(family)) for (const rung of CHECK_RUNGS) yield* rung(family);
+}
+
 /** What to probe, in order, for each need. */
 const LADDERS = {
   /** It has no name. */
-  name: [par2Index, renamingIndex, par2Volume, par2Guess, archive, lone, sevenZipTail, encryptionIfListed],
+  name: [...PAR2_RUNGS, archive, lone, sevenZipTail, checkIfListed],
   /** Its subject names it. */
   evidence: [encryption, par2Index, lastVolume, loneVolume],
-  /** Something else has named it: a probe, a twin, an NZB or the operator. */
-  check: [encryption, lastVolume],
+  /** A par2 that comes late would outrank its name, as it would have done had it come first. */
+  par2: [...CHECK_RUNGS, ...PAR2_RUNGS],
+  /** Its par2, an NZB or the operator has named it. */
+  check: CHECK_RUNGS,
 } satisfies Record<string, Rung[]>;
 
 export type Need = keyof typeof LADDERS;

@@ -31,15 +31,15 @@ function ownSets(family: Family): Listing[] {
   return [...new Map(own.map(({ set_id, listing }) => [set_id?.toString('hex'), listing!])).values()];
 }
 
-/** A par2 file that was folded in may be another upload's, unless its name or a probe ties it to this one. */
+/** A par2 file that came in by a word or a counter may be another upload's, unless its name or a probe ties it to this one. */
 function knownPar2(family: Family): KnownFile[] {
-  const [own, folded] = partition(
+  const [own, doubted] = partition(
     family.files.filter(({ role }) => isPar2(role)),
-    ({ release, start }) => !isFolded(family, release) || (!!start && speaksForHost(family, start)),
+    ({ release, start }) => (start ? speaksForHost(family, start) : !isFolded(family, release)),
   );
-  if (folded.length === 0) return own;
+  if (doubted.length === 0) return own;
   const stems = new Set([...family.payload, ...own].map(stemOfFile));
-  return [...own, ...folded.filter((file) => stems.has(stemOfFile(file)))];
+  return [...own, ...doubted.filter((file) => stems.has(stemOfFile(file)))];
 }
 
 /** The size of each file of a set. A listing keeps few, but volumes have one size, and the last has the rest. */

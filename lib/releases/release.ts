@@ -26,6 +26,7 @@ export const MAX_INTEGER = 2 ** 31 - 1;
 
 /** 96 bits: no two keys of one lifetime share them. */
 const KEY_BYTES = 12;
+const MARK_BYTES = 6;
 
 /** What the files of one release agree on. The group is no part of it, so a crosspost is one release. */
 export function keyText({ key, anyPoster, fileTotal }: Subject, poster: string): string {
@@ -36,6 +37,9 @@ export const hashKey = (text: string): Buffer => hash('md5', text, 'buffer').sub
 
 /** A hash that fits an integer column. It narrows a search, and proves nothing. */
 export const shortHash = (text: string): number => crc32(text) | 0;
+
+/** As much of an MD5 as a number holds: what a Message-ID is known again by. */
+export const markOf = (text: string): number => hash('md5', text, 'buffer').readUIntBE(0, MARK_BYTES);
 
 export function newRelease(key: Buffer, poster: string, time: number, fileTotal: number | null): Release {
   return {

@@ -4,8 +4,8 @@ import { readsAsVideoTitle, titleInVideo } from '../names/release-title.ts';
 import { nameOfWhole, usableName } from '../names/usable.ts';
 import type { Extent } from '../shreds/bursts.ts';
 import type { Family, Inspection } from './family.ts';
-import type { Target } from './ladder.ts';
 import type { Release } from './release.ts';
+import type { Target } from './target.ts';
 
 export type StretchRelease = Release & { stretch: Stretch };
 

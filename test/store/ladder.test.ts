@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { par2Set, rarSet, sevenZipSet } from '../../lib/demo/packing.ts';
 import { type SampleArticle, post, type FileToPost, type PostOptions } from '../../lib/demo/posting.ts';
 import { idsOf, type Indexer, setUp } from '../support/indexer.ts';
-import { at, file, hex, plainFiles, randomStem, renamedFiles } from '../support/uploads.ts';
+import { at, file, hex, plainFiles, randomStem, renamedFiles, scatter } from '../support/uploads.ts';
 
 const TITLE = 'Birch.Lane.2019.1080p-OWL';
 const STEM = randomStem('ladder');
@@ -184,6 +184,25 @@ describe('what names an upload', () => {
     expect(await indexer.rows('select name, source, hidden from catalog')).toEqual([
       { name: TITLE, source: 'weak-stem', hidden: 'encrypted' },
     ]);
+  });
+});
+
+describe('a par2 in a run of counters', () => {
+  const OTHER = 'Wax.Garden.2020.1080p-ELK';
+  const [other, own] = [file(`${OTHER}.mkv`, 90_100), rarSet(TITLE, [movie], 3)];
+  const unnamed = rarSet(TITLE, [{ ...movie, name: nameless.name }], 3);
+
+  test.each<[string, FileToPost[], FileToPost[], string | null]>([
+    ['does not name a stranger’s volumes', rarSet(OTHER, [other], 3), own, TITLE],
+    ['nor a stranger’s 7z', sevenZipSet(OTHER, [other], 3), sevenZipSet(STEM, [movie], 3), TITLE],
+    ['nor a stranger’s video', [other], [nameless], null],
+    ['names its volumes, though the first is not file 1', unnamed, [unnamed[1]!, unnamed[0]!, unnamed[2]!], TITLE],
+    ['names the archive that holds its file', [movie], unnamed, TITLE],
+  ])('%s', async (_, described, files, name) => {
+    const { indexer } = await setUp(posted(scatter([...files, ...par2Set(STEM, described)])));
+    await indexer.work();
+    expect(await indexer.count(`releases where merged_via = 'counter'`)).toBe(files.length);
+    expect((await indexer.nzbs()).map((nzb) => nzb.name)).toEqual(name ? [name] : []);
   });
 });
 

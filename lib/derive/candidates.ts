@@ -2,7 +2,7 @@ import { deleteRows, upsertRows } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import type { Hidden } from '../db/tables/facts.ts';
 import type { Leased } from '../db/tables/jobs.ts';
-import type { Assessment } from '../releases/assess.ts';
+import type { Assessed, Assessment } from '../releases/assess.ts';
 import type { Family } from '../releases/family.ts';
 import { nextTarget } from '../releases/ladder.ts';
 
@@ -23,7 +23,7 @@ function candidateFor(family: Family, { catalogued, target, need, hidden }: Asse
 }
 
 /** Keeps the next target of each settled family in the catalog in the queue of candidates. */
-export async function updateCandidates(trx: Db, assessed: { family: Family; assessment: Assessment }[]): Promise<void> {
+export async function updateCandidates(trx: Db, assessed: Assessed[]): Promise<void> {
   const gone: number[] = [];
   const changed: Candidate[] = [];
   for (const { family, assessment } of assessed) {

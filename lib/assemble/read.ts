@@ -1,5 +1,5 @@
 import { type Group, loadGroups } from '../db/groups.ts';
-import type { Header } from '../formats/overview.ts';
+import { copyOf, type Header } from '../formats/overview.ts';
 import { type Overviews, piecesOf, readHeaders } from '../headers/overviews.ts';
 import { STRETCH_CAP } from '../derive/stretches.ts';
 import type { Job } from '../jobs/job.ts';
@@ -22,7 +22,7 @@ async function readStream(overviews: Overviews, group: Group, span: Span, stream
     if (!lines) throw new OutOfAllowance('climbs');
     for (const header of readHeaders(lines, piece, null).headers) {
       const shred = readShred(header);
-      if (shred?.stream === stream) shreds.push(shred);
+      if (shred?.stream === stream) shreds.push({ ...shred, header: copyOf(header) });
     }
   }
   return shreds;

@@ -2,14 +2,21 @@ const TAB = 0x09;
 const LINE_FEED = 0x0a;
 const ZERO = 0x30;
 const COLON = 0x3a;
+const [OPENING, CLOSING] = [0x3c, 0x3e];
+const [FIRST_PRINTABLE, LAST_PRINTABLE] = [0x21, 0x7e];
 /** More than any two digits make. */
 const NO_DIGITS = 100;
 
 /** `toString` ends in this method, after checks that cost as much again for a short text. */
 type Bytes = Buffer & { latin1Slice(from: number, to: number): string };
 
-/** Whether one of a word's four bytes is a line feed or lower, as a tab is. */
-const hasLowByte = (word: number): boolean => ((word - 0x0b0b0b0b) & ~word & 0x80808080) !== 0;
+const EACH_BYTE = 0x01010101;
+const TOP_BITS = 0x80808080 | 0;
+
+// Each of these is 0 unless one of a word's four bytes is as its name says.
+const below = (word: number, limit: number): number => (word - limit * EACH_BYTE) & ~word & TOP_BITS;
+const equal = (word: number, byte: number): number => below(word ^ (byte * EACH_BYTE), 1);
+const unprintable = (word: number): number => below(word, FIRST_PRINTABLE) | (((word + EACH_BYTE) | word) & TOP_BITS);
 
 /** Lines of fields with tabs between them. They are searched and compared four bytes at a time, without making strings. */
 export class Fields {
@@ -26,7 +33,7 @@ export class Fields {
   /** Where the field that `at` lies in ends: at a tab, a line feed, or the end of the bytes. */
   endOf(at: number): number {
     const { bytes, words, length } = this;
-    while (at + 4 <= length && !hasLowByte(words.getInt32(at, true))) at += 4;
+    while (at + 4 <= length && !below(words.getInt32(at, true), LINE_FEED + 1)) at += 4;
     while (at < length && bytes[at] !== TAB && bytes[at] !== LINE_FEED) at++;
     return at;
   }
@@ -38,9 +45,23 @@ export class Fields {
 
   /** Where the line that `at` lies in ends. */
   endOfLine(at: number): number {
-    let end = this.endOf(at);
-    while (this.goesOn(end)) end = this.endOf(end + 1);
-    return end;
+    const { bytes, words, length } = this;
+    while (at + 4 <= length && !equal(words.getInt32(at, true), LINE_FEED)) at += 4;
+    while (at < length && bytes[at] !== LINE_FEED) at++;
+    return at;
+  }
+
+  /** Where the angle bracket that opens at `at` closes, with nothing but printable ASCII in between. Else 0. */
+  endOfId(at: number): number {
+    const { bytes, words, length } = this;
+    if (at >= length || bytes[at++] !== OPENING) return 0;
+    for (; at + 4 <= length; at += 4) {
+      const word = words.getInt32(at, true);
+      if (unprintable(word) | equal(word, CLOSING)) break;
+    }
+    for (; at < length && bytes[at]! >= FIRST_PRINTABLE && bytes[at]! <= LAST_PRINTABLE; at++)
+      if (bytes[at] === CLOSING) return at;
+    return 0;
   }
 
   /** Whether the `count` bytes at `at` are the same as those at an `earlier` place. */
@@ -82,6 +103,7 @@ export class Fields {
   }
 
   private twoDigits(at: number): number {
-    return this.endOfDigits(at) === at + 2 ? this.number(at, at + 2) : NO_DIGITS;
+    const [tens, ones] = [this.bytes[at]! - ZERO, this.bytes[at + 1]! - ZERO];
+    return tens >>> 0 <= 9 && ones >>> 0 <= 9 ? 10 * tens + ones : NO_DIGITS;
   }
 }

@@ -1,5 +1,5 @@
 import { Fields } from './fields.ts';
-import { DateField, PosterField, type Series, SubjectField } from './overview-fields.ts';
+import { bounded, DateField, type Series, SubjectField } from './overview-fields.ts';
 
 /** An overview line (RFC 3977 §8.3). Subject and poster are bytes, one to a character: see `decodeHeader`. */
 export interface Header {
@@ -16,73 +16,113 @@ export interface Header {
   part?: number;
 }
 
-/** RFC 3977 §3.6. */
-const MESSAGE_ID = /^[!-=?-~]{1,248}$/;
-const [OPENING, CLOSING] = [0x3c, 0x3e];
+/** A header is read from its reply, and keeps all of that in memory. One that is to be kept for long is copied. */
+export function copyOf({ number, subject, poster, time, messageId, bytes }: Header): Header {
+  return { number, subject, poster, time, messageId, bytes };
+}
+
+/** RFC 3977 §3.6, without the angle brackets. */
+const MAX_ID_LENGTH = 248;
 /** A size beyond this is a lie, and would not fit its column. */
 const MAX_ARTICLE_BYTES = 1e9;
 
-/** Its subject is put together when it is asked for, which for most articles is never. */
+/** Its texts are made when they are asked for: millions of strings that outlive a batch would be most of a scan's time. */
 class OverviewLine implements Header {
-  declare readonly number: number;
-  declare readonly poster: string;
-  declare time: number;
-  declare readonly messageId: string;
-  declare readonly bytes: number;
-  declare readonly series: Series | undefined;
-  declare readonly part: number;
-  declare private readonly text: string;
+  time = 0;
+  bytes = 0;
+  series: Series | undefined;
+  part = 0;
+  /** From the reply's first number. Large groups' own are no small integers, and each would be an object. */
+  offset = 0;
+  subjectAt = 0;
+  subjectEnd = 0;
+  idAt = 0;
+  idEnd = 0;
+  knownPoster: string | undefined;
+  private readonly reader: OverviewReader;
 
-  constructor(number: number, subject: SubjectField, poster: string, time: number, messageId: string, bytes: number) {
-    this.number = number;
-    this.poster = poster;
-    this.time = time;
-    this.messageId = messageId;
-    this.bytes = bytes;
-    this.series = subject.series;
-    this.part = subject.part;
-    this.text = subject.text;
+  constructor(reader: OverviewReader) {
+    this.reader = reader;
+  }
+
+  get number(): number {
+    return this.reader.firstNumber + this.offset;
   }
 
   get subject(): string {
-    const { text, series, part } = this;
-    if (!series || part === series.part) return text;
-    return text.slice(0, series.from) + String(part).padStart(series.to - series.from, '0') + text.slice(series.to);
+    return bounded(this.reader.fields.text(this.subjectAt, this.subjectEnd));
+  }
+
+  get poster(): string {
+    const { fields } = this.reader;
+    return (this.knownPoster ??= bounded(fields.text(this.subjectEnd + 1, fields.endOf(this.subjectEnd + 1))));
+  }
+
+  get messageId(): string {
+    return this.reader.fields.text(this.idAt, this.idEnd);
   }
 }
 
-/** Reads the lines of an OVER reply. A line without a number or a message-id is counted, and left out. */
-export function parseOverview(reply: Buffer): { headers: Header[]; unparsable: number } {
-  const fields = new Fields(reply);
-  const subject = new SubjectField(fields);
-  const poster = new PosterField(fields);
-  const time = new DateField(fields);
-  /** How far the line has been read. */
-  let at = 0;
+/** Reads the lines of an OVER reply, which must not change while its headers are in use. */
+export class OverviewReader {
+  readonly headers: Header[] = [];
+  /** The lines without a number or a message-id, which are left out. */
+  unparsable = 0;
+  readonly fields: Fields;
+  readonly firstNumber: number;
+  private readonly subject: SubjectField;
+  private readonly date: DateField;
+  private at = 0;
 
-  function readLine(): Header | null {
-    const digitsEnd = fields.endOfDigits(at);
-    const number = fields.number(at, digitsEnd);
-    if (number === 0 || number > Number.MAX_SAFE_INTEGER) return null;
-    if (!fields.goesOn((at = fields.endOf(digitsEnd)))) return null;
-    if (!fields.goesOn((at = subject.read(at + 1)))) return null;
-    if (!fields.goesOn((at = poster.read(at + 1)))) return null;
-    if (!fields.goesOn((at = time.read(at + 1)))) return null;
-    const idAt = at + 1;
-    if (!fields.goesOn((at = fields.endOf(idAt))) || reply[idAt] !== OPENING || reply[at - 1] !== CLOSING) return null;
-    const messageId = fields.text(idAt + 1, at - 1);
+  constructor(reply: Buffer) {
+    this.fields = new Fields(reply);
+    this.subject = new SubjectField(this.fields);
+    this.date = new DateField(this.fields);
+    this.firstNumber = Math.min(this.fields.number(0), Number.MAX_SAFE_INTEGER);
+  }
+
+  /** Reads on for about so many bytes. Returns whether lines are left. */
+  read(bytes = Infinity): boolean {
+    const { fields, headers } = this;
+    for (const end = Math.min(fields.length, this.at + bytes); this.at < end;) {
+      const line = new OverviewLine(this);
+      const reached = this.readLine(line, this.at);
+      if (reached > 0) headers.push(line);
+      else this.unparsable++;
+      this.at = fields.endOfLine(reached || this.at) + 1;
+    }
+    return this.at < fields.length;
+  }
+
+  /** Returns how far it has read, or 0 if the line is of no use. */
+  private readLine(line: OverviewLine, start: number): number {
+    const { fields, subject, date } = this;
+    let at = fields.endOfDigits(start);
+    const number = fields.number(start, at);
+    if (number === 0 || number > Number.MAX_SAFE_INTEGER || !fields.goesOn((at = fields.endOf(at)))) return 0;
+    line.offset = Math.trunc(number - this.firstNumber);
+
+    line.subjectAt = at + 1;
+    if (!fields.goesOn((line.subjectEnd = at = subject.read(at + 1)))) return 0;
+    line.series = subject.series;
+    line.part = subject.part;
+    line.knownPoster = subject.posterAt(at + 1);
+    if (!fields.goesOn((at = fields.endOf(at + 1 + (line.knownPoster?.length ?? 0))))) return 0;
+    if (!fields.goesOn((at = date.read(at + 1)))) return 0;
+    line.time = date.value;
+
+    line.idAt = at + 2;
+    line.idEnd = at = fields.endOfId(at + 1);
+    if (at <= line.idAt || at - line.idAt > MAX_ID_LENGTH || !fields.goesOn(at + 1)) return 0;
     // The references are passed over.
-    if (!MESSAGE_ID.test(messageId) || !fields.goesOn((at = fields.endOf(at + 1)))) return null;
-    const bytes = Math.min(fields.number(at + 1), MAX_ARTICLE_BYTES);
-    return new OverviewLine(number, subject, poster.value, time.value, messageId, bytes);
+    if (!fields.goesOn((at = fields.endOf(at + 2)))) return 0;
+    line.bytes = Math.min(fields.number(at + 1), MAX_ARTICLE_BYTES);
+    return at;
   }
+}
 
-  const headers: Header[] = [];
-  let unparsable = 0;
-  for (; at < fields.length; at = fields.endOfLine(at) + 1) {
-    const header = readLine();
-    if (header) headers.push(header);
-    else unparsable++;
-  }
-  return { headers, unparsable };
+export function parseOverview(reply: Buffer): Pick<OverviewReader, 'headers' | 'unparsable'> {
+  const reader = new OverviewReader(reply);
+  reader.read();
+  return reader;
 }

@@ -1,9 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Group } from '../db/groups.ts';
 import type { Purpose } from '../db/tables/jobs.ts';
-import { type Header, parseOverview } from '../formats/overview.ts';
+import { OverviewReader, parseOverview } from '../formats/overview.ts';
 import type { Job } from '../jobs/job.ts';
-import { sumOf } from '../lists.ts';
 import { OutOfAllowance } from '../provider/allowance.ts';
 import { Providers } from '../provider/providers.ts';
 import { lengthOf, type Span } from '../releases/spans.ts';
@@ -31,14 +30,9 @@ export const headersIn = (lines: Buffer, span: Span): Parsed => inOrder(parseOve
 
 /** As `headersIn`, with pauses in which a transaction that is under way can send its next statement. */
 export async function headersInSlices(lines: Buffer, span: Span): Promise<Parsed> {
-  const slices: Parsed[] = [];
-  for (let start = 0, end; start < lines.length; start = end) {
-    if (start > 0) await setImmediate();
-    end = lines.indexOf('\n', start + SLICE_BYTES) + 1 || lines.length;
-    slices.push(parseOverview(lines.subarray(start, end)));
-  }
-  const headers = ([] as Header[]).concat(...slices.map((slice) => slice.headers));
-  return inOrder({ headers, unparsable: sumOf(slices, ({ unparsable }) => unparsable) }, span);
+  const reader = new OverviewReader(lines);
+  while (reader.read(SLICE_BYTES)) await setImmediate();
+  return inOrder(reader, span);
 }
 
 function inOrder({ headers: all, unparsable }: Parsed, [from, to]: Span): Parsed {

@@ -18,6 +18,9 @@ const NEIGHBOUR_GAP = 300;
 const READ_AHEAD = 24;
 const ARTICLES_AHEAD = 3 * BATCH_ARTICLES;
 
+/** A post may be a header, which keeps its whole reply in memory. */
+const copyPost = ({ number, part, bytes, messageId, time }: Post): Post => ({ number, part, bytes, messageId, time });
+
 /** A pending release, and its articles as they are read a second time. */
 export class Reading {
   readonly release: Release;
@@ -51,7 +54,8 @@ export class Reading {
     const [isOwn, gap] = [areOwnArticles(file, posting.articles), gapTo(file, posting)];
     if (isOwn === null && !file.about.anyPoster && posting.poster !== this.release.poster) return;
     if (isOwn ?? gap === 0) this.take(posting, position, posting.articles);
-    else if (isOwn === null) this.doubtful.push({ posting, position, gap });
+    else if (isOwn === null)
+      this.doubtful.push({ posting: { ...posting, articles: posting.articles.map(copyPost) }, position, gap });
   }
 
   finish(): void {

@@ -115,10 +115,11 @@ export function repairTimes(headers: Header[], { previous, next }: Edges, witnes
     const following = (to >= end ? next : null) ?? later?.time ?? null;
     // A backfill has given the end of this run its time already, or has only a far sample of what came before.
     const looksAhead = (to >= end && next !== null) || (from < first && to <= end);
+    const isQuiet = Math.abs((following ?? 0) - (line ?? 0)) > MINUTE;
     for (let index = Math.max(from, first); index < Math.min(to, end); index++) {
       const header = all[index]!;
       // In a quiet group the neighbours are days apart, and the one from the same poster is the one to follow.
-      const startsUpload = header.poster === later?.poster && header.poster !== earlier?.poster;
+      const startsUpload = isQuiet && header.poster === later?.poster && header.poster !== earlier?.poster;
       header.time = (looksAhead || startsUpload ? (following ?? line) : (line ?? following)) ?? nowSeconds();
     }
   }

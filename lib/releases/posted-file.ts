@@ -1,5 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { maxBy } from '../lists.ts';
+import { extensionOf, VIDEO } from '../names/extensions.ts';
 import { isPar2, roleOf, stemOf, volumeNumber } from '../names/files.ts';
 import { readSubject, type Subject } from '../names/subject.ts';
 import { remembering } from '../remembering.ts';
@@ -11,6 +12,9 @@ export interface Article {
   bytes: number;
   messageId: string;
 }
+
+/** An article may be a header, which keeps its whole reply in memory. */
+export const copyArticle = ({ part, bytes, messageId }: Article): Article => ({ part, bytes, messageId });
 
 export const inPartOrder = (a: Article, b: Article): number => a.part - b.part;
 
@@ -85,8 +89,8 @@ function tailOf({ fileName }: Subject): number {
   if (isNzbName(fileName)) return NZB_ARTICLES;
   const role = roleOf(fileName);
   if (role === 'unknown' || isPar2(role) || /\.(?:7z|\d+)$/i.test(fileName ?? '')) return TAIL_ARTICLES;
-  // An archive that is stored inside this one may have its listing at the end.
-  return role === 'archive' || role === 'volume' ? 1 : 0;
+  // An archive that is stored inside this one, or that poses as a video, may have its listing at the end.
+  return role === 'archive' || role === 'volume' || VIDEO.has(extensionOf(fileName ?? '')) ? 1 : 0;
 }
 
 const markOf = ({ messageId }: Article): number => crc32(messageId) >>> 12 || 1;
@@ -100,7 +104,7 @@ function takeSamples(file: PostedFile, kept: Sighting[], { subject, about }: Wor
   const [first, ...later] = [...new Map(candidates.map((article) => [article.part, article])).values()].sort(
     inPartOrder,
   );
-  file.samples = [first!, ...later.slice(Math.max(0, later.length - tail))];
+  file.samples = [first!, ...later.slice(Math.max(0, later.length - tail))].map(copyArticle);
   if (highest.part === file.seen.at(-1)![1])
     file.endMark = file.samples.at(-1)!.part === highest.part ? 0 : markOf(highest);
 }

@@ -41,6 +41,7 @@ async function harvest(
   const rest = isRefusal ? stillRefused : missing.flatMap((hole) => without(hole, refused));
   await writer.add({
     ...prepare(group, headers),
+    lines,
     unparsable: 0,
     gaps: [
       ...gapsOf(group, 'refused', isRefusal ? [] : stillRefused, gap.posted_at, error),

@@ -7,7 +7,6 @@ import { prepare } from '../headers/store.ts';
 import { timeAtEnd } from '../headers/times.ts';
 import { hasDiskRoom } from '../jobs/disk.ts';
 import type { Job } from '../jobs/job.ts';
-import { recycle } from '../nntp/blocks.ts';
 import { OutOfAllowance } from '../provider/allowance.ts';
 import { sizeOf, type Span, without } from '../releases/spans.ts';
 import { formatCount, MINUTE } from '../units.ts';
@@ -139,7 +138,6 @@ export class Round {
     await locator.repairTimes(headers, span, edges);
     const prepared = prepare(group, headers);
     this.untrimmedBytes += (await this.overviews.corpus?.save(group, span, lines)) ?? 0;
-    recycle(lines);
     front.pass(span, headers);
 
     const timeNear = ([number]: Span): number =>
@@ -157,7 +155,7 @@ export class Round {
       const count = formatCount(sizeOf(refused));
       this.job.warn(`scan: ${count} of the rows of ${group.name} are set aside, and will be asked for again. ${error}`);
     }
-    await this.writer.add({ ...prepared, unparsable, gaps, progress: { ...group } });
+    await this.writer.add({ ...prepared, lines, unparsable, gaps, progress: { ...group } });
   }
 
   private async trimCorpus(): Promise<void> {

@@ -9,9 +9,12 @@ import { type Prepared, storeHeaders } from '../headers/store.ts';
 import type { Job } from '../jobs/job.ts';
 import { inBatch } from '../learning/batch.ts';
 import { groupBy, sumOf } from '../lists.ts';
+import { recycle } from '../nntp/blocks.ts';
 
 /** What one request has brought. */
 export interface Harvest extends Prepared {
+  /** The reply that its headers are read from. Its memory is used again once they are stored. */
+  lines: Buffer;
   unparsable: number;
   gaps: NewGap[];
   /** The group's cursors once it is stored, or else what is to be stored with it in their place. */
@@ -98,10 +101,9 @@ export class Writer {
       return stored;
     });
     for (const [what, amount] of Object.entries(counts)) job.count(what, amount);
-
-    job.count(
-      'unparsable',
-      sumOf(harvests, ({ unparsable }) => unparsable),
-    );
+    for (const { unparsable, lines } of harvests) {
+      job.count('unparsable', unparsable);
+      recycle(lines);
+    }
   }
 }

@@ -43,14 +43,26 @@ export function widen(extent: Extent, { low, high, from, until }: Extent): void 
   extent.until = Math.max(extent.until, until);
 }
 
+const goesOnWith = (run: Extent, shred: Shred): boolean =>
+  (shred.time >= run.from - QUIET_SECONDS && shred.time <= run.until + QUIET_SECONDS) || touches(run, extentOf(shred));
+
+function burstOf(shred: Shred): Burst {
+  const { stream, low, high, from, until } = extentOf(shred);
+  return { stream, low, high, from, until, shreds: [shred] };
+}
+
 function burstsOfStream(shreds: Shred[]): Burst[] {
   const runs: Burst[] = [];
   for (const shred of shreds) {
-    const [extent, last] = [extentOf(shred), runs.at(-1)];
-    if (last && touches(last, extent)) {
-      widen(last, extent);
+    const last = runs[runs.length - 1];
+    if (last && goesOnWith(last, shred)) {
+      const { time, header } = shred;
+      if (header.number < last.low) last.low = header.number;
+      if (header.number > last.high) last.high = header.number;
+      if (time < last.from) last.from = time;
+      if (time > last.until) last.until = time;
       last.shreds.push(shred);
-    } else runs.push({ ...extent, shreds: [shred] });
+    } else runs.push(burstOf(shred));
   }
   // A late article, or one with a forged date, breaks a run that is whole by time.
   const bursts: Burst[] = [];

@@ -6,7 +6,7 @@ import { stampOf } from './stamps.ts';
 /** A header whose subject has the form of a shred's. With a part counter, only its neighbours tell if it is one. */
 export interface Shred {
   header: Header;
-  /** What stays the same from article to article: the form of the Message-ID and that of the subject. */
+  /** What stays the same from article to article: the forms of Message-ID and subject. '' without a stamp or a total. */
   stream: string;
   stamp: number | null;
   /** When it was posted: by its stamp, where that is near its date. */
@@ -35,7 +35,7 @@ const OPAQUE_SUBJECT = new RegExp(
 );
 /** What the groups of that pattern hold: a word in front, a quote, the word, "yEnc", the part, the total and a size. */
 type Pieces = (string | undefined)[];
-const NO_PIECES: Pieces = [];
+const NO_PIECES: Pieces = Array.from({ length: 8 });
 /** A shorter run may be all hex by chance. */
 const HEX_ID = /^[\da-f]{16,}@/i;
 
@@ -61,14 +61,15 @@ export function readShred(header: Header): Shred | null {
   const stamp = stampOf(messageId);
   const stamped = stamp ? Math.floor(stamp.at / 1000) : 0;
   const only = pieces[4] ? 1 : 0;
+  const total = pieces[6] ? Number(pieces[6]) : only;
   return {
     header,
-    stream: streamOf(stamp?.form ?? (HEX_ID.test(messageId) ? 'hex' : 'word'), pieces),
+    stream: stamp || total > 0 ? streamOf(stamp?.form ?? (HEX_ID.test(messageId) ? 'hex' : 'word'), pieces) : '',
     stamp: stamp?.at ?? null,
     time: Math.abs(stamped - header.time) <= BACKDATED_SECONDS ? stamped : header.time,
     word: pieces[3] ?? subject,
-    part: Number(pieces[5] ?? only),
-    total: Number(pieces[6] ?? only),
+    part: pieces[5] ? Number(pieces[5]) : only,
+    total,
     showsOrder: null,
   };
 }

@@ -18,14 +18,30 @@ const MIN_WORD_LENGTH = 16;
 const isBareShred = ({ stamp, word, header }: Shred): boolean =>
   stamp !== null || word.length >= MIN_WORD_LENGTH || header.bytes >= MIN_FULL_BYTES;
 
+const SLOT_BITS = 18;
+
+/** Hashing whole words would be a fifth of the sorting. Few random words agree even in these four characters. */
+function slotOf(word: string): number {
+  const { length } = word;
+  const sample =
+    word.charCodeAt(0) | (word.charCodeAt(length >> 2) << 8) | (word.charCodeAt(length >> 1) << 16) | (word.charCodeAt(length - 1) << 24);
+  return Math.imul(sample, 0x9e3779b1) >>> (32 - SLOT_BITS);
+}
+
 function recurringWords(shreds: Shred[]): Set<string> {
+  const slots = new Uint8Array(2 ** SLOT_BITS);
+  const taken = shreds.map(({ word }) => slotOf(word));
+  for (const slot of taken) slots[slot] = slots[slot] ? 2 : 1;
   const [seen, recurring] = [new Set<string>(), new Set<string>()];
-  for (const { word } of shreds) if (seen.size === seen.add(word).size) recurring.add(word);
+  shreds.forEach(({ word }, at) => {
+    if (slots[taken[at]!]! > 1 && seen.size === seen.add(word).size) recurring.add(word);
+  });
   return recurring;
 }
 
 /** Notes which of these subjects with counters are shreds', and whether their bursts show an order. */
 function judgeCounted(counted: Shred[], known: Extent[]): void {
+  if (counted.length === 0) return;
   const recurring = recurringWords(counted);
   for (const burst of burstsOf(counted)) {
     const before = known.filter((extent) => touches(extent, burst));

@@ -24,9 +24,8 @@ const LONGER = 1.9;
 const beginsPayload = (parts: number, before = Infinity): boolean => parts >= LONG_FILE && parts > LONGER * before;
 
 function targetOf(role: ShredTarget['role'], shred: Shred): ShredTarget {
-  // A copy, since a slice of the overview would keep all of it in memory.
-  const messageId = Buffer.from(shred.header.messageId, 'latin1').toString('latin1');
-  return { role, order: orderOf(shred), bytes: shred.header.bytes, messageId };
+  const { bytes, messageId } = shred.header;
+  return { role, order: orderOf(shred), bytes, messageId };
 }
 
 /** The first articles of long files that follow much shorter ones. Those of one archive's volumes show the same. */

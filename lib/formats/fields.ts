@@ -20,7 +20,7 @@ const unprintable = (word: number): number => below(word, FIRST_PRINTABLE) | (((
 
 /** Lines of fields with tabs between them. They are searched and compared four bytes at a time, without making strings. */
 export class Fields {
-  private readonly bytes: Bytes;
+  readonly bytes: Bytes;
   private readonly words: DataView;
   readonly length: number;
 

@@ -45,6 +45,10 @@ class OverviewLine implements Header {
     this.reader = reader;
   }
 
+  get reply(): Buffer {
+    return this.reader.fields.bytes;
+  }
+
   get number(): number {
     return this.reader.firstNumber + this.offset;
   }
@@ -62,6 +66,9 @@ class OverviewLine implements Header {
     return this.reader.fields.text(this.idAt, this.idEnd);
   }
 }
+
+/** Whether its message-id can be had as bytes, from `idAt` up to `idEnd` in its `reply`, without making a string. */
+export const isInReply = (article: object): article is OverviewLine => article instanceof OverviewLine;
 
 /** Reads the lines of an OVER reply, which must not change while its headers are in use. */
 export class OverviewReader {

@@ -1,3 +1,4 @@
+import type { Series } from '../formats/overview-fields.ts';
 import type { Header } from '../formats/overview.ts';
 import { decodeHeader } from '../formats/text.ts';
 import { getOrSet } from '../lists.ts';
@@ -35,16 +36,24 @@ export function fileIdOf(file: { about: Subject; parts: number }): string {
   return `${file.parts}\t${mayEcho(file) ? '' : file.about.fileIndex}\t${file.about.fileName}`;
 }
 
-/** Of several postings that lack the next piece, nearest first, the one that goes on with it. */
-export function whichGoesOn<T>(postings: T[], heldBefore: (posting: T) => number): T | undefined {
-  if (postings.length < 2) return postings[0];
-  const held = postings.map(heldBefore);
-  const most = Math.max(...held);
-  return postings[held.findIndex((amount) => amount >= REPOST_SHARE * most)];
+/**
+ * Of several postings, nearest first, the one that goes on with the next piece. `heldBefore` is how much of what comes
+ * before that piece a posting has, or -1 if it has no room for it.
+ */
+export function whichGoesOn<T, Piece>(
+  postings: T[],
+  piece: Piece,
+  heldBefore: (posting: T, piece: Piece) => number,
+): T | undefined {
+  let most = 0;
+  for (const posting of postings) most = Math.max(most, heldBefore(posting, piece));
+  for (const posting of postings) if (heldBefore(posting, piece) >= REPOST_SHARE * most) return posting;
+  return undefined;
 }
 
 /** Going back before a posting's first part may be the start of a repost. If it is not, the two are joined later. */
-function mayTake({ articles, times }: Posting, { part, time }: Post): boolean {
+function mayTake({ articles, times }: Posting, post: Post): boolean {
+  const { part, time } = post;
   const isNear = time >= times[0] - REPOST_SECONDS && time <= times[1] + REPOST_SECONDS;
   return isNear && part > articles[0]!.part && !findPart(articles, part);
 }
@@ -64,17 +73,16 @@ interface Latest extends Pick<Posting, 'key' | 'file' | 'parts'> {
   postings: Posting[];
 }
 
-function isHeld(postings: Posting[], { part, messageId }: Post): boolean {
-  for (const { articles } of postings) if (findPart(articles, part)?.messageId === messageId) return true;
+function isHeld(postings: Posting[], post: Post): boolean {
+  for (const { articles } of postings) {
+    const same = findPart(articles, post.part);
+    if (same && same.messageId === post.messageId) return true;
+  }
   return false;
 }
 
-/** The posting that goes on with an article, if one does. */
-function takerOf(postings: Posting[], post: Post): Posting | undefined {
-  if (postings.length === 1) return mayTake(postings[0]!, post) ? postings[0] : undefined;
-  const takers = postings.filter((posting) => mayTake(posting, post));
-  return whichGoesOn(takers, ({ articles }) => Math.min(articles.length, post.part - 1));
-}
+const partsBefore = (posting: Posting, post: Post): number =>
+  mayTake(posting, post) ? Math.min(posting.articles.length, post.part - 1) : -1;
 
 function start({ postings, key, file, parts }: Latest, post: Post, header: Header, about: Subject): Posting {
   const [subject, poster] = [decodeHeader(header.subject), decodeHeader(header.poster)];
@@ -93,48 +101,61 @@ function start({ postings, key, file, parts }: Latest, post: Post, header: Heade
   return fresh;
 }
 
-/** Most headers know their part, and need no second object. */
-function postOf(header: Header, part: number): Post {
-  const { number, bytes, messageId, time } = header;
-  return header.part === part ? (header as Post) : { number, part, bytes, messageId, time };
-}
-
 export interface Gathered {
   postings: Posting[];
   /** The posts that are no binaries. */
   skipped: number;
 }
 
+/** What a subject says, and the file that it means under one poster. */
+interface Meaning {
+  about: Subject;
+  poster: string;
+  latest: Latest;
+}
+
 /** Sorts headers into postings. */
 export function gather(headers: Header[]): Gathered {
+  const gathered: Gathered = { postings: [], skipped: 0 };
   const subjects = new Subjects();
   const files = new Map<string, Latest>();
-  const known = new Map<Subject, { poster: string; latest: Latest }>();
-  function fileOf(about: Subject, poster: string): Latest {
-    const last = known.get(about);
-    if (last && (about.anyPoster || last.poster === poster)) return last.latest;
+  const bySeries = new Map<Series | undefined, Meaning>();
+
+  function meaningOf(about: Subject, poster: string): Meaning {
     const parts = about.parts || 1;
     const [key, file] = [keyText(about, decodeHeader(poster)), fileIdOf({ about, parts })];
-    const latest = getOrSet(files, `${key}\n${file}`, { key, file, parts, postings: [] });
-    known.set(about, { poster, latest });
-    return latest;
+    return { about, poster, latest: getOrSet(files, `${key}\n${file}`, { key, file, parts, postings: [] }) };
   }
 
-  const postings: Posting[] = [];
-  let skipped = 0;
-  for (const header of headers) {
-    const { about, part } = subjects.read(header);
+  function add(post: Post, header: Header, { about, latest }: Meaning): void {
+    const { postings } = latest;
+    // Mostly there is one posting, which lacks the part.
+    if (postings.length === 1 && mayTake(postings[0]!, post)) return insert(postings[0]!, post, about);
+    if (isHeld(postings, post)) return;
+    const taker = whichGoesOn(postings, post, partsBefore);
+    if (taker) insert(taker, post, about);
+    else gathered.postings.push(start(latest, post, header, about));
+  }
+
+  function addAfresh(header: Header): void {
+    const { about, part, holdsForSeries } = subjects.read(header);
     // Part 0 is a description in plain text.
     if (!about.binary || !part) {
-      skipped++;
-      continue;
+      gathered.skipped++;
+      return;
     }
-    const latest = fileOf(about, header.poster);
-    const post = postOf(header, part);
-    if (isHeld(latest.postings, post)) continue;
-    const taker = takerOf(latest.postings, post);
-    if (taker) insert(taker, post, about);
-    else postings.push(start(latest, post, header, about));
+    const { number, bytes, messageId, time, poster, series } = header;
+    const meaning = meaningOf(about, poster);
+    if (holdsForSeries) bySeries.set(series, meaning);
+    add({ number, part, bytes, messageId, time }, header, meaning);
   }
-  return { postings, skipped };
+
+  headers.forEach((header) => {
+    const known = bySeries.get(header.series);
+    // Most headers are one more of a series. They know their part, and need no second object.
+    if (known && header.part && (known.about.anyPoster || known.poster === header.poster))
+      add(header as Post, header, known);
+    else addAfresh(header);
+  });
+  return gathered;
 }

@@ -36,10 +36,10 @@ export async function headersInSlices(lines: Buffer, span: Span): Promise<Parsed
 }
 
 function inOrder({ headers: all, unparsable }: Parsed, [from, to]: Span): Parsed {
-  let last = from - 1;
-  if (all.every(({ number }) => last < (last = number)) && last <= to) return { headers: all, unparsable };
+  const rises = all.every(({ number }, index) => number > (index > 0 ? all[index - 1]!.number : from - 1));
+  if (rises && (all.at(-1)?.number ?? to) <= to) return { headers: all, unparsable };
   const headers = all.filter(({ number }) => number >= from && number <= to);
-  if (headers.every(({ number }, index) => number > (headers[index - 1]?.number ?? 0))) return { headers, unparsable };
+  if (headers.length < all.length) return inOrder({ headers, unparsable }, [from, to]);
   const once = new Map(headers.map((header) => [`${header.number} ${header.messageId}`, header]));
   return { headers: [...once.values()].sort((a, b) => a.number - b.number), unparsable };
 }

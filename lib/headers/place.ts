@@ -51,7 +51,7 @@ function copyFor(posting: Posting, copies: Held[]): Held | undefined {
     .sort((a, b) => a.gap - b.gap || Number(b.isMore) - Number(a.isMore));
   if (!fitting[0]?.isMore) return fitting[0]?.held;
   const rivals = fitting.filter(({ gap, isMore }) => isMore && gap <= fitting[0]!.gap + PAUSE_SECONDS);
-  return whichGoesOn(rivals, ({ held }) => sizeOf(held.file.seen, posting.articles[0]!.part))?.held;
+  return whichGoesOn(rivals, posting.articles[0]!, ({ held }, { part }) => sizeOf(held.file.seen, part))?.held;
 }
 
 /** What a batch does to the releases under one key. It touches no store. */

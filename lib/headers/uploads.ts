@@ -51,8 +51,8 @@ function homeOf(lots: Lot[], files: PostedFile[], fits: Fits, seconds: number): 
     .reverse();
   if (!latest) return undefined;
   const repeated = earlier.filter(({ list }) => latest.list.files.every((file) => list.positionOf(file) !== undefined));
-  const place = placeOf(files[0]!) ?? Infinity;
-  return whichGoesOn([latest, ...repeated], ({ list }) =>
+  if (repeated.length === 0) return latest;
+  return whichGoesOn([latest, ...repeated], placeOf(files[0]!) ?? Infinity, ({ list }, place) =>
     sumOf(list.files, (file) => ((placeOf(file) ?? 0) < place ? sizeOf(file.seen) / file.parts : 0)),
   );
 }

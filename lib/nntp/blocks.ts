@@ -8,21 +8,43 @@ const MAX_BYTES = 8 * MIB;
 /** The replies that end in one turn of the event loop. */
 const MAX_SPARE = 16;
 
+/** The largest last. */
 const spare: ArrayBufferLike[] = [];
 
-/** The first `size` bytes of `chunks`, as one block. */
-export function joinChunks(chunks: Buffer[], size: number): Buffer {
-  const index = size < MIN_BYTES ? -1 : spare.findIndex(({ byteLength }) => byteLength >= size);
-  if (index < 0) return Buffer.concat(chunks, size);
-  const block = Buffer.from(spare.splice(index, 1)[0]!, 0, size);
-  let filled = 0;
-  for (const chunk of chunks) filled += chunk.copy(block, filled);
-  return block;
+function roomFor(size: number): Buffer {
+  if (size < MIN_BYTES) return Buffer.allocUnsafe(size);
+  return (spare.at(-1)?.byteLength ?? 0) >= size ? Buffer.from(spare.pop()!) : Buffer.allocUnsafeSlow(size);
 }
 
 /** Hands a block's memory to later replies. Nothing may use the block, or any part of it, afterwards. */
-export function recycle({ buffer, length }: Buffer): void {
-  if (length < MIN_BYTES || buffer.byteLength > MAX_BYTES) return;
+export function recycle({ buffer }: Buffer): void {
+  if (buffer.byteLength < MIN_BYTES || buffer.byteLength > MAX_BYTES) return;
   spare.push(buffer);
-  if (spare.length > MAX_SPARE) spare.sort((a, b) => b.byteLength - a.byteLength).pop();
+  spare.sort((a, b) => a.byteLength - b.byteLength);
+  if (spare.length > MAX_SPARE) spare.shift();
+}
+
+/** The lines of a reply, copied together as they arrive. */
+export class Block {
+  private room: Buffer = Buffer.alloc(0);
+  private size = 0;
+
+  add(chunk: Buffer): void {
+    const size = this.size + chunk.length;
+    if (size > this.room.length) this.moveTo(roomFor(this.size > 0 ? 2 * size : size));
+    this.size += chunk.copy(this.room, this.size);
+  }
+
+  /** Its first `size` bytes, in no more than twice the memory that they need. */
+  finish(size: number): Buffer {
+    this.size = size;
+    if (this.room.length > 2 * size) this.moveTo(Buffer.allocUnsafeSlow(size));
+    return this.room.subarray(0, size);
+  }
+
+  private moveTo(room: Buffer): void {
+    this.room.copy(room, 0, 0, this.size);
+    recycle(this.room);
+    this.room = room;
+  }
 }

@@ -39,17 +39,21 @@ export class Connection {
 
   private readonly socket: Socket;
   private readonly reader: ReplyReader;
-  private readonly inbox: Inbox;
+  private readonly inbox = new Inbox();
   private readonly watchdog: Watchdog;
   private readonly awaited: Awaited[] = [];
   private output: Writable;
-  private codecs: Transform[] = [];
+  private inflater: Transform | undefined;
+  private deflater: Transform | undefined;
   private ending: { reason: unknown } | null = null;
 
   constructor(address: ServerAddress, timeoutMs: number) {
     this.address = address;
-    this.output = this.socket = openSocket(address, timeoutMs);
-    this.inbox = new Inbox(this.socket);
+    this.socket = openSocket(address, timeoutMs, {
+      buffer: () => this.inbox.room(),
+      callback: (length, room) => this.receive((room as Buffer).subarray(0, length)),
+    });
+    this.output = this.inbox.source = this.socket;
     this.reader = new ReplyReader(this.inbox);
     this.watchdog = new Watchdog(
       timeoutMs,
@@ -57,9 +61,7 @@ export class Connection {
       () => this.destroy(new Setback('stalled', 'stopped answering, or answers too slowly')),
     );
     this.socket.on('error', (error) => this.inbox.end(explainSocketError(error, this.socket, address)));
-    this.socket.on('close', () => {
-      if (this.codecs.length === 0) this.inbox.end(hungUp());
-    });
+    this.socket.on('close', () => (this.inflater ? this.inflater.end() : this.inbox.end(hungUp())));
     this.closed = new Promise((resolve) => this.socket.on('close', () => resolve()));
     this.greeting = this.expectReply(Infinity);
     this.readReplies().catch((error: unknown) => this.destroy(error));
@@ -94,13 +96,13 @@ export class Connection {
   startDeflate(): void {
     const inflater = createInflateRaw({ chunkSize: INFLATE_CHUNK_BYTES, finishFlush: constants.Z_SYNC_FLUSH });
     const deflater = createDeflateRaw({ flush: constants.Z_SYNC_FLUSH });
-    this.codecs = [inflater, deflater];
-    for (const codec of this.codecs) codec.on('error', () => this.inbox.end(damaged()));
+    for (const codec of [inflater, deflater]) codec.on('error', () => this.inbox.end(damaged()));
+    inflater.on('data', (chunk: Buffer) => this.inbox.add(chunk));
+    inflater.on('drain', () => this.socket.resume());
     inflater.on('end', () => this.inbox.end(hungUp()));
-    this.inbox.switchTo(inflater);
-    this.socket.pipe(inflater);
     deflater.pipe(this.socket);
-    this.output = deflater;
+    this.inflater = this.inbox.source = inflater;
+    this.deflater = this.output = deflater;
   }
 
   /** A status line that is fit to print. */
@@ -124,10 +126,18 @@ export class Connection {
     this.ending ??= { reason };
     this.watchdog.stop();
     this.socket.destroy();
-    for (const codec of this.codecs) codec.destroy();
+    this.inflater?.destroy();
+    this.deflater?.destroy();
     this.inbox.end(hungUp());
     this.awaited.shift()?.reject(reason);
     for (const { reject } of this.awaited.splice(0)) reject(new Unanswered());
+  }
+
+  /** Returns whether the socket may read on. */
+  private receive(chunk: Buffer): boolean {
+    if (this.inflater) return this.inflater.write(chunk, () => this.inbox.release(chunk.buffer));
+    this.inbox.add(chunk);
+    return true;
   }
 
   private expectReply(maxTimeouts: number): Promise<Reply> {

@@ -1,5 +1,5 @@
 import { MIB } from '../units.ts';
-import { joinChunks } from './blocks.ts';
+import { Block } from './blocks.ts';
 import { CODE } from './codes.ts';
 import { readCompressedBlock } from './compressed-block.ts';
 import { ServerFailure, Setback } from './errors.ts';
@@ -87,22 +87,22 @@ export class ReplyReader {
   }
 
   private async readBlock(maxBytes: number): Promise<Buffer | null> {
-    const kept: Buffer[] = [];
+    const block = new Block();
     let size = 0;
     // The status line's own line break starts the terminator of an empty block.
     let tail: Buffer = CRLF;
     for (;;) {
       const chunk = await this.inbox.next();
       const end = endOfTerminator(tail, chunk);
-      if (size <= maxBytes) kept.push(chunk);
+      if (size <= maxBytes) block.add(end < 0 ? chunk : chunk.subarray(0, end));
       if (end >= 0) {
         this.inbox.putBack(chunk.subarray(end));
         size += end - DOT_LINE_BYTES;
-        return size <= maxBytes ? joinChunks(kept, size) : null;
+        return size <= maxBytes ? block.finish(size) : null;
       }
       size += chunk.length;
       if (size > maxBytes + MAX_SKIPPED_BYTES) throw endless('reply');
-      tail = (chunk.length >= SEAM_BYTES ? chunk : Buffer.concat([tail, chunk])).subarray(-SEAM_BYTES);
+      tail = Buffer.concat([tail, chunk.subarray(-SEAM_BYTES)]).subarray(-SEAM_BYTES);
     }
   }
 }

@@ -1,4 +1,4 @@
-import { connect as connectPlain, isIP, type Socket } from 'node:net';
+import { connect as connectPlain, isIP, type OnReadOpts, type Socket } from 'node:net';
 import { connect as connectTls, TLSSocket } from 'node:tls';
 import { hostAndPort, type ServerAddress } from './address.ts';
 import { ServerFailure, Setback } from './errors.ts';
@@ -8,8 +8,9 @@ const KEEP_ALIVE_MS = 30_000;
 /** Node gives each of a host's addresses 250 ms, which a distant server can never meet. This leaves time for several. */
 const ADDRESS_SHARE = 1 / 12;
 
-export function openSocket({ host, port, tls }: ServerAddress, timeoutMs: number): Socket {
-  const options = { host, port, autoSelectFamilyAttemptTimeout: Math.ceil(Math.max(250, ADDRESS_SHARE * timeoutMs)) };
+export function openSocket({ host, port, tls }: ServerAddress, timeoutMs: number, onread: OnReadOpts): Socket {
+  const autoSelectFamilyAttemptTimeout = Math.ceil(Math.max(250, ADDRESS_SHARE * timeoutMs));
+  const options = { host, port, onread, autoSelectFamilyAttemptTimeout };
   // RFC 6066 §3 allows no IP address as the server name.
   const socket = tls ? connectTls({ ...options, servername: isIP(host) ? undefined : host }) : connectPlain(options);
   return socket.setNoDelay().setKeepAlive(true, KEEP_ALIVE_MS);

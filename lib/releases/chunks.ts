@@ -1,7 +1,10 @@
-import { constants, deflateRawSync, inflateRawSync } from 'node:zlib';
+import { promisify } from 'node:util';
+import { constants, deflateRaw, deflateRawSync, inflateRawSync } from 'node:zlib';
 import { sql } from 'kysely';
 import { anyOf, recordsOf } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
+import { isInReply } from '../formats/overview.ts';
+import { KIB } from '../units.ts';
 import type { Article } from './posted-file.ts';
 
 /** Articles by the position of their file in its release, in order of part. */
@@ -18,38 +21,55 @@ const HEADER_BYTES = 5;
 const ID_COLUMN = 12;
 /** A chunk is packed, read and dumped whole, so a large upload gets several. */
 const CHUNK_ARTICLES = 10_000;
-const DEFLATE = { strategy: constants.Z_RLE, level: 1, memLevel: 6, chunkSize: 2 ** 16 };
+const DEFLATE = { strategy: constants.Z_RLE, level: 1, memLevel: 6 };
+/** A table of this size is worth deflating on another thread. */
+const LARGE_TABLE = 32 * KIB;
 
-export function packChunk(files: ArticlesByFile): Buffer {
+const idLengthOf = (article: Article): number =>
+  isInReply(article) ? article.idEnd - article.idAt : article.messageId.length;
+
+/** Writes a message-id's bytes from `at` on, `step` apart. */
+function putId(table: Uint8Array, at: number, step: number, article: Article): void {
+  if (isInReply(article)) {
+    const { reply, idAt, idEnd } = article;
+    for (let index = idAt; index < idEnd; index++, at += step) table[at] = reply[index]!;
+  } else {
+    const { messageId } = article;
+    for (let index = 0; index < messageId.length; index++, at += step) table[at] = messageId.charCodeAt(index);
+  }
+}
+
+function putNumber(table: Uint8Array, at: number, step: number, value: number): void {
+  for (; value > 0; value >>>= 8, at += step) table[at] = value;
+}
+
+/** It is done with the articles when it returns. */
+export async function packChunk(files: ArticlesByFile): Promise<Buffer> {
   let [count, idWidth] = [0, 0];
   for (const articles of files.values()) {
     count += articles.length;
-    for (const { messageId } of articles) idWidth = Math.max(idWidth, messageId.length);
+    idWidth = articles.reduce((widest, article) => Math.max(widest, idLengthOf(article)), idWidth);
   }
   const table = new Uint8Array(count * (ID_COLUMN + idWidth));
-  const putNumber = (at: number, value: number): void => {
-    for (; value > 0; value >>>= 8, at += count) table[at] = value;
-  };
   let row = 0;
   for (const [file, articles] of files) {
-    let previous = 0;
-    for (const { part, bytes, messageId } of articles) {
-      putNumber(row, file);
-      putNumber(row + 4 * count, part - previous);
-      putNumber(row + 8 * count, bytes);
-      let at = row + (ID_COLUMN + idWidth - messageId.length) * count;
-      for (let index = 0; index < messageId.length; index++, at += count) table[at] = messageId.charCodeAt(index);
-      previous = part;
-      row++;
-    }
+    articles.forEach((article, index) => {
+      putNumber(table, row, count, file);
+      putNumber(table, row + 4 * count, count, article.part - (index > 0 ? articles[index - 1]!.part : 0));
+      putNumber(table, row + 8 * count, count, article.bytes);
+      putId(table, row++ + (ID_COLUMN + idWidth - idLengthOf(article)) * count, count, article);
+    });
   }
   const header = Buffer.alloc(HEADER_BYTES, FORMAT);
   header.writeUInt32LE(count);
-  return Buffer.concat([header, deflateRawSync(table, DEFLATE)]);
+  const options = { ...DEFLATE, chunkSize: Math.max(KIB, table.length) };
+  const packed =
+    table.length < LARGE_TABLE ? deflateRawSync(table, options) : await promisify(deflateRaw)(table, options);
+  return Buffer.concat([header, packed]);
 }
 
 /** As few chunks as hold these articles. */
-export function packChunks(files: ArticlesByFile): Buffer[] {
+export function packChunks(files: ArticlesByFile): Promise<Buffer>[] {
   const tables: ArticlesByFile[] = [];
   let room = 0;
   for (const [position, articles] of files) {

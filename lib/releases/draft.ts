@@ -3,7 +3,7 @@ import type { Db } from '../db/schema.ts';
 import { partition } from '../lists.ts';
 import { readSubject } from '../names/subject.ts';
 import { HOUR } from '../units.ts';
-import { type ArticlesByFile, insertChunks, packChunks } from './chunks.ts';
+import { type ArticlesByFile, type Chunk, insertChunks, packChunks } from './chunks.ts';
 import {
   addArticles,
   type Article,
@@ -64,7 +64,7 @@ export class Draft {
   readonly isNew: boolean;
   isChanged = false;
   private readonly added: ArticlesByFile = new Map();
-  private readonly chunks: Buffer[] = [];
+  private readonly chunks: Promise<Buffer>[] = [];
 
   constructor(release: Release) {
     this.release = release;
@@ -119,12 +119,17 @@ export class Draft {
     this.release.subject_name = mainSubject(this.release).name;
   }
 
-  /** All that has been added, as chunks. Calling it along the way frees memory. */
-  pack(): Buffer[] {
+  /** Starts to make chunks of what has been added. Calling it along the way frees memory. */
+  pack(): void {
     for (const articles of this.added.values()) sortByPart(articles);
     this.chunks.push(...packChunks(this.added));
     this.added.clear();
-    return this.chunks;
+  }
+
+  /** All that has been added, as chunks. */
+  packed(): Promise<Buffer[]> {
+    this.pack();
+    return Promise.all(this.chunks);
   }
 
   private keep(position: number, articles: Article[]): void {
@@ -159,14 +164,14 @@ export async function saveDrafts(trx: Db, drafts: Draft[]): Promise<void> {
     draft.judge();
     dropNeedlessTails(draft.release.files);
   }
+  const chunked = changed.filter(({ release }) => release.chunked);
+  for (const draft of chunked) draft.pack();
   const [fresh, stored] = partition(changed, ({ isNew }) => isNew);
   await insertReleases(trx, releasesOf(fresh));
   await saveReleases(trx, releasesOf(stored));
-  const chunked = changed.filter(({ release }) => release.chunked);
-  await insertChunks(
-    trx,
-    chunked.flatMap((draft) => draft.pack().map((data) => ({ releaseId: draft.release.id, data }))),
-  );
+  const chunks: Chunk[] = [];
+  for (const draft of chunked) for (const data of await draft.packed()) chunks.push({ releaseId: draft.release.id, data });
+  await insertChunks(trx, chunks);
 }
 
 export const releasesOf = (drafts: Draft[]): Release[] => drafts.map(({ release }) => release);

@@ -112,15 +112,13 @@ function takeSamples(file: PostedFile, kept: Sighting[], { subject, about }: Wor
 /** Adds the articles, each of another part, whose parts the file lacks, and returns those in order of part. */
 export function addArticles<T extends Sighting>(file: PostedFile, articles: T[], wording: Wording = file): T[] {
   if (wording.about.fileIndex !== file.about.fileIndex) file.echoes = true;
-  const kept: T[] = [];
-  for (const article of articles) {
-    if (covers(file.seen, article.part)) continue;
-    kept.push(article);
-    file.bytes += article.bytes;
-    if (article.time < file.postedAt) file.postedAt = article.time;
-    if (article.time > file.lastAt) file.lastAt = article.time;
-  }
+  const kept = file.seen.length > 0 ? articles.filter(({ part }) => !covers(file.seen, part)) : [...articles];
   if (kept.length === 0) return kept;
+  kept.forEach(({ bytes, time }) => {
+    file.bytes += bytes;
+    if (time < file.postedAt) file.postedAt = time;
+    if (time > file.lastAt) file.lastAt = time;
+  });
   file.seen = joinSpans([...file.seen, ...spansOf(sortByPart(kept).map(({ part }) => part))]);
   takeSamples(file, kept, wording);
   return kept;

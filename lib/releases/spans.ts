@@ -52,7 +52,8 @@ export function without([from, to]: Span, others: Span[]): Span[] {
 export function spansOf(numbers: number[], gap = 0): Span[] {
   const spans: Span[] = [];
   let last: Span | undefined;
-  for (const number of numbers) {
+  for (let at = 0; at < numbers.length; at++) {
+    const number = numbers[at]!;
     if (!last || number < last[0] - gap - 1 || number > last[1] + gap + 1) spans.push((last = [number, number]));
     else if (number > last[1]) last[1] = number;
     else if (number < last[0]) last[0] = number;

@@ -57,19 +57,19 @@ export function sortShreds(headers: Header[], known: Extent[] = []): Sorted {
   const counted: Shred[] = [];
   // Most are hopeless, and are let go at once.
   const left: (Shred | Header)[] = [];
-  for (const header of headers) {
+  headers.forEach((header) => {
     const shred = readShred(header);
     if (shred && shred.total > 0) counted.push(shred);
     if (!shred || (shred.total === 0 && !isBareShred(shred))) left.push(header);
     else if (shred.total === 0 && shred.stamp === null) sorted.hopeless++;
     else left.push(shred);
-  }
+  });
   judgeCounted(counted, known);
-  for (const each of left) {
+  left.forEach((each) => {
     if (!('header' in each)) sorted.ordinary.push(each);
     else if (each.total === 0 || each.showsOrder) sorted.shreds.push(each);
     else if (each.showsOrder === false) sorted.hopeless++;
     else sorted.ordinary.push(each.header);
-  }
+  });
   return sorted;
 }

@@ -73,18 +73,18 @@ const XML = Buffer.from(
 );
 
 /** The NZB, and the message-ids that the chunks of its import hold. */
-function imported(file: Buffer) {
+async function imported(file: Buffer) {
   const nzb = readNzb(file);
   const upload = uploadOf(nzb, { source: 'import', evidence: '', fileName: 'upload.nzb' });
-  const files = [...unpackChunk(packChunk(new Map(upload.files.map(({ segments }) => segments).entries()))).values()];
+  const files = [...unpackChunk(await packChunk(new Map(upload.files.map(({ segments }) => segments).entries()))).values()];
   return { nzb, stored: files.flat().map(({ messageId }) => messageId) };
 }
 
-test('a damaged NZB is refused, or gives clean text and keeps every message-id', () => {
-  fc.assert(
-    fc.property(fc.oneof({ arbitrary: damaged(XML), weight: 9 }, damaged(gzipSync(XML))), (file) => {
+test('a damaged NZB is refused, or gives clean text and keeps every message-id', async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.oneof({ arbitrary: damaged(XML), weight: 9 }, damaged(gzipSync(XML))), async (file) => {
       try {
-        const { nzb, stored } = imported(file);
+        const { nzb, stored } = await imported(file);
         const texts = nzb.files.flatMap(({ poster, subject, groups }) => [poster, subject, ...groups]);
         expect([nzb.name, ...texts].join()).not.toMatch(UNCLEAN);
         const ids = nzb.files.flatMap(({ segments }) => segments.map(({ messageId }) => messageId));

@@ -1,4 +1,3 @@
-import { PassThrough } from 'node:stream';
 import { deflateSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -12,12 +11,9 @@ const COMPRESSED = '224 overview [COMPRESS=GZIP]\r\n';
 /** A reader of `wire`, which arrives in chunks of the given sizes, over and over. */
 function readerOf(wire: ReplyBytes[], sizes = [Infinity]): ReplyReader {
   const bytes = Buffer.concat(wire.map((piece) => Buffer.from(piece)));
-  const source = new PassThrough({ objectMode: true });
-  const inbox = new Inbox(source);
-  source.on('end', () => inbox.end(new Setback('broken', 'closed the connection')));
-  for (let at = 0, turn = 0; at < bytes.length;)
-    source.write(bytes.subarray(at, (at += sizes[turn++ % sizes.length]!)));
-  source.end();
+  const inbox = new Inbox();
+  for (let at = 0, turn = 0; at < bytes.length;) inbox.add(bytes.subarray(at, (at += sizes[turn++ % sizes.length]!)));
+  inbox.end(new Setback('broken', 'closed the connection'));
   return new ReplyReader(inbox);
 }
 

@@ -4,7 +4,7 @@ import type { Header } from '../../lib/formats/overview.ts';
 import { gather } from '../../lib/headers/gather.ts';
 import { Allotment } from '../../lib/headers/place.ts';
 import { groupBy } from '../../lib/lists.ts';
-import { type ArticlesByFile, unpackChunk } from '../../lib/releases/chunks.ts';
+import { type ArticlesByFile } from '../../lib/releases/chunks.ts';
 import { decodeFiles, dropNeedlessTails, encodeFiles } from '../../lib/releases/posted-file.ts';
 import { hashKey, type Release } from '../../lib/releases/release.ts';
 import { fuzzing } from '../support/fuzz.ts';
@@ -14,7 +14,7 @@ const WORDS = ['Alder', 'Birch', 'Cedar', 'Dune', 'Elm', 'Fern', 'Gorse', 'Heath
 
 /** What `ingest` does, on releases in memory. They pass through their stored form between batches. */
 class Shelf {
-  private readonly rows = new Map<number, { release: Release; files: string; chunks: Buffer[]; isLoose: boolean }>();
+  private readonly rows = new Map<number, { release: Release; files: string; chunks: ArticlesByFile[]; isLoose: boolean }>();
   private ids = 0;
 
   read(headers: Header[], group = 1) {
@@ -38,7 +38,7 @@ class Shelf {
         this.rows.set(release.id, {
           release,
           files: encodeFiles(release.files),
-          chunks: [...chunks, ...draft.pack()],
+          chunks: [...chunks, draft['added']],
           isLoose,
         });
       }
@@ -59,7 +59,7 @@ class Shelf {
 
   private articlesOf(id: number) {
     const all: ArticlesByFile = new Map();
-    for (const [file, articles] of this.rows.get(id)!.chunks.flatMap((chunk) => [...unpackChunk(chunk)])) {
+    for (const [file, articles] of this.rows.get(id)!.chunks.flatMap((chunk) => [...chunk])) {
       all.set(file, [...(all.get(file) ?? []), ...articles]);
     }
     return all;

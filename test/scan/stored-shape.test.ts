@@ -16,8 +16,8 @@ function filesOf(...names: string[]) {
   return draft.release.files;
 }
 
-test('a chunk of another format is refused', () => {
-  const chunk = packChunk(new Map([[0, [{ part: 1, bytes: 1, messageId: 'a@b' }]]]));
+test('a chunk of another format is refused', async () => {
+  const chunk = await packChunk(new Map([[0, [{ part: 1, bytes: 1, messageId: 'a@b' }]]]));
   chunk[4] = 2;
   expect(() => unpackChunk(chunk)).toThrow(/format 2/);
 });
@@ -38,7 +38,7 @@ test('a file keeps the articles that may be fetched before it has chunks', () =>
   expect(files.map(({ samples }) => samples.map(({ part }) => part).join(''))).toEqual([
     '1',
     '15',
-    '1',
+    '15',
     '1345',
     '12345',
   ]);

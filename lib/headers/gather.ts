@@ -9,6 +9,7 @@ import { findPart, type Sighting } from '../releases/posted-file.ts';
 import { keyText } from '../releases/release.ts';
 import type { Span } from '../releases/spans.ts';
 import { MINUTE } from '../units.ts';
+import { joinRotating } from './rotating.ts';
 import { Subjects } from './subjects.ts';
 
 export interface Post extends Sighting {
@@ -157,5 +158,5 @@ export function gather(headers: Header[]): Gathered {
       add(header as Post, header, known);
     else addAfresh(header);
   });
-  return gathered;
+  return { ...gathered, postings: joinRotating(gathered.postings) };
 }

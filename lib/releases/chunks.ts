@@ -86,21 +86,27 @@ export function packChunks(files: ArticlesByFile): Promise<Buffer>[] {
   return tables.map(packChunk);
 }
 
-export function unpackChunk(chunk: Buffer): ArticlesByFile {
+/** Parts by the position of their file. */
+export type WantedParts = Map<number, Set<number>>;
+
+export function unpackChunk(chunk: Buffer, wanted?: WantedParts): ArticlesByFile {
   const format = chunk[HEADER_BYTES - 1];
   if (format !== FORMAT) throw new Error(`A chunk has format ${format}, and this program reads only format ${FORMAT}`);
   const count = chunk.readUInt32LE();
   const table = inflateRawSync(chunk.subarray(HEADER_BYTES));
-  const line = Buffer.alloc(table.length / count);
+  const numberAt = (at: number): number =>
+    (table[at]! | (table[at + count]! << 8) | (table[at + 2 * count]! << 16) | (table[at + 3 * count]! << 24)) >>> 0;
+  const id = Buffer.allocUnsafe(table.length / count - ID_COLUMN);
   const files: ArticlesByFile = new Map();
-  for (let row = 0; row < count; row++) {
-    for (let column = 0; column < line.length; column++) line[column] = table[row + column * count]!;
-    const file = line.readUInt32LE(0);
+  for (let row = 0, file = -1, part = 0; row < count; row++) {
+    if (file !== (file = numberAt(row))) part = 0;
+    part += numberAt(row + 4 * count);
+    if (wanted && !wanted.get(file)?.has(part)) continue;
+    for (let column = 0; column < id.length; column++) id[column] = table[row + (ID_COLUMN + column) * count]!;
+    let start = 0;
+    while (id[start] === 0) start++;
     const articles = files.get(file) ?? files.set(file, []).get(file)!;
-    let start = ID_COLUMN;
-    while (line[start] === 0) start++;
-    const part = (articles.at(-1)?.part ?? 0) + line.readUInt32LE(4);
-    articles.push({ part, bytes: line.readUInt32LE(8), messageId: line.toString('latin1', start) });
+    articles.push({ part, bytes: numberAt(row + 8 * count), messageId: id.toString('latin1', start) });
   }
   return files;
 }
@@ -126,8 +132,8 @@ export async function insertChunks(trx: Db, chunks: Chunk[]): Promise<void> {
   await trx.insertInto('chunks').columns(['release_id', 'data']).expression(pieces).execute();
 }
 
-/** The articles of each release. Where a part was stored twice, the later chunk holds the one to keep. */
-export async function loadArticles(db: Db, releaseIds: number[]): Promise<Map<number, ArticlesByFile>> {
+/** Each release's chunks, oldest first. */
+export async function loadChunks(db: Db, releaseIds: number[]): Promise<Map<number, Buffer[]>> {
   const chunks = await db
     .selectFrom('chunks')
     .select(['release_id', 'data'])
@@ -135,22 +141,28 @@ export async function loadArticles(db: Db, releaseIds: number[]): Promise<Map<nu
     .orderBy('release_id')
     .orderBy('id')
     .execute();
-  const releases = new Map(releaseIds.map((id): [number, ArticlesByFile] => [id, new Map()]));
-  for (const { release_id, data } of chunks) {
-    const files = releases.get(release_id)!;
-    for (const [file, articles] of unpackChunk(data)) {
-      const all = files.get(file) ?? files.set(file, []).get(file)!;
-      for (const article of articles) all.push(article);
-    }
-  }
-  for (const files of releases.values()) {
-    for (const [file, articles] of files) {
-      articles.sort((a, b) => a.part - b.part);
-      files.set(
-        file,
-        articles.filter(({ part }, index) => part !== articles[index + 1]?.part),
-      );
-    }
-  }
+  const releases = new Map(releaseIds.map((id): [number, Buffer[]] => [id, []]));
+  for (const { release_id, data } of chunks) releases.get(release_id)!.push(data);
   return releases;
+}
+
+/** The articles in one release's chunks, or some of them. Where a part was stored twice, the later chunk's is kept. */
+export function unpackChunks(chunks: Buffer[], wanted?: WantedParts): ArticlesByFile {
+  const files: ArticlesByFile = new Map();
+  for (const chunk of chunks)
+    for (const [file, articles] of unpackChunk(chunk, wanted))
+      files.set(file, files.get(file)?.concat(articles) ?? articles);
+  for (const [file, articles] of files) {
+    articles.sort((a, b) => a.part - b.part);
+    files.set(
+      file,
+      articles.filter(({ part }, index) => part !== articles[index + 1]?.part),
+    );
+  }
+  return files;
+}
+
+/** The articles of each release. */
+export async function loadArticles(db: Db, releaseIds: number[]): Promise<Map<number, ArticlesByFile>> {
+  return new Map([...(await loadChunks(db, releaseIds))].map(([id, chunks]) => [id, unpackChunks(chunks)]));
 }

@@ -170,7 +170,8 @@ export async function saveDrafts(trx: Db, drafts: Draft[]): Promise<void> {
   await insertReleases(trx, releasesOf(fresh));
   await saveReleases(trx, releasesOf(stored));
   const chunks: Chunk[] = [];
-  for (const draft of chunked) for (const data of await draft.packed()) chunks.push({ releaseId: draft.release.id, data });
+  for (const draft of chunked)
+    for (const data of await draft.packed()) chunks.push({ releaseId: draft.release.id, data });
   await insertChunks(trx, chunks);
 }
 

@@ -24,7 +24,10 @@ const SLOT_BITS = 18;
 function slotOf(word: string): number {
   const { length } = word;
   const sample =
-    word.charCodeAt(0) | (word.charCodeAt(length >> 2) << 8) | (word.charCodeAt(length >> 1) << 16) | (word.charCodeAt(length - 1) << 24);
+    word.charCodeAt(0) |
+    (word.charCodeAt(length >> 2) << 8) |
+    (word.charCodeAt(length >> 1) << 16) |
+    (word.charCodeAt(length - 1) << 24);
   return Math.imul(sample, 0x9e3779b1) >>> (32 - SLOT_BITS);
 }
 

@@ -76,7 +76,9 @@ const XML = Buffer.from(
 async function imported(file: Buffer) {
   const nzb = readNzb(file);
   const upload = uploadOf(nzb, { source: 'import', evidence: '', fileName: 'upload.nzb' });
-  const files = [...unpackChunk(await packChunk(new Map(upload.files.map(({ segments }) => segments).entries()))).values()];
+  const files = [
+    ...unpackChunk(await packChunk(new Map(upload.files.map(({ segments }) => segments).entries()))).values(),
+  ];
   return { nzb, stored: files.flat().map(({ messageId }) => messageId) };
 }
 

@@ -26,7 +26,11 @@ test('a chunk gives back what was packed', async () => {
 });
 
 test('a large chunk that is packed straight from a reply is the same, though the reply is overwritten at once', async () => {
-  const posted = Array.from({ length: 3000 }, (_, at) => ({ part: at + 1, bytes: at, messageId: `${at ** 3}@a.example` }));
+  const posted = Array.from({ length: 3000 }, (_, at) => ({
+    part: at + 1,
+    bytes: at,
+    messageId: `${at ** 3}@a.example`,
+  }));
   const lines = posted.map(({ part, bytes, messageId }) => {
     return `${part}\t"a.rar" yEnc (${part}/3000)\tp\t\t<${messageId}>\t\t${bytes}\t1\r\n`;
   });

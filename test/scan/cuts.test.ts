@@ -14,7 +14,10 @@ const WORDS = ['Alder', 'Birch', 'Cedar', 'Dune', 'Elm', 'Fern', 'Gorse', 'Heath
 
 /** What `ingest` does, on releases in memory. They pass through their stored form between batches. */
 class Shelf {
-  private readonly rows = new Map<number, { release: Release; files: string; chunks: ArticlesByFile[]; isLoose: boolean }>();
+  private readonly rows = new Map<
+    number,
+    { release: Release; files: string; chunks: ArticlesByFile[]; isLoose: boolean }
+  >();
   private ids = 0;
 
   read(headers: Header[], group = 1) {

@@ -327,7 +327,7 @@ test('articles are counted for each group by whether their subjects can be read'
   const { indexer } = await setUp(articlesOf(uploads));
   await indexer.work('scan');
   const counted = await indexer.rows(
-    `select value from counters where name like '%n-articles' and group_id > 0 order by name desc`,
+    `select value from counters where name in ('plain-articles', 'obfuscated-articles') and group_id > 0 order by name desc`,
   );
   expect(counted).toEqual(uploads.map(({ articles }) => ({ value: articles.length })));
 });

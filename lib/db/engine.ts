@@ -41,7 +41,9 @@ export const PLANNER_SETTINGS = {
   enable_hashjoin: 'off',
   enable_mergejoin: 'off',
   enable_bitmapscan: 'off',
+  // These take longer to start than our queries take to run.
   jit: 'off',
+  max_parallel_workers_per_gather: '0',
 };
 
 export const INT8 = 20;

@@ -6,7 +6,7 @@ alter table catalog
   add column needs_password boolean,
   -- All that it is found by, under the rules of terms_version. search_terms has a row for each.
   add column terms text[] not null default '{}',
-  -- Those of its terms that it was the first to have. Null while it waits for a job, and is indexed only by its reason.
+  -- Those of its terms that few entries had before it. Null while it waits for a job, and is indexed only by its reason.
   add column new_terms text[] default '{}',
   add column terms_version smallint not null default 1;
 

@@ -69,8 +69,9 @@ export function walk(db: Db, question: Question, terms: string[], offset: number
   const newestFirst = sql`order by since desc, release_id desc`;
   // Each term's rows are in that order, so they are merged, and read only as far as they are needed.
   const lists = terms.map(
-    (term) =>
-      sql`(select since, release_id from search_terms where term = ${term} and since >= ${earliest} ${newestFirst})`,
+    (term) => sql`(
+      select since, release_id from search_terms where term = ${term} and since >= ${earliest}
+      ${newestFirst} limit ${offset + count})`,
   );
   // `limit 1` makes the planner fetch each entry by its id, also where it takes the catalog for empty.
   const candidates = sql`
@@ -113,8 +114,8 @@ export async function lookUp(db: Db, question: Question, most: number): Promise<
   const candidates = sql`select * from catalog where ${entry.and([isNear(question), ...pairs.map(hasAnyOf)])}`;
   // The index of pairs can be read in no other way. The planner takes each of its lists for a hundredth of the catalog,
   // and in a large one would start workers, which takes many times as long as the look-up.
-  await sql`select set_config('enable_bitmapscan', 'on', true), set_config('max_parallel_workers_per_gather', '0', true)`.execute(
-    db,
-  );
+  await sql`
+    select set_config('enable_bitmapscan', 'on', true),
+      set_config('max_parallel_workers_per_gather', '0', true)`.execute(db);
   return test(db, question, candidates, most);
 }

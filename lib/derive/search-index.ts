@@ -1,4 +1,4 @@
-import { type RawBuilder, sql } from 'kysely';
+import { sql } from 'kysely';
 import { insertRows, KEEP_EXISTING, rowsOf } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import type { Hidden } from '../db/tables/facts.ts';
@@ -11,28 +11,41 @@ export const WAITING_REASONS: Hidden[] = ['unread', 'unopened', 'unchecked'];
 
 const isWaiting = ({ hidden }: Pick<Entry, 'hidden'>): boolean => hidden !== null && WAITING_REASONS.includes(hidden);
 
-/** Those of these terms that no entry is indexed by. */
-async function unknownAmong(trx: Db, terms: string[]): Promise<Set<string>> {
-  if (terms.length === 0) return new Set();
-  const firstRow = (term: RawBuilder<string>): RawBuilder<Date> =>
-    sql`(select since from search_terms where term = ${term} order by since limit 1)`;
-  const { rows } = await sql<{ term: string }>`
-    select given as term from unnest(${terms}::text[]) as given
-    where ${firstRow(sql`given`)} is null and ${firstRow(sql`${hiddenTerm('')} || given`)} is null`.execute(trx);
-  return new Set(rows.map(({ term }) => term));
+/** A term is new until this many entries have it. Most never get further, and their pairs would fill the index. */
+export const NEW_UNTIL = 4;
+
+/** How many entries are indexed by each of these terms that is still new. */
+async function countNew(trx: Db, terms: string[]): Promise<Map<string, number>> {
+  if (terms.length === 0) return new Map();
+  const { rows } = await sql<{ given: string; count: number }>`
+    select given, count from unnest(${terms}::text[]) as given, lateral (
+      select count(*) from (
+        select from search_terms where term in (given, ${hiddenTerm('')} || given) limit ${NEW_UNTIL}
+      ) as holders
+    ) as counted
+    where count < ${NEW_UNTIL}`.execute(trx);
+  return new Map(rows.map(({ given, count }) => [given, count]));
 }
 
-/** Gives each entry its `new_terms`: those that it is the first to have, and that so are worth no pairs. */
+/** Gives each entry its `new_terms`. One that it had before stays as it was. */
 export async function withNewTerms(
   trx: Db,
   changes: { before: Entry | undefined; after: Omit<Entry, 'new_terms'> }[],
 ): Promise<Entry[]> {
+  const wasIndexed = (entry: Entry | undefined, term: string): boolean =>
+    !!entry?.new_terms && entry.terms.includes(term);
   const added = changes.flatMap(({ before, after }) =>
-    isWaiting(after) ? [] : after.terms.filter((term) => !(before?.new_terms && before.terms.includes(term))),
+    isWaiting(after) ? [] : after.terms.filter((term) => !wasIndexed(before, term)),
   );
-  const unknown = await unknownAmong(trx, distinct(added));
+  const counts = await countNew(trx, distinct(added));
+  function countIn(term: string): boolean {
+    const count = counts.get(term) ?? NEW_UNTIL;
+    counts.set(term, count + 1);
+    return count < NEW_UNTIL;
+  }
   return changes.map(({ before, after }) => {
-    const isNew = (term: string): boolean => before?.new_terms?.includes(term) || unknown.delete(term);
+    const isNew = (term: string): boolean =>
+      wasIndexed(before, term) ? before!.new_terms!.includes(term) : countIn(term);
     return { ...after, new_terms: isWaiting(after) ? null : after.terms.filter(isNew) };
   });
 }

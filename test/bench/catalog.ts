@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { nameTerms } from '../../lib/derive/entry.ts';
+import { NEW_UNTIL } from '../../lib/derive/search-index.ts';
 import { PACKAGE_ROOT } from '../../lib/package.ts';
 import { TERMS_VERSION } from '../../lib/titles/search-terms.ts';
 import { type Rig, timed } from './rig.ts';
@@ -64,7 +65,9 @@ export async function fillCatalog({ script, rows }: Rig, releases: number): Prom
                          encrypted, source, name_source, category, poster, terms_version, name, terms, new_terms)
     select id, extract(epoch from ${since}) - 3600, 1e8::float8 * 2 ^ (${pick(9000, 11)} / 1000::float8), 1e8, ${since}, ${since}, ${since},
       20, 1, false, 'subject', 'subject', category, poster, ${TERMS_VERSION}, name, terms, coalesce(new_terms, '{}')
-    from made left join (select ids[1] as id, array_agg(term) as new_terms from lists group by 1) as firsts using (id);
+    from made left join (
+      select id, array_agg(term) as new_terms from lists, unnest(ids[:${NEW_UNTIL}]) as id group by id
+    ) as firsts using (id);
 
     insert into search_terms (release_id, since, term)
     select id, ${since}, term from (select term, unnest(ids) as id from (select * from lists order by term) as sorted) as each;
@@ -75,12 +78,13 @@ export async function fillCatalog({ script, rows }: Rig, releases: number): Prom
   await script('vacuum analyze catalog, search_terms');
 
   // SQL is much faster at this than the indexer, but must write the same.
-  const seen = new Set<string>();
+  const seen: string[] = [];
   for (const entry of await rows('select name, terms, new_terms from catalog order by release_id limit 200')) {
     const terms: string[] = entry.terms!;
     assert.deepEqual(new Set(terms.filter((term) => !/^[&@]/.test(term))), new Set(nameTerms([entry.name!]).terms));
-    assert.deepEqual(new Set(entry.new_terms), new Set(terms.filter((term) => !seen.has(term))));
-    for (const term of terms) seen.add(term);
+    const isNew = (term: string) => seen.filter((other) => other === term).length < NEW_UNTIL;
+    assert.deepEqual(new Set(entry.new_terms), new Set(terms.filter(isNew)));
+    seen.push(...terms);
   }
 }
 

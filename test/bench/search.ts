@@ -25,12 +25,20 @@ const SEARCHES = {
   poster: 't=search&poster=poster7',
   'one release': `t=details&id=${IMPORTED}`,
   'RSS page': 't=search',
+  'far down the feed': 't=search&offset=5000',
+  'five common words': 't=search&q=heron+720p+x265+web+owl',
+  'a season': 't=tvsearch&season=3',
+  'films of a day': 't=movie&q=x264&maxage=1',
   "Sonarr's third RSS page": 't=tvsearch&cat=5030,5040&offset=200',
 };
-/** Nothing matches, though each word is in a third of the catalog. */
+/** Nothing matches, though each word is common. */
 const NEVER_TOGETHER = {
   'two tags, never together': 't=search&q=1080p+720p',
   'two plain words, never together': 't=search&q=heron+plover',
+  'a tag and a category, never together': 't=search&q=480p&cat=2040,5040',
+  'two posters, never together': 't=search&poster=poster3+poster4',
+  music: 't=music&artist=harbour&album=lights',
+  books: 't=book&title=heron',
   'a size that nothing has': 't=search&minsize=900000000000',
   'a common word in such a size': 't=search&q=1080p&maxsize=1000',
 };

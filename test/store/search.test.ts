@@ -4,6 +4,7 @@ import { search } from '../../lib/catalog/search.ts';
 import { post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { rarSet } from '../../lib/demo/rar.ts';
 import { removeFamilies } from '../../lib/derive/remove.ts';
+import { NEW_UNTIL } from '../../lib/derive/search-index.ts';
 import { inBatch } from '../../lib/learning/batch.ts';
 import { lockFamilies } from '../../lib/releases/load.ts';
 import { loadSettings } from '../../lib/settings.ts';
@@ -120,16 +121,26 @@ test('the verb has every filter', async () => {
 
 test('common words that are seldom together give every match, in order', async () => {
   const longHead = Array.from({ length: 60 }, (_, index) => `w${index}`).join('.');
-  // The first is the first to have its words, and the third has them too far back to be paired.
-  const both = ['Heron.Plover.2019', `HeronPlover.${longHead}`, `${longHead}.Plover.Heron`, 'Heron.Plover.2020.x265'];
+  const both = [
+    `Heron.Plover.${longHead}`,
+    `HeronPlover.${longHead}`,
+    `${longHead}.Plover.Heron`,
+    'Heron.Plover.2020.x265',
+  ];
   const apart = Array.from({ length: 320 }, (_, index) =>
     index % 2 ? `Heron.${index}.720p` : `Plover.${index}.1080p`,
   );
-  const { indexer, ids } = await listing([...both, ...apart]);
+  // The first two have their words while those are new, and the third has them too far back to be paired.
+  const { indexer, ids } = await listing([...both.slice(0, 2), 'Alder', 'Birch', ...apart]);
+  await giveNames(indexer, [
+    [ids[5]!, longHead],
+    [ids[6]!, longHead],
+  ]);
+  for (const index of [2, 3]) await giveNames(indexer, [[ids[index]!, both[index]!]]);
   const { db } = indexer.store!;
   expect(await found(indexer, 'heron plover')).toEqual(both.toReversed());
   expect(await found(indexer, 'heron plover !x265', '--offset', 2)).toEqual([both[0]]);
-  expect(await indexer.count(`catalog where 'heron' = any (new_terms)`)).toBe(1);
+  expect(await indexer.count(`catalog where 'heron' = any (new_terms)`)).toBe(NEW_UNTIL);
   await db.transaction().execute(async (trx) => {
     const state = sql<{ reads: number; workers: string }>`
       select pg_stat_get_xact_numscans('catalog_by_terms'::regclass) as reads,

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { Sample } from '../lib/check/sample.ts';
 import { STEPS, survey } from '../lib/check/survey.ts';
 import { readSubject } from '../lib/names/subject.ts';
 import { absentFiles } from '../lib/releases/absent-files.ts';
@@ -156,6 +157,14 @@ test.each([
 });
 
 describe('an upload that is whole stays listed', () => {
+  test('where each volume has a random stem of its own, but not without one of them', () => {
+    const scattered = (absent: number[]) =>
+      volumes(4, absent)
+        .map((volume, n) => ({ ...volume, name: volume.name.replace(TITLE, hex(n)) }))
+        .reverse();
+    expect([[], [2]].map((absent) => downloads(scattered(absent), { counter: false }))).toEqual([true, false]);
+  });
+
   test('where its par2 set lists what is inside the archive', () => {
     const inside = range(1, 12).map((n) => ({ name: `${n}.flac`, articles: 2.2 }));
     expect(downloads([...volumes(2), index(inside, ARTICLE)], { counter: false })).toBe(true);
@@ -182,9 +191,18 @@ test.each([
 ])('with slices of ten articles and a tenth to mend with, a survey that misses %s', async (_, lost, verdict) => {
   const [payload, missing] = [film([], 8000), new Set(lost)];
   const family = familyFrom([payload, index([payload], 10 * ARTICLE), recovery(80, 10 * ARTICLE)]);
-  const articles = range(1, 8000).map((part) => ({ part, bytes: 1, messageId: '', file: family.payload[0]! }));
-  const ask = async ({ part }) => (missing.has(part) ? 'missing' : 'there');
-  expect(await survey(family, articles, { askPayload: ask, askPar2: ask, steps: STEPS.slice(1) })).toMatchObject({
-    verdict,
-  });
+  const ask = async (parts) =>
+    [...parts].flatMap(([file, own]) =>
+      own.map((part) => ({ file, part, presence: file.name === payload.name && missing.has(part) ? 'missing' : 'there' })),
+    );
+  expect(await survey(family, { askPayload: ask, askPar2: ask, steps: STEPS.slice(1) })).toMatchObject({ verdict });
+});
+
+test('a sample is spread over the articles that the files have, and draws none twice', () => {
+  const { payload } = familyFrom([{ ...volumes(2)[0]!, lacks: range(2, 10) }, volumes(2, [], 20)[1]!]);
+  const sample = new Sample(payload);
+  const [first, rest] = [sample.draw(3), sample.draw(100)];
+  expect(payload.map((file) => first.get(file)!.length)).toEqual([1, 2]);
+  const all = payload.map((file) => [...first.get(file)!, ...rest.get(file)!].sort((a, b) => a - b));
+  expect([all, sample.share]).toEqual([[[1, ...range(12, 9)], range(1, 20)], 1]);
 });

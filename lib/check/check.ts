@@ -1,22 +1,27 @@
+import pLimit, { type LimitFunction } from 'p-limit';
 import { blame, isolate } from '../jobs/failures.ts';
-import { Job } from '../jobs/job.ts';
+import type { Job } from '../jobs/job.ts';
+import { inLanes } from '../jobs/lanes.ts';
 import { type Lease, withLease } from '../jobs/lease.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { inBatch } from '../learning/batch.ts';
 import { idOf } from '../lists.ts';
 import { OutOfAllowance } from '../provider/allowance.ts';
-import { Providers, withProviders } from '../provider/providers.ts';
-import { loadArticles } from '../releases/chunks.ts';
+import { type Providers, withProviders } from '../provider/providers.ts';
+import { loadChunks } from '../releases/chunks.ts';
 import { articleCount, type Family } from '../releases/family.ts';
-import { formatCount, formatTime, plural } from '../units.ts';
-import { claimDue, claimWanted } from './claim.ts';
+import { claimDue, claimWanted, loadClaimed } from './claim.ts';
 import { type Checked, checkPostings } from './postings.ts';
 import { recordChecks } from './record.ts';
+import { reportCheck, reportPlan } from './report.ts';
 import { isProviderSuspect, warnOfEmptyProviders } from './suspicion.ts';
 
-const CLAIM_SIZE = 400;
-/** The Message-IDs of this many articles are held at once, unless one release has more. */
-const LOADED_ARTICLES = 60_000;
+const CLAIMS = { size: 400, lanes: 2 };
+/** Their first questions fill a connection's pipeline. More would only wait in memory. */
+const RELEASES_PER_CONNECTION = 12;
+/** The chunks of this many articles are held at once, unless one release has more. */
+const LOADED_ARTICLES = 1_000_000;
+const SUSPECTED = 'nearly every article is missing, so the provider is suspected and nothing is hidden';
 
 function* inLoads(families: Family[]): Generator<Family[]> {
   let load: Family[] = [];
@@ -30,97 +35,77 @@ function* inLoads(families: Family[]): Generator<Family[]> {
   }
 }
 
-async function checkLoad(job: Job, providers: Providers, families: Family[]): Promise<Checked[]> {
-  const articles = await loadArticles(
-    job.db,
-    families.flatMap(({ members }) => members.map(idOf)),
-  );
-  const ends = await Promise.allSettled(families.map((family) => checkPostings(providers, family, articles)));
-  for (const [index, end] of ends.entries()) {
-    if (end.status === 'fulfilled') continue;
-    if (end.reason instanceof OutOfAllowance) job.pause(end.reason.message);
-    else await blame(job, 'check', families[index]!.id, end.reason);
+class Checker {
+  private readonly job: Job;
+  private readonly providers: Providers;
+  private readonly lease: Lease;
+  private readonly inPipeline: LimitFunction;
+
+  constructor(job: Job, providers: Providers, lease: Lease) {
+    this.job = job;
+    this.providers = providers;
+    this.lease = lease;
+    this.inPipeline = pLimit(RELEASES_PER_CONNECTION * (job.settings.providers[0]?.connections ?? 1));
   }
-  return ends.flatMap((end) => (end.status === 'fulfilled' ? [end.value] : []));
-}
 
-function report(job: Job, { family, verdict, asked, missing, dead }: Checked, { always }: { always: boolean }): void {
-  const wasGone = family.check?.gone ?? false;
-  const change = { there: wasGone ? 'back' : null, gone: wasGone ? null : 'gone', unknown: 'not judged' }[verdict];
-  if (change) job.count(change);
-  if (!always && (!change || verdict === 'unknown')) return;
-  const meaning = {
-    there: missing > 0 ? 'par2 can repair it' : 'it is there',
-    gone: 'it is gone',
-    unknown: 'it is not judged, since a provider is in doubt',
-  }[verdict];
-  const repost = dead.length > 0 && verdict === 'there' ? '; a repost is served' : '';
-  const name = family.entry?.name ?? null;
-  job.note({
-    text: `${family.id}  ${name ?? '(unnamed)'}  ${formatCount(missing)} of ${plural(asked, 'article')} missing: ${meaning}${repost}`,
-    release: family.id,
-    name,
-    verdict,
-    asked,
-    missing,
-  });
-}
-
-async function checkFamilies(
-  job: Job,
-  providers: Providers,
-  lease: Lease,
-  families: Family[],
-  options: { always: boolean },
-): Promise<void> {
-  let round: Checked[] = [];
-  for (const load of inLoads(families)) {
-    if (job.room(1) === 0) break;
-    await isolate(
+  async checkDue(): Promise<void> {
+    const { job, lease } = this;
+    // A store of imports needs no provider.
+    if (this.providers.all.length === 0) return;
+    await inLanes(
       job,
-      'check',
-      load,
-      idOf,
-      async (some) => void round.push(...(await checkLoad(job, providers, some))),
+      CLAIMS,
+      (size) => claimDue(job, lease, size),
+      async (ids) => this.check(await loadClaimed(job, ids), { always: false }),
     );
   }
-  if (await isProviderSuspect(job.db, providers, round)) {
-    round = round.map((checked) => (checked.verdict === 'gone' ? { ...checked, verdict: 'unknown' } : checked));
-    job.pause('nearly every article is missing, so the provider is suspected and nothing is hidden');
-    job.warn(`check is paused: ${job.outcome.reason}. Ask the provider, or try \`indexer doctor\`.`);
-  }
-  await isolate(
-    job,
-    'check',
-    round,
-    ({ family }) => family.id,
-    (some) => inBatch(job, (batch) => recordChecks(batch, lease, some)),
-  );
-  for (const checked of round) report(job, checked, options);
-  job.advance(round.length);
-}
 
-function describe(job: Job, families: Family[]): void {
-  for (const { id, entry, check } of families) {
-    const last = check?.checked_at ? `last checked ${formatTime(+check.checked_at / 1000)} UTC` : 'never checked';
-    job.note({ text: `${id}  ${entry?.name ?? '(unnamed)'}  ${last}`, release: id, name: entry?.name ?? null });
+  async checkWanted(ids: number[]): Promise<void> {
+    await this.check(await claimWanted(this.job, this.lease, ids), { always: true });
   }
-  job.advance(families.length);
+
+  private async check(families: Family[], options: { always: boolean }): Promise<void> {
+    const { job, lease } = this;
+    if (job.dryRun) {
+      reportPlan(job, families);
+      return job.advance(families.length);
+    }
+    const found: Checked[] = [];
+    for (const load of inLoads(families)) if (job.room(1) > 0) found.push(...(await this.ask(load)));
+    const round = await this.doubted(found);
+    const record = (some: Checked[]): Promise<void> => inBatch(job, (batch) => recordChecks(batch, lease, some));
+    await isolate(job, 'check', round, ({ family }) => family.id, record);
+    for (const checked of round) reportCheck(job, checked, options);
+    job.advance(round.length);
+  }
+
+  private async ask(families: Family[]): Promise<Checked[]> {
+    const { job, providers } = this;
+    const memberIds = families.flatMap(({ members }) => members.map(idOf));
+    const chunks = await loadChunks(job.db, memberIds);
+    const ends = await Promise.allSettled(
+      families.map((family) => this.inPipeline(checkPostings, providers, family, chunks)),
+    );
+    for (const [index, end] of ends.entries()) {
+      if (end.status === 'fulfilled') continue;
+      if (end.reason instanceof OutOfAllowance) job.pause(end.reason.message);
+      else await blame(job, 'check', families[index]!.id, end.reason);
+    }
+    return ends.flatMap((end) => (end.status === 'fulfilled' ? [end.value] : []));
+  }
+
+  /** Where the provider is suspected, nothing counts as gone and the job pauses. */
+  private async doubted(round: Checked[]): Promise<Checked[]> {
+    const { job } = this;
+    if (!(await isProviderSuspect(job.db, this.providers, round))) return round;
+    if (job.outcome.reason !== SUSPECTED) job.warn(`check is paused: ${SUSPECTED}. Ask the provider, or try \`indexer doctor\`.`);
+    job.pause(SUSPECTED);
+    return round.map((checked) => (checked.verdict === 'gone' ? { ...checked, verdict: 'unknown' } : checked));
+  }
 }
 
 /** Asks the providers whether releases are still there: those that are due, or these. */
 export function check(ids: number[] = []): Stage {
-  async function work(job: Job, providers: Providers, lease: Lease): Promise<void> {
-    const examine = async (families: Family[]): Promise<void> =>
-      job.dryRun ? describe(job, families) : checkFamilies(job, providers, lease, families, { always: ids.length > 0 });
-    if (ids.length > 0) return examine(await claimWanted(job, lease, ids));
-    // A store of imports needs no provider.
-    for (let size; providers.all.length > 0 && (size = job.room(CLAIM_SIZE)) > 0;) {
-      const families = await claimDue(job, lease, size);
-      if (!families) return;
-      await examine(families);
-    }
-  }
   return {
     verb: 'check',
     unit: 'releases',
@@ -128,7 +113,8 @@ export function check(ids: number[] = []): Stage {
     work: (job) =>
       withLease(job, ['checks'], (lease) =>
         withProviders(job, 'articles', async (providers) => {
-          await work(job, providers, lease);
+          const checker = new Checker(job, providers, lease);
+          await (ids.length > 0 ? checker.checkWanted(ids) : checker.checkDue());
           await warnOfEmptyProviders(job, providers);
         }),
       ),

@@ -2,7 +2,7 @@ import { deleteRows, NOW } from '../db/bulk.ts';
 import { refreshReleases } from '../derive/refresh.ts';
 import { UsageError } from '../errors.ts';
 import { isolate, notHeldBack } from '../jobs/failures.ts';
-import { Job } from '../jobs/job.ts';
+import type { Job } from '../jobs/job.ts';
 import { claim, type Lease } from '../jobs/lease.ts';
 import { type Batch, inBatch } from '../learning/batch.ts';
 import { distinct, releaseIdOf } from '../lists.ts';
@@ -13,9 +13,8 @@ import { byMember, loadFamilies, lockRoots, noSuchRelease } from '../releases/lo
 const isWorthChecking = ({ entry, check }: Family): boolean =>
   !!entry && (entry.hidden === null || entry.hidden === 'unchecked' || !!check?.gone);
 
-/** New releases first, then those that have been due longest. Returns the claimed ones that are worth a check. */
-export async function claimDue(job: Job, lease: Lease, size: number): Promise<Family[] | null> {
-  const { db } = job;
+/** New releases first, then those that have been due longest. */
+export async function claimDue({ db }: Job, lease: Lease, size: number): Promise<number[]> {
   const inTurn = db
     .selectFrom('checks')
     .select('release_id')
@@ -26,23 +25,19 @@ export async function claimDue(job: Job, lease: Lease, size: number): Promise<Fa
   const rows = await claim(db, lease, 'checks', inTurn.where('due_at', 'is', null).limit(size));
   if (rows.length < size)
     rows.push(...(await claim(db, lease, 'checks', inTurn.where('due_at', '<=', NOW).limit(size - rows.length))));
-  if (rows.length === 0) return null;
+  return rows.map(releaseIdOf);
+}
 
+/** Those of the claimed releases that are worth a check. The others leave the queue. */
+export async function loadClaimed(job: Job, claimed: number[]): Promise<Family[]> {
   const worth: Family[] = [];
-  await isolate(
-    job,
-    'check',
-    rows.map(releaseIdOf),
-    (id) => id,
-    async (ids) => {
-      const families = (await loadFamilies(db, ids)).filter(
-        (family) => ids.includes(family.id) && isWorthChecking(family),
-      );
-      const needless = ids.filter((id) => !families.some((family) => family.id === id));
-      if (needless.length > 0) await inBatch(job, (batch) => forgetChecks(batch, needless));
-      worth.push(...families);
-    },
-  );
+  const load = async (ids: number[]): Promise<void> => {
+    const left = new Set(ids);
+    const families = (await loadFamilies(job.db, ids)).filter((each) => isWorthChecking(each) && left.delete(each.id));
+    if (left.size > 0) await inBatch(job, (batch) => forgetChecks(batch, [...left]));
+    worth.push(...families);
+  };
+  await isolate(job, 'check', claimed, (id) => id, load);
   return worth;
 }
 

@@ -3,7 +3,7 @@ import { AUDIO, extensionOf } from '../names/extensions.ts';
 import { isPar2, roleOf } from '../names/files.ts';
 import { isOneOfASet } from '../names/release-title.ts';
 import { episodeIn, hasVideoMark } from '../names/tags.ts';
-import { isPacked, numberOf, VOLUME_TOLERANCE } from './archives.ts';
+import { isPacked, numberOf, setNamer, VOLUME_TOLERANCE } from './archives.ts';
 import { areConsecutive, type CounterHole, holesOf } from './counter-holes.ts';
 import { exactSize, type Family, isAboutSize, type KnownFile, SIZE_TOLERANCE } from './family.ts';
 import { bytesOf, type Protection, protectionOf, stemOfFile } from './own-par2.ts';
@@ -40,9 +40,11 @@ function volumesOf(payload: KnownFile[]): Volumes | null {
   const main = largestOf(payload)!;
   // Plain numbers are no guide: a set can start at `.10`.
   if (!/\.(?:rar|r\d\d|7z\.\d+)$/i.test(main.name ?? '')) return null;
-  const stem = stemOfFile(main);
-  const files = payload
-    .filter((file) => stemOfFile(file) === stem && numberOf(file) > 0)
+  const numbered = payload.filter((file) => numberOf(file) > 0);
+  const setOf = setNamer(numbered.map(({ name }) => name!));
+  const set = setOf(main.name!);
+  const files = numbered
+    .filter(({ name }) => setOf(name!) === set)
     .sort((a, b) => numberOf(a) - numberOf(b) || b.size - a.size);
   const [first, last] = [files[0], files.at(-1)];
   if (!first || !last) return null;

@@ -1,7 +1,8 @@
 // Which of a release's files are, or may be, the volumes of an archive, and where such a set starts and ends.
 import { isArchive } from '../formats/listing.ts';
-import { groupBy, largestOf, maxBy, minBy, smallestOf } from '../lists.ts';
+import { distinct, groupBy, largestOf, maxBy, minBy, smallestOf } from '../lists.ts';
 import { type FileRole, roleOf, stemOf, volumeNumber } from '../names/files.ts';
+import { isRandom } from '../names/random.ts';
 import { exactSize, type Family, isAboutSize, type KnownFile } from './family.ts';
 import { bytesOf } from './own-par2.ts';
 import type { Article } from './posted-file.ts';
@@ -25,6 +26,18 @@ export const numberOf = ({ name }: KnownFile): number => (name && volumeNumber(n
 export const isSameSize = (a: KnownFile, b: KnownFile): boolean =>
   Math.abs(a.size - b.size) <= VOLUME_TOLERANCE * a.size;
 
+/**
+ * What tells the sets of these volumes apart: their stem. Some posters give each volume a random stem of its own, so
+ * random stems are one set as long as no number comes twice among them.
+ */
+export function setNamer(volumeNames: string[]): (name: string) => string {
+  if (distinct(volumeNames.map(stemOf)).length < 2) return stemOf;
+  const random = new Set(volumeNames.filter((name) => isRandom(stemOf(name))));
+  if (distinct([...random].map(volumeNumber)).length < random.size) return stemOf;
+  const [first = ''] = random;
+  return (name) => stemOf(random.has(name) ? first : name);
+}
+
 /** What a par2 set says that the payload is, whatever it was posted as. */
 function describedAs({ inspections }: Family): 'packed' | 'plain' | undefined {
   const largest = largestOf(inspections.flatMap(({ kind, listing }) => (kind === 'par2' && listing?.largest[0]) || []));
@@ -46,9 +59,11 @@ export function largestAlike(files: KnownFile[]): KnownFile[] {
  */
 export function allArchiveSets(family: Family): KnownFile[][] {
   const described = describedAs(family);
+  const names = family.payload.flatMap(({ posted }) => posted.about.fileName ?? []);
+  const setOf = setNamer(names.filter((name) => isPacked(roleOf(name))));
   const setByName = ({ posted: { about } }: KnownFile): string | null => {
     const role = roleOf(about.fileName);
-    if (isPacked(role)) return stemOf(about.fileName!);
+    if (isPacked(role)) return setOf(about.fileName!);
     const isInDoubt = described === undefined && (role === 'unknown' || isNoncommittal(about.fileName));
     return isInDoubt || described === 'packed' ? '' : null;
   };

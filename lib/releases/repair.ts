@@ -16,8 +16,7 @@ export interface Repair {
   recovery: number;
 }
 
-/** Parts that the overview lists but no provider has, by file. */
-export type LostParts = Map<KnownFile, number[]>;
+export type PartsByFile = Map<KnownFile, number[]>;
 
 type RecoverySet = Pick<Protection, 'payload' | 'par2'>;
 
@@ -69,7 +68,7 @@ function overheadOf({ payload, mainSet }: Protection): Overhead {
 
 export const gapsIn = (seen: Span[], parts: number): Span[] => without([1, parts], seen);
 
-function missingParts(file: KnownFile, lost: LostParts): Span[] {
+function missingParts(file: KnownFile, lost: PartsByFile): Span[] {
   return joinSpans([...gapsIn(file.seen, file.posted.parts), ...spansOf(lost.get(file) ?? [])]);
 }
 
@@ -114,7 +113,7 @@ function roomFor(size: number, slice: number, payload: KnownFile[]): number {
   return Math.round((size - lists * list) / (slice + PAR2_BYTES.header));
 }
 
-function repairOfSet(set: RecoverySet, absent: Absent, lost: LostParts, overhead: Overhead): Repair {
+function repairOfSet(set: RecoverySet, absent: Absent, lost: PartsByFile, overhead: Overhead): Repair {
   const { payload, par2 } = set;
   const stated = statedSlice(set);
   const slice = stated ?? estimatedSlice(set);
@@ -143,8 +142,8 @@ function recoverySets({ payload, par2 }: Protection): RecoverySet[] {
   return [...groupBy(payload, stemOfFile)].map(([stem, own]) => ({ payload: own, par2: par2Of.get(stem) ?? [] }));
 }
 
-/** How the set that is worst off stands. With no par2 every payload article must be there. */
-export function repairOf(family: Family, absent: Absent, lost: LostParts = new Map()): Repair {
+/** How the set that is worst off stands. With no par2 every payload article must be there. No provider has `lost`. */
+export function repairOf(family: Family, absent: Absent, lost: PartsByFile = new Map()): Repair {
   if (family.payload.length === 0) return { slices: 0, damaged: 0, recovery: 0 };
   const protection = protectionOf(family);
   const overhead = overheadOf(protection);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { par2Set } from '../../lib/demo/packing.ts';
 import { post } from '../../lib/demo/posting.ts';
-import { articlesOf, episode, episodes, header, listed, whole } from '../support/feeds.ts';
+import { articlesOf, chatter, episode, episodes, header, listed, whole } from '../support/feeds.ts';
 import { setUp } from '../support/indexer.ts';
 import { on, record, say, type Trait } from '../support/server.ts';
 import { at, file, hex, plainFiles } from '../support/uploads.ts';
@@ -151,11 +151,17 @@ describe('check', () => {
     expect(await hiddenAs(indexer)).toEqual([hidden]);
   });
 
-  test('judges nothing while the provider has lost everything', async () => {
-    const [uploads, { trait, take }] = [episodes(3, ['plain']), takedowns()];
-    const { indexer } = await setUp(articlesOf(uploads), { traits: [trait] });
+  const talk = chatter(5, [0, 5]).map((each) => ({ ...each, body: () => Buffer.from('text\r\n') }));
+
+  test.each([
+    [3, []],
+    [2, []],
+    [1, talk],
+  ])('judges none of %i while the provider has lost everything', async (count, others) => {
+    const [uploads, { trait, take }] = [episodes(count, ['plain']), takedowns()];
+    const { indexer } = await setUp([...others, ...articlesOf(uploads)], { traits: [trait] });
     await indexer.work();
-    take(articlesOf(uploads));
+    take([...others, ...articlesOf(uploads)]);
     await indexer.age(2);
     expect(await indexer.attempt('check')).toMatchObject({
       code: 0,
@@ -171,6 +177,15 @@ describe('check', () => {
     await indexer.age(2);
     server.add(episode(9).articles);
     await indexer.work('scan');
+    take(articlesOf(uploads));
+    expect(await indexer.json('check')).toMatchObject({ counts: { gone: 3 } });
+  });
+
+  test('and all that it has, where the provider has articles of others', async () => {
+    const [uploads, { trait, take }] = [episodes(3, ['plain']), takedowns()];
+    const { indexer } = await setUp([...talk, ...articlesOf(uploads)], { traits: [trait] });
+    await indexer.work();
+    await indexer.age(2);
     take(articlesOf(uploads));
     expect(await indexer.json('check')).toMatchObject({ counts: { gone: 3 } });
   });

@@ -193,7 +193,11 @@ test.each([
   const family = familyFrom([payload, index([payload], 10 * ARTICLE), recovery(80, 10 * ARTICLE)]);
   const ask = async (parts) =>
     [...parts].flatMap(([file, own]) =>
-      own.map((part) => ({ file, part, presence: file.name === payload.name && missing.has(part) ? 'missing' : 'there' })),
+      own.map((part) => ({
+        file,
+        part,
+        presence: file.name === payload.name && missing.has(part) ? 'missing' : 'there',
+      })),
     );
   expect(await survey(family, { askPayload: ask, askPar2: ask, steps: STEPS.slice(1) })).toMatchObject({ verdict });
 });

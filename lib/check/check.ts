@@ -98,7 +98,8 @@ class Checker {
   private async doubted(round: Checked[]): Promise<Checked[]> {
     const { job } = this;
     if (!(await isProviderSuspect(job.db, this.providers, round))) return round;
-    if (job.outcome.reason !== SUSPECTED) job.warn(`check is paused: ${SUSPECTED}. Ask the provider, or try \`indexer doctor\`.`);
+    if (job.outcome.reason !== SUSPECTED)
+      job.warn(`check is paused: ${SUSPECTED}. Ask the provider, or try \`indexer doctor\`.`);
     job.pause(SUSPECTED);
     return round.map((checked) => (checked.verdict === 'gone' ? { ...checked, verdict: 'unknown' } : checked));
   }

@@ -4,7 +4,11 @@ import { formatCount, formatTime, plural } from '../units.ts';
 import type { Checked } from './postings.ts';
 
 /** Counts what a check has changed, and tells of that, or `always` of what it found. */
-export function reportCheck(job: Job, { family, verdict, asked, missing, dead }: Checked, { always }: { always: boolean }): void {
+export function reportCheck(
+  job: Job,
+  { family, verdict, asked, missing, dead }: Checked,
+  { always }: { always: boolean },
+): void {
   const wasGone = family.check?.gone ?? false;
   const change = { there: wasGone ? 'back' : null, gone: wasGone ? null : 'gone', unknown: 'not judged' }[verdict];
   if (change) job.count(change);
@@ -32,4 +36,3 @@ export function reportPlan(job: Job, families: Family[]): void {
     job.note({ text: `${id}  ${entry?.name ?? '(unnamed)'}  ${last}`, release: id, name: entry?.name ?? null });
   }
 }
-

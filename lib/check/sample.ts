@@ -56,5 +56,7 @@ export function findArticles(parts: PartsByFile, chunks: Map<number, Buffer[]>):
     for (const { release, position } of [file, ...file.copies])
       getOrSet(wanted, release.id, new Map()).set(position, new Set(own));
   const found = new Map([...wanted].map(([id, own]) => [id, unpackChunks(chunks.get(id) ?? [], own)]));
-  return [...parts.keys()].flatMap((file) => articlesOf(file, found).map(({ part, bytes, messageId }) => ({ part, bytes, messageId, file })));
+  return [...parts.keys()].flatMap((file) =>
+    articlesOf(file, found).map(({ part, bytes, messageId }) => ({ part, bytes, messageId, file })),
+  );
 }

@@ -69,6 +69,18 @@ function isOnStrangersWord({ payload, claims }: Family): boolean {
   );
 }
 
+/**
+ * It is to be listed only once a probe has looked into its archive. What is listed stays so meanwhile, and neither a
+ * file with a video's name nor an NZB that the operator has imported is kept waiting.
+ */
+function awaitsLook(family: Family): boolean {
+  const { entry, root, claims } = family;
+  if (entry?.hidden === null || claims.some(({ source }) => source === 'import')) return false;
+  if (root.imported && !isOnStrangersWord(family)) return false;
+  const look = nextTarget(family, 'check');
+  return look !== null && look.kind !== 'lone';
+}
+
 /** It had its chunks from the start, though neither subjects nor an NZB made it. Unnamed, it waits and expires. */
 const isYetToBeNamed = ({ entry, root }: Family): boolean =>
   !entry && !root.imported && root.ranges.every(([, , numbers]) => numbers.length === 0);
@@ -82,7 +94,7 @@ export function assess(family: Family, blocks: Block[]): Assessment {
   const isOpen = !encrypted && isKnownOpen(family);
   const password = passwordOf(family, isOpen);
   const isWanted = claimed(family.claims, 'listed');
-  const reasons: Partial<Record<Hidden, () => boolean>> = {
+  const reasons: Record<Hidden, () => boolean> = {
     'by-hand': () => isWanted === false,
     blocked: () => block !== undefined,
     withdrawn: () =>
@@ -96,6 +108,7 @@ export function assess(family: Family, blocks: Block[]): Assessment {
     incomplete: () => !isRepairable(repairOf(family, completeness.absent)),
     gone: () => family.check?.gone ?? false,
     unchecked: () => !family.check?.checked_at && isOnStrangersWord(family),
+    unopened: () => password === null && awaitsLook(family),
   };
   const need = needOf(family, names);
   return {
@@ -106,7 +119,7 @@ export function assess(family: Family, blocks: Block[]): Assessment {
     password,
     block,
     catalogued: names.length > 0 || (isRead && !isYetToBeNamed(family)),
-    hidden: (isWanted ? BEYOND_A_WORD : HIDDEN_REASONS).find((reason) => reasons[reason]?.()) ?? null,
+    hidden: (isWanted ? BEYOND_A_WORD : HIDDEN_REASONS).find((reason) => reasons[reason]()) ?? null,
     need,
     target: block ? null : nextTarget(family, need),
   };

@@ -108,6 +108,15 @@ export function* sevenZipEnd(files: KnownFile[], first: KnownFile): Iterable<Tar
   else if (holdsSevenZip(start?.listing)) yield* tailOf(files, first, true);
 }
 
+/** Volumes that have only numbers may start at any: `x.10`, `x.11`. */
+function firstByName(files: KnownFile[]): KnownFile | undefined {
+  const hasOnlyNumber = ({ role, name }: KnownFile): boolean =>
+    role === 'volume' && !isRarName(name) && !isSevenZipName(name);
+  return files.every(hasOnlyNumber)
+    ? minBy(files, numberOf)
+    : largestOf(files.filter(({ role }) => role === 'archive'));
+}
+
 function* ofNamedVolumes(files: KnownFile[], first: KnownFile | undefined): Iterable<Target> {
   if (first?.start?.kind === 'other') return;
   if (first && hasFirstArticle(first)) yield* startOf('archive', first);
@@ -141,7 +150,7 @@ export function* encryption(family: Family): Iterable<Target> {
   const sets = neededSets(family);
   for (const files of sets) {
     const opened = files.find(({ start }) => isArchive(start?.kind));
-    const first = largestOf(files.filter(({ role }) => role === 'archive'));
+    const first = firstByName(files);
     if (opened) yield* sevenZipEnd(files, opened);
     else if (first || files.every(({ role }) => role === 'volume')) yield* ofNamedVolumes(files, first);
     else yield* ofUnnamedVolumes(files);

@@ -1,16 +1,18 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { noise, par2Set, rarSet, sevenZipSet } from '../../lib/demo/packing.ts';
 import { type FileToPost, post } from '../../lib/demo/posting.ts';
 import { cut } from '../../lib/demo/sample-file.ts';
 import { isKnownOpen } from '../../lib/releases/encryption.ts';
 import { loadFamilies } from '../../lib/releases/load.ts';
-import { bytes } from '../formats/samples.ts';
+import { bytes, fixture } from '../formats/samples.ts';
 import { sevenZipWithPackedHeader, zipLocalHeader } from '../formats/writers.ts';
 import { emptyIndexer, scratch, setUp } from '../support/indexer.ts';
+import { BODY, on, say } from '../support/server.ts';
 import { at, file, hex, randomStem, renamedFiles } from '../support/uploads.ts';
 
 const TITLE = 'Birch.Lane.2019.1080p-OWL';
 const movie = file(`${TITLE}.mkv`, 100_000);
+const IMPATIENT = { NNTP_TIMEOUT_SECONDS: '1' };
 const AES = bytes(0x24, 0x06, 0xf1, 0x07, 0x01, 1, 0x13);
 
 const rars = (isLocked, volumes = 3, stem = TITLE, entry = movie) =>
@@ -29,6 +31,16 @@ const unnamed = (files: FileToPost[]) => files.map((each, n) => ({ ...each, name
 const rotated = ([first, ...rest]: FileToPost[]) => [...rest, first!];
 const withPar2 = (real: FileToPost[], posted: FileToPost[]) => [...par2Set(randomStem(1), real), ...posted];
 
+const trailer = file('trailer.mkv', 60_000);
+/** Unlike noise, what a real 7z holds starts with a header. */
+const realistic = (isLocked) =>
+  isLocked ? sevenZip(true) : sevenZipSet(TITLE, [{ ...movie, data: bytes(fixture('plain.zip'), movie.data) }], 1)[0]!;
+
+function describedAsVideo({ data }: FileToPost) {
+  const video = { name: movie.name, data };
+  return withPar2([video], [video]);
+}
+
 async function judge(files: FileToPost[], gone = /^$/) {
   const articles = post(files, { at: at(0), label: TITLE });
   const { indexer, server } = await setUp(
@@ -46,6 +58,16 @@ test.each<[string, (isLocked: boolean) => FileToPost[], number]>([
   ['a split zip', (isLocked) => split(zip(isLocked)), 1],
   ['a split file without an extension', (isLocked) => split({ ...rars(isLocked, 1)[0]!, name: TITLE }), 1],
   ['rar volumes with random names', (isLocked) => unnamed(rars(isLocked)), 1],
+  [
+    'rar volumes with a random stem each',
+    (isLocked) => rars(isLocked).map((rar, n) => ({ ...rar, name: rar.name.replace(TITLE, hex(n)) })),
+    1,
+  ],
+  [
+    'rar volumes numbered from 10',
+    (isLocked) => rars(isLocked).map((rar, n) => ({ ...rar, name: `${hex(1)}.1${n}` })),
+    1,
+  ],
   ['7z volumes with random names', (isLocked) => unnamed(split(sevenZip(isLocked))), 2],
   ['7z volumes with random names, out of order', (isLocked) => unnamed(rotated(split(sevenZip(isLocked)))), 2],
   [
@@ -68,6 +90,10 @@ test.each<[string, (isLocked: boolean) => FileToPost[], number]>([
     (isLocked) => sevenZipSet(TITLE, [{ ...sevenZip(isLocked), name: hex(1) }], 1),
     2,
   ],
+  ['a rar that even its par2 set calls a video', (isLocked) => describedAsVideo(rars(isLocked, 1)[0]!), 2],
+  ['a 7z that does', (isLocked) => describedAsVideo(sevenZip(isLocked)), 3],
+  ['a 7z ahead of other files in a rar', (isLocked) => rarSet(TITLE, [realistic(isLocked), trailer], 1), 2],
+  ['a tenth of a season', (isLocked) => [file(`${TITLE}.E01.mkv`, 900_000), ...rars(isLocked, 1, `${TITLE}.E02`)], 2],
   [
     'the second of two sets',
     (isLocked) => [...rars(false, 3, `${TITLE}.CD1`), ...rars(isLocked, 3, `${TITLE}.CD2`)],
@@ -100,13 +126,69 @@ test.each([
   expect(server.stats.bodies).not.toContain(articles[0]!.messageId);
 });
 
-test('a release that an imported NZB names is looked at too', async () => {
+describe('until its look', () => {
+  const upload = (title: string, files: FileToPost[], minutes = 0) => post(files, { at: at(minutes), label: title });
+  const OPEN = 'Cedar.Point.2020.1080p-OWL';
+  const uploads = [...upload(TITLE, rars(true)), ...upload(OPEN, rars(false, 3, OPEN), 30)];
+  const standing = async (indexer) =>
+    (await indexer.rows('select hidden from catalog order by posted_at')).map(({ hidden }) => hidden);
+
+  const idOf = async (indexer, name) => (await indexer.json('search', '--hidden', name)).releases[0].id;
+
+  async function settled(articles, probesFirst = true) {
+    const { indexer } = await setUp(articles);
+    await indexer.work(...(probesFirst ? ['probe'] : []), 'scan', 'settle');
+    return indexer;
+  }
+
+  test('an archive is not listed, but a video is, and so is one whose password is known', async () => {
+    const others = [...upload('Elm.Row.2021', [movie], 60), ...upload('Fir.Hill.2022 {{sesame}}', rars(true), 90)];
+    const indexer = await settled([...uploads, ...others]);
+    expect(await standing(indexer)).toEqual(['unopened', 'unopened', null, null]);
+    await indexer.work('probe');
+    expect([await standing(indexer), await indexer.count('unopened')]).toEqual([['encrypted', null, null, null], 0]);
+  });
+
+  test('not even in the first run', async () => {
+    const { indexer } = await setUp(uploads, { traits: [on(BODY, say('503 not now'))], settings: IMPATIENT });
+    await indexer.attempt('run');
+    expect(await standing(indexer)).toEqual(['unopened', 'unopened']);
+  });
+
+  test('it waits for a day at most, and the operator need not wait', async () => {
+    const indexer = await settled(uploads);
+    await indexer.text('edit', await idOf(indexer, TITLE), '--list');
+    await indexer.age(0.9);
+    await indexer.work('settle');
+    expect(await standing(indexer)).toEqual([null, 'unopened']);
+    await indexer.age(0.2);
+    await indexer.work('settle');
+    expect([await standing(indexer), await indexer.count('unopened')]).toEqual([[null, null], 0]);
+  });
+
+  test('it does not wait where nothing probes, and what is listed stays so', async () => {
+    const indexer = await settled(uploads, false);
+    await indexer.attempt('probe', '--max-seconds', 0.001);
+    await indexer.text('rename', await idOf(indexer, OPEN), 'Cedar Point 2020');
+    expect([await standing(indexer), await indexer.count(`memos where name = 'probed'`)]).toEqual([[null, null], 1]);
+  });
+
+  test('it does not wait for articles that are missing', async () => {
+    const indexer = await settled(uploads.map((each) => ({ ...each, body: () => null })));
+    await indexer.work('probe');
+    expect(await standing(indexer)).toEqual([null, null]);
+  });
+});
+
+test('a release that an imported NZB names is listed at once, and looked at too', async () => {
   const { indexer, server } = await setUp(post(unnamed(rars(true)), { at: at(0), label: TITLE }));
   const folder = scratch();
   await indexer.work('scan', 'settle');
   await indexer.text('export', '--all', '--out', folder);
   const other = await emptyIndexer({ NNTP_URL: server.url });
+  await other.work('probe');
   await other.text('import', folder);
+  expect(await other.rows('select hidden from catalog')).toEqual([{ hidden: null }]);
   await other.work('probe');
   expect(await other.rows('select source, hidden from catalog')).toEqual([{ source: 'import', hidden: 'encrypted' }]);
 });
@@ -115,6 +197,8 @@ const subtitles = rars(true, 1, `${TITLE}.subs`, file('subs.srt', 3000))[0]!;
 
 test.each([
   ['beside a film', [movie, subtitles]],
+  ['that are a tenth of it', [movie, rars(true, 1, `${TITLE}.subs`, file('subs.sub', 12_000))[0]!]],
+  ['that are tiny, under any name', [movie, { ...subtitles, name: `${TITLE}.rar` }]],
   [
     'ahead of a film in its archive',
     rarSet(TITLE, [{ ...subtitles, data: Buffer.concat([subtitles.data], 21_000) }, movie], 1),

@@ -32,13 +32,15 @@ delete from search_terms where not exists (
 );
 
 update catalog set
-  feed_at = coalesce(listed_at, stored_at),
-  needs_password = nullif(encrypted, false),
-  poster = coalesce((select poster from releases where id = release_id), '');
-
-update catalog set terms = stored.terms
-from (select release_id, array_agg(regexp_replace(term, '^-', '')) as terms from search_terms group by 1) as stored
-where stored.release_id = catalog.release_id;
+  feed_at = coalesce(catalog.listed_at, catalog.stored_at),
+  needs_password = nullif(catalog.encrypted, false),
+  poster = coalesce(releases.poster, ''),
+  terms = coalesce(stored.terms, '{}')
+from catalog as old
+  left join releases on releases.id = old.release_id
+  left join (select release_id, array_agg(regexp_replace(term, '^-', '')) as terms from search_terms group by 1) as stored
+    on stored.release_id = old.release_id
+where old.release_id = catalog.release_id;
 
 alter table catalog alter column feed_at set not null;
 
@@ -68,6 +70,3 @@ create index catalog_by_terms on catalog using gin (term_keys(terms, new_terms))
 -- Statistics of arrays are slow to gather and to read, and no plan depends on these.
 alter index catalog_by_terms alter column 1 set statistics 0;
 alter table catalog alter column terms set statistics 0, alter column new_terms set statistics 0;
-
--- Hashes of the Message-IDs of what the operator has deleted, so that no stranger's NZB and no scan brings it back.
-create table deleted_articles (hash bigint primary key);

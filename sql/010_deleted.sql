@@ -7,3 +7,6 @@ create table deleted_releases (
   files integer[] not null,
   primary key (last_posted, key)
 );
+
+-- Hashes of the Message-IDs of what the operator has deleted, so that no stranger's NZB and no scan brings it back.
+create table deleted_articles (hash bigint primary key);

@@ -112,10 +112,7 @@ function hasAnyOf(pairs: Pair[]): RawBuilder<SqlBool> {
 export async function lookUp(db: Db, question: Question, most: number): Promise<Tested> {
   const pairs = pairsFor(question.wanted.slice(0, MAX_PAIRED));
   const candidates = sql`select * from catalog where ${entry.and([isNear(question), ...pairs.map(hasAnyOf)])}`;
-  // The index of pairs can be read in no other way. The planner takes each of its lists for a hundredth of the catalog,
-  // and in a large one would start workers, which takes many times as long as the look-up.
-  await sql`
-    select set_config('enable_bitmapscan', 'on', true),
-      set_config('max_parallel_workers_per_gather', '0', true)`.execute(db);
+  // The index of pairs can be read in no other way.
+  await sql`set local enable_bitmapscan = on`.execute(db);
   return test(db, question, candidates, most);
 }

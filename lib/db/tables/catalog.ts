@@ -26,5 +26,4 @@ export interface CatalogTables {
     terms_version: number;
   };
   search_terms: { release_id: number; since: Date; term: string };
-  deleted_articles: { hash: number };
 }

@@ -25,26 +25,16 @@ const MAX_TARGETS = 64;
 const capOf = (number: number): number => Math.floor(number / STRETCH_CAP);
 const keyFor = ({ id, numbering }: Group, cap: number): Buffer => hashKey(`\tstretch\t${id} ${numbering} ${cap}`);
 
-/** The caps and the post times that a batch of headers covers. */
-interface Coverage {
-  caps: number[];
-  from: number;
-  until: number;
-}
-
-function coverageOf(headers: Header[]): Coverage {
-  const coverage: Coverage = { caps: [], from: Infinity, until: 0 };
-  for (const { number, time } of headers) {
-    if (capOf(number) !== coverage.caps.at(-1)) coverage.caps.push(capOf(number));
-    if (time < coverage.from) coverage.from = time;
-    if (time > coverage.until) coverage.until = time;
-  }
-  return coverage;
-}
-
-/** The stretches that a batch may go on with. */
-async function stretchesNear(db: Db, group: Group, { caps: own, from, until }: Coverage): Promise<StretchRelease[]> {
-  const caps = own.flatMap((cap) => [cap - 1, cap, cap + 1]);
+/** The stretches that a batch of headers may go on with. */
+async function stretchesNear(db: Db, group: Group, headers: Header[]): Promise<StretchRelease[]> {
+  const caps: number[] = [];
+  let [from, until] = [Infinity, 0];
+  headers.forEach(({ number, time }) => {
+    const cap = capOf(number);
+    if (cap !== caps[caps.length - 1]) caps.push(cap - 1, cap + 1, cap);
+    if (time < from) from = time;
+    if (time > until) until = time;
+  });
   const rows = await db
     .selectFrom('releases')
     .select(['id', 'first_posted', 'last_posted'])
@@ -165,16 +155,12 @@ export async function takeShreds(
   { revive = false } = {},
 ): Promise<{ ordinary: Header[]; shredded: number; hopeless: number }> {
   if (headers.length === 0) return { ordinary: headers, shredded: 0, hopeless: 0 };
-  const coverage = coverageOf(headers);
-  const known = await stretchesNear(batch.trx, group, coverage);
+  // A sweep may be reading the same headers.
+  await enterSection(batch.trx, 'ingest');
+  const known = await stretchesNear(batch.trx, group, headers);
   const { ordinary, shreds, hopeless } = sortShreds(headers, known.map(extentOfStretch));
   const bursts = [...groupBy(shreds, ({ header }) => capOf(header.number)).values()].flatMap(burstsOf);
-  if (bursts.length > 0) {
-    // A sweep may be reading the same headers.
-    await enterSection(batch.trx, 'ingest');
-    const current = await stretchesNear(batch.trx, group, coverage);
-    const met = current.filter((release) => bursts.some((burst) => touches(extentOfStretch(release), burst)));
-    await storeBursts(batch, group, bursts, met.map(idOf), revive);
-  }
+  const met = known.filter((release) => bursts.some((burst) => touches(extentOfStretch(release), burst)));
+  if (bursts.length > 0) await storeBursts(batch, group, bursts, met.map(idOf), revive);
   return { ordinary, shredded: shreds.length, hopeless };
 }

@@ -4,7 +4,7 @@ import { KIB, MIB } from '../units.ts';
 
 /** Smaller blocks cost little, and the smallest share their memory with other buffers. */
 const MIN_BYTES = 64 * KIB;
-const MAX_BYTES = 8 * MIB;
+const MAX_BYTES = 16 * MIB;
 /** The replies that end in one turn of the event loop. */
 const MAX_SPARE = 16;
 

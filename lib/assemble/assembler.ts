@@ -40,7 +40,6 @@ export class Assembler {
   /** Stores what it can prove. It throws if the server lacked something, so that the stretch is tried again. */
   async run({ group, shreds }: { group: Group; shreds: Shred[] }): Promise<void> {
     const { job, answers } = this;
-
     if (shreds.length === 0) throw new Error('the server no longer lists any of its articles');
     const isLocked = await holdsOnlyLockedSets(this.family, shreds, (shred) => this.probe(shred));
     const files = isLocked ? [] : await walk(shreds, async (shred) => (await this.probe(shred))?.answer ?? null);
@@ -73,13 +72,14 @@ export class Assembler {
     job.signal.throwIfAborted();
     // However short the budget, each run gets one article further.
     if (job.secondsLeft <= 0 && this.fetched > 0) throw new OutOfTime();
-    const fetched = await fetchPart((article) => this.providers.body(article, 'climbs'), { ...header, part: 1 });
+    const { messageId, bytes } = header;
+    const fetched = await fetchPart((article) => this.providers.body(article, 'climbs'), { messageId, bytes, part: 1 });
     const kept = fetched.outcome === 'read' ? keptAnswerOf(fetched) : undefined;
     this[kept ? 'fetched' : 'unread']++;
     job.count('probes');
     job.count('bytes', fetched.bytes);
     await inBatch(job, async ({ trx, counters }) => {
-      if (kept) await saveAnswer(trx, family.id, header.messageId, kept);
+      if (kept) await saveAnswer(trx, family.id, messageId, kept);
       counters.daily('probes', 1);
       counters.daily('missing', Number(fetched.outcome === 'missing'));
     });

@@ -20,7 +20,7 @@ async function readStream(overviews: Overviews, group: Group, span: Span, stream
   for (const piece of piecesOf(span)) {
     const lines = await overviews.reread('climbs', group, piece);
     if (!lines) throw new OutOfAllowance('climbs');
-    for (const header of readHeaders(lines, piece, null).headers) {
+    for (const header of readHeaders(lines, piece).headers) {
       const shred = readShred(header);
       if (shred?.stream === stream) shreds.push({ ...shred, header: copyOf(header) });
     }

@@ -42,12 +42,10 @@ const articleOf = ({ header: { bytes, messageId } }: Shred, part: number): Artic
 /** As if it had been posted under its yEnc name. */
 function asPosted({ answer, parts }: WalkedFile, poster: string): FoundFile {
   const subject = `"${answer.name.replaceAll('"', "'") || 'unnamed'}" yEnc (1/${answer.total})`;
-  const about = readSubject(subject);
-  // Spelt out, since an object that is made by spreading takes several times the memory.
   const articles = parts.map(({ part, shred: { header, time } }) => {
-    return { part, bytes: header.bytes, messageId: header.messageId, time, subject, about };
+    return { part, bytes: header.bytes, messageId: header.messageId, time };
   });
-  return { poster, subject, about, parts: answer.total, articles };
+  return { poster, subject, about: readSubject(subject), parts: answer.total, articles };
 }
 
 /** The files that an earlier walk has stored, locked, by their lowest articles. */

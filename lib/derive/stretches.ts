@@ -48,9 +48,8 @@ async function stretchesNear(db: Db, group: Group, headers: Header[]): Promise<S
 
 /** A target as a file of unknown length whose first part it may be. */
 function fileFor({ bytes, messageId }: ShredTarget, time: number): PostedFile {
-  const article = { part: 1, bytes, messageId, time, subject: '', about: readSubject('') };
-  const file = newFile(article, 2);
-  addArticles(file, [article]);
+  const file = newFile({ subject: '', about: readSubject(''), time }, 2);
+  addArticles(file, [{ part: 1, bytes, messageId, time }]);
   return file;
 }
 

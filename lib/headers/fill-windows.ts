@@ -1,14 +1,13 @@
 import type { Group } from '../db/groups.ts';
 import type { Job } from '../jobs/job.ts';
 import { inBatch } from '../learning/batch.ts';
-import type { NewsClient } from '../nntp/client.ts';
 import type { Provider } from '../provider/provider.ts';
 import { hashKey, type Release } from '../releases/release.ts';
 import { hullOf, joinSpans, lengthOf, sizeOf, type Span } from '../releases/spans.ts';
 import { MINUTE } from '../units.ts';
 import { gather, PAUSE_SECONDS } from './gather.ts';
 import { ingest } from './ingest.ts';
-import { Locator } from './locate.ts';
+import { type Locator, locatorOf } from './locate.ts';
 import { readAround } from './narrow.ts';
 import { headersIn, LINE_BYTES, piecesOf } from './overviews.ts';
 import { NO_EDGES } from './times.ts';
@@ -40,11 +39,8 @@ export async function fillFrom(job: Job, provider: Provider, group: Group, relea
   // The search for the windows is small, but not free.
   if ((await allowance.grant('finishing', 1, LINE_BYTES)) === 0) return [];
   allowance.arrived('finishing', LINE_BYTES);
-  const client: NewsClient = await provider.client();
-  const reply = await client.group(group.name);
-  if (!reply || reply.count === 0 || reply.low > reply.high) return releases;
-  const marks: Span = [Math.max(1, reply.low), reply.high];
-  const locator = new Locator(client, group.name, marks);
+  const locator = await locatorOf(await provider.client(), group.name);
+  if (!locator || lengthOf(locator.marks) <= 0) return releases;
   const windows = await Promise.all(releases.map((release) => windowOf(locator, release)));
   const keys = new Set(releases.map(({ key }) => key.toString('hex')));
 
@@ -56,7 +52,7 @@ export async function fillFrom(job: Job, provider: Provider, group: Group, relea
     const granted = wanted && (await allowance.grant('finishing', wanted, LINE_BYTES));
     allowance.arrived('finishing', granted * LINE_BYTES);
     if (granted < lengthOf(span)) return releases.filter((_, index) => windows[index]![1] < span[0]);
-    const { lines } = await readAround(([from, to]) => client.overview(group.name, from, to), span, marks);
+    const { lines } = await readAround(locator.fetch, span, locator.marks);
     const { headers } = headersIn(lines, span);
     await locator.repairTimes(headers, span, NO_EDGES);
     const own = gather(headers).postings.filter(({ key }) => keys.has(hashKey(key).toString('hex')));

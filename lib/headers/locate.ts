@@ -1,7 +1,7 @@
 import { type Header, parseOverview } from '../formats/overview.ts';
 import type { NewsClient } from '../nntp/client.ts';
 import type { Span } from '../releases/spans.ts';
-import { type Fetch, readAround, tryFetch } from './narrow.ts';
+import { type Fetch, readAround, sampleOf } from './narrow.ts';
 import { areInOrder, type Edges, NO_EDGES, repairTimes, sidesInDoubt, timeAtEnd } from './times.ts';
 
 /** A search ends by reading a range this short. */
@@ -16,14 +16,23 @@ const WITNESS_REACH = 2 ** 24;
 /** A search that a run of forged dates has misled is repeated below it, this often at most. */
 const MAX_SEARCHES = 4;
 
+/** Null if the server has no such group. */
+export async function locatorOf(client: NewsClient, group: string): Promise<Locator | null> {
+  const reply = await client.group(group);
+  if (!reply) return null;
+  const low = Math.max(1, reply.low);
+  return new Locator(([from, to]) => client.overview(group, from, to), [low, reply.count > 0 ? reply.high : low - 1]);
+}
+
 /** Finds article numbers by post time, by bisection: some twenty small requests in a group of billions. */
 export class Locator {
-  private readonly fetch: Fetch;
-  private readonly marks: Span;
+  readonly fetch: Fetch;
+  /** The group's lowest and highest numbers: the wrong way round while it has no articles. */
+  readonly marks: Span;
   private readonly samples = new Map<number, number | null>();
 
-  constructor(client: NewsClient, group: string, marks: Span) {
-    this.fetch = ([from, to]) => client.overview(group, from, to);
+  constructor(fetch: Fetch, marks: Span) {
+    this.fetch = fetch;
     this.marks = marks;
   }
 
@@ -99,7 +108,6 @@ export class Locator {
       else spans.unshift([number - far, number - near]);
       covered = far;
     }
-    const replies = await Promise.all(spans.map((span) => tryFetch(this.fetch, span)));
-    return replies.flatMap((reply) => (Buffer.isBuffer(reply) ? parseOverview(reply).headers : []));
+    return (await Promise.all(spans.map((span) => sampleOf(this.fetch, span)))).flat();
   }
 }

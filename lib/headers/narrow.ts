@@ -1,3 +1,4 @@
+import { type Header, parseOverview } from '../formats/overview.ts';
 import { ReplyError } from '../nntp/errors.ts';
 import { joinSpans, lengthOf, type Span } from '../releases/spans.ts';
 
@@ -17,11 +18,17 @@ const MAX_REQUESTS = 600;
 const FEW_PIECES = 16;
 
 /** The lines, or the server's refusal. */
-export function tryFetch(fetch: Fetch, span: Span): Promise<Buffer | ReplyError> {
+function tryFetch(fetch: Fetch, span: Span): Promise<Buffer | ReplyError> {
   return fetch(span).catch((error: unknown) => {
     if (error instanceof ReplyError) return error;
     throw error;
   });
+}
+
+/** The headers of a short span, and none where the server refuses it. */
+export async function sampleOf(fetch: Fetch, span: Span): Promise<Header[]> {
+  const reply = await tryFetch(fetch, span);
+  return reply instanceof ReplyError ? [] : parseOverview(reply).headers;
 }
 
 function halves([from, to]: Span): Span[] {

@@ -1,13 +1,12 @@
 import type { Group } from '../db/groups.ts';
 import { Failure } from '../errors.ts';
-import { type Header, parseOverview } from '../formats/overview.ts';
 import type { Job } from '../jobs/job.ts';
 import type { NewsClient } from '../nntp/client.ts';
-import type { Span } from '../releases/spans.ts';
+import { lengthOf, type Span } from '../releases/spans.ts';
 import { firstProvider } from '../settings.ts';
 import { HOUR, MINUTE, nowSeconds } from '../units.ts';
-import { Locator } from './locate.ts';
-import { type Fetch, tryFetch } from './narrow.ts';
+import { type Locator, locatorOf } from './locate.ts';
+import { sampleOf } from './narrow.ts';
 import { repairTimes, timeAtEnd } from './times.ts';
 
 /** A group as the server has it now. */
@@ -42,19 +41,15 @@ function serverOf({ settings }: Job): string {
 }
 
 /** Whether the group's article numbers are no longer those that were stored. */
-async function isRenumbered(group: Group, server: string, [low, high]: Span, fetch: Fetch): Promise<boolean> {
-  const read = async (span: Span): Promise<Header[]> => {
-    const reply = await tryFetch(fetch, span);
-    return Buffer.isBuffer(reply) ? parseOverview(reply).headers : [];
-  };
+async function isRenumbered(group: Group, server: string, { marks: [low, high], fetch }: Locator): Promise<boolean> {
   const { anchor_number: number, anchor_id: id, high_time: scannedUntil } = group;
   if (number === null) return group.high !== null && group.server !== server;
-  const [anchor] = await read([number, number]);
+  const [anchor] = await sampleOf(fetch, [number, number]);
   if (anchor) return anchor.messageId !== id;
   if (group.server !== server || number < low) return true;
   if (number <= high) return false;
 
-  const tail = await read([Math.max(low, high - TAIL_ROWS + 1), high]);
+  const tail = await sampleOf(fetch, [Math.max(low, high - TAIL_ROWS + 1), high]);
   repairTimes(tail, { previous: null, next: scannedUntil });
   return (
     tail.some(({ messageId }) => messageId === id) ||
@@ -74,16 +69,13 @@ async function refind({ numbering, low_time, high_time }: Group, locator: Locato
 export async function openGroup(job: Job, client: NewsClient, stored: Group): Promise<OpenGroup> {
   const askedAt = nowSeconds();
   const { id, name } = stored;
-  const reply = await client.group(name);
-  if (!reply) throw new UnknownGroup(name);
-  const marks: Span = [Math.max(1, reply.low), reply.high];
-  const locator = new Locator(client, name, marks);
-  if (reply.count === 0 || marks[0] > marks[1]) return { group: stored, marks: null, askedAt, locator };
+  const locator = await locatorOf(client, name);
+  if (!locator) throw new UnknownGroup(name);
+  const { marks } = locator;
+  if (lengthOf(marks) <= 0) return { group: stored, marks: null, askedAt, locator };
 
   const server = serverOf(job);
-  if (!(await isRenumbered(stored, server, marks, ([from, to]) => client.overview(name, from, to)))) {
-    return { group: { ...stored, server }, marks, askedAt, locator };
-  }
+  if (!(await isRenumbered(stored, server, locator))) return { group: { ...stored, server }, marks, askedAt, locator };
   const changes = { server, ...(await refind(stored, locator)) };
   if (job.dryRun) return { group: { ...stored, ...changes }, marks, askedAt, locator };
   // Another job may have noticed first, and its findings stand.

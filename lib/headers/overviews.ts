@@ -9,7 +9,7 @@ import { lengthOf, type Span } from '../releases/spans.ts';
 import { Corpus } from './corpus.ts';
 import { type Overview, readAround } from './narrow.ts';
 import { openGroup, type OpenGroup, REORDER_SECONDS } from './open-group.ts';
-import { repairTimes } from './times.ts';
+import { NO_EDGES, repairTimes } from './times.ts';
 
 /** Article numbers asked for in one request, and so stored in one transaction. */
 export const BATCH_ARTICLES = 20_000;
@@ -44,10 +44,10 @@ function inOrder({ headers: all, unparsable }: Parsed, [from, to]: Span): Parsed
   return { headers: [...once.values()].sort((a, b) => a.number - b.number), unparsable };
 }
 
-/** The headers of a span, with their times put right. `previous` is the time of what lies just before it. */
-export function readHeaders(lines: Buffer, span: Span, previous: number | null): Parsed {
+/** The headers of a span, with their times put right as far as they alone show how. */
+export function readHeaders(lines: Buffer, span: Span): Parsed {
   const read = headersIn(lines, span);
-  repairTimes(read.headers, { previous, next: null });
+  repairTimes(read.headers, NO_EDGES);
   return read;
 }
 

@@ -1,6 +1,7 @@
 import type { Group } from '../db/groups.ts';
 import type { Job } from '../jobs/job.ts';
 import { distinct, getOrSet, groupBy } from '../lists.ts';
+import { recycle } from '../nntp/blocks.ts';
 import { Draft } from '../releases/draft.ts';
 import { areOwnArticles } from '../releases/posted-file.ts';
 import type { Release } from '../releases/release.ts';
@@ -18,7 +19,7 @@ const NEIGHBOUR_GAP = 300;
 const READ_AHEAD = 24;
 const ARTICLES_AHEAD = 3 * BATCH_ARTICLES;
 
-/** A post may be a header, which keeps its whole reply in memory. */
+/** A post may be a header, which is good only until its reply is recycled. */
 const copyPost = ({ number, part, bytes, messageId, time }: Post): Post => ({ number, part, bytes, messageId, time });
 
 /** A pending release, and its articles as they are read a second time. */
@@ -94,8 +95,9 @@ interface Fetching {
 const soughtAs = (file: Pick<Posting, 'about' | 'parts'>): string => `${file.about.key}\t${fileIdOf(file)}`;
 
 function collect({ group, span, wanted }: Fetching, lines: Buffer): void {
-  const { headers } = readHeaders(lines, span, null);
-  const byFile = groupBy(gather(headers).postings, soughtAs);
+  const { headers } = readHeaders(lines, span);
+  const sought = joinSpans(wanted.flatMap(({ spans }) => within(spans, span)));
+  const byFile = groupBy(gather(headers.filter(({ number }) => covers(sought, number))).postings, soughtAs);
   const missing = missingIn([span], headers);
   for (const { reading, spans } of wanted) {
     reading.release.files.forEach((file, position) => {
@@ -174,7 +176,10 @@ export async function readAgain(
     (request, lines) => {
       underWay -= lengthOf(request.span);
       isSpent ||= !lines;
-      if (lines && unread.delete(request)) collect(request, lines);
+      if (!lines) return;
+      unread.delete(request);
+      collect(request, lines);
+      recycle(lines);
     },
   );
   const unfinished = new Set([...unread].flatMap(({ wanted }) => wanted.map(({ reading }) => reading)));

@@ -1,6 +1,7 @@
 import type { Header } from '../formats/overview.ts';
 import { decodeHeader } from '../formats/text.ts';
-import { findPartCounter, readSubject, type Subject } from '../names/subject.ts';
+import { findPartCounter } from '../names/counters.ts';
+import { readSubject, type Subject } from '../names/subject.ts';
 
 /** Reads the subjects of a batch, each file's only once. */
 export class Subjects {

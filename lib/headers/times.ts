@@ -26,6 +26,8 @@ export interface Edges {
   next: number | null;
 }
 
+export const NO_EDGES: Edges = { previous: null, next: null };
+
 /** Samples of the headers on each side of a batch, in order. */
 export interface Witnesses {
   before: Header[];
@@ -142,5 +144,3 @@ export function timeAtEnd(headers: Header[], end: 'first' | 'last'): number | nu
   const outermost = end === 'first' ? headers.slice(0, WITNESSES) : headers.slice(-WITNESSES);
   return outermost.map(({ time }) => time).sort((a, b) => a - b)[(outermost.length - 1) >> 1] ?? null;
 }
-
-export const NO_EDGES: Edges = { previous: null, next: null };

@@ -17,8 +17,8 @@ function roomFor(size: number): Buffer {
 }
 
 /** Hands a block's memory to later replies. Nothing may use the block, or any part of it, afterwards. */
-export function recycle({ buffer }: Buffer): void {
-  if (buffer.byteLength < MIN_BYTES || buffer.byteLength > MAX_BYTES) return;
+export function recycle({ buffer, length }: Buffer): void {
+  if (length < MIN_BYTES || buffer.byteLength > MAX_BYTES) return;
   spare.push(buffer);
   spare.sort((a, b) => a.byteLength - b.byteLength);
   if (spare.length > MAX_SPARE) spare.shift();

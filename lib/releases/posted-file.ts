@@ -13,8 +13,8 @@ export interface Article {
   messageId: string;
 }
 
-/** An article may be a header, which keeps its whole reply in memory. */
-export const copyArticle = ({ part, bytes, messageId }: Article): Article => ({ part, bytes, messageId });
+/** An article may be a header, which is good only until its reply is recycled. */
+const copyArticle = ({ part, bytes, messageId }: Article): Article => ({ part, bytes, messageId });
 
 export const inPartOrder = (a: Article, b: Article): number => a.part - b.part;
 

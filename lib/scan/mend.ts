@@ -5,6 +5,7 @@ import type { OpenGroup } from '../headers/open-group.ts';
 import { BATCH_ARTICLES, headersIn, type Overviews } from '../headers/overviews.ts';
 import { readAhead } from '../headers/read-ahead.ts';
 import { prepare } from '../headers/store.ts';
+import { NO_EDGES } from '../headers/times.ts';
 import type { Job } from '../jobs/job.ts';
 import { markMoved } from '../learning/lost-ranges.ts';
 import { covers, lengthOf, type Span, within, without } from '../releases/spans.ts';
@@ -31,7 +32,7 @@ async function harvest(
   const all = headersIn(lines, span).headers;
   const headers = all.filter(({ number }) => covers(holes, number));
   if (headers.length > 0) {
-    await locator.repairTimes(all, span, { previous: null, next: null });
+    await locator.repairTimes(all, span, NO_EDGES);
     await overviews.corpus?.save(group, span, lines);
   }
   const missing = missingIn(within(holes, span), headers);

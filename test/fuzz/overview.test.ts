@@ -41,7 +41,7 @@ test('a damaged line is counted or read into values that the store takes, and ha
   });
   const property = fc.property(fc.array(damaged), header, (lines, last) => {
     const reply = Buffer.from(lines.join('') + lineOf(last), 'latin1');
-    const { headers, unparsable } = readHeaders(reply, [0, Infinity], null);
+    const { headers, unparsable } = readHeaders(reply, [0, Infinity]);
     expect(headers.length + unparsable).toBe(lines.length + 1);
     expect(headers).toContainEqual(expect.objectContaining({ number: last.number, messageId: last.messageId }));
     for (const each of headers) {

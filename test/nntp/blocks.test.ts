@@ -16,6 +16,12 @@ test('a recycled block holds the next reply, once, and nothing of the last', () 
   expect(next!.equals(Buffer.alloc(5_000_010, 2))).toBe(true);
 });
 
+test('a small block, whose memory others may share, is not used again', () => {
+  const shared = Buffer.alloc(12 * 2 ** 20);
+  recycle(shared.subarray(0, 100));
+  expect(blockOf(1, 11e6).buffer).not.toBe(shared.buffer);
+});
+
 test('a short reply does not keep a large block', () => {
   recycle(Buffer.alloc(8 * 2 ** 20));
   const block = blockOf(4, 70_000, 30_000);

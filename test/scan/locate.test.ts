@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import type { NewsClient } from '../../lib/nntp/client.ts';
 import type { Span } from '../../lib/releases/spans.ts';
 import { Locator } from '../../lib/headers/locate.ts';
 
@@ -9,7 +8,7 @@ const RUN = 50_000;
 /** A group with an article a second, in runs of numbers that begin at `starts`. */
 function groupWith(starts: number[], marks: Span) {
   const asked = { requests: 0 };
-  function overview(_: string, from: number, to: number) {
+  function overview([from, to]: Span) {
     asked.requests++;
     const lines = starts.flatMap((start, run) => {
       const first = Math.max(from, start);
@@ -21,7 +20,7 @@ function groupWith(starts: number[], marks: Span) {
     });
     return Promise.resolve(Buffer.from(lines.join('')));
   }
-  return { asked, locator: new Locator({ overview } as NewsClient, 'alt.binaries.sample', marks) };
+  return { asked, locator: new Locator(overview, marks) };
 }
 
 test.each<[string, number[], Span]>([

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import type { Header } from '../../lib/formats/overview.ts';
 import { Locator } from '../../lib/headers/locate.ts';
 import { NO_EDGES, repairTimes } from '../../lib/headers/times.ts';
-import type { NewsClient } from '../../lib/nntp/client.ts';
+import type { Span } from '../../lib/releases/spans.ts';
 import { DAY, HOUR } from '../../lib/units.ts';
 
 const START = Date.UTC(2024, 2, 14) / 1000;
@@ -29,9 +29,8 @@ function locatorOver(offsets: number[]) {
   const lines = headersOf(offsets).map(
     ({ number, time }) => `${number}\t\t\t${new Date(time * 1000).toUTCString()}\t<${number}@x>\t\t1\t1\r\n`,
   );
-  const overview = (_: string, from: number, to: number) =>
-    Promise.resolve(Buffer.from(lines.slice(from - 1, to).join('')));
-  return new Locator({ overview } as NewsClient, 'alt.binaries.sample', [1, offsets.length]);
+  const overview = ([from, to]: Span) => Promise.resolve(Buffer.from(lines.slice(from - 1, to).join('')));
+  return new Locator(overview, [1, offsets.length]);
 }
 
 test.each([1, 2, 4, 12, 5000])(

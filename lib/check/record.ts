@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { anyOf, NOW, updateRows } from '../db/bulk.ts';
+import { anyOf, updateRows } from '../db/bulk.ts';
 import { refreshReleases } from '../derive/refresh.ts';
 import type { Lease } from '../jobs/lease.ts';
 import type { Batch } from '../learning/batch.ts';
@@ -10,9 +10,10 @@ import { recordAfter } from './schedule.ts';
 
 /** A check counts only while its lease stands: a repost or a probe's 430 that came meanwhile calls for another. */
 export async function recordChecks(batch: Batch, lease: Lease, round: Checked[]): Promise<void> {
+  const { trx } = batch;
   const ids = round.map(({ family }) => family.id);
-  await lockRoots(batch.trx, ids);
-  const held = await batch.trx
+  await lockRoots(trx, ids);
+  const held = await trx
     .selectFrom('checks')
     .selectAll()
     .where('release_id', '=', anyOf(ids))
@@ -22,11 +23,21 @@ export async function recordChecks(batch: Batch, lease: Lease, round: Checked[])
   const byId = new Map(round.map((checked) => [checked.family.id, checked]));
   const changes = held.map((old) => ({ old, now: recordAfter(old, byId.get(old.release_id)!) }));
   await updateRows(
-    batch.trx,
+    trx,
     'checks',
     'release_id',
     changes.map(({ now }) => now),
   );
+  // What is back is listed only once the looks that failed have been made.
+  const back = changes.filter(({ old, now }) => old.gone && !now.gone && now.dead.length === 0);
+  const members = back.flatMap(({ old }) => byId.get(old.release_id)!.family.members.map(idOf));
+  if (members.length > 0)
+    await trx
+      .deleteFrom('inspections')
+      .where('release_id', '=', anyOf(members))
+      .where('outcome', '<>', 'read')
+      .execute();
+
   const telling = changes.filter(
     ({ old, now }) =>
       old.gone !== now.gone ||
@@ -37,13 +48,4 @@ export async function recordChecks(batch: Batch, lease: Lease, round: Checked[])
     batch,
     telling.map(({ old }) => old.release_id),
   );
-  // What is back may not have been looked at for encryption.
-  const back = changes.filter(({ old, now }) => old.gone && !now.gone);
-  const members = back.flatMap(({ old }) => byId.get(old.release_id)!.family.members.map(idOf));
-  if (back.length > 0)
-    await batch.trx
-      .updateTable('missed_probes')
-      .set({ retry_at: NOW })
-      .where('release_id', '=', anyOf(members))
-      .execute();
 }

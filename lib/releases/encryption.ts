@@ -46,11 +46,11 @@ function innermost(listing: Listing): Listing {
 function holdsLockedSevenZip({ payload, inspections }: Family): boolean {
   const ends = inspections.filter(({ target, outcome }) => target === '7z-tail' && outcome === 'read');
   if (ends.length === 0) return false;
-  return payload.some(({ start, size }) => {
+  return payload.some(({ start }) => {
     if (!start?.listing?.inner) return false;
     const { looksEncrypted, archiveSize = 0 } = innermost(start.listing);
     const isListed = ends.some(({ listing }) => (start.kind === '7z' ? listing?.inner : listing));
-    return looksEncrypted && archiveSize >= WEIGHTY_SHARE * size && !isListed;
+    return looksEncrypted && archiveSize >= WEIGHTY_SHARE * bytesOf(payload) && !isListed;
   });
 }
 

@@ -133,10 +133,46 @@ describe('check', () => {
     const { id } = (await indexer.nzbs())[0]!;
     expect(await indexer.text('check', id)).toMatch(/9 of 9 articles missing: it is gone/);
     expect(await listed(indexer)).toEqual(whole(uploads.slice(1)));
-    gone.clear();
     await indexer.age(0.1);
+    expect(await indexer.json('check')).toMatchObject({ done: 1, counts: {} });
+    gone.clear();
+    await indexer.text('status', '--retry');
     expect(await indexer.json('check')).toMatchObject({ done: 1, counts: { back: 1 } });
     expect(await listed(indexer)).toEqual(whole(uploads));
+  });
+
+  test('one that was gone before its look waits for that when it returns', async () => {
+    const [upload, { gone, trait, take }] = [episode(1), takedowns()];
+    take(upload.articles);
+    const { indexer } = await setUp(upload.articles, { traits: [trait] });
+    await indexer.work();
+    gone.clear();
+    await indexer.text('check', 1);
+    expect(await hiddenAs(indexer)).toEqual(['unopened']);
+    await indexer.work('probe');
+    expect(await hiddenAs(indexer)).toEqual([null]);
+  });
+
+  test('what is hidden for another reason is not asked for, until it is listed again', async () => {
+    const { indexer } = await setUp(episode(1).articles);
+    await indexer.work('scan', 'settle');
+    const checked = [];
+    for (const option of ['--hide', '--by-rules']) {
+      await indexer.text('edit', 1, option);
+      checked.push((await indexer.json('check')).done);
+    }
+    expect(checked).toEqual([0, 1]);
+  });
+
+  test('a check does not count if another was called for meanwhile', async () => {
+    const callAgain: Trait = async (_, next) => {
+      await indexer.rows('update checks set lease = null, due_at = null');
+      return next();
+    };
+    const { indexer } = await setUp(episode(1).articles, { traits: [on(/^STAT/, callAgain, 1)] });
+    await indexer.work('scan', 'settle');
+    await indexer.text('check', 1);
+    expect(await indexer.rows('select due_at, checked_at from checks')).toEqual([{ due_at: null, checked_at: null }]);
   });
 
   test.each([
@@ -188,6 +224,15 @@ describe('check', () => {
     await indexer.age(2);
     take(articlesOf(uploads));
     expect(await indexer.json('check')).toMatchObject({ counts: { gone: 3 } });
+  });
+
+  test('and a large one beside a small one that is there', async () => {
+    const [{ payload }, { trait, take }] = [video(0), takedowns()];
+    const small = articles('Fern.Rally.2004.720p-OWL.mkv', 1);
+    take(payload);
+    const { indexer } = await setUp([...small, ...payload], { traits: [trait] });
+    await indexer.work('scan', 'settle');
+    expect(await indexer.json('check')).toMatchObject({ counts: { gone: 1 } });
   });
 
   test('and one of many, where only a few others are there', async () => {

@@ -92,6 +92,11 @@ test.each<[string, (isLocked: boolean) => FileToPost[], number]>([
   ],
   ['a rar that even its par2 set calls a video', (isLocked) => describedAsVideo(rars(isLocked, 1)[0]!), 2],
   ['a 7z that does', (isLocked) => describedAsVideo(sevenZip(isLocked)), 3],
+  [
+    'a 7z in volumes that are posted as videos',
+    (isLocked) => split(sevenZip(isLocked)).map((piece, n) => ({ ...piece, name: `${hex(n)}.mkv` })),
+    2,
+  ],
   ['a 7z ahead of other files in a rar', (isLocked) => rarSet(TITLE, [realistic(isLocked), trailer], 1), 2],
   ['a tenth of a season', (isLocked) => [file(`${TITLE}.E01.mkv`, 900_000), ...rars(isLocked, 1, `${TITLE}.E02`)], 2],
   [
@@ -205,6 +210,11 @@ test.each([
   ],
 ])('locked subtitles %s do not hide it', async (_, files) => {
   expect(await judge(files)).toMatchObject({ encrypted: false, bodies: 1 });
+});
+
+test('nor does a locked 7z that is much of the first volume, and little of them all', async () => {
+  const small = { name: 'subs.7z', data: sevenZipWithPackedHeader(noise('7z', 25_000), AES, 100) };
+  expect(await judge(rarSet(TITLE, [small, file(movie.name, 120_000)], 3))).toMatchObject({ encrypted: false });
 });
 
 test('nor do they end the climb of a film that its yEnc name names', async () => {

@@ -1,5 +1,6 @@
 import type { Hidden } from '../db/tables/facts.ts';
 import type { TargetKind } from '../db/tables/probes.ts';
+import { WAITING_REASONS } from '../derive/search-index.ts';
 import { plural } from '../units.ts';
 import type { Story } from './show/story.ts';
 
@@ -24,7 +25,7 @@ export const hiddenLabel = (hidden: Hidden): string => REASONS[hidden][0];
 
 /** Whether the reason passes by itself, once the jobs have had their turn. */
 export const awaitsJob = (hidden: Hidden | null): boolean =>
-  ['unsettled', 'unread', 'unopened', 'unchecked'].includes(hidden ?? '');
+  hidden === 'unsettled' || WAITING_REASONS.some((reason) => reason === hidden);
 
 function whyUnnamed({ climb, nextTarget, encrypted }: Story): string | null {
   if (climb?.state === 'discarded') {

@@ -134,10 +134,10 @@ function account({ records, counters }: Batch, { counted, state, klass, fetched 
   const names = counted === NAME ? sign : 0;
   const waiting = isWaiting(state) ? sign : 0;
   records.addToClass(klass, { climbs, names, waiting });
-  counters.daily('climbs', climbs);
-  counters.daily('names', names);
-  counters.daily('pending', waiting);
-  counters.daily('unprobed', state === 'discarded' && !fetched ? sign : 0);
+  if (climbs) counters.daily('climbs', sign);
+  if (names) counters.daily('names', sign);
+  if (waiting) counters.daily('pending', sign);
+  if (state === 'discarded' && !fetched) counters.daily('unprobed', sign);
 }
 
 export function accountSignatures({ records }: Batch, { members }: Family, { before, after }: ClimbChange): void {

@@ -5,20 +5,20 @@ import { isolate } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
 import { groupBy, releaseIdOf } from '../lists.ts';
 import { climbOf, type Family } from '../releases/family.ts';
-import { readRelease, type Release } from '../releases/release.ts';
+import { readRanges, type Whereabouts } from '../releases/release.ts';
 import { inBatch } from './batch.ts';
 import { cheapestOfClass, classTable } from './claim.ts';
 import { type Climb, moveClimbs } from './climbs.ts';
 import type { Cause } from './losses.ts';
 import { withNeighbour } from './neighbours.ts';
-import { type ClassRecord, isGood, loadClasses, loadSignatures } from './records.ts';
+import { type ClassRecord, droppedSignatures, isGood, loadClasses } from './records.ts';
 import { isSampled, signaturesOf } from './traits.ts';
 
 interface Condemned {
   /** As it was when it was judged. */
   seen: Pick<Climb, 'release_id' | 'klass' | 'lease'>;
   /** The root first. */
-  members: Release[];
+  members: Whereabouts[];
   cause: Cause;
 }
 
@@ -38,9 +38,12 @@ async function condemn(db: Db, families: Family[], classes: ClassRecord[]): Prom
       ? [{ seen: climb, members: family.members, record, liable: liableFor(family, record) }]
       : [];
   });
-  const asked = waiting.flatMap(({ liable }) => liable);
-  const records = asked.length > 0 ? await loadSignatures(db, asked) : [];
-  const dropped = new Set(records.filter(({ verdict }) => verdict === 'dropped').map(({ signature }) => signature));
+  const dropped = new Set(
+    await droppedSignatures(
+      db,
+      waiting.flatMap(({ liable }) => liable),
+    ),
+  );
   return waiting.flatMap(({ seen, members, record, liable }): Condemned[] => {
     if (record.verdict === 'dropped') return [{ seen, members, cause: `class ${record.klass}` }];
     const signature = liable.find((own) => dropped.has(own));
@@ -84,13 +87,18 @@ export async function applyVerdicts(job: Job, families: Family[], classes: Class
   return new Set(await carryOut(job, await condemn(job.db, families, classes)));
 }
 
-/** The members of families by their roots, without their files: reading those would be most of a discard's cost. */
-async function loadBare(db: Db, roots: number[]): Promise<Map<number, Release[]>> {
-  const by = (column: 'id' | 'merged_into') => db.selectFrom('releases').selectAll().where(column, '=', anyOf(roots));
-  const rootsFirst = [...(await by('id').execute()), ...(await by('merged_into').execute())];
+/** Each family's members, by its root. Reading their files too would be most of a discard's cost. */
+async function loadWhereabouts(db: Db, roots: number[]): Promise<Map<number, Whereabouts[]>> {
+  const by = (column: 'id' | 'merged_into') =>
+    db
+      .selectFrom('releases')
+      .select([`${column} as root`, 'ranges', 'first_posted', 'last_posted'])
+      .where(column, '=', anyOf(roots))
+      .execute();
+  const rootsFirst = [...(await by('id')), ...(await by('merged_into'))];
   return groupBy(
-    rootsFirst.map((row) => readRelease({ ...row, files: '[]' })),
-    ({ id, merged_into }) => merged_into ?? id,
+    rootsFirst.map((row) => ({ ...row, ranges: readRanges(row.ranges) })),
+    ({ root }) => root!,
   );
 }
 
@@ -106,7 +114,7 @@ export async function discardDropped(job: Job, limit: number): Promise<boolean> 
     .execute();
   let stuck = 0;
   await isolate(job, 'probe', rows, releaseIdOf, async (some) => {
-    const families = await loadBare(job.db, some.map(releaseIdOf));
+    const families = await loadWhereabouts(job.db, some.map(releaseIdOf));
     const condemned = some.flatMap((seen): Condemned[] => {
       const members = families.get(seen.release_id);
       return members ? [{ seen, members, cause: `class ${seen.klass!}` }] : [];

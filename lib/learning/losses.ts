@@ -1,7 +1,7 @@
 import { insertRows, NOW } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import { inKeyOrder } from '../lists.ts';
-import type { Release } from '../releases/release.ts';
+import type { Whereabouts } from '../releases/release.ts';
 
 /** What a release was lost to. `missing`: the providers did not have its targets. */
 export type Cause = `class ${number}` | `signature ${string}` | `block ${number}` | 'missing';
@@ -15,7 +15,7 @@ type Mark = Omit<Row<'lost_ranges'>, 'version' | 'marked_at'>;
 export class Losses {
   private readonly marks = new Map<string, Mark>();
 
-  add(cause: Cause, { ranges, first_posted, last_posted }: Release): void {
+  add(cause: Cause, { ranges, first_posted, last_posted }: Whereabouts): void {
     for (const [group_id, numbering, spans] of ranges) {
       for (const [from, to] of spans) {
         const stretch = Math.floor(from / ARTICLES_PER_MARK);

@@ -7,7 +7,7 @@ import { idOf } from '../lists.ts';
 import { loadBlocks } from '../releases/blocks.ts';
 import type { Span } from '../releases/spans.ts';
 import { nowSeconds } from '../units.ts';
-import { droppedAmong, loadClasses, loadSignatures } from './records.ts';
+import { droppedAmong, droppedSignatures, loadClasses } from './records.ts';
 import { droppedClasses } from './rules.ts';
 
 export type LostRange = Row<'lost_ranges'>;
@@ -47,7 +47,7 @@ async function causesOf(db: Db): Promise<string[]> {
 async function liftedCauses(db: Db): Promise<string[]> {
   const causes = await causesOf(db);
   if (causes.length === 0) return [];
-  const signatures = await loadSignatures(
+  const signatures = await droppedSignatures(
     db,
     causes.flatMap((cause) => /^signature (.*)/.exec(cause)?.[1] ?? []),
   );
@@ -56,7 +56,7 @@ async function liftedCauses(db: Db): Promise<string[]> {
     'missing',
     ...(await droppedClasses(db)).map((klass) => `class ${klass}`),
     ...droppedAmong(await loadClasses(db)).map((klass) => `class ${klass}`),
-    ...signatures.filter(({ verdict }) => verdict === 'dropped').map(({ signature }) => `signature ${signature}`),
+    ...signatures.map((signature) => `signature ${signature}`),
     ...(await loadBlocks(db)).map(({ id }) => `block ${id}`),
   ]);
   return causes.filter((cause) => !standing.has(cause));

@@ -2,7 +2,7 @@ import { anyText, upsertRows } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import type { Verdict } from '../db/tables/learning.ts';
 import { enterSection } from '../db/transaction.ts';
-import { getOrSet } from '../lists.ts';
+import { distinct, getOrSet } from '../lists.ts';
 import type { PendingSettings } from '../settings.ts';
 
 export type ClassRecord = Row<'pending_classes'>;
@@ -52,8 +52,14 @@ export function droppedAmong(classes: Pick<ClassRecord, 'klass' | 'verdict'>[]):
   return classes.filter(({ verdict }) => verdict === 'dropped').map(({ klass }) => klass);
 }
 
-export function loadSignatures(db: Db, signatures: string[]): Promise<Row<'pending_signatures'>[]> {
+function loadSignatures(db: Db, signatures: string[]): Promise<Row<'pending_signatures'>[]> {
   return db.selectFrom('pending_signatures').selectAll().where('signature', '=', anyText(signatures)).execute();
+}
+
+/** Those of these signatures that are dropped. */
+export async function droppedSignatures(db: Db, signatures: string[]): Promise<string[]> {
+  const records = signatures.length > 0 ? await loadSignatures(db, distinct(signatures)) : [];
+  return records.filter(({ verdict }) => verdict === 'dropped').map(({ signature }) => signature);
 }
 
 /** Changes to the records of classes and signatures. Their rows are hot, so a transaction writes them once, last. */
@@ -61,10 +67,13 @@ export class Records {
   private readonly classes = new Map<number, ClassChange>();
   private readonly signed: { signatures: string[]; klass: number | null; change: RecordChange }[] = [];
 
-  addToClass(klass: number | null, change: Partial<ClassChange>): void {
+  addToClass(klass: number | null, { climbs = 0, names = 0, waiting = 0, bytes = 0 }: Partial<ClassChange>): void {
     if (klass === null) return;
     const sum = getOrSet(this.classes, klass, { ...NO_CLASS_CHANGE });
-    for (const [name, amount] of Object.entries(change)) sum[name as keyof ClassChange] += amount;
+    sum.climbs += climbs;
+    sum.names += names;
+    sum.waiting += waiting;
+    sum.bytes += bytes;
   }
 
   addToSignatures(signatures: string[], klass: number | null, change: RecordChange): void {

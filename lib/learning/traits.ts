@@ -3,7 +3,7 @@ import { pendingClass, stretchClass } from '../db/pending-class.ts';
 import { guessTool, TOOLS } from '../names/tool.ts';
 import type { Completeness } from '../releases/completeness.ts';
 import { type Family, postedBytes } from '../releases/family.ts';
-import { groupsOf, mainSubject, type Release, shortHash } from '../releases/release.ts';
+import { groupsOf, mainSubject, type Release, shortHash, type Whereabouts } from '../releases/release.ts';
 import { isStretch } from '../releases/stretch.ts';
 import { MINUTE } from '../units.ts';
 
@@ -33,7 +33,7 @@ export function neighbourhoodOf(release: Release): number {
   return shortHash(`${release.poster} ${groupsOf(release)[0]} ${release.files[0]?.about.fileTotal}`);
 }
 
-export function isSampled(release: Release, share: number): boolean {
+export function isSampled(release: Whereabouts, share: number): boolean {
   const period = `${groupsOf(release)[0]} ${Math.floor(release.first_posted / SAMPLE_PERIOD_SECONDS)}`;
   return hash('md5', period, 'buffer').readUInt32BE() < share * 2 ** 32;
 }

@@ -10,7 +10,7 @@ import type { Climb } from '../learning/climbs.ts';
 import { applyVerdicts } from '../learning/discard.ts';
 import type { ClassRecord } from '../learning/records.ts';
 import { idOf } from '../lists.ts';
-import { assess } from '../releases/assess.ts';
+import { nextProbe } from '../releases/assess.ts';
 import { loadBlocks } from '../releases/blocks.ts';
 import type { Need } from '../releases/ladder.ts';
 import { byMember, loadFamilies } from '../releases/load.ts';
@@ -100,7 +100,7 @@ export async function planProbes(job: Job, claimed: Claimed[], classes: ClassRec
     const planned = some.flatMap((row): Probe[] => {
       const family = families.get(row.id);
       if (!family || dropped.has(row.id)) return [];
-      const { need, target } = assess(family, blocks);
+      const { need, target } = nextProbe(family, blocks);
       return [{ ...row, need, target: family.id === row.id ? target : null }];
     });
     probes.push(...planned);

@@ -19,7 +19,7 @@ import { type Claimed, claimProbes, planProbes, type Probe } from './claim.ts';
 import type { examine } from './examine.ts';
 import { reopenMissed } from './missed.ts';
 import { type Probed, recordProbes } from './record.ts';
-import { SpellWatch } from './spell.ts';
+import { whyProviderIsSuspect } from './suspicion.ts';
 
 const LANES = 4;
 const CLAIM_SIZE = 100;
@@ -32,7 +32,6 @@ class Prober {
   private readonly job: Job;
   private readonly providers: Providers;
   private readonly lease: Lease;
-  private readonly watch: SpellWatch;
   private readonly inPipeline: LimitFunction;
   /** The purposes whose allowance has run out, each with the words for that. The others go on. */
   private readonly spent = new Map<Purpose, string>();
@@ -45,7 +44,6 @@ class Prober {
     this.job = job;
     this.providers = providers;
     this.lease = lease;
-    this.watch = new SpellWatch(job, providers);
     this.inPipeline = pLimit(PIPELINE_DEPTH * (job.settings.providers[0]?.connections ?? 1));
   }
 
@@ -61,7 +59,6 @@ class Prober {
         (claimed) => this.work(claimed),
       );
     }
-    await this.watch.close();
     // The sample runs out on most days, and no work waits for it.
     const reason = this.spent.get('finishing') ?? this.spent.get('climbs');
     if (reason) job.pause(reason);
@@ -114,8 +111,8 @@ class Prober {
       if (each.reason instanceof OutOfAllowance) this.spent.set(each.reason.purpose, each.reason.message);
       else await blame(job, 'probe', probes[index]!.id, each.reason);
     }
-    const spell = await this.watch.judge(probed);
-    if (spell) job.pause(spell);
+    const reason = await whyProviderIsSuspect(job.db, this.providers, probed);
+    if (reason) job.pause(reason);
   }
 
   /** Null if the job's time ran out first. */

@@ -85,11 +85,18 @@ function awaitsLook(family: Family): boolean {
 const isYetToBeNamed = ({ entry, root }: Family): boolean =>
   !entry && !root.imported && root.ranges.every(([, , numbers]) => numbers.length === 0);
 
-export function assess(family: Family, blocks: Block[]): Assessment {
+/** The part of an assessment that says what to probe next, and why. */
+export function nextProbe(family: Family, blocks: Block[]): Pick<Assessment, 'names' | 'block' | 'need' | 'target'> {
   const names = isStretch(family.root) ? [] : namesOf(family).filter((naming) => !isRejected(family, naming));
+  const block = blocks.find((rule) => family.members.some((member) => blocksRelease(rule, member)));
+  const need = needOf(family, names);
+  return { names, block, need, target: block ? null : nextTarget(family, need) };
+}
+
+export function assess(family: Family, blocks: Block[]): Assessment {
+  const { names, block, need, target } = nextProbe(family, blocks);
   const completeness = completenessOf(family);
   const encrypted = isEncrypted(family);
-  const block = blocks.find((rule) => family.members.some((member) => blocksRelease(rule, member)));
   const isRead = family.members.every(({ chunked }) => chunked);
   const isOpen = !encrypted && isKnownOpen(family);
   const password = passwordOf(family, isOpen);
@@ -110,7 +117,6 @@ export function assess(family: Family, blocks: Block[]): Assessment {
     unchecked: () => !family.check?.checked_at && isOnStrangersWord(family),
     unopened: () => password === null && awaitsLook(family),
   };
-  const need = needOf(family, names);
   return {
     names,
     completeness,
@@ -121,6 +127,6 @@ export function assess(family: Family, blocks: Block[]): Assessment {
     catalogued: names.length > 0 || (isRead && !isYetToBeNamed(family)),
     hidden: (isWanted ? BEYOND_A_WORD : HIDDEN_REASONS).find((reason) => reasons[reason]()) ?? null,
     need,
-    target: block ? null : nextTarget(family, need),
+    target,
   };
 }

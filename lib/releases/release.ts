@@ -21,6 +21,9 @@ export interface Release extends Omit<Row<'releases'>, 'files' | 'ranges'> {
   ranges: Ranges[];
 }
 
+/** Where and when a release was posted. */
+export type Whereabouts = Pick<Release, 'ranges' | 'first_posted' | 'last_posted'>;
+
 /** The most that an integer column holds. */
 export const MAX_INTEGER = 2 ** 31 - 1;
 
@@ -63,7 +66,7 @@ export function newRelease(key: Buffer, poster: string, time: number, fileTotal:
   };
 }
 
-export function groupsOf({ ranges }: Release): number[] {
+export function groupsOf({ ranges }: Pick<Release, 'ranges'>): number[] {
   return distinct(ranges.map(([groupId]) => groupId)).sort((a, b) => a - b);
 }
 
@@ -85,9 +88,10 @@ export function mainSubject({ files }: Release): Subject {
   return maxBy(payload.length > 0 ? payload : files, (file) => file.bytes)!.about;
 }
 
+export const readRanges = (text: string): Ranges[] => readVersioned<Ranges>(text, RANGES_VERSION).items;
+
 export function readRelease(row: Row<'releases'>): Release {
-  const ranges = readVersioned<Ranges>(row.ranges, RANGES_VERSION).items;
-  return { ...row, files: decodeFiles(row.files, row.last_posted), ranges };
+  return { ...row, files: decodeFiles(row.files, row.last_posted), ranges: readRanges(row.ranges) };
 }
 
 /** The columns that headers decide. */

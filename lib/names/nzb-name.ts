@@ -3,22 +3,23 @@ import { isSidecar } from './files.ts';
 import { MAX_FILE_NAME_LENGTH, MAX_SUBJECT_LENGTH } from './limits.ts';
 import { splitPassword } from './password.ts';
 import { isReadable } from './readable.ts';
-import { isOneOfASet, readsAsTitle, SAYS, weigh } from './release-title.ts';
+import { areRivalTitles, isAbbreviation, isOneOfASet, namesItsMaker, readsAsTitle, SAYS, weigh } from './release-title.ts';
 import type { Subject } from './subject.ts';
-import { sharesAWord } from './title.ts';
+import { tidy } from './tidy.ts';
+import { sharesAWord, titleInFileName } from './title.ts';
 
-/** `export` puts an id before the extension, and a browser the number of a copy. A year is more likely the title's. */
-const FILE_ENDING = /(?:\.(?!(?:19|20)\d\d\.)\d+(?=\.nzb)| ?\(\d{1,2}\)(?=\.nzb))?(?:\.nzb|\.xml)?(?:\.gz)?$/i;
+/** A browser puts the number of a copy before the extension. */
+const FILE_ENDING = /(?: ?\(\d{1,2}\)(?=\.nzb))?(?:\.nzb|\.xml)?(?:\.gz)?$/i;
 
-function titleIn(text: string): { title: string | null; password: string | null } {
+function titleIn(text: string, read: (title: string) => string | null): { title: string | null; password: string | null } {
   if (text.length > MAX_SUBJECT_LENGTH) return { title: null, password: null };
   const { text: title, password } = splitPassword(text.trim());
-  return { title: title.length <= MAX_FILE_NAME_LENGTH && isReadable(title) ? title : null, password };
+  return { title: title.length <= MAX_FILE_NAME_LENGTH ? read(password === null ? title : tidy(title)) : null, password };
 }
 
-/** A doubtful label, or the title of one track, does not name the whole. */
+/** A doubtful label, an abbreviation, or the title of one track does not name the whole. */
 function namesWhole({ name, fileName, doubtful, labelTitle }: Subject): boolean {
-  return !doubtful && (name === labelTitle || !isOneOfASet(fileName ?? ''));
+  return !doubtful && !isAbbreviation(name ?? '') && (name === labelTitle || !isOneOfASet(fileName ?? ''));
 }
 
 function saysMore(title: string, subjects: Subject[]): boolean {
@@ -28,9 +29,10 @@ function saysMore(title: string, subjects: Subject[]): boolean {
   );
   const best = maxBy(names, weigh);
   if (best === undefined) return true;
-  if (weigh(best) === SAYS.words) return readsAsTitle(title);
+  if (weigh(best) === SAYS.words) return readsAsTitle(title) || (namesItsMaker(title) && !namesItsMaker(best));
   // Against a real title it has to be about the same thing. Episodes, each under its own title, do not name their pack.
-  return sharesAWord(title, best) && weigh(title) > (names.length > 1 ? SAYS.words : weigh(best));
+  const isAboutIt = sharesAWord(title, best) || !areRivalTitles(title, best);
+  return isAboutIt && weigh(title) > (names.length > 1 ? SAYS.words : weigh(best));
 }
 
 /**
@@ -42,7 +44,8 @@ export function nameOfNzb(
   fileName: string,
   subjects: Subject[],
 ): { name: string | null; password: string | null } {
-  const [meta, file] = [titleIn(metaName ?? ''), titleIn(fileName.replace(FILE_ENDING, ''))];
+  const meta = titleIn(metaName ?? '', (title) => (isReadable(title) ? title : null));
+  const file = titleIn(fileName.replace(FILE_ENDING, ''), (title) => titleInFileName(`${title}.nzb`));
   const name = meta.title ?? (file.title !== null && saysMore(file.title, subjects) ? file.title : null);
   return { name, password: meta.password ?? file.password };
 }

@@ -26,6 +26,7 @@ const NOT_ASCII = /[^ -~]/;
 const DIGITS = /^\d+$/;
 const HEX = /^(?:[\da-f]+|[\dA-F]+)$/;
 const ACRONYM = /^[A-Z]{2,4}$/;
+const WITH_EPISODE = /^[a-z]+s\d\de\d\d$/i;
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
 /** `a1b2`, `7x9q`: three changes between letters and digits. */
 const CHURN = /[a-z]\d+[a-z]+\d|\d[a-z]+\d+[a-z]/i;
@@ -44,7 +45,7 @@ function barFor(run: string): number {
 const judge = rememberLast((run): Look => {
   if (DIGITS.test(run)) return run.length >= LONG_NUMBER ? 'noise' : 'number';
   if (run.length >= LONG_RUN && HEX.test(run)) return 'noise';
-  if (NOT_ASCII.test(run) || isTag(run) || ACRONYM.test(run)) return 'word';
+  if (NOT_ASCII.test(run) || isTag(run) || ACRONYM.test(run) || WITH_EPISODE.test(run)) return 'word';
   if (run.length < LONG_RUN) {
     if (CHURN.test(run)) return 'noise';
     // Odd case alone is a style: `AnDrOiD`.

@@ -2,7 +2,7 @@ import { withoutAdverts } from './adverts.ts';
 import { AUDIO, BOOKS, extensionOf, IMAGES, SUBTITLES, VIDEO } from './extensions.ts';
 import { hasExtension, isSidecar, titleOf, volumeNumber } from './files.ts';
 import { isPlaceholder, isReadable } from './readable.ts';
-import { beforeMarks, datingIn, hasFullVideoMarks, hasTitleMark } from './tags.ts';
+import { beforeMarks, datingIn, hasFullVideoMarks, hasOnlyQuality, hasTitleMark } from './tags.ts';
 import { tidy } from './tidy.ts';
 import { isSceneName, titleInFileName, titleInLabel } from './title.ts';
 import { fold } from './words.ts';
@@ -17,7 +17,9 @@ export const BOAST =
 const EXTRA = /(?<![a-z])(?:sample|proof|trailer|subs|subtitles|extras?|bonus|featurettes?|making.of)(?![a-z])/i;
 /** Who made a video, or where to get more: `Encoded by …`, `Films of 2024 in 1080p`, `… at` a site that was cut out. */
 const CREDIT =
-  /\b(?:encoded?|rip(?:ped)?|muxed|uploaded|downloaded|released)[ ._](?:by|from|with)\b|^(?:visit|join us)\b| (?:in|at|on|from)(?: \d{3,4}p| 4k|$)/i;
+  /\b(?:encoded?|rip(?:ped)?|muxed|uploaded|downloaded|released)[ ._](?:by|from|with)\b|^(?:visit|join us|copyright)\b| (?:in|at|on|from)(?: \d{3,4}p| 4k|$)/i;
+/** What adverts and editing programs call a video. A Title needs a word beside these. */
+const LEFTOVER = /\b(?:best|top|latest|get|of|the|movies|films|videos|releases|project|sequence|render|export|encode|trailer)\b/gi;
 /** The one audio format that holds a whole work. */
 const AUDIOBOOK = 'm4b';
 const SMALL_WORD = /^(?:the|an|and|of|in|on|to|for|der|die|das|und|de|het|en|van|le|la|les|el)$/;
@@ -60,14 +62,21 @@ export function areRivalTitles(a: string, b: string): boolean {
   return [hasOwnWord, hasOwnYear].some((hasOwn) => hasOwn(a, b) && hasOwn(b, a));
 }
 
-/** One word in lower case, as scene groups shorten a title for its files: `elk-tinlan`. */
-export const isAbbreviation = (text: string): boolean => /^[a-z\d-]+$/.test(text) && !readsAsTitle(text);
+/** One word in lower case, as scene groups shorten a title for its files: `elk-tinlan`, `elk-tinlan-720p`. */
+export const isAbbreviation = (text: string): boolean =>
+  /^[a-z\d-]+$/.test(text) && (!readsAsTitle(text) || hasOnlyQuality(text));
+
+/** An abbreviation, or initials and numbers with no word among them: `TL.0204.720p`. */
+export function isShorthand(text: string): boolean {
+  if (isSceneName(text) && hasFullVideoMarks(text)) return false;
+  return isAbbreviation(text) || !/[a-z]{4}|[^ -~]/i.test(beforeMarks(text));
+}
 
 /** The title in a video's own Title, or null. Most are adverts, so it needs a year or an episode, and a quality. */
 export function titleInVideo(text: string): string | null {
   const fields = withoutAdverts(hasExtension(text) ? titleOf(text) : text).split(/\n| \| /);
   const isTitle = (field: string): boolean =>
-    hasFullVideoMarks(field) && !CREDIT.test(field) && !isPlaceholder(beforeMarks(field));
+    hasFullVideoMarks(field) && !CREDIT.test(field) && !isPlaceholder(beforeMarks(field).replace(LEFTOVER, ''));
   return titleInLabel(fields.map(tidy).filter(isTitle), '');
 }
 

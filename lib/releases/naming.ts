@@ -4,7 +4,7 @@ import { roleOf } from '../names/files.ts';
 import { isTrack, titleInPath } from '../names/paths.ts';
 import { ABOUT_LARGEST } from '../names/peers.ts';
 import { isCoded } from '../names/random.ts';
-import { isAbbreviation, namesAWork, readsAsTitle, titleInVideo } from '../names/release-title.ts';
+import { isAbbreviation, isShorthand, namesAWork, readsAsTitle, titleInVideo } from '../names/release-title.ts';
 import { packTitle } from '../names/shared-stem.ts';
 import { nameFromMembers, usableName } from '../names/usable.ts';
 import { wordCount } from '../names/words.ts';
@@ -88,7 +88,7 @@ function innerNames(family: Family): Naming[] {
 
 /** A code is no better than a doubtful label, nor is an abbreviation than a label of several words. */
 function saysLess(name: string, label: string): boolean {
-  return isCoded(name) || (isAbbreviation(name) && wordCount(label) > 1);
+  return isCoded(name) || (isAbbreviation(name) && !readsAsTitle(name) && wordCount(label) > 1);
 }
 
 /** Every name that a family has, strongest first, rejected ones included. */
@@ -106,12 +106,13 @@ export function namesOf(family: Family): Naming[] {
     ...from('subject', trusted),
     ...inside.filter(({ name }) => labels[0] === undefined || !saysLess(name, labels[0])),
   ];
-  // Scene groups shorten a title for their files, and spell it out in the archive.
-  const isSpeltOut = inside.some(({ name }) => readsAsTitle(name));
+  // Posters shorten a title for their subjects and files, and spell it out in the archive.
+  const isSpeltOut = inside.some(({ name }) => readsAsTitle(name) && !isShorthand(name));
+  const [shortened, full] = partition(found, ({ name }) => isSpeltOut && isShorthand(name));
   return [
     ...standing.flatMap(({ name, source }) => (name === null ? [] : [{ name, source }])),
-    ...found.filter(({ name }) => !isSpeltOut || !isAbbreviation(name)),
-    ...from('label', labels),
+    ...full,
+    ...from('label', [...labels, ...shortened.map(({ name }) => name)]),
   ].sort((a, b) => rankOf(a.source) - rankOf(b.source));
 }
 

@@ -8,7 +8,10 @@ const subjects = (...files: string[]) => files.map((file) => readSubject(`"${fil
 test.each([
   ['Ida Brook - Wax Garden', 'Ida Brook - Wax Garden.nzb', ['01-ida_brook-wick.flac', '02-ida_brook-flame.flac']],
   ['Wax Garden', 'Wax Garden (1).nzb', ['Zk3Qw8Lp0Xv7Rt2Ym.part1.rar']],
-  [FILM, `${FILM}.4711.nzb.gz`, ['elk-tinlantern.rar']],
+  [FILM, `${FILM}.mkv.nzb.gz`, ['elk-tinlantern-1080p.rar']],
+  ['Tin.Lantern.2019.WEB.H.264', 'Tin.Lantern.2019.WEB.H.264.nzb', ['data.rar']],
+  ['Old.Owl.2019.720p-ELK', 'Old.Owl.2019.720p-ELK.nzb', ['Old.Owl.2019.mkv']],
+  ['Ida Brook - Wax Garden', 'Ida Brook - Wax Garden.nzb', ['Wax Garden.rar']],
   [FILM, `${FILM}.nzb`, ['Tin.Lantern.2019.mkv']],
   ['Tin.Lantern.S02.720p', 'Tin.Lantern.S02.720p.nzb', ['Tin.Lantern.S02E01.720p.mkv', 'Tin.Lantern.S02E02.720p.mkv']],
   [null, 'lantern.nzb', [`${FILM}.mkv`]],
@@ -21,5 +24,6 @@ test.each([
 
 test('a readable meta comes first, and a password is no part of either name', () => {
   expect(nameOfNzb('Wax Garden', `${FILM}{{s3}}.nzb`, [])).toEqual({ name: 'Wax Garden', password: 's3' });
-  expect(nameOfNzb('Zk3Qw8Lp0Xv7Rt2Ym', `${FILM} password=s3.nzb`, [])).toEqual({ name: FILM, password: 's3' });
+  expect(nameOfNzb('Zk3Qw8Lp0Xv7Rt2Ym', `${FILM} password=s.3.nzb`, [])).toEqual({ name: FILM, password: 's.3' });
+  expect(nameOfNzb('Wax Garden - {{s3}}', '', []).name).toBe('Wax Garden');
 });

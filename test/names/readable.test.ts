@@ -11,6 +11,7 @@ test.each([
   '451.2031.1080p',
   'My.Movie.2031',
   'linetest204',
+  'kln-owls01e11-1080p',
   'Moth.Parade.S01E01.720p.x264-KiLN.7c1e09ab44d2f6e8',
   'Żółć',
   '蛾の行進',

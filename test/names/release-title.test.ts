@@ -28,6 +28,10 @@ test.each([
   ['Tin Lantern 2019 4K', true],
   ['Tin.Lantern.S01E02.WEB.H.264-ELK', true],
   ['Best 1080p films of 2024', false],
+  ['Best of 2024 1080p', false],
+  ['Untitled Project 2024 1080p', false],
+  ['Copyright 2024 Elk Studios 1080p', false],
+  ['The Lantern Project 2024 1080p', true],
   ['Top films 2024 in 1080p', false],
   ['New films 2024 1080p at www.example.org', false],
 ])('a video’s Title %s names it: %s', (title, names) => {

@@ -66,7 +66,7 @@ test('every message-id comes out again, whatever the numbers, subjects and dates
 test.each([
   ['Birch Lane', TITLE, 'Cedar.Point.nzb', 'Birch Lane'],
   [hex(1), TITLE, 'Cedar.Point.nzb', TITLE],
-  [null, hex(2), 'Cedar.Point.123.nzb', 'Cedar.Point'],
+  [null, hex(2), 'Cedar.Point (2).nzb', 'Cedar.Point'],
   [null, hex(2), 'Cedar.Point.2020.NZB', 'Cedar.Point.2020'],
   [null, hex(2), 'Cedar.Point{{hunter2}}.nzb', 'Cedar.Point'],
   [null, hex(2), 'unnamed.7.nzb', null],

@@ -11,7 +11,7 @@ import type { Providers } from '../provider/providers.ts';
 import { YENC_OVERHEAD } from '../releases/family.ts';
 import { DAY, MB, nowSeconds } from '../units.ts';
 import type { Offer } from './offers.ts';
-import { type Upload, uploadOf } from './upload.ts';
+import { type Provenance, type Upload, uploadOf } from './upload.ts';
 
 /** An offer's articles are not to be had now, which may pass. */
 export class Unavailable extends Error {}
@@ -60,6 +60,11 @@ function nameOfSpot(title: string, { description }: SpotDetails): string {
   return names.find(isAboutIt) ?? title;
 }
 
+/** Of two strangers' names the earlier counts, in whatever order they are fetched. */
+function provenanceOf({ source, message_id, title, posted_at }: Offer): Provenance {
+  return { source, evidence: message_id, made_at: new Date(1000 * posted_at), fileName: source === 'nzb' ? title : '' };
+}
+
 async function fetchSpotted(providers: Providers, offer: Offer, purpose: Purpose): Promise<() => Upload> {
   const agreed = agreement();
   const xml = await fetchSound(
@@ -69,15 +74,17 @@ async function fetchSpotted(providers: Providers, offer: Offer, purpose: Purpose
   const details = readSpotDetails(xml);
   const bodies: Buffer[] = [];
   for (const messageId of details.segments) {
-    // A wrong byte often still inflates to well-formed XML, with a wrong Message-ID.
-    bodies.push(await fetchSound(() => providers.body({ messageId, bytes: SEGMENT_BYTES }, purpose), agreement()));
+    // A wrong byte often still inflates to well-formed XML, with a wrong Message-ID. Both copies take one round trip.
+    const fetchBody = (): Promise<Buffer | null> => providers.body({ messageId, bytes: SEGMENT_BYTES }, purpose);
+    const copies = (await Promise.all([fetchBody(), fetchBody()])).map(present);
+    bodies.push(await fetchSound(async () => copies.pop() ?? fetchBody(), agreement()));
     if (sumOf(bodies, ({ length }) => length) > MAX_PACKED_BYTES) throw tooLarge();
   }
   return () => {
     const nzb = readNzb(unpackSpotNzb(bodies));
     const { text: title, password } = splitPassword(details.title || offer.title);
     const said = { name: nameOfSpot(title, details), password: nzb.password ?? password, category: offer.category };
-    return uploadOf({ ...nzb, ...said }, { source: 'spot', evidence: offer.message_id, fileName: '' });
+    return uploadOf({ ...nzb, ...said }, provenanceOf(offer));
   };
 }
 
@@ -95,10 +102,9 @@ async function fetchPosted(providers: Providers, offer: Offer, purpose: Purpose)
     pieces.push((await fetchSound(() => providers.body(article, purpose), intactPart)).data);
     if (sumOf(pieces, ({ length }) => length) > MAX_NZB_BYTES) throw tooLarge();
   }
-  const provenance = { source: 'nzb', evidence: offer.message_id, fileName: offer.title } as const;
   return () => {
     const nzb = readNzb(Buffer.concat(pieces));
-    return uploadOf({ ...nzb, password: nzb.password ?? offer.password }, provenance);
+    return uploadOf({ ...nzb, password: nzb.password ?? offer.password }, provenanceOf(offer));
   };
 }
 

@@ -96,7 +96,7 @@ export function filesToAdd(upload: Upload, homes: Overlap[], overlaps: Overlap[]
   if (isTrusted(upload)) return lacking;
   const { family } = homes[0]!;
   const names = new Set(family.files.flatMap(({ name }) => name ?? []));
-  const listed = overlaps.filter((overlap) => overlap.family.entry?.hidden === null);
+  const listed = overlaps.filter(({ family: { entry } }) => entry?.hidden === null || entry?.hidden === 'unopened');
   const unheld = lacking.filter(
     (file) => !names.has(readSubject(file.subject).fileName ?? '') && listed.every(({ places }) => !places.has(file)),
   );

@@ -20,7 +20,7 @@ export interface Upload {
 }
 
 /** How an NZB came to us. */
-export interface Provenance extends Pick<Claim, 'source' | 'evidence'> {
+export interface Provenance extends Pick<Claim, 'source' | 'evidence' | 'made_at'> {
   fileName: string;
 }
 
@@ -74,18 +74,13 @@ function storableFiles(files: NzbFile[]): NzbFile[] {
     .sort((a, b) => a.date - b.date);
 }
 
-export function uploadOf(nzb: NzbContents, { source, evidence, fileName }: Provenance): Upload {
+export function uploadOf(nzb: NzbContents, { fileName, ...said }: Provenance): Upload {
   const files = storableFiles(nzb.files);
   // A stranger's name ranks below the subjects anyway.
-  const subjects = source === 'import' ? files.map(({ subject }) => readSubject(subject)) : [];
+  const subjects = said.source === 'import' ? files.map(({ subject }) => readSubject(subject)) : [];
   const { name, password: inName } = nameOfNzb(nzb.name, fileName, subjects);
   const password = nzb.password ?? inName;
   if (password && password.length > MAX_PASSWORD_LENGTH) throw new BadNzb('its password is longer than any can be');
   const category = categoryFromMeta(nzb.category ?? '');
-  return {
-    files,
-    claims: [
-      { release_id: 0, source, evidence, name, password, category, listed: null, articles: null, made_at: new Date() },
-    ],
-  };
+  return { files, claims: [{ ...said, release_id: 0, name, password, category, listed: null, articles: null }] };
 }

@@ -75,7 +75,7 @@ const XML = Buffer.from(
 /** The NZB, and the message-ids that the chunks of its import hold. */
 async function imported(file: Buffer) {
   const nzb = readNzb(file);
-  const upload = uploadOf(nzb, { source: 'import', evidence: '', fileName: 'upload.nzb' });
+  const upload = uploadOf(nzb, { source: 'import', evidence: '', made_at: new Date(), fileName: 'upload.nzb' });
   const files = [
     ...unpackChunk(await packChunk(new Map(upload.files.map(({ segments }) => segments).entries()))).values(),
   ];

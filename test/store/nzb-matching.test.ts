@@ -160,6 +160,6 @@ test.each([
 ])('segments numbered %j become %j', (parts, expected) => {
   const segments = parts.map((part, index) => ({ part, bytes: 1, messageId: `${index}@x` }));
   const contents = { name: null, password: null, category: null, files: [nzbFile(TITLE, [], { segments })] };
-  const stored = uploadOf(contents, { source: 'import', evidence: '', fileName: '' }).files[0]!.segments;
+  const stored = uploadOf(contents, { source: 'import', evidence: '', made_at: new Date(), fileName: '' }).files[0]!.segments;
   expect(stored.sort((a, b) => a.messageId.localeCompare(b.messageId)).map(({ part }) => part)).toEqual(expected);
 });

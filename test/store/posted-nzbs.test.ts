@@ -240,13 +240,19 @@ test('spots are fetched newest first within the limit, but none that a moderator
   expect(await indexer.rows('select name from catalog')).toEqual([{ name: 'Dune Grass 2' }]);
 });
 
+test('of two spots for one upload the earlier names it, though the later is fetched first', async () => {
+  const upload = unseen(0);
+  const indexer = await inTurn([...upload, ...spotOf(upload, 0), ...spotOf(upload, 1)]);
+  expect(await listed(indexer)).toEqual([{ name: 'Dune Grass 0', ids: idsOf(upload) }]);
+});
+
 test('a spot that is missing for a while, or comes with a wrong byte, is fetched again', async () => {
   const upload = unseen(0);
   const heads: string[] = [];
   const damage = (pattern: RegExp, wrong: string) => rewrite((reply) => reply.replace(pattern, wrong));
   const traits = [
     on(/^HEAD/, record(heads)),
-    on(BODY, say('430 no such article'), 1),
+    on(BODY, say('430 no such article'), 2),
     on(BODY, damage(/(\n[^]{30})[^]/, '$1?'), 1),
     on(/^HEAD/, damage(/CDATA\[Dune/, 'CDATA[Dome'), 1),
   ];

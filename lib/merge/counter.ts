@@ -26,8 +26,8 @@ const releasesOf = (posting: Counted[]): Release[] => distinct(posting.map(({ re
 
 /** The files around `seed` that no pause parts from it, in order. A file and its repost count once. */
 export function postingOf(seed: Release, releases: Release[]): Counted[] {
-  const inOrder = releases.flatMap(countedIn).sort((a, b) => a.file.postedAt - b.file.postedAt || a.number - b.number);
-  const postings = splitAtPauses(inOrder, PAUSE_SECONDS, ({ file }) => [file.postedAt, file.lastAt]);
+  const byNumber = releases.flatMap(countedIn).sort((a, b) => a.number - b.number);
+  const postings = splitAtPauses(byNumber, PAUSE_SECONDS, ({ file }) => [file.postedAt, file.lastAt]);
   const posting = postings.find((each) => each.some(({ release }) => release.id === seed.id)) ?? [];
   return oneOfEach(posting, ({ release, number }) => `${rootIdOf(release)} ${release.key.toString('hex')} ${number}`);
 }

@@ -5,7 +5,7 @@ import { episodeIn } from '../names/tags.ts';
 import { fold } from '../names/words.ts';
 import { type Family, type KnownFile, postedFrom } from '../releases/family.ts';
 import { mainSubject } from '../releases/release.ts';
-import { gapBetween, type JoinPlan, WINDOW_SECONDS } from './rule.ts';
+import { timeBetween, type JoinPlan, WINDOW_SECONDS } from './rule.ts';
 
 // Tracks and episodes have no volume numbers. Under one title, their counter or their own numbers tell what fits.
 
@@ -72,7 +72,7 @@ function findFills(families: Family[]): Family[][] {
       (each) =>
         later.root.poster === each.root.poster &&
         postedFrom(later) > postedFrom(each) &&
-        gapBetween(each, later) <= WINDOW_SECONDS &&
+        timeBetween(each, later) <= WINDOW_SECONDS &&
         (isFill(each, later) || goesOn(each, later)),
     );
     return host && !another ? [[host, later]] : [];

@@ -40,7 +40,7 @@ async function round(job: Job): Promise<boolean> {
 /** Puts scattered uploads back together, and names hash twins. */
 export const merge: Stage = {
   verb: 'merge',
-  unit: 'releases',
+  unit: 'look-ups',
   async work(job) {
     let hasWorked = true;
     while (hasWorked) hasWorked = await round(job);

@@ -8,7 +8,7 @@ import type { HashMatch, SetHolder } from './par2-evidence.ts';
 import { respectUnmerges } from './parted.ts';
 import {
   familiesOf,
-  gapBetween,
+  timeBetween,
   type JoinPlan,
   leaveApart,
   oneOfEach,
@@ -137,7 +137,7 @@ const isByPosterOf = (par2: Family, { members }: Family): boolean =>
  */
 function isOwnPar2(par2: Family, { join, whole }: Payloads, isReposted: boolean): boolean {
   const cameWith = (payload: Family): boolean =>
-    isByPosterOf(par2, payload) && gapBetween(par2, payload) <= PAUSE_SECONDS;
+    isByPosterOf(par2, payload) && timeBetween(par2, payload) <= PAUSE_SECONDS;
   if (isReposted) return join.some(cameWith);
   return !whole || isByPosterOf(par2, whole);
 }

@@ -1,10 +1,10 @@
 // Some tools change From with every file, or with every article. The subjects then agree in all but the poster.
 import { groupBy, sumOf } from '../lists.ts';
-import { type Family, type KnownFile, postedFrom, postedUntil } from '../releases/family.ts';
+import type { Family, KnownFile } from '../releases/family.ts';
 import { hasNzb, isOfAnyPoster, mainSubject, type Release } from '../releases/release.ts';
 import { joinSpans, sizeOf } from '../releases/spans.ts';
 import { subjectTitleOf } from './fills-plan.ts';
-import { hasRepeats, type JoinPlan, PAUSE_SECONDS, splitAtPauses } from './rule.ts';
+import { hasRepeats, type JoinPlan, PAUSE_SECONDS, splitAtPauses, timesOf } from './rule.ts';
 import { volumesOf } from './volume-sets.ts';
 
 const identityOf = ({ name, posted }: KnownFile): string => `${posted.about.fileIndex} ${posted.parts} ${name}`;
@@ -48,8 +48,7 @@ function planPosting(posting: Family[]): JoinPlan[] {
 
 /** Plans the merges among settled families under one subject that were posted without a pause. */
 export function planPosters(families: Family[]): JoinPlan[] {
-  const inOrder = families.toSorted((a, b) => postedFrom(a) - postedFrom(b));
-  return [...groupBy(inOrder, ({ root }) => `${root.file_total} ${mainSubject(root).key}`).values()]
-    .flatMap((alike) => splitAtPauses(alike, PAUSE_SECONDS, (family) => [postedFrom(family), postedUntil(family)]))
+  return [...groupBy(families, ({ root }) => `${root.file_total} ${mainSubject(root).key}`).values()]
+    .flatMap((alike) => splitAtPauses(alike, PAUSE_SECONDS, timesOf))
     .flatMap(planPosting);
 }

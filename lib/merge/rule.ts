@@ -5,7 +5,7 @@ import type { MergeRule } from '../db/tables/merges.ts';
 import { groupBy } from '../lists.ts';
 import { type Family, postedFrom, postedUntil } from '../releases/family.ts';
 import type { Release } from '../releases/release.ts';
-import type { Span } from '../releases/spans.ts';
+import { gapBetween, type Span } from '../releases/spans.ts';
 import { isStretch } from '../releases/stretch.ts';
 import { HOUR, MINUTE } from '../units.ts';
 
@@ -78,19 +78,19 @@ export function isWithinWindow(time: Expression<number>, of: Expression<number>)
   return sql`${time} between ${of} - ${WINDOW_SECONDS} and ${of} + ${WINDOW_SECONDS}`;
 }
 
-/** The time between two families' posts; negative where they overlap. */
-export function gapBetween(a: Family, b: Family): number {
-  return Math.max(postedFrom(a) - postedUntil(b), postedFrom(b) - postedUntil(a));
-}
+export const timesOf = (family: Family): Span => [postedFrom(family), postedUntil(family)];
+
+/** The time between two families' posts. */
+export const timeBetween = (a: Family, b: Family): number => gapBetween(timesOf(a), timesOf(b));
 
 export const hasRepeats = <T>(items: T[]): boolean => new Set(items).size < items.length;
 
-/** Splits items, which are in the order of their posting, wherever nothing was posted for longer than `pause`. */
-export function splitAtPauses<T>(items: T[], pause: number, timesOf: (item: T) => Span): T[][] {
+/** Puts items in the order of their posting, and splits them wherever nothing was posted for longer than `pause`. */
+export function splitAtPauses<T>(items: T[], pause: number, spanOf: (item: T) => Span): T[][] {
   const postings: T[][] = [];
   let until = -Infinity;
-  for (const item of items) {
-    const [first, last] = timesOf(item);
+  for (const item of items.toSorted((a, b) => spanOf(a)[0] - spanOf(b)[0])) {
+    const [first, last] = spanOf(item);
     if (first - until > pause) postings.push([]);
     postings.at(-1)!.push(item);
     until = Math.max(until, last);

@@ -27,12 +27,8 @@ export interface Sharing extends Fingerprint {
 
 /** The files of these releases' families that are hashed: in the family, or anywhere if its par2 describes them. */
 function fingerprintsOf(db: Db, seeds: number[]): Promise<Fingerprint[]> {
-  const members = anyFrom(
-    db
-      .selectFrom('releases')
-      .select('id')
-      .where((eb) => eb('id', '=', anyOf(seeds)).or('merged_into', '=', anyOf(seeds))),
-  );
+  const among = (column: 'id' | 'merged_into') => db.selectFrom('releases').select('id').where(column, '=', anyOf(seeds));
+  const members = anyFrom(among('id').unionAll(among('merged_into')));
   const sets = anyFrom(db.selectFrom('par2_sets').select('set_id').where('release_id', '=', members));
   const described = db
     .selectFrom('par2_files as described')

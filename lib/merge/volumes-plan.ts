@@ -10,7 +10,7 @@ import { sizeOf } from '../releases/spans.ts';
 import { HOUR } from '../units.ts';
 import { planFills } from './fills-plan.ts';
 import { planPosters } from './posters-plan.ts';
-import { gapBetween, hasRepeats, type JoinPlan, PAUSE_SECONDS, splitAtPauses, WINDOW_SECONDS } from './rule.ts';
+import { timeBetween, hasRepeats, type JoinPlan, PAUSE_SECONDS, splitAtPauses, timesOf, WINDOW_SECONDS } from './rule.ts';
 import { type Volume, volumesOf } from './volume-sets.ts';
 
 /** More pieces than this are not compared in pairs: they fit together all at once, or not at all. */
@@ -76,7 +76,7 @@ function areDense(pieces: Piece[]): boolean {
 const atPauses =
   (pause: number) =>
   (pieces: Piece[]): Piece[][] =>
-    splitAtPauses(pieces, pause, ({ family }) => [postedFrom(family), postedUntil(family)]);
+    splitAtPauses(pieces, pause, ({ family }) => timesOf(family));
 
 /** Where a title was posted more than once, ever closer circles may each hold one posting. */
 const CIRCLES: ((pieces: Piece[]) => Piece[][])[] = [
@@ -89,7 +89,7 @@ const CIRCLES: ((pieces: Piece[]) => Piece[][])[] = [
 /** The pieces that make up one upload each. A piece that would fit two uploads of its circle is in neither. */
 function findUploads(pieces: Piece[]): Piece[][] {
   const uploads: Piece[][] = [];
-  let left = pieces.toSorted((a, b) => postedFrom(a.family) - postedFrom(b.family));
+  let left = pieces;
   for (const split of CIRCLES) {
     for (const circle of split(left)) {
       const fitting = circle.filter(
@@ -131,7 +131,7 @@ function cameWith(sidecar: Family, upload: Family[]): boolean {
   return (
     sidecar.files.every(({ name }) => extensionOf(name ?? '') !== 'nzb') &&
     upload.some(({ members }) => members.some(({ file_total }) => file_total === sidecar.root.file_total)) &&
-    upload.some((family) => gapBetween(sidecar, family) <= PAUSE_SECONDS)
+    upload.some((family) => timeBetween(sidecar, family) <= PAUSE_SECONDS)
   );
 }
 

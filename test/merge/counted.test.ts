@@ -77,6 +77,26 @@ test.each([
   expect(planVolumes(pieces).map(({ join }) => ids(join))).toEqual(isOne ? [ids(pieces)] : []);
 });
 
+test('an upload of one poster’s takes neither a stranger’s article nor, without a counter, a sidecar', () => {
+  const [article, sidecar] = fromEach('"T.mkv" #2', '"T.nfo"');
+  const upload = family(['mkv', 'par2'].map((end) => ({ subject: `"Alder.Creek.2018.720p-OWL.${end}"` })));
+  upload.files[0]!.posted.parts = 2;
+  expect([article!, sidecar!].flatMap((strangers) => planVolumes([upload, strangers]))).toEqual([]);
+});
+
+test.each([
+  ['mkv', 1],
+  ['avi', 0],
+])('a season goes on with episodes of its own kind: %s', (extension, merges) => {
+  const sitting = (names: string[], minute: number) =>
+    family(
+      names.map((name, n) => ({ subject: `Moths.S01.720p-OWL [${n + 1}/2] "Moths.S01${name}"` })),
+      { minute },
+    );
+  const sittings = [sitting(['E01.mkv', 'E02.mkv'], 0), sitting([`E03.${extension}`, `E04.${extension}`], 90)];
+  expect(planVolumes(sittings)).toHaveLength(merges);
+});
+
 test.each([
   [true, 'two archives', 'q.part1.rar', 'z.part1.rar'],
   [false, 'volumes under a name each', 'q.part1.rar', 'z.part2.rar'],

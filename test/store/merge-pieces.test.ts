@@ -96,6 +96,21 @@ describe.each([
   );
 });
 
+test('`readable` leaves the poster out of a key that had none, so that later articles follow', async () => {
+  const articles = postAt(0, rars).map((article, n) => ({ ...article, from: hex(n) }));
+  const { indexer, server } = await setUp(articles.slice(0, 6));
+  await indexer.work('scan', 'readable');
+  server.add(articles.slice(6));
+  await indexer.work('scan');
+  expect(await indexer.count('releases')).toBe(1);
+});
+
+test('a sidecar that only its yEnc name shows to be one is folded', async () => {
+  const files = scatter([file(`${TITLE}.mkv`), file(`${TITLE}.nfo`, 500)], { keepYencName: true });
+  const articles = postAt(0, files, { counter: false });
+  expect(await listed(await indexed(articles))).toEqual([{ name: TITLE, ids: idsOf(articles) }]);
+});
+
 test('a repost calls for a check', async () => {
   const { indexer } = await setUp([0, 300].flatMap((minute) => postAt(minute, rars)));
   await indexer.work('scan', 'settle');

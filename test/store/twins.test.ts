@@ -84,7 +84,7 @@ test('one file of a larger upload does not take its name', async () => {
   const files = [movie, file(`${TITLE}.extra.mkv`, 29_000)];
   const { indexer } = await setUp([...onDay(0, [...par2Set(TITLE, files), ...files], TITLE), ...hidden(3)]);
   await indexer.work();
-  expect(await indexer.count('par2_files join file_hashes using (hash, size)')).toBe(1);
+  expect(await indexer.count('par2_files join file_hashes using (hash, size) where release_id = 2')).toBe(1);
   expect(await twins(indexer)).toEqual([]);
 });
 

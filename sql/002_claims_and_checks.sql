@@ -2,6 +2,8 @@
 create table claims (
   release_id bigint not null,
   made_at timestamptz not null default now(),
+  -- How many of the release's articles a stranger's NZB had.
+  articles integer,
   category smallint,
   -- The operator's word on listing it. False in a spot's claim: the spot was withdrawn.
   listed boolean,

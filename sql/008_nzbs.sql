@@ -20,9 +20,6 @@ create table former_ids (
 );
 create index former_ids_by_release on former_ids (release_id);
 
--- How many of the release's articles a stranger's NZB had.
-alter table claims add column articles integer;
-
 -- The NZBs that Usenet itself carries: posted as a file, or announced by a spot.
 create table offers (
   posted_at bigint not null,

@@ -1,12 +1,10 @@
 import type { Purpose } from '../db/tables/jobs.ts';
 import { BadNzb, MAX_NZB_BYTES, readNzb, tooLarge } from '../formats/nzb-reader.ts';
-import { hasSignedXml, readSpotDetails, type SpotDetails, spotXmlIn, unpackSpotNzb } from '../formats/spot-nzb.ts';
+import { hasSignedXml, readSpotDetails, spotXmlIn, unpackSpotNzb } from '../formats/spot-nzb.ts';
 import { decodeYenc, type YencPart } from '../formats/yenc.ts';
 import { sumOf } from '../lists.ts';
-import { MAX_FILE_NAME_LENGTH } from '../names/limits.ts';
+import { nameOfSpot } from '../names/nzb-name.ts';
 import { splitPassword } from '../names/password.ts';
-import { readsAsVideoTitle } from '../names/release-title.ts';
-import { significantWords } from '../names/words.ts';
 import type { Providers } from '../provider/providers.ts';
 import { YENC_OVERHEAD } from '../releases/family.ts';
 import { DAY, MB, nowSeconds } from '../units.ts';
@@ -49,17 +47,6 @@ function agreement(): (copy: Buffer) => Buffer | null {
   };
 }
 
-/** Titles are often prose. A description may give the release's own name, which clients can read. */
-function nameOfSpot(title: string, { description }: SpotDetails): string {
-  const words = [...significantWords(title)];
-  if (words.length === 0 || readsAsVideoTitle(title)) return title;
-  const isAboutIt = (name: string): boolean => words.every((word) => significantWords(name).has(word));
-  const names = description
-    .split(/[\s[\]]+/)
-    .filter((word) => word.length <= MAX_FILE_NAME_LENGTH && readsAsVideoTitle(word));
-  return names.find(isAboutIt) ?? title;
-}
-
 /** Of two strangers' names the earlier counts, in whatever order they are fetched. */
 function provenanceOf({ source, message_id, title, posted_at }: Offer): Provenance {
   return { source, evidence: message_id, made_at: new Date(1000 * posted_at), fileName: source === 'nzb' ? title : '' };
@@ -83,7 +70,11 @@ async function fetchSpotted(providers: Providers, offer: Offer, purpose: Purpose
   return () => {
     const nzb = readNzb(unpackSpotNzb(bodies));
     const { text: title, password } = splitPassword(details.title || offer.title);
-    const said = { name: nameOfSpot(title, details), password: nzb.password ?? password, category: offer.category };
+    const said = {
+      name: nameOfSpot(title, details.description),
+      password: nzb.password ?? password,
+      category: offer.category,
+    };
     return uploadOf({ ...nzb, ...said }, provenanceOf(offer));
   };
 }

@@ -36,7 +36,12 @@ function readSource(path: string): Source | RefusedPath {
     const found = statSync(path);
     if (!found.isFile()) throw new BadNzb('it is not a regular file');
     if (found.size > MAX_NZB_BYTES) throw tooLarge();
-    const provenance = { source: 'import', evidence: '', made_at: new Date(), fileName: cleanText(basename(path)) } as const;
+    const provenance = {
+      source: 'import',
+      evidence: '',
+      made_at: new Date(),
+      fileName: cleanText(basename(path)),
+    } as const;
     return { path: shown(path), upload: uploadOf(readNzb(readFileSync(path)), provenance) };
   } catch (error) {
     return refusal(path, error);

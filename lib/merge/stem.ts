@@ -87,7 +87,10 @@ export const stemRule: JoinRule = {
           .limit(MAX_FILES)
           .as('sharing'),
       )
-      .innerJoin('releases as other', 'other.id', 'sharing.release_id')
+      // As a join, this could be planned over all of the poster's releases.
+      .crossJoinLateral((eb) =>
+        eb.selectFrom('releases').selectAll().whereRef('id', '=', 'sharing.release_id').limit(1).as('other'),
+      )
       .whereRef('other.poster_hash', '=', 'seed.poster_hash')
       .whereRef('other.file_total', '=', 'seed.file_total')
       .where((eb) => isWithinWindow(eb.ref('other.first_posted'), eb.ref('seed.first_posted')))

@@ -27,7 +27,8 @@ export interface Sharing extends Fingerprint {
 
 /** The files of these releases' families that are hashed: in the family, or anywhere if its par2 describes them. */
 function fingerprintsOf(db: Db, seeds: number[]): Promise<Fingerprint[]> {
-  const among = (column: 'id' | 'merged_into') => db.selectFrom('releases').select('id').where(column, '=', anyOf(seeds));
+  const among = (column: 'id' | 'merged_into') =>
+    db.selectFrom('releases').select('id').where(column, '=', anyOf(seeds));
   const members = anyFrom(among('id').unionAll(among('merged_into')));
   const sets = anyFrom(db.selectFrom('par2_sets').select('set_id').where('release_id', '=', members));
   const described = db

@@ -10,7 +10,15 @@ import { sizeOf } from '../releases/spans.ts';
 import { HOUR } from '../units.ts';
 import { planFills } from './fills-plan.ts';
 import { planPosters } from './posters-plan.ts';
-import { timeBetween, hasRepeats, type JoinPlan, PAUSE_SECONDS, splitAtPauses, timesOf, WINDOW_SECONDS } from './rule.ts';
+import {
+  timeBetween,
+  hasRepeats,
+  type JoinPlan,
+  PAUSE_SECONDS,
+  splitAtPauses,
+  timesOf,
+  WINDOW_SECONDS,
+} from './rule.ts';
 import { type Volume, volumesOf } from './volume-sets.ts';
 
 /** More pieces than this are not compared in pairs: they fit together all at once, or not at all. */

@@ -3,18 +3,34 @@ import { isSidecar } from './files.ts';
 import { MAX_FILE_NAME_LENGTH, MAX_SUBJECT_LENGTH } from './limits.ts';
 import { splitPassword } from './password.ts';
 import { isReadable } from './readable.ts';
-import { areRivalTitles, isAbbreviation, isOneOfASet, namesItsMaker, readsAsTitle, SAYS, weigh } from './release-title.ts';
+import {
+  areRivalTitles,
+  isAbbreviation,
+  isOneOfASet,
+  namesItsMaker,
+  readsAsTitle,
+  readsAsVideoTitle,
+  SAYS,
+  weigh,
+} from './release-title.ts';
 import type { Subject } from './subject.ts';
 import { tidy } from './tidy.ts';
 import { sharesAWord, titleInFileName } from './title.ts';
+import { significantWords } from './words.ts';
 
 /** A browser puts the number of a copy before the extension. */
 const FILE_ENDING = /(?: ?\(\d{1,2}\)(?=\.nzb))?(?:\.nzb|\.xml)?(?:\.gz)?$/i;
 
-function titleIn(text: string, read: (title: string) => string | null): { title: string | null; password: string | null } {
+function titleIn(
+  text: string,
+  read: (title: string) => string | null,
+): { title: string | null; password: string | null } {
   if (text.length > MAX_SUBJECT_LENGTH) return { title: null, password: null };
   const { text: title, password } = splitPassword(text.trim());
-  return { title: title.length <= MAX_FILE_NAME_LENGTH ? read(password === null ? title : tidy(title)) : null, password };
+  return {
+    title: title.length <= MAX_FILE_NAME_LENGTH ? read(password === null ? title : tidy(title)) : null,
+    password,
+  };
 }
 
 /** A doubtful label, an abbreviation, or the title of one track does not name the whole. */
@@ -48,4 +64,15 @@ export function nameOfNzb(
   const file = titleIn(fileName.replace(FILE_ENDING, ''), (title) => titleInFileName(`${title}.nzb`));
   const name = meta.title ?? (file.title !== null && saysMore(file.title, subjects) ? file.title : null);
   return { name, password: meta.password ?? file.password };
+}
+
+/** A spot's title is often prose. Its description may give the release's own name, which clients can read. */
+export function nameOfSpot(title: string, description: string): string {
+  const words = readsAsVideoTitle(title) ? [] : [...significantWords(title)];
+  if (words.length === 0) return title;
+  const isItsName = (name: string): boolean =>
+    name.length <= MAX_FILE_NAME_LENGTH &&
+    readsAsVideoTitle(name) &&
+    words.every((word) => significantWords(name).has(word));
+  return description.split(/[\s[\]]+/).find(isItsName) ?? title;
 }

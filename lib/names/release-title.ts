@@ -19,7 +19,8 @@ const EXTRA = /(?<![a-z])(?:sample|proof|trailer|subs|subtitles|extras?|bonus|fe
 const CREDIT =
   /\b(?:encoded?|rip(?:ped)?|muxed|uploaded|downloaded|released)[ ._](?:by|from|with)\b|^(?:visit|join us|copyright)\b| (?:in|at|on|from)(?: \d{3,4}p| 4k|$)/i;
 /** What adverts and editing programs call a video. A Title needs a word beside these. */
-const LEFTOVER = /\b(?:best|top|latest|get|of|the|movies|films|videos|releases|project|sequence|render|export|encode|trailer)\b/gi;
+const LEFTOVER =
+  /\b(?:best|top|latest|get|of|the|movies|films|videos|releases|project|sequence|render|export|encode|trailer)\b/gi;
 /** The one audio format that holds a whole work. */
 const AUDIOBOOK = 'm4b';
 const SMALL_WORD = /^(?:the|an|and|of|in|on|to|for|der|die|das|und|de|het|en|van|le|la|les|el)$/;

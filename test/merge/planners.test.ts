@@ -132,9 +132,15 @@ describe('par2', () => {
   const placeOf = ({ id, root }: Family) => ({ id, merged_into: null, group_id: root.ranges[0]![0] });
 
   /** The set describes `count` files of one size, whose hashes are those of 0, 1 and so on. */
-  function plan(count: number, holders: Family[], matches: Family[][], recovery: Family[] = []) {
+  function plan(count: number, holders: Family[], matches: Family[][], recovery: Family[] = [], names: string[] = []) {
     const files = Array.from({ length: count }, (_, n) => {
-      return { set_id: print('set'), file_id: print(n), hash: print(n), size: SIZE, name: `Title.part${n + 1}.rar` };
+      return {
+        set_id: print('set'),
+        file_id: print(n),
+        hash: print(n),
+        size: SIZE,
+        name: names[n] ?? `Title.part${n + 1}.rar`,
+      };
     });
     const evidence = {
       setId: hex('set'),
@@ -200,6 +206,12 @@ describe('par2', () => {
       expect(ids(join)).toEqual(ids([index, near]));
     });
 
+    test('an nfo that is in both is no sign of a repost', () => {
+      const [index, notes, only] = [par2(), family([hashed(0)]), family([hashed(1)], far)];
+      const { join } = plan(2, [index], [[notes, family([hashed(0)], far)], [only]], [], ['notes.nfo']);
+      expect(ids(join)).toEqual(ids([index, notes, only]));
+    });
+
     test('files that have their own copy of the par2 are left to it', () => {
       expect(plan(1, [par2(), par2('index', far)], [[family([hashed(0)], far)]]).join).toHaveLength(1);
     });
@@ -246,6 +258,11 @@ describe('par2', () => {
     const { join, apart } = plan(2, [index], [[both], [second]]);
     expect(ids(join)).toEqual(ids([index, both]));
     expect(apart).toEqual([{ id: second.id, reason: expect.stringMatching(/twice/) }]);
+  });
+
+  test('a recovery volume of a described file’s size does not take its place', () => {
+    const [index, first, second] = [par2(), family([hashed(0), { subject: '"x.vol0+9.par2"' }]), family([hashed(1)])];
+    expect(ids(plan(2, [index], [[first], [second]]).join)).toEqual(ids([index, first, second]));
   });
 
   test('an unhashed volume takes the place of one described file, not of all its size', () => {

@@ -60,6 +60,12 @@ test.each<[string, Family[]]>([
       family([{ subject: `"${hex(1)}"`, probed: { yenc_name: `${TITLE}.part${n}.rar` } }, { subject: `"${hex(2)}"` }]),
     ),
   ],
+  [
+    'posters under one counter have cut their volumes differently',
+    [1, 2].map((n) =>
+      family([{ subject: `[${n}/2] "${TITLE}.part${n}.rar"`, size: n * 500_000 }], { poster: `p${n}` }),
+    ),
+  ],
   ['a number is far beyond the others', [volumes([1, 2, 3]), volumes([99])]],
   ['over 48 hours lie between them', [volumes([1, 2]), volumes([3], { minute: 48 * 60 + 1 })]],
   ['one has not settled', [volumes([1, 2]), { ...volumes([3]), settled: false }]],
@@ -87,6 +93,15 @@ test('a title over a random stem joins volumes from different posters', () => {
   const pieces = [1, 2].map((n) => volumes([n], { label: TITLE, stem: randomStem(1), poster: `p${n}` }));
   expect(titleHashesOf(pieces[0]!)).toContain(titleHashesOf(pieces[1]!)[0]);
   expect(joins(...pieces)).toEqual([ids(pieces)]);
+});
+
+test.each([
+  [90, 1],
+  [-90, 0],
+])('a damaged volume is replaced only by a later copy (minute %i)', (minute, merges) => {
+  const [damaged, copy] = [volumes([1, 2]), volumes([2], { minute })];
+  for (const { files } of [damaged, copy]) files.at(-1)!.posted.parts = 2;
+  expect(joins(damaged, copy)).toHaveLength(merges);
 });
 
 test('a fill goes to the upload that lacks it, beside a whole one', () => {

@@ -84,6 +84,10 @@ describe('a label', () => {
     expect(read(label, file, counter).key).toBe(read('', file, counter).key);
   });
 
+  test('of several words is all that holds together files without an extension or a counter', () => {
+    expect(read('Tin Lantern', RANDOM, '').key).toBe('tin lantern');
+  });
+
   test.each([RANDOM, '48213', 'Batch 117'])(
     'that is the id %s keys the files of one film, and not two films',
     (label) => {

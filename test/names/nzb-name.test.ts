@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { nameOfNzb } from '../../lib/names/nzb-name.ts';
+import { nameOfNzb, nameOfSpot } from '../../lib/names/nzb-name.ts';
 import { readSubject } from '../../lib/names/subject.ts';
 
 const FILM = 'Tin.Lantern.2019.1080p.BluRay.x264-ELK';
@@ -26,4 +26,12 @@ test('a readable meta comes first, and a password is no part of either name', ()
   expect(nameOfNzb('Wax Garden', `${FILM}{{s3}}.nzb`, [])).toEqual({ name: 'Wax Garden', password: 's3' });
   expect(nameOfNzb('Zk3Qw8Lp0Xv7Rt2Ym', `${FILM} password=s.3.nzb`, [])).toEqual({ name: FILM, password: 's.3' });
   expect(nameOfNzb('Wax Garden - {{s3}}', '', []).name).toBe('Wax Garden');
+});
+
+test.each([
+  ['Tin Lantern (2019)', FILM],
+  ['Wax Garden (2019)', 'Wax Garden (2019)'],
+  ['Tin Lantern (2019) 720p', 'Tin Lantern (2019) 720p'],
+])('the spot %s is named %s', (title, name) => {
+  expect(nameOfSpot(title, `See also:[br]${FILM}[br]`)).toBe(name);
 });

@@ -111,6 +111,20 @@ test('a sidecar that only its yEnc name shows to be one is folded', async () => 
   expect(await listed(await indexed(articles))).toEqual([{ name: TITLE, ids: idsOf(articles) }]);
 });
 
+test('the target is the one with the most files, then the earliest, and waits as long as its youngest member', async () => {
+  const stem = randomStem(3);
+  const volumes = rarSet(stem, [file('video.mkv', 225_000)], 5);
+  const sittings = [volumes.slice(0, 1), volumes.slice(1, 3), volumes.slice(3)];
+  const { indexer } = await setUp(
+    sittings.flatMap((files, n) => postAt(90 * n, files, { label: n === 2 ? 'Skipper' : '' })),
+  );
+  await indexer.work('scan', 'settle');
+  await indexer.age(20);
+  await indexer.work('merge');
+  expect(await indexer.rows('select id from releases where merged_into is null')).toEqual([{ id: 2 }]);
+  expect(await indexer.count(`pending_releases where release_id = 2 and since > now() - interval '1 day'`)).toBe(1);
+});
+
 test('a repost calls for a check', async () => {
   const { indexer } = await setUp([0, 300].flatMap((minute) => postAt(minute, rars)));
   await indexer.work('scan', 'settle');

@@ -38,6 +38,24 @@ test.each(ORDERS)('an NZB imported %s the scan joins the pieces of an upload, an
   expect(await indexer.count('catalog')).toBe(2);
 });
 
+test('an NZB does not join again what the operator has unmerged', async () => {
+  const tracks = post([file('01 Ebb.mp3'), file('02 Flow.mp3')], { at: at(0) });
+  const { indexer } = await setUp(tracks);
+  await indexer.work();
+  await indexer.text('unmerge', 1);
+  await add(indexer, nzb(asPosted(tracks), 'Dune Grass'));
+  expect(await indexer.count('catalog')).toBe(2);
+});
+
+test('an NZB adds at most fifty groups, and no password that no archiver takes', async () => {
+  const indexer = await emptyIndexer();
+  const files = [nzbFile(TITLE, ['a@x'], { groups: Array.from({ length: 60 }, (_, n) => `alt.binaries.g${n}`) })];
+  await add(indexer, nzb(files));
+  expect(await indexer.count('newsgroups')).toBe(50);
+  const folder = folderWith({ 'long.nzb': nzb(files, null, { password: 'x'.repeat(1025) }) });
+  expect((await indexer.attempt('import', folder)).err).toContain('its password is longer');
+});
+
 test.each(ORDERS)('a lone file is found without its first articles, imported %s the scan', async (when) => {
   const video = post([file(`${TITLE}.mkv`, 200_000)], { at: at(0) });
   const [whole] = asPosted(video);
@@ -160,6 +178,7 @@ test.each([
 ])('segments numbered %j become %j', (parts, expected) => {
   const segments = parts.map((part, index) => ({ part, bytes: 1, messageId: `${index}@x` }));
   const contents = { name: null, password: null, category: null, files: [nzbFile(TITLE, [], { segments })] };
-  const stored = uploadOf(contents, { source: 'import', evidence: '', made_at: new Date(), fileName: '' }).files[0]!.segments;
+  const stored = uploadOf(contents, { source: 'import', evidence: '', made_at: new Date(), fileName: '' }).files[0]!
+    .segments;
   expect(stored.sort((a, b) => a.messageId.localeCompare(b.messageId)).map(({ part }) => part)).toEqual(expected);
 });

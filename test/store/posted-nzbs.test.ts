@@ -244,6 +244,13 @@ test('of two spots for one upload the earlier names it, though the later is fetc
   const upload = unseen(0);
   const indexer = await inTurn([...upload, ...spotOf(upload, 0), ...spotOf(upload, 1)]);
   expect(await listed(indexer)).toEqual([{ name: 'Dune Grass 0', ids: idsOf(upload) }]);
+  expect(await indexer.rows('select distinct category from claims')).toEqual([{ category: 2000 }]);
+});
+
+test('a posted NZB beyond the limit is refused by its headers, and is not fetched', async () => {
+  const huge = postNzb(`${TITLE}.nzb`, nzb([dead])).map((article) => ({ ...article, bytes: 70_000_000 }));
+  const indexer = await inTurn(huge);
+  expect(await indexer.rows('select error from offers')).toEqual([{ error: expect.stringContaining('limit') }]);
 });
 
 test('a spot that is missing for a while, or comes with a wrong byte, is fetched again', async () => {

@@ -80,6 +80,13 @@ test('a file that is not a release’s largest lends it no name', async () => {
   expect(await twins(indexer)).toEqual([]);
 });
 
+test('a doubtful label is not lent', async () => {
+  const { indexer } = await setUp([...onDay(0, [{ ...movie, name: `${randomStem(0)}.mkv` }], 'Skipper'), ...hidden(3)]);
+  await indexer.work();
+  expect(await indexer.count('file_hashes')).toBe(2);
+  expect(await twins(indexer)).toEqual([]);
+});
+
 test('one file of a larger upload does not take its name', async () => {
   const files = [movie, file(`${TITLE}.extra.mkv`, 29_000)];
   const { indexer } = await setUp([...onDay(0, [...par2Set(TITLE, files), ...files], TITLE), ...hidden(3)]);

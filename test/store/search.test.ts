@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { sql } from 'kysely';
 import { expect, test } from 'vitest';
 import { search } from '../../lib/catalog/search.ts';
@@ -8,7 +9,7 @@ import { NEW_UNTIL } from '../../lib/derive/search-index.ts';
 import { inBatch } from '../../lib/learning/batch.ts';
 import { lockFamilies } from '../../lib/releases/load.ts';
 import { loadSettings } from '../../lib/settings.ts';
-import { setUp } from '../support/indexer.ts';
+import { scratch, setUp } from '../support/indexer.ts';
 import { at, file, hex, randomStem, renamedFiles } from '../support/uploads.ts';
 import { claim, found, giveNames, listing } from './search-fixtures.ts';
 
@@ -209,4 +210,18 @@ test("the operator's category decides, and a spot's does not overrule a name", a
   await claim(indexer, [{ release_id: ids[0], category: 2000 }]);
   expect(await category()).toBe('Movies/HD');
   expect(await found(indexer, '--category', 'tv')).toEqual([]);
+});
+
+test('export writes what is listed, and a hidden release when it is asked for', async () => {
+  const { indexer, ids } = await listing(['Alder.Creek.2019', '../Birch.Lane.2020']);
+  await claim(indexer, [{ release_id: ids[1], listed: false }]);
+  const [listed, hidden] = [`Alder.Creek.2019.${ids[0]}.nzb`, `_Birch.Lane.2020.${ids[1]}.nzb`];
+  const written = { '--all': [listed], '--all --hidden': [listed, hidden], [`${ids[1]}`]: [hidden], '--all --dry-run': [] };
+  for (const [argv, files] of Object.entries(written)) {
+    const folder = scratch();
+    await indexer.text('export', ...argv.split(' '), '--out', folder);
+    expect(readdirSync(folder).sort(), argv).toEqual(files);
+  }
+  for (const argv of [[], ['--all', ids[0]!], [99]])
+    expect(await indexer.attempt('export', ...argv, '--out', scratch())).toMatchObject({ code: 2 });
 });

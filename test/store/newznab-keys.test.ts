@@ -42,7 +42,7 @@ test('once keys are being guessed behind a proxy, a right one waits for its turn
     fetch(`${url}/api?t=search&apikey=${encodeURIComponent(key)}`, { headers: { 'X-Forwarded-For': address } });
   await from('192.0.2.1', API_KEY);
   for (let slip = 0; slip < 5; slip++) await from(`198.51.100.${slip}`, 'wrong');
-  const [stranger, known] = ['198.51.100.9', '192.0.2.1'].map(async (address) => (await from(address, API_KEY)).status);
+  const [known, stranger] = ['192.0.2.1', '198.51.100.9'].map(async (address) => (await from(address, API_KEY)).status);
   expect(await Promise.race([stranger, sleep(500, 'nothing yet')])).toBe('nothing yet');
   expect(await Promise.race([stranger, known.then((status) => `known ${status}`)])).toBe('known 200');
   expect(await stranger).toBe(200);

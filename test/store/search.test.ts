@@ -216,7 +216,12 @@ test('export writes what is listed, and a hidden release when it is asked for', 
   const { indexer, ids } = await listing(['Alder.Creek.2019', '../Birch.Lane.2020']);
   await claim(indexer, [{ release_id: ids[1], listed: false }]);
   const [listed, hidden] = [`Alder.Creek.2019.${ids[0]}.nzb`, `_Birch.Lane.2020.${ids[1]}.nzb`];
-  const written = { '--all': [listed], '--all --hidden': [listed, hidden], [`${ids[1]}`]: [hidden], '--all --dry-run': [] };
+  const written = {
+    '--all': [listed],
+    '--all --hidden': [listed, hidden],
+    [`${ids[1]}`]: [hidden],
+    '--all --dry-run': [],
+  };
   for (const [argv, files] of Object.entries(written)) {
     const folder = scratch();
     await indexer.text('export', ...argv.split(' '), '--out', folder);

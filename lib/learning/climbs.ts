@@ -7,9 +7,9 @@ import { releaseIdOf } from '../lists.ts';
 import type { Assessment } from '../releases/assess.ts';
 import { climbOf, type Family } from '../releases/family.ts';
 import type { Release } from '../releases/release.ts';
-import { isPromising } from '../releases/stretch.ts';
+import { isPromising, isStretch } from '../releases/stretch.ts';
 import type { Batch } from './batch.ts';
-import { classOf, neighbourhoodOf, signaturesOf } from './traits.ts';
+import { classOf, type Place, placeOf, signaturesOf } from './traits.ts';
 
 export type Climb = Row<'pending_releases'>;
 
@@ -66,6 +66,15 @@ function countFor({ fetched, counted }: Climb, state: ClimbState, hasEnded: bool
   return hasEnded || counted !== UNCOUNTED ? CLIMB : UNCOUNTED;
 }
 
+const NO_PLACE = { neighbourhood: null, posted_at: null };
+
+/** The rest of a named file's upload may come at any time, and is spared if it finds the file. A whole one has no rest. */
+function placeOfNamed({ release_id }: Climb, { members, payload }: Family, { completeness }: Assessment): Place {
+  const own = members.find(({ id }) => id === release_id)!;
+  const isWhole = payload.length > 0 && completeness.parts >= completeness.expected;
+  return isWhole || own.files.length > 1 || isStretch(own) ? NO_PLACE : placeOf(own);
+}
+
 function newClimb(root: Release, hasNeighbours: boolean): Climb {
   return {
     release_id: root.id,
@@ -76,8 +85,7 @@ function newClimb(root: Release, hasNeighbours: boolean): Climb {
     target_bytes: 0,
     klass: null,
     class_version: null,
-    neighbourhood: hasNeighbours ? neighbourhoodOf(root) : null,
-    posted_at: hasNeighbours ? root.first_posted : null,
+    ...(hasNeighbours ? placeOf(root) : NO_PLACE),
     fetched: false,
     counted: UNCOUNTED,
   };
@@ -91,7 +99,7 @@ function classFor(climb: Climb, family: Family, { completeness }: Assessment): n
 }
 
 function advanced(climb: Climb, family: Family, assessment: Assessment, { revive }: Circumstances): Climb {
-  const { completeness, target, catalogued, names, block } = assessment;
+  const { target, catalogued, names, block } = assessment;
   const isRoot = climb.release_id === family.id;
   const klass = classFor(climb, family, assessment);
   const hasSucceeded = names.length > 0 || isPromising(family);
@@ -104,7 +112,6 @@ function advanced(climb: Climb, family: Family, assessment: Assessment, { revive
   };
   const state = STATES.find(([, applies]) => applies(standing))?.[0] ?? 'waiting';
   const isFirstTarget = isRoot && target && !catalogued && (!climb.fetched || climb.target_bytes === 0);
-  const isWhole = family.payload.length > 0 && completeness.parts >= completeness.expected;
   return {
     ...climb,
     state,
@@ -113,8 +120,7 @@ function advanced(climb: Climb, family: Family, assessment: Assessment, { revive
     since: state === climb.state ? climb.since : new Date(),
     target_bytes: isFirstTarget ? target.article.bytes : climb.target_bytes,
     counted: countFor(climb, state, names.length === 0 && !block && !target),
-    // A named file's neighbours are spared because they may be the rest of its upload. A whole one has no rest.
-    neighbourhood: state === 'named' && isWhole ? null : climb.neighbourhood,
+    ...(state === 'named' && placeOfNamed(climb, family, assessment)),
   };
 }
 

@@ -7,7 +7,7 @@ import type { Span } from '../releases/spans.ts';
 import type { PendingSettings } from '../settings.ts';
 import type { Batch } from './batch.ts';
 import { isNeighbour, neighbourSpan, withNeighbour } from './neighbours.ts';
-import { classOf, isSampled, neighbourhoodOf } from './traits.ts';
+import { classOf, isSampled, neighbourhoodOf, placeOf } from './traits.ts';
 
 /** Releases that the rule set keeps out of the pending store, each with its class. */
 export type Garbage = Map<Release, number>;
@@ -94,11 +94,7 @@ export async function garbageAtSettling(
     else if (!isSampled(family.root, settings.pending.sample)) hopeful.add(neighbourhoodOf(family.root));
   }
   const lone = [...garbage.keys()].filter(({ id }) => withNeighbours.has(id));
-  const places = lone.map((release) => ({
-    release_id: release.id,
-    neighbourhood: neighbourhoodOf(release),
-    posted_at: release.first_posted,
-  }));
+  const places = lone.map((release) => ({ release_id: release.id, ...placeOf(release) }));
   const named = await withNeighbour(trx, places, 'named');
   const waiting = await withNeighbour(trx, places, 'waiting', dropped);
   for (const release of lone) {

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { pendingClass, stretchClass } from '../db/pending-class.ts';
+import type { Row } from '../db/schema.ts';
 import { guessTool, TOOLS } from '../names/tool.ts';
 import type { Completeness } from '../releases/completeness.ts';
 import { type Family, postedBytes } from '../releases/family.ts';
@@ -32,6 +33,11 @@ export function signaturesOf(release: Release): [string, string] {
 export function neighbourhoodOf(release: Release): number {
   return shortHash(`${release.poster} ${groupsOf(release)[0]} ${release.files[0]?.about.fileTotal}`);
 }
+
+/** Where a lone file's neighbours find its climb. */
+export type Place = Pick<Row<'pending_releases'>, 'neighbourhood' | 'posted_at'>;
+
+export const placeOf = (release: Release): Place => ({ neighbourhood: neighbourhoodOf(release), posted_at: release.first_posted });
 
 export function isSampled(release: Whereabouts, share: number): boolean {
   const period = `${groupsOf(release)[0]} ${Math.floor(release.first_posted / SAMPLE_PERIOD_SECONDS)}`;

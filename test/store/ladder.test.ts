@@ -99,6 +99,16 @@ describe('the rungs', () => {
     expect(await climb(posted(files, { label: STEM }))).toEqual({ name: TITLE, source: 'listing', fetched });
   });
 
+  test('where the smallest of such files is no par2, the next may be', async () => {
+    const files = [file('nfo', 100), ...renamed.toSpliced(1, 2)].map((each, n) => ({ ...each, name: hex(n) }));
+    const fetched = [0, 1, 2].map((n) => `${hex(n)} 1`);
+    expect(await climb(posted(files, { label: STEM }))).toEqual({ name: TITLE, source: 'par2', fetched });
+  });
+
+  test('a recovery volume that is posted alone is read for its set', async () => {
+    expect((await climb(posted([plainFiles(TITLE)[1]!]))).fetched).toEqual([`${TITLE}.vol00+01.par2 1`]);
+  });
+
   test('encrypted headers end the climb', async () => {
     const locked = rarSet(STEM, [movie], 3, { encryptedHeaders: true });
     expect(await climb(posted(locked))).toEqual({ name: null, source: null, fetched: ['.part01.rar 1'] });

@@ -4,8 +4,10 @@ import { today } from '../../lib/db/counters.ts';
 import { pendingClass } from '../../lib/db/pending-class.ts';
 import { par2Set } from '../../lib/demo/packing.ts';
 import { type SampleArticle, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
-import { claimClimbs, claimNeighbours } from '../../lib/learning/claim.ts';
+import type { Job } from '../../lib/jobs/job.ts';
 import { loadClasses } from '../../lib/learning/records.ts';
+import { claimProbes } from '../../lib/probe/claim.ts';
+import { loadSettings } from '../../lib/settings.ts';
 import { emptyIndexer, idsOf, type Indexer, setUp } from '../support/indexer.ts';
 import { at, file, hex, plainFiles, randomStem, renamedFiles, scatter } from '../support/uploads.ts';
 
@@ -104,6 +106,15 @@ describe('classes', () => {
     expect(rows).toEqual([false, false, true, true, true].map((partial) => ({ klass: classOf('hex', partial) })));
   });
 
+  test('a climb that has fetched something stays in its class when its release grows', async () => {
+    const [first, ...rest] = post([file(hex('growing'), 30_000)], { at: at(0), counter: false });
+    const { indexer, server } = await settled([first!]);
+    await indexer.work('probe');
+    server.add(rest);
+    await indexer.work();
+    expect(await recordOf(indexer, classOf('hex', true))).toMatchObject({ climbs: 1 });
+  });
+
   test('`pending:classes` classes and counts old rows, resumes, and counts nothing twice', async () => {
     const { indexer } = await settled([...lone(3), ...lone(2, { shape: 'mixed', named: true })]);
     await indexer.json('probe', '--limit', 4);
@@ -169,9 +180,10 @@ describe('a claim', () => {
       ...lone(2, { from, minute: 11 }),
     ]);
     const [{ db }, lease] = [indexer.store!, { id: 1, columns: { lease: 1, due_at: inSeconds(60) } }];
-    const cheapest = await claimClimbs(db, lease, 1, await loadClasses(db));
-    const neighbours = await claimNeighbours(db, lease, 10, cheapest);
-    expect([...cheapest, ...neighbours].map(({ release_id }) => release_id).sort((a, b) => a - b)).toEqual([1, 2, 3]);
+    const job = { db, settings: loadSettings(indexer.environment) } as Job;
+    const terms = { size: 1, spare: 10, classes: await loadClasses(db), spent: new Set() };
+    const claimed = await claimProbes(job, lease, terms);
+    expect(claimed.map(({ id }) => id).sort((a, b) => a - b)).toEqual([1, 2, 3]);
   });
 });
 
@@ -401,6 +413,26 @@ describe('learning does not starve merging', () => {
     server.add(articles);
     await indexer.work('scan', 'settle', 'probe', 'merge', 'name');
     expect(await indexer.nzbs()).toMatchObject([{ name: TITLE, ids: idsOf(articles) }]);
+  });
+
+  test.each<[string, string[], string[]]>([
+    ['was discarded before its neighbour was named', ['junk', 'named'], ['probe']],
+    ['comes after its neighbour was named', ['named', 'junk'], ['probe']],
+    ['comes after that, and after the drop was published', ['named', 'junk'], ['probe', 'rules:classes']],
+    ['comes while its neighbours wait', ['waiting', 'junk'], ['rules:classes']],
+  ])('a lone file is probed though it %s', async (_, order, between) => {
+    const { indexer, server } = await settled(lone(5, { from: 'spam@example.net' }), QUICK_TO_DROP);
+    await indexer.work('probe');
+    const poster = { from: 'ann@example.net', minute: 60 };
+    // It lacks an article, and so may be one file of an upload. The two of junk make each other partial.
+    const named = post([{ ...file(randomStem('piece'), 30_000), yencName: `${TITLE}.mkv` }], { ...poster, at: at(60), counter: false });
+    const arrivals = { junk: lone(2, poster), named: named.slice(0, 1), waiting: lone(2, { ...poster, shape: 'mixed' }) };
+    for (const which of order) {
+      server.add(arrivals[which]);
+      await indexer.work('scan', 'settle', ...between);
+    }
+    await indexer.work('probe');
+    expect(server.stats.bodies).toEqual(expect.arrayContaining(idsOf(arrivals.junk)));
   });
 
   test('files of a dropped class are still joined by their counters, into a class that is not', async () => {

@@ -37,7 +37,10 @@ export function neighbourhoodOf(release: Release): number {
 /** Where a lone file's neighbours find its climb. */
 export type Place = Pick<Row<'pending_releases'>, 'neighbourhood' | 'posted_at'>;
 
-export const placeOf = (release: Release): Place => ({ neighbourhood: neighbourhoodOf(release), posted_at: release.first_posted });
+export const placeOf = (release: Release): Place => ({
+  neighbourhood: neighbourhoodOf(release),
+  posted_at: release.first_posted,
+});
 
 export function isSampled(release: Whereabouts, share: number): boolean {
   const period = `${groupsOf(release)[0]} ${Math.floor(release.first_posted / SAMPLE_PERIOD_SECONDS)}`;

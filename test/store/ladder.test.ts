@@ -100,7 +100,7 @@ describe('the rungs', () => {
   });
 
   test('where the smallest of such files is no par2, the next may be', async () => {
-    const files = [file('nfo', 100), ...renamed.toSpliced(1, 2)].map((each, n) => ({ ...each, name: hex(n) }));
+    const files = [file('nfo', 100), ...renamedFiles(TITLE, 3, 0)].map((each, n) => ({ ...each, name: hex(n) }));
     const fetched = [0, 1, 2].map((n) => `${hex(n)} 1`);
     expect(await climb(posted(files, { label: STEM }))).toEqual({ name: TITLE, source: 'par2', fetched });
   });

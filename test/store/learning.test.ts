@@ -425,8 +425,11 @@ describe('learning does not starve merging', () => {
     await indexer.work('probe');
     const poster = { from: 'ann@example.net', minute: 60 };
     // It lacks an article, and so may be one file of an upload. The two of junk make each other partial.
-    const named = post([{ ...file(randomStem('piece'), 30_000), yencName: `${TITLE}.mkv` }], { ...poster, at: at(60), counter: false });
-    const arrivals = { junk: lone(2, poster), named: named.slice(0, 1), waiting: lone(2, { ...poster, shape: 'mixed' }) };
+    const piece = (seed: string) => {
+      const own = { ...file(randomStem(seed), 30_000), yencName: `${TITLE}.mkv` };
+      return post([own], { ...poster, at: at(60), counter: false })[0]!;
+    };
+    const arrivals = { junk: lone(2, poster), named: [piece('one')], waiting: [piece('one'), piece('two')] };
     for (const which of order) {
       server.add(arrivals[which]);
       await indexer.work('scan', 'settle', ...between);

@@ -8,7 +8,8 @@ import { Failure } from '../../lib/errors.ts';
 import { groupBy } from '../../lib/lists.ts';
 import { PACKAGE_ROOT } from '../../lib/package.ts';
 import { loadSettings } from '../../lib/settings.ts';
-import { emptyIndexer, Indexer, scratch } from '../support/indexer.ts';
+import { articlesOf, episodes } from '../support/feeds.ts';
+import { emptyIndexer, Indexer, scratch, setUp } from '../support/indexer.ts';
 import { emptyDatabase, ENGINE } from '../support/stores.ts';
 
 /** What the drivers return for each column type. Enums are strings. */
@@ -26,6 +27,8 @@ const TYPES = {
   _int8: 'number[]',
   _text: 'string[]',
 };
+
+const SMALL_TABLES = ['blocks', 'churn', 'connection_slots', 'job_runs', 'migrations', 'newsgroups'];
 
 const PRELUDE = [
   `import type { Row, Table } from ${JSON.stringify(join(PACKAGE_ROOT, 'lib/db/schema.ts'))};`,
@@ -76,6 +79,23 @@ test('the Kysely types have the tables, columns, types and nullability of the mi
   expect(refuted(claims)).toEqual([control]);
 });
 
+// Sequential scans are switched off, so one that is planned all the same has no index to go by.
+test.runIf(ENGINE === 'embedded')('no job reads a table that grows from end to end', async () => {
+  const { indexer } = await setUp(articlesOf(episodes(3)));
+  const scans = async () => {
+    await indexer.rows('select pg_stat_force_next_flush()');
+    const rows = await indexer.rows(`select relname from pg_stat_user_tables where seq_scan > 0`);
+    await indexer.rows('select pg_stat_reset()');
+    return rows.map(({ relname }) => relname as string).filter((table) => !SMALL_TABLES.includes(table));
+  };
+  for (const verb of ['run', 'readable', 'pending:classes', 'prune']) {
+    if (verb === 'prune') await indexer.age(40);
+    await scans();
+    await indexer.work(verb);
+    expect(await scans(), verb).toEqual([]);
+  }
+});
+
 test('no job, report or dry run creates a store', async () => {
   const home = scratch();
   const indexer = new Indexer({ INDEXER_HOME: home });
@@ -86,12 +106,16 @@ test('no job, report or dry run creates a store', async () => {
     ['groups:list'],
     ['groups:remove', 'a.b'],
     ['export', '--all'],
+    ['status'],
+    ['search', 'alder'],
+    ['db:dump', join(home, 'dump.gz')],
   ]) {
     expect(await indexer.attempt(...argv)).toMatchObject({
       code: 2,
       err: expect.stringContaining('There is no store'),
     });
   }
+  await indexer.attempt('doctor');
   await indexer.text('migrate', '--dry-run');
   await indexer.text('groups:add', 'a.b', '--dry-run');
   expect(readdirSync(home)).toEqual([]);
@@ -111,10 +135,13 @@ test('a store goes from none through its migrations, and is refused once it is n
   const index = '-- no transaction\ncreate index concurrently if not exists memos_by_value on memos (value)';
   writeFileSync(join(later, '900_index.sql'), index);
   writeFileSync(join(later, '901_broken.sql'), 'create table half (id int); select 1 / 0;');
+  // As an earlier attempt leaves it when it is killed.
+  await store.engine.script(`
+    create index memos_by_value on memos (value);
+    update pg_index set indisvalid = false where indexrelid = 'memos_by_value'::regclass`);
   await expect(migrate(store, later)).rejects.toThrow('division by zero');
-  expect(await indexer.rows(`select relname from pg_class where relname in ('memos_by_value', 'half')`)).toEqual([
-    { relname: 'memos_by_value' },
-  ]);
+  expect(await indexer.count(`pg_index where indexrelid = 'memos_by_value'::regclass and indisvalid`)).toBe(1);
+  expect(await indexer.count(`pg_class where relname = 'half'`)).toBe(0);
 
   for (const verb of ['run', 'migrate']) {
     expect(await indexer.attempt(verb)).toMatchObject({ code: 1, err: expect.stringContaining('newer indexer') });

@@ -10,8 +10,8 @@ import { DAY, MB, nowSeconds } from '../units.ts';
 import { bytesLeft } from './shares.ts';
 import { addUsage, loadUsage, type Usage } from './usage.ts';
 
-/** Bytes are booked for many requests at once. */
-const BOOKING_BYTES = 64 * MB;
+/** Requests wait while bytes are booked, so a job books more the more it has fetched. One that is killed loses the rest. */
+const bookingAfter = (fetched: number): number => Math.min(512 * MB, Math.max(64 * MB, fetched / 4));
 
 const REASONS: Record<Purpose, string> = {
   headers: "today's NNTP_DAILY_BYTES are spent; it goes on at midnight UTC",
@@ -76,7 +76,10 @@ export class Allowance {
     };
     if (isCovered()) return take();
     return this.inTurn(async () => {
-      if (!isCovered()) await this.book(purpose, Math.max(BOOKING_BYTES, (wanted * size) / share));
+      const bytes = Math.max(bookingAfter(this.accounted), (wanted * size) / share);
+      // The other purposes keep their credit, unless it is yesterday's or this one needs it.
+      if (!isCovered() && this.day === today()) await this.book(purpose, bytes, [purpose]);
+      if (!isCovered()) await this.book(purpose, bytes);
       return take();
     });
   }
@@ -91,23 +94,24 @@ export class Allowance {
     });
   }
 
-  /** Gives back all credit, and puts what the sockets have really read in place of the estimates. */
-  private corrections(): [Purpose, number][] {
+  /** Gives back these purposes' credit, and puts what the sockets have really read in place of the estimates. */
+  private corrections(givenBack: Purpose[]): [Purpose, number][] {
     const [read, used] = [this.bytesRead() - this.accounted, sumOf(this.bookings.values(), (booking) => booking.used)];
     this.accounted += read;
     if (this.bookings.size === 0) return [['headers', read]];
     return [...this.bookings].map(([purpose, booking]) => {
       const share = used > 0 ? booking.used / used : 1 / this.bookings.size;
-      const change = Math.round(share * read - booking.used - booking.credit);
-      Object.assign(booking, { credit: 0, used: 0 });
+      const unused = givenBack.includes(purpose) ? booking.credit : 0;
+      const change = Math.round(share * read - booking.used - unused);
+      Object.assign(booking, { credit: booking.credit - unused, used: 0 });
       return [purpose, change];
     });
   }
 
-  private async book(purpose: Purpose, wanted: number): Promise<void> {
+  private async book(purpose: Purpose, wanted: number, givenBack = [...this.bookings.keys()]): Promise<void> {
     const { number, dailyBytes } = this.provider;
     const row = ([own, bytes]: [Purpose, number]): Usage => ({ day: this.day, provider: number, purpose: own, bytes });
-    const corrections = this.corrections().map(row);
+    const corrections = this.corrections(givenBack).map(row);
     const day = (this.day = today());
     const credit = await transact(this.db, async (trx) => {
       await enterSection(trx, 'allowance');

@@ -347,6 +347,16 @@ describe('limits that jobs share', () => {
     expect(await listed(indexer)).toEqual(whole(uploads));
   });
 
+  test('a purpose keeps the bytes that it has booked until another needs them', async () => {
+    const { store, environment } = await emptyIndexer({ NNTP_URL: 'nntp://127.0.0.1:1', NNTP_DAILY_BYTES: '1GB' });
+    const allowance = new Allowance(store!.db, firstProvider(loadSettings(environment)), () => 0);
+    const booked = async () => (await loadUsage(store!.db, 0)).find(({ purpose }) => purpose === 'climbs')!.bytes;
+    for (const purpose of ['climbs', 'finishing'] as const) await allowance.grant(purpose, 1, 1000);
+    expect(await booked()).toBe(64e6);
+    expect(await allowance.grant('headers', 1, 990e6)).toBe(1);
+    expect(await booked()).toBe(1000);
+  });
+
   test('bytes that were booked before midnight and not used go back to that day', async () => {
     const { store, environment } = await emptyIndexer({ NNTP_URL: 'nntp://127.0.0.1:1' });
     const allowance = new Allowance(store!.db, firstProvider(loadSettings(environment)), () => 1000);

@@ -1,7 +1,7 @@
 import { assemble } from './assemble/assemble.ts';
 import { check } from './check/check.ts';
 import { BusyError, Failure } from './errors.ts';
-import type { Budget, Context, Job, Outcome } from './jobs/job.ts';
+import { type Budget, type Context, Job, type Outcome } from './jobs/job.ts';
 import { loadRests, type Queue } from './jobs/rest.ts';
 import { runStage, type Stage } from './jobs/stage.ts';
 import { publishRules } from './learning/rules.ts';
@@ -82,6 +82,7 @@ class Run {
     for (let turns = 0; turns < maxTurns && quiet < TURNS.length && job.room(1) > 0; turns++) {
       const [turn, ...later] = TURNS.slice(turns % TURNS.length) as [Turn, ...Turn[]];
       const rests = turn.queues && mayRest?.(turn.stage.verb, turn.queues);
+      if (rests) this.add(new Job(this.context, turn.stage, { limit: 0, seconds: 0 }).outcome);
       const hasWorked = !rests && (await this.turn(turn, later));
       if (hasWorked) mayRest = null;
       quiet = hasWorked ? 0 : quiet + 1;

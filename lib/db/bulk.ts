@@ -97,9 +97,12 @@ export async function updateRows<T extends Table, R extends Updateable<Schema[T]
     where ${sql.ref(key)} = ${anyOf(keys)}`.execute(db);
 }
 
-/** For `column = anyOf(…)`: a list as one parameter, so that a statement's text, and its plan, stay the same. */
-export const anyOf = (numbers: readonly number[]): RawBuilder<number> => sql`any(${numbers}::bigint[])`;
-export const anyBytes = (values: readonly Buffer[]): RawBuilder<Buffer> => sql`any(${values}::bytea[])`;
+/**
+ * For `column = anyOf(…)`: a list as one parameter. The subquery hides its length from the planner, which for a long
+ * one would rather read a whole index than look each key up.
+ */
+export const anyOf = (numbers: readonly number[]): RawBuilder<number> => sql`any((select ${numbers}::bigint[])::bigint[])`;
+export const anyBytes = (values: readonly Buffer[]): RawBuilder<Buffer> => sql`any((select ${values}::bytea[])::bytea[])`;
 export const anyText = <Text extends string>(texts: readonly Text[]): RawBuilder<Text> => sql`any(${texts}::text[])`;
 
 /** For `column = anyFrom(…)`: the query runs once, first, and the column's index finds what it returns. */

@@ -57,8 +57,12 @@ describe('budgets', () => {
 });
 
 describe('`run`', () => {
-  const verbsIn = async (indexer: Indexer, ...options: string[]) =>
-    (await indexer.json('run', ...options)).stages.map(({ verb }) => verb);
+  /** Each job is reported, but one that rests takes no time. */
+  async function verbsIn(indexer: Indexer, ...options: string[]) {
+    const { stages } = await indexer.json('run', ...options);
+    expect(stages).toHaveLength(11);
+    return stages.filter(({ seconds }) => seconds > 0).map(({ verb }) => verb);
+  }
 
   test('passes over the jobs that were idle just now, but not for long, nor under --until-idle', async () => {
     const { indexer } = await setUp(articlesOf(episodes(1)));

@@ -1,5 +1,4 @@
 import { readdirSync } from 'node:fs';
-import { sql } from 'kysely';
 import { expect, test } from 'vitest';
 import { today } from '../../lib/db/counters.ts';
 import { post } from '../../lib/demo/posting.ts';
@@ -126,14 +125,9 @@ test('a batch reads no more of what has expired than its own rows', async () => 
   const indexer = await emptyIndexer();
   await indexer.rows(`
     insert into file_hashes select n, 1, 0, now() - interval '9 days', 0, 1, '' from generate_series(1, 5000) as n`);
-  await indexer.store!.db.transaction().execute(async (db) => {
-    const count = sql<{ n: number }>`select pg_stat_get_xact_tuples_fetched('hashes_by_age'::regclass) as n`;
-    const rowsRead = async () => (await count.execute(db)).rows[0]!.n;
-    const before = await rowsRead();
-    const job = new Job(contextOn({ ...indexer.store!, db }, indexer.environment), prune, NO_LIMIT);
-    expect(await pruneHashes(job, 1000)).toEqual({ seen: 1000, removed: 1000 });
-    expect((await rowsRead()) - before).toBeLessThanOrEqual(1000);
-  });
+  const jobOn = (db) => new Job(contextOn({ ...indexer.store!, db }, indexer.environment), prune, NO_LIMIT);
+  expect(await indexer.rowsRead('hashes_by_age', (trx) => pruneHashes(jobOn(trx), 1000))).toBeLessThanOrEqual(1000);
+  expect(await indexer.count('file_hashes')).toBe(4000);
 });
 
 test('two holders that are stored together may describe the same files', async () => {

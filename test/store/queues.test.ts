@@ -50,3 +50,11 @@ test('what is set aside is tried again by itself, at growing intervals', async (
   }
   expect(setAside).toEqual([2, 1, 0]);
 });
+
+test('finishing a batch of tasks reads no others of a long queue', async () => {
+  const { indexer, job } = await withTasks([]);
+  await indexer.rows(`insert into tasks (task, release_id) select 'name', generate_series(1, 5000)`);
+  const batch = await nextTasks(job.db, 'name', 500);
+  expect(await indexer.rowsRead('tasks_pkey', (trx) => finishTasks(trx, batch))).toBeLessThanOrEqual(500);
+  expect(await indexer.count('tasks')).toBe(4500);
+});

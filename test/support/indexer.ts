@@ -9,6 +9,7 @@ import { expect, onTestFinished } from 'vitest';
 import { menu } from '../../commands/menu.ts';
 import { main } from '../../lib/cli/main.ts';
 import { migrate } from '../../lib/db/migrations.ts';
+import type { Db } from '../../lib/db/schema.ts';
 import { connect, type Store } from '../../lib/db/store.ts';
 import { type SampleArticle, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { PACKAGE_ROOT } from '../../lib/package.ts';
@@ -117,6 +118,16 @@ export class Indexer {
 
   async count(from: string) {
     return (await this.rows(`select count(*) from ${from}`))[0]!.count as number;
+  }
+
+  /** How many rows `work` reads through an index, in a transaction of its own. */
+  rowsRead(index: string, work: (trx: Db) => Promise<unknown>) {
+    const count = sql<{ rows: number }>`select pg_stat_get_xact_tuples_fetched(${index}::text::regclass) as rows`;
+    return this.store!.db.transaction().execute(async (trx) => {
+      const before = await count.execute(trx);
+      await work(trx);
+      return (await count.execute(trx)).rows[0]!.rows - before.rows[0]!.rows;
+    });
   }
 
   /** Every row of every table, for showing that nothing has changed. */

@@ -101,8 +101,10 @@ export async function updateRows<T extends Table, R extends Updateable<Schema[T]
  * For `column = anyOf(…)`: a list as one parameter. The subquery hides its length from the planner, which for a long
  * one would rather read a whole index than look each key up.
  */
-export const anyOf = (numbers: readonly number[]): RawBuilder<number> => sql`any((select ${numbers}::bigint[])::bigint[])`;
-export const anyBytes = (values: readonly Buffer[]): RawBuilder<Buffer> => sql`any((select ${values}::bytea[])::bytea[])`;
+export const anyOf = (numbers: readonly number[]): RawBuilder<number> =>
+  sql`any((select ${numbers}::bigint[])::bigint[])`;
+export const anyBytes = (values: readonly Buffer[]): RawBuilder<Buffer> =>
+  sql`any((select ${values}::bytea[])::bytea[])`;
 export const anyText = <Text extends string>(texts: readonly Text[]): RawBuilder<Text> => sql`any(${texts}::text[])`;
 
 /** For `column = anyFrom(…)`: the query runs once, first, and the column's index finds what it returns. */

@@ -150,7 +150,7 @@ test('a dry run of any job changes nothing, fetches no body, and plans what the 
   await indexer.age(40);
   for (const verb of [...JOBS, ...BACKFILLS, 'migrate']) await expectNoChange(verb);
   await expectNoChange('sweep', SAMPLE_GROUP, '--since', 'all');
-  await expectNoChange('groups:add', 'alt.binaries.other');
+  await expectNoChange('groups:add', SAMPLE_GROUP, '--since', '1d');
   await expectNoChange('groups:remove', SAMPLE_GROUP);
 });
 

@@ -45,6 +45,7 @@ async function load({ db: trx, engine, signal, progress }: Context, path: string
   const names = sql.join(tables.map(({ name }) => sql.id(name)));
 
   await sql`lock table ${names} in exclusive mode`.execute(trx);
+  // Again, since somebody may have begun to use the store meanwhile.
   await requireEmpty(trx, tables, engine.location);
   for (const { name } of tables) await sql`delete from ${sql.id(name)}`.execute(trx);
 
@@ -80,7 +81,7 @@ export async function restoreStore(context: Context, path: string, manifest: Man
   try {
     await context.db.transaction().execute((db) => load({ ...context, db }, path, manifest));
   } catch (error) {
-    if (isOutage(error)) throw error;
+    if (isOutage(error) || error instanceof UsageError) throw error;
     throw new Failure(`${path} does not fit its schema (${cleanText(messageOf(error))}). Nothing was restored.`);
   }
   await migrate(context, folder);

@@ -169,6 +169,21 @@ test('restore refuses a store that has data, but not one where jobs have only id
   expect(await indexer.text('db:restore', path)).toMatch('Restored 3 rows');
 });
 
+test.runIf(ENGINE === 'postgres')('restore spares what is stored while it starts', async () => {
+  const indexer = await withRows();
+  const path = await dumpOf(indexer);
+  await indexer.empty();
+  const { restoring } = await indexer.store!.db.transaction().execute(async (trx) => {
+    await trx.insertInto('blocks').values({ kind: 'poster', pattern: 'late' }).execute();
+    const restoring = indexer.attempt('db:restore', path);
+    const waiting = () => indexer.count(`pg_locks where relation = 'blocks'::regclass and not granted`);
+    await expect.poll(waiting, { timeout: 30_000 }).toBe(1);
+    return { restoring };
+  });
+  expect(await restoring).toMatchObject({ code: 2, err: expect.stringContaining('already has data') });
+  expect(await indexer.rows('select pattern from blocks')).toEqual([{ pattern: 'late' }]);
+});
+
 test('a dry run of restore, or a dump of nothing, creates no store', async () => {
   const [path, home] = [await dumpOf(await withRows()), scratch()];
   const indexer = new Indexer({ INDEXER_HOME: home });

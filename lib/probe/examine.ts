@@ -6,8 +6,9 @@ import { readStoredSevenZipTail } from '../formats/sevenzip-tail.ts';
 import { decodeYenc, type YencPart } from '../formats/yenc.ts';
 import { largestOf } from '../lists.ts';
 import { roleOf } from '../names/files.ts';
-import type { Target } from '../releases/target.ts';
 import type { Article } from '../releases/posted-file.ts';
+import { isStretch } from '../releases/stretch.ts';
+import type { Target } from '../releases/target.ts';
 
 /** What one probe found, before it is stored. It keeps nothing of the bodies. */
 export interface FreshInspection {
@@ -100,5 +101,8 @@ export async function examine(fetchBody: FetchBody, target: Target): Promise<Fre
   const { kind, article, file } = target;
   const fetched = await fetchPart(fetchBody, article);
   if (kind === '7z-tail' && fetched.part) return inspectTail(fetchBody, target, fetched.part, fetched.bytes);
-  return inspectPart(fetched, { part: article.part, parts: file.posted.parts });
+  const inspection = inspectPart(fetched, { part: article.part, parts: file.posted.parts });
+  // A shred that passes for a file of its own lies somewhere in a par2 file, and must not be merged as a holder of the set.
+  const isMisplaced = !!fetched.part?.offset && (fetched.part.part ?? article.part) !== article.part;
+  return isMisplaced && !isStretch(file.release) ? { ...inspection, contents: undefined } : inspection;
 }

@@ -12,7 +12,7 @@ import type { Family } from '../releases/family.ts';
 import { lockRoots } from '../releases/load.ts';
 import { MINUTE } from '../units.ts';
 
-/** An article can take minutes to reach every machine of a provider. Later waits are 40 minutes, 3 hours, and so on. */
+/** An article can take minutes to reach every machine of a provider. Later waits are 40 minutes, 160 minutes, and so on. */
 const FIRST_WAIT_SECONDS = 10 * MINUTE;
 const BACKOFF = 4;
 /** Waits grow no further than this many times: to four months. */

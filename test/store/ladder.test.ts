@@ -225,6 +225,17 @@ describe('bad articles', () => {
     expect(await climb(articles)).toMatchObject({ name: TITLE, fetched: ['1', '1', '1'] });
   });
 
+  test.each([
+    ['holds its set', 3, 1],
+    ['holds none if its subject gives it another place', 1, 0],
+  ])('a later article of a par2 file %s', async (_, part, sets) => {
+    const { name, data } = par2Set(STEM, [movie])[0]!;
+    const last = posted([{ name, data: Buffer.concat([Buffer.alloc(40_000), data]) }], { counter: false }).at(-1)!;
+    const { indexer } = await setUp([{ ...last, subject: last.subject.replace('(3/3)', `(${part}/3)`) }]);
+    await indexer.work('scan', 'settle', 'probe');
+    expect([await indexer.count('inspections'), await indexer.count('par2_sets')]).toEqual([1, sets]);
+  });
+
   test('one that always fails is given up, and never believed', async () => {
     expect(await climb(changed(posted(lone), /./, damaged))).toMatchObject({
       name: null,

@@ -30,7 +30,7 @@ export function describeStretch(family: Family): string {
 
 /** The stretches that were being posted when this Message-ID was stamped, and whose own have its form. */
 export async function stretchesOfShred(db: Db, messageId: string): Promise<Family[]> {
-  const stamp = stampOf(messageId);
+  const stamp = stampOf(messageId, null);
   if (!stamp) return [];
   const time = Math.floor(stamp.at / 1000);
   const rows = await db

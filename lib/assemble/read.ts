@@ -8,7 +8,7 @@ import type { Span } from '../releases/spans.ts';
 import { extentOfStretch, type StretchRelease } from '../releases/stretch.ts';
 import { burstsOf, type Extent, touches, widen } from '../shreds/bursts.ts';
 import { readShred, type Shred } from '../shreds/shred.ts';
-import { sortShreds } from '../shreds/sort.ts';
+import { sift, sortShreds } from '../shreds/sort.ts';
 
 /** In the busiest groups, a slow poster still has some articles among this many. */
 const MARGIN = 1000;
@@ -63,6 +63,6 @@ export async function readStretch(
   const earlier = await readOn(overviews, group, extent, -1);
   const later = await readOn(overviews, group, extent, 1);
   const headers = [...earlier.reverse(), own, ...later].flat();
-  const bursts = burstsOf(sortShreds(headers, [extent]).shreds).filter((burst) => touches(extent, burst));
+  const bursts = burstsOf(sortShreds(sift(headers), [extent]).shreds).filter((burst) => touches(extent, burst));
   return { group, shreds: bursts.flatMap(({ shreds }) => shreds) };
 }

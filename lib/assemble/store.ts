@@ -17,7 +17,8 @@ import type { Article } from '../releases/posted-file.ts';
 import { type Release, shortHash } from '../releases/release.ts';
 import { sizeOf } from '../releases/spans.ts';
 import type { WalkedFile } from '../shreds/answers.ts';
-import { BACKDATED_SECONDS, type Shred } from '../shreds/shred.ts';
+import type { Shred } from '../shreds/shred.ts';
+import { BACKDATED_SECONDS } from '../shreds/stamps.ts';
 import type { KeptAnswer } from './answers.ts';
 
 /** What a walk has given, and what its probes have shown. */

@@ -1,7 +1,7 @@
 import type { Db } from '../db/schema.ts';
 import type { Nzb, NzbFile } from '../formats/nzb.ts';
 import { idOf } from '../lists.ts';
-import { findPartCounter } from '../names/subject.ts';
+import { findPartCounter } from '../names/counters.ts';
 import { assess } from '../releases/assess.ts';
 import { loadArticles } from '../releases/chunks.ts';
 import type { Family, KnownFile } from '../releases/family.ts';

@@ -1,7 +1,6 @@
 import { anyBytes, anyOf, insertRows, updateRows } from '../db/bulk.ts';
 import type { Group } from '../db/groups.ts';
 import type { Db, Row } from '../db/schema.ts';
-import { enterSection } from '../db/transaction.ts';
 import type { Header } from '../formats/overview.ts';
 import type { Batch } from '../learning/batch.ts';
 import { distinct, groupBy, idOf, partition, releaseIdOf, sumOf } from '../lists.ts';
@@ -11,8 +10,8 @@ import { addArticles, newFile, type PostedFile } from '../releases/posted-file.t
 import { hashKey, insertReleases, newRelease, saveReleases } from '../releases/release.ts';
 import { extentOfStretch, isStretch, type StretchRelease } from '../releases/stretch.ts';
 import { type Burst, burstsOf, type Extent, touches, widen } from '../shreds/bursts.ts';
-import { BACKDATED_SECONDS } from '../shreds/shred.ts';
-import { sortShreds } from '../shreds/sort.ts';
+import { sift, sortShreds } from '../shreds/sort.ts';
+import { BACKDATED_SECONDS } from '../shreds/stamps.ts';
 import { bestTargets, type ShredTarget, targetsAmong } from '../shreds/targets.ts';
 import { refreshReleases } from './refresh.ts';
 import { removeFamilies } from './remove.ts';
@@ -145,7 +144,7 @@ async function storeBursts(
 
 /**
  * Sorts the shreds out of one batch of a group's headers, and notes their stretches. It keeps no row for any shred.
- * With `revive`, discarded stretches among them wait for a probe again.
+ * With `revive`, discarded stretches among them wait for a probe again. The batch must be in the `ingest` section.
  */
 export async function takeShreds(
   batch: Batch,
@@ -153,11 +152,9 @@ export async function takeShreds(
   headers: Header[],
   { revive = false } = {},
 ): Promise<{ ordinary: Header[]; shredded: number; hopeless: number }> {
-  if (headers.length === 0) return { ordinary: headers, shredded: 0, hopeless: 0 };
-  // A sweep may be reading the same headers.
-  await enterSection(batch.trx, 'ingest');
-  const known = await stretchesNear(batch.trx, group, headers);
-  const { ordinary, shreds, hopeless } = sortShreds(headers, known.map(extentOfStretch));
+  const sifted = sift(headers);
+  const known = sifted.hasCandidates ? await stretchesNear(batch.trx, group, headers) : [];
+  const { ordinary, shreds, hopeless } = sortShreds(sifted, known.map(extentOfStretch));
   const bursts = [...groupBy(shreds, ({ header }) => capOf(header.number)).values()].flatMap(burstsOf);
   const met = known.filter((release) => bursts.some((burst) => touches(extentOfStretch(release), burst)));
   if (bursts.length > 0) await storeBursts(batch, group, bursts, met.map(idOf), revive);

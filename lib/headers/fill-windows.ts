@@ -1,4 +1,5 @@
 import type { Group } from '../db/groups.ts';
+import { enterSection } from '../db/transaction.ts';
 import type { Job } from '../jobs/job.ts';
 import { inBatch } from '../learning/batch.ts';
 import type { Provider } from '../provider/provider.ts';
@@ -56,13 +57,11 @@ export async function fillFrom(job: Job, provider: Provider, group: Group, relea
     const { headers } = headersIn(lines, span);
     await locator.repairTimes(headers, span, NO_EDGES);
     const own = gather(headers).postings.filter(({ key }) => keys.has(hashKey(key).toString('hex')));
-    await inBatch(job, (batch) =>
-      ingest(
-        batch,
-        own.map((posting) => ({ posting, group })),
-        { fillOnly: true },
-      ),
-    );
+    const arrivals = own.map((posting) => ({ posting, group }));
+    await inBatch(job, async (batch) => {
+      await enterSection(batch.trx, 'ingest');
+      await ingest(batch, arrivals, { fillOnly: true });
+    });
   }
   return releases;
 }

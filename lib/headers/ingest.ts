@@ -1,6 +1,5 @@
 import { anyOf, insertRows, rowsOf } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
-import { enterSection } from '../db/transaction.ts';
 import { refresh } from '../derive/refresh.ts';
 import { removeFamilies } from '../derive/remove.ts';
 import type { Batch } from '../learning/batch.ts';
@@ -81,7 +80,10 @@ async function followUp(batch: Batch, known: Draft[], revive: boolean): Promise<
   );
 }
 
-/** Stores postings, and counts the new releases and those kept out. Reading the same articles again changes nothing. */
+/**
+ * Stores postings, and counts the new releases and those kept out. Reading the same articles again changes nothing.
+ * The batch must be in the `ingest` section.
+ */
 export async function ingest(
   batch: Batch,
   arrivals: Arrival[],
@@ -91,8 +93,6 @@ export async function ingest(
   const { trx } = batch;
   const byGroup = [...groupBy(arrivals, ({ group }) => group.id)];
   const times = new Map(byGroup.map(([id, own]) => [id, hullOf(own.map(({ posting }) => posting.times))]));
-  // Two jobs could otherwise both start a release for one upload.
-  await enterSection(trx, 'ingest');
   const drafts = await place(batch, arrivals, hullOf([...times.values()]), options);
   const [fresh, known] = partition(drafts, ({ isNew }) => isNew);
   const { admitted, ...keptOut } = await admit(batch, fresh, times);

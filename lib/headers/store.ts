@@ -1,11 +1,11 @@
 import type { DailyCounter } from '../db/counters.ts';
 import type { Group } from '../db/groups.ts';
+import { enterSection } from '../db/transaction.ts';
 import { takeShreds } from '../derive/stretches.ts';
 import type { Header } from '../formats/overview.ts';
 import { isSpotGroup, takeSpots } from '../intake/spots.ts';
 import type { Batch } from '../learning/batch.ts';
 import { partition, sumOf } from '../lists.ts';
-import { readShred } from '../shreds/shred.ts';
 import { gather, type Gathered, type Posting } from './gather.ts';
 import { ingest } from './ingest.ts';
 import type { Arrival } from './place.ts';
@@ -13,22 +13,15 @@ import type { Arrival } from './place.ts';
 /** Headers of one group that are ready to be stored. */
 export interface Prepared {
   group: Group;
-  count: number;
-  /** Gathered already, unless it takes the store to tell which of them are ordinary. */
-  content: Header[] | Gathered;
+  headers: Header[];
+  /** Holds unless some of them turn out to be shreds. */
+  gathered: Gathered | null;
 }
 
-/** Whether a subject has a shred's form does not hang on its part number. */
-const mayHoldShreds = (headers: Header[]): boolean =>
-  headers.some(
-    (header, index) =>
-      !(index > 0 && header.series && header.series === headers[index - 1]!.series) && readShred(header),
-  );
-
-/** Does all that can be done before a transaction begins. */
+/** Does what can be done before a transaction begins, unless it looks as if it would have to be done again. */
 export function prepare(group: Group, headers: Header[]): Prepared {
-  const isOrdinary = !isSpotGroup(group) && !mayHoldShreds(headers);
-  return { group, count: headers.length, content: isOrdinary ? gather(headers) : headers };
+  const seemsOrdinary = !isSpotGroup(group) && sumOf(headers, ({ series }) => (series ? 1 : 0)) > 0.9 * headers.length;
+  return { group, headers, gathered: seemsOrdinary ? gather(headers) : null };
 }
 
 const articlesIn = (postings: Posting[]): number => sumOf(postings, ({ articles }) => articles.length);
@@ -44,16 +37,17 @@ export async function storeHeaders(
 ): Promise<Record<string, number>> {
   const counts = { skipped: 0, spots: 0, shreds: 0 };
   const arrivals: Arrival[] = [];
-  for (const { group, count, content } of all) {
+  // A sweep may be reading the same headers, and two jobs must not both start a release for one upload.
+  await enterSection(batch.trx, 'ingest');
+  for (const { group, headers, gathered } of all) {
     const daily = (name: DailyCounter, value: number): void => batch.counters.daily(name, again ? 0 : value, group.id);
-    daily('headers', count);
-    const headers = Array.isArray(content) ? content : [];
+    daily('headers', headers.length);
     if (isSpotGroup(group)) {
       counts.spots += (await takeSpots(batch, group, headers, { again })).taken;
       continue;
     }
     const { ordinary, shredded, hopeless } = await takeShreds(batch, group, headers, { revive: again });
-    const { postings, skipped } = Array.isArray(content) ? gather(ordinary) : content;
+    const { postings, skipped } = gathered && ordinary.length === headers.length ? gathered : gather(ordinary);
 
     const [plain, hidden] = partition(postings, ({ about }) => about.name !== null);
     daily('plain-articles', articlesIn(plain));

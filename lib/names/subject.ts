@@ -9,8 +9,6 @@ import { splitPassword } from './password.ts';
 import { withStraightQuotes } from './quotes.ts';
 import { isPlaceholder } from './readable.ts';
 
-export { findPartCounter } from './counters.ts';
-
 export interface Subject extends Identity {
   fileName: string | null;
   fileIndex: number | null;
@@ -25,7 +23,7 @@ export interface Subject extends Identity {
   binary: boolean;
 }
 
-const HAS_YENC = /(?<![a-z])yenc(?![a-z])/i;
+export const HAS_YENC = /(?<![a-z])yenc(?![a-z])/i;
 
 // Each step cuts what it found out of the text, and leaves one of these marks for the next.
 const COUNTER_MARK = '\n';

@@ -23,6 +23,8 @@ export function extentOfStretch({ stretch, ranges, first_posted, last_posted }: 
   return { stream: stretch.stream, low, high, from: first_posted, until: last_posted };
 }
 
+const isLocked = (encrypted: Inspection['encrypted']): boolean => encrypted === 'data' || encrypted === 'headers';
+
 /** The start of a 7z shows neither a name nor whether it is locked. */
 export const isSevenZipStart = ({ kind, encrypted }: Inspection): boolean => kind === '7z' && encrypted === 'none';
 
@@ -30,7 +32,7 @@ export const isSevenZipStart = ({ kind, encrypted }: Inspection): boolean => kin
 const isLaterPiece = ({ kind, yenc_name }: Inspection): boolean => kind === 'other' && roleOf(yenc_name) === 'volume';
 
 export function showsNameOrOpenArchive({ kind, encrypted, listing, yenc_name, yenc_size }: Inspection): boolean {
-  if (encrypted === 'data' || encrypted === 'headers') return false;
+  if (isLocked(encrypted)) return false;
   if (kind === 'rar' || kind === 'zip') return true;
   const own = yenc_name?.includes('.') ? [{ name: yenc_name, size: yenc_size ?? 1 }] : [];
   const listed = listing?.largest[0] && nameOfWhole({ entries: listing.largest, sidecars: listing.sidecars ?? [] });
@@ -54,6 +56,9 @@ export function nextStretchTarget({ root, files, inspections }: Family): Target 
   const likeliest = indexes.slice(0, INDEXES_TRIED + articles / ARTICLES_PER_INDEX);
   const position = targets.findIndex((target, at) => {
     if (files[at]!.inspections.length > 0) return false;
+    // An upload without an index has its file list in its recovery volumes.
+    if (target.role === 'short' && inspections.some(({ kind, encrypted }) => kind === 'par2' || isLocked(encrypted)))
+      return false;
     if (target.role !== 'index') return !started.has(target.order);
     return target.bytes < SURE_INDEX_BYTES || likeliest.includes(target);
   });

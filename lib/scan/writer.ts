@@ -51,9 +51,9 @@ export class Writer {
   }
 
   async add(harvest: Harvest): Promise<void> {
-    this.job.advance(harvest.count + harvest.unparsable);
+    this.job.advance(harvest.headers.length + harvest.unparsable);
     this.waiting.push(harvest);
-    if (this.waiting.length >= FULL_HARVESTS || sumOf(this.waiting, ({ count }) => count) >= FULL_HEADERS)
+    if (this.waiting.length >= FULL_HARVESTS || sumOf(this.waiting, ({ headers }) => headers.length) >= FULL_HEADERS)
       await this.start();
   }
 

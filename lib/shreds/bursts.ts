@@ -1,6 +1,6 @@
 import { groupBy } from '../lists.ts';
-import { BACKDATED_SECONDS, type Shred } from './shred.ts';
-import { hasTrueDates } from './stamps.ts';
+import type { Shred } from './shred.ts';
+import { BACKDATED_SECONDS, hasTrueDates } from './stamps.ts';
 
 /** Where some articles of one stream lie: between these article numbers and these post times. */
 export interface Extent {

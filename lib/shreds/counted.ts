@@ -2,7 +2,7 @@
 import { groupBy, maxBy } from '../lists.ts';
 import { type Answers, isSameShape, type WalkedFile } from './answers.ts';
 import { unlikeOthers } from './looks.ts';
-import { DISORDER, inOrder, type Shred } from './shred.ts';
+import { claimOf, DISORDER, inOrder, type Shred } from './shred.ts';
 
 interface Placed {
   shred: Shred;
@@ -117,7 +117,8 @@ async function prove(placed: Placed[], answers: Answers): Promise<WalkedFile | n
 export async function walkCounted(shreds: Shred[], answers: Answers): Promise<WalkedFile[]> {
   const places = shreds.toSorted(inOrder).map((shred, place) => ({ shred, place }));
   const proven: WalkedFile[] = [];
-  for (const [total, ofTotal] of groupBy(places, ({ shred }) => shred.total)) {
+  for (const ofTotal of groupBy(places, ({ shred }) => claimOf(shred)).values()) {
+    const { total } = ofTotal[0]!.shred;
     const placed = ofTotal.map(({ shred, place }, at) => ({ shred, place, offset: at - shred.part }));
     const files =
       total === 1

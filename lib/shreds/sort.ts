@@ -11,29 +11,43 @@ export interface Sorted {
   hopeless: number;
 }
 
+/** Headers after a first look, which needs nothing but them. */
+export interface Sifted {
+  /** In order of arrival, without those that are hopeless whatever their neighbours are. */
+  left: (Shred | Header)[];
+  hopeless: number;
+  /** Those of the `left` that have a part counter, and the words that stand in more than one of their subjects. */
+  counted: Shred[];
+  recurring: Set<string>;
+  /** Whether any of the `left` may be a shred. */
+  hasCandidates: boolean;
+}
+
+/** So many articles under one subject are enough to show their neighbours that such subjects recur. */
+const READ_OF_SERIES = 8;
 /** A shorter word over a small article may be the subject of a text. */
 const MIN_WORD_LENGTH = 16;
 
 /** A subject that is nothing but a word names no file, so it is no ordinary binary whatever its neighbours are. */
 const isBareShred = ({ stamp, word, header }: Shred): boolean =>
-  stamp !== null || word.length >= MIN_WORD_LENGTH || header.bytes >= MIN_FULL_BYTES;
+  stamp !== null || (word.length >= MIN_WORD_LENGTH && !word.includes(' ')) || header.bytes >= MIN_FULL_BYTES;
 
-const SLOT_BITS = 18;
+const SLOTS_A_WORD = 32;
 
 /** Hashing whole words would be a fifth of the sorting. Few random words agree even in these four characters. */
-function slotOf(word: string): number {
+function sampleOf(word: string): number {
   const { length } = word;
   const sample =
     word.charCodeAt(0) |
     (word.charCodeAt(length >> 2) << 8) |
     (word.charCodeAt(length >> 1) << 16) |
     (word.charCodeAt(length - 1) << 24);
-  return Math.imul(sample, 0x9e3779b1) >>> (32 - SLOT_BITS);
+  return Math.imul(sample, 0x9e3779b1) >>> 2;
 }
 
 function recurringWords(shreds: Shred[]): Set<string> {
-  const slots = new Uint8Array(2 ** SLOT_BITS);
-  const taken = shreds.map(({ word }) => slotOf(word));
+  const slots = new Uint8Array(SLOTS_A_WORD * shreds.length);
+  const taken = shreds.map(({ word }) => sampleOf(word) % slots.length);
   for (const slot of taken) slots[slot] = slots[slot] ? 2 : 1;
   const [seen, recurring] = [new Set<string>(), new Set<string>()];
   shreds.forEach(({ word }, at) => {
@@ -43,9 +57,7 @@ function recurringWords(shreds: Shred[]): Set<string> {
 }
 
 /** Notes which of these subjects with counters are shreds', and whether their bursts show an order. */
-function judgeCounted(counted: Shred[], known: Extent[]): void {
-  if (counted.length === 0) return;
-  const recurring = recurringWords(counted);
+function judgeCounted({ counted, recurring }: Sifted, known: Extent[]): void {
   for (const burst of burstsOf(counted)) {
     const before = known.filter((extent) => touches(extent, burst));
     const proven = provenAmong(burst.shreds, recurring, before);
@@ -54,21 +66,32 @@ function judgeCounted(counted: Shred[], known: Extent[]): void {
   }
 }
 
-/** Sorts the shreds out of a group's headers. `known` are the stretches that these headers may be going on with. */
-export function sortShreds(headers: Header[], known: Extent[] = []): Sorted {
-  const sorted: Sorted = { ordinary: [], shreds: [], hopeless: 0 };
-  const counted: Shred[] = [];
-  // Most are hopeless, and are let go at once.
-  const left: (Shred | Header)[] = [];
+export function sift(headers: Header[]): Sifted {
+  const [left, counted]: [Sifted['left'], Shred[]] = [[], []];
+  let [hopeless, stamped] = [0, 0];
+  const read = new Map<Header['series'], number>();
   headers.forEach((header) => {
-    const shred = readShred(header);
-    if (shred && shred.total > 0) counted.push(shred);
+    const count = header.series ? (read.get(header.series) ?? 0) : 0;
+    if (header.series && count < READ_OF_SERIES) read.set(header.series, count + 1);
+    const shred = count < READ_OF_SERIES ? readShred(header) : null;
     if (!shred || (shred.total === 0 && !isBareShred(shred))) left.push(header);
-    else if (shred.total === 0 && shred.stamp === null) sorted.hopeless++;
-    else left.push(shred);
+    else if (shred.total === 0 && shred.stamp === null) hopeless++;
+    else {
+      left.push(shred);
+      if (shred.total > 0) counted.push(shred);
+      else stamped++;
+    }
   });
-  judgeCounted(counted, known);
-  left.forEach((each) => {
+  const recurring = recurringWords(counted);
+  const hasCandidates = stamped > 0 || counted.some(({ word }) => !recurring.has(word));
+  return { left, hopeless, counted, recurring, hasCandidates };
+}
+
+/** Sorts the shreds out of a group's headers. `known` are the stretches that these headers may be going on with. */
+export function sortShreds(sifted: Sifted, known: Extent[] = []): Sorted {
+  const sorted: Sorted = { ordinary: [], shreds: [], hopeless: sifted.hopeless };
+  if (sifted.hasCandidates) judgeCounted(sifted, known);
+  sifted.left.forEach((each) => {
     if (!('header' in each)) sorted.ordinary.push(each);
     else if (each.total === 0 || each.showsOrder) sorted.shreds.push(each);
     else if (each.showsOrder === false) sorted.hopeless++;

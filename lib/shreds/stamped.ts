@@ -2,7 +2,7 @@
 import { groupBy } from '../lists.ts';
 import { type Answers, isMostlyThere, type WalkedFile } from './answers.ts';
 import { isBorneOut, ownAmong } from './numbering.ts';
-import { inOrder, type Shred } from './shred.ts';
+import { claimOf, inOrder, type Shred } from './shred.ts';
 import { BY_SIZE, isFullLike, trace } from './trace.ts';
 
 /** The places from a file's end at which it is probed again, close together where a stranger is likeliest. */
@@ -88,7 +88,7 @@ async function walkStrand(unsorted: Shred[], answers: Answers): Promise<WalkedFi
 /** Articles of different totals are of different files, and so are those under different subjects that recur. */
 export async function walkStamped(shreds: Shred[], answers: Answers): Promise<WalkedFile[]> {
   const byWord = groupBy(shreds, ({ word }) => word);
-  const strands = groupBy(shreds, ({ word, total }) => `${total} ${byWord.get(word)!.length > 2 ? word : ''}`);
+  const strands = groupBy(shreds, (shred) => `${claimOf(shred)} ${byWord.get(shred.word)!.length > 2 ? shred.word : ''}`);
   const files: WalkedFile[] = [];
   for (const strand of strands.values()) files.push(...(await walkStrand(strand, answers)));
   return files;

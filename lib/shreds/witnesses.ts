@@ -1,8 +1,10 @@
 // A subject with a part counter looks like an ordinary one. Only the headers around it can show that it is a shred's.
 import { groupBy, partition } from '../lists.ts';
+import { EXTENSIONS } from '../names/extensions.ts';
 import { isRandom } from '../names/random.ts';
 import { burstsOf, type Extent, extentOf, isAtSameTime, touches } from './bursts.ts';
-import { DISORDER, domainOf, medianBytes, MIN_FULL_BYTES, type Shred } from './shred.ts';
+import { extensionIn } from './forms.ts';
+import { claimOf, DISORDER, domainOf, medianBytes, MIN_FULL_BYTES, type Shred } from './shred.ts';
 
 /** Chance does not give this many ordinary files one total and one article each, side by side. */
 const MIN_WITNESSES = 8;
@@ -15,6 +17,8 @@ const MAX_RECURRING = 0.1;
 
 const posterOf = ({ header }: Shred): string => header.poster;
 const isHex = ({ word }: Shred): boolean => /^[\da-f]+$/i.test(word);
+/** An extension that means something, as those of an ordinary upload's small files do. */
+const typeOf = ({ header }: Shred): string => [extensionIn(header.subject)].find((type) => EXTENSIONS.has(type)) ?? '';
 const witnessesOf = (shreds: Shred[]): Shred[] => shreds.slice(0, MIN_WITNESSES);
 
 function isRunOfParts(shreds: Shred[]): boolean {
@@ -45,7 +49,7 @@ function loneAmong(shreds: Shred[], recurring: Set<string>): Shred[] {
   return shreds.length - lone.length > MAX_RECURRING * lone.length ? [] : lone;
 }
 
-const byTotal = (shreds: Shred[]): Shred[][] => [...groupBy(shreds, ({ total }) => total).values()];
+const byTotal = (shreds: Shred[]): Shred[][] => [...groupBy(shreds, claimOf).values()];
 
 /** A tool either keeps a trait for all its articles or makes it anew for each. */
 function sharingTrait(traitOf: (shred: Shred) => string, witnesses: Shred[], others: Shred[]): Shred[] {
@@ -56,7 +60,8 @@ function sharingTrait(traitOf: (shred: Shred) => string, witnesses: Shred[], oth
 
 /** Those of `others` that look like the work of the witnesses' poster. A stored stretch has no witnesses to show. */
 function likeWitnesses(witnesses: Shred[], others: Shred[]): Shred[] {
-  const alike = sharingTrait(posterOf, witnesses, others);
+  const types = new Set(['', ...witnesses.map(typeOf)]);
+  const alike = sharingTrait(posterOf, witnesses, others).filter((shred) => types.has(typeOf(shred)));
   if (witnesses.length === 0) return alike;
   const alphabets = new Set(witnesses.map(isHex));
   return sharingTrait(domainOf, witnesses, alike).filter((shred) => alphabets.has(isHex(shred)));

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { findPartCounter, readSubject } from '../../lib/names/subject.ts';
+import { findPartCounter } from '../../lib/names/counters.ts';
+import { readSubject } from '../../lib/names/subject.ts';
 import { fuzzing } from '../support/fuzz.ts';
 
 const SHOW = 'Moth.Parade.S02E05.1080p.WEB.H.264-KiLN';

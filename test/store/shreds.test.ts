@@ -179,6 +179,14 @@ test.each([
   expect(await listed(indexer)).toEqual(whole([upload]));
 });
 
+test('an upload without a par2 index is named by its smallest recovery volume', async () => {
+  const files = LARGE_FILES.filter(({ name }) => name !== `${TITLE}.par2`);
+  const upload = shredded(TITLE, { mode: 'counter', articleSize: 50_000 }, files);
+  const { indexer } = await setUp(upload.articles);
+  await indexer.work();
+  expect(await listed(indexer)).toEqual(whole([upload]));
+});
+
 test('an upload across the cap of a stretch is whole', async () => {
   const upload = shredded();
   const { indexer } = await setUp(upload.articles, { server: { firstNumber: STRETCH_CAP - 20 } });

@@ -13,6 +13,7 @@ import type { Family } from '../releases/family.ts';
 import { byMember, loadFamilies } from '../releases/load.ts';
 import { isStretch } from '../releases/stretch.ts';
 import { formatBytes, formatCount } from '../units.ts';
+import type { Asked } from './assembler.ts';
 
 /** A walk waits for each answer before it asks again, so it takes several to keep the connections busy. */
 const SIDE_BY_SIDE = 8;
@@ -31,16 +32,18 @@ function describe(job: Job, { id, root: { stretch } }: Family): void {
   });
 }
 
-interface HeaderSource {
+/** What the walks that run side by side share. */
+interface Shared {
   overviews: Overviews;
   inTurn: LimitFunction;
+  asked: Asked;
 }
 
 /** False where it is left for the next run. */
 async function assembleOne(
   job: Job,
   providers: Providers,
-  { overviews, inTurn }: HeaderSource,
+  { overviews, inTurn, asked }: Shared,
   task: QueuedTask,
   family: Family | undefined,
   isFirst: boolean,
@@ -51,7 +54,7 @@ async function assembleOne(
   ]);
   try {
     if (family && isStretch(family.root)) {
-      const [assembler, stretch] = [new Assembler(job, providers, family), family.root];
+      const [assembler, stretch] = [new Assembler(job, providers, family, asked), family.root];
       // Only reading tells how many there are: a small stretch can go on into a large one.
       const few = await inTurn(async () => {
         if (!isFirst && job.secondsLeft <= 0) throw new OutOfTime();
@@ -73,7 +76,7 @@ async function assembleOne(
 }
 
 async function assembleAll(job: Job, providers: Providers, lease: Lease): Promise<void> {
-  const reading = { overviews: new Overviews(job, providers), inTurn: pLimit(1) };
+  const [overviews, inTurn] = [new Overviews(job, providers), pLimit(1)];
   // A walk that is cut short counts for nothing, and the next question for room says why.
   for (let size = job.room(SIDE_BY_SIDE); size > 0; size = job.room(SIDE_BY_SIDE)) {
     const tasks = await claimTasks(job.db, lease, 'assemble', size);
@@ -84,8 +87,9 @@ async function assembleAll(job: Job, providers: Providers, lease: Lease): Promis
       job.advance(tasks.length);
       continue;
     }
+    const shared: Shared = { overviews, inTurn, asked: new Map() };
     const walks = tasks.map(async (task, index) => {
-      if (await assembleOne(job, providers, reading, task, families.get(task.release_id), index === 0)) job.advance(1);
+      if (await assembleOne(job, providers, shared, task, families.get(task.release_id), index === 0)) job.advance(1);
     });
     await Promise.allSettled(walks);
     await Promise.all(walks);

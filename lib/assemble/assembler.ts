@@ -22,19 +22,24 @@ export class OutOfTime extends Error {}
 /** A provider that lacks this many of a stretch's articles will not have the next either. */
 const MAX_UNREAD = 8;
 
+/** By Message-ID, for the walks that run side by side: the stretches of one upload have the same articles. */
+export type Asked = Map<string, Promise<KeptAnswer | undefined>>;
+
 /** One walk through one stretch. */
 export class Assembler {
   private readonly job: Job;
   private readonly providers: Providers;
   private readonly family: Family;
+  private readonly asked: Asked;
   private readonly answers = new Map<Shred, KeptAnswer>();
   private fetched = 0;
   private unread = 0;
 
-  constructor(job: Job, providers: Providers, family: Family) {
+  constructor(job: Job, providers: Providers, family: Family, asked: Asked) {
     this.job = job;
     this.providers = providers;
     this.family = family;
+    this.asked = asked;
   }
 
   /** Stores what it can prove. It throws if the server lacked something, so that the stretch is tried again. */
@@ -60,8 +65,13 @@ export class Assembler {
 
   /** What is missing now may be there later, so only what was read is kept. */
   private async probe(shred: Shred): Promise<KeptAnswer | undefined> {
-    const kept =
-      this.answers.get(shred) ?? (await loadAnswer(this.job.db, shred.header.messageId)) ?? (await this.fetch(shred));
+    const { messageId } = shred.header;
+    const ask = async (): Promise<KeptAnswer | undefined> =>
+      (await loadAnswer(this.job.db, messageId)) ?? this.fetch(shred);
+    // Another walk's failure is its own, so this one asks for itself then.
+    const asking = this.asked.get(messageId)?.then((kept) => kept ?? ask(), ask) ?? ask();
+    this.asked.set(messageId, asking);
+    const kept = await asking;
     if (kept) this.answers.set(shred, kept);
     return kept;
   }

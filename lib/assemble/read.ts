@@ -9,9 +9,12 @@ import { extentOfStretch, type StretchRelease } from '../releases/stretch.ts';
 import { burstsOf, type Extent, touches, widen } from '../shreds/bursts.ts';
 import { readShred, type Shred } from '../shreds/shred.ts';
 import { sift, sortShreds } from '../shreds/sort.ts';
+import { MINUTE } from '../units.ts';
 
 /** In the busiest groups, a slow poster still has some articles among this many. */
 const MARGIN = 1000;
+/** A poster may pause between files, as to make the par2 set, for longer than a stretch lasts through. */
+const PAUSE_SECONDS = 5 * MINUTE;
 
 const headersOf = (shreds: Shred[]): Header[] => shreds.map(({ header }) => header);
 
@@ -37,7 +40,8 @@ async function readOn(overviews: Overviews, group: Group, start: Extent, step: 1
     const span: Span =
       step > 0 ? [start.high + read + 1, start.high + reach] : [Math.max(1, start.low - reach), start.low - read - 1];
     const shreds = await readStream(overviews, group, span, start.stream);
-    for (const burst of burstsOf(shreds)) if (touches(extent, burst)) widen(extent, burst);
+    for (const burst of burstsOf(shreds, PAUSE_SECONDS))
+      if (touches(extent, burst, PAUSE_SECONDS)) widen(extent, burst);
     pieces.push(headersOf(shreds));
     const grown = step > 0 ? extent.high - start.high : start.low - extent.low;
     if (reach - grown >= MARGIN) break;
@@ -63,6 +67,7 @@ export async function readStretch(
   const earlier = await readOn(overviews, group, extent, -1);
   const later = await readOn(overviews, group, extent, 1);
   const headers = [...earlier.reverse(), own, ...later].flat();
-  const bursts = burstsOf(sortShreds(sift(headers), [extent]).shreds).filter((burst) => touches(extent, burst));
-  return { group, shreds: bursts.flatMap(({ shreds }) => shreds) };
+  const { shreds } = sortShreds(sift(headers), [extent], PAUSE_SECONDS);
+  const bursts = burstsOf(shreds, PAUSE_SECONDS).filter((burst) => touches(extent, burst, PAUSE_SECONDS));
+  return { group, shreds: bursts.flatMap((burst) => burst.shreds) };
 }

@@ -155,7 +155,7 @@ export async function takeShreds(
   const sifted = sift(headers);
   const known = sifted.hasCandidates ? await stretchesNear(batch.trx, group, headers) : [];
   const { ordinary, shreds, hopeless } = sortShreds(sifted, known.map(extentOfStretch));
-  const bursts = [...groupBy(shreds, ({ header }) => capOf(header.number)).values()].flatMap(burstsOf);
+  const bursts = [...groupBy(shreds, ({ header }) => capOf(header.number)).values()].flatMap((some) => burstsOf(some));
   const met = known.filter((release) => bursts.some((burst) => touches(extentOfStretch(release), burst)));
   if (bursts.length > 0) await storeBursts(batch, group, bursts, met.map(idOf), revive);
   return { ordinary, shredded: shreds.length, hopeless };

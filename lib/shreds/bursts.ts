@@ -15,7 +15,7 @@ export interface Burst extends Extent {
   shreds: Shred[];
 }
 
-/** A poster who is silent for longer has finished. */
+/** A longer silence ends a stretch. */
 export const QUIET_SECONDS = 30;
 
 /** Articles whose numbers are this close have arrived together, whatever their dates claim. */
@@ -26,12 +26,12 @@ export function extentOf({ stream, time, header: { number } }: Shred): Extent {
 }
 
 const secondsBetween = (a: Extent, b: Extent): number => Math.max(a.from - b.until, b.from - a.until);
-export const isAtSameTime = (a: Extent, b: Extent): boolean => secondsBetween(a, b) <= QUIET_SECONDS;
+export const isAtSameTime = (a: Extent, b: Extent, quiet: number): boolean => secondsBetween(a, b) <= quiet;
 
-/** Whether one goes on where the other ends. */
-export function touches(a: Extent, b: Extent): boolean {
+/** Whether one goes on where the other ends, or after no more than `quiet` seconds. */
+export function touches(a: Extent, b: Extent, quiet = QUIET_SECONDS): boolean {
   if (a.stream !== b.stream) return false;
-  if (isAtSameTime(a, b)) return true;
+  if (isAtSameTime(a, b, quiet)) return true;
   const between = Math.max(a.low - b.high, b.low - a.high);
   return secondsBetween(a, b) <= BACKDATED_SECONDS && between <= NEAR_NUMBERS && !hasTrueDates(a.stream);
 }
@@ -51,7 +51,7 @@ function burstOf(shred: Shred): Burst {
   return { stream, low, high, from, until, shreds: [shred] };
 }
 
-function burstsOfStream(shreds: Shred[]): Burst[] {
+function burstsOfStream(shreds: Shred[], quiet: number): Burst[] {
   const runs: Burst[] = [];
   for (const shred of shreds) {
     const last = runs[runs.length - 1];
@@ -68,7 +68,7 @@ function burstsOfStream(shreds: Shred[]): Burst[] {
   const bursts: Burst[] = [];
   for (const run of runs.sort((a, b) => a.from - b.from)) {
     const last = bursts.at(-1);
-    if (last && touches(last, run)) {
+    if (last && touches(last, run, quiet)) {
       widen(last, run);
       for (const shred of run.shreds) last.shreds.push(shred);
     } else bursts.push(run);
@@ -77,6 +77,6 @@ function burstsOfStream(shreds: Shred[]): Burst[] {
 }
 
 /** Parts shreds, given in order of arrival, by stream and at each quiet spell. */
-export function burstsOf(shreds: Shred[]): Burst[] {
-  return [...groupBy(shreds, ({ stream }) => stream).values()].flatMap(burstsOfStream);
+export function burstsOf(shreds: Shred[], quiet = QUIET_SECONDS): Burst[] {
+  return [...groupBy(shreds, ({ stream }) => stream).values()].flatMap((some) => burstsOfStream(some, quiet));
 }

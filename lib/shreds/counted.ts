@@ -1,5 +1,5 @@
 // The mode in which each subject keeps a true `(part/total)`. Articles of one total are one file, or files in a row.
-import { groupBy, maxBy } from '../lists.ts';
+import { groupBy, maxBy, minBy } from '../lists.ts';
 import { type Answers, isSameShape, type WalkedFile } from './answers.ts';
 import { unlikeOthers } from './looks.ts';
 import { claimOf, DISORDER, inOrder, type Shred } from './shred.ts';
@@ -20,12 +20,22 @@ const SLACK = 4;
 /** As shares of the total: how far one file's offsets may differ, and how far apart two claims of a part must be. */
 const MAX_SPREAD = 0.75;
 const MIN_APART = 1 / 6;
-/** A small file has too few articles to show the disorder, so this much is assumed. */
+/** A small file has too few articles to show the disorder, so this much is assumed. Stamps leave none but in their ties. */
 const USUAL_DISORDER = 32;
+const STAMPED_DISORDER = 8;
+/** This share of a file's articles may have been sent again, long after their turn. */
+const LATE_SHARE = 0.05;
 
 function spreadOf(file: Placed[]): number {
   const offsets = file.map(({ offset }) => offset).sort((a, b) => a - b);
   return offsets.at(-1)! - offsets[0]!;
+}
+
+/** Without the few that are furthest behind. The start of a next file would look the same, but comes after no lower part. */
+function inTime(file: Placed[]): Placed[] {
+  const early = file.toSorted((a, b) => a.offset - b.offset).slice(0, Math.ceil((1 - LATE_SHARE) * file.length));
+  const lowest = minBy(file, ({ shred }) => shred.part)!;
+  return early.includes(lowest) ? early : [...early, lowest];
 }
 
 /** The most parts by which an article is behind one that arrived before it. */
@@ -55,10 +65,11 @@ function byTurns(placed: Placed[], total: number): Placed[][] | null {
   const claims = [...groupBy(placed, ({ shred }) => shred.part).values()];
   if (claims.some(({ length }) => length !== claims[0]!.length)) return null;
   const files = claims[0]!.map((_, turn) => claims.map((ofPart) => ofPart[turn]!));
-  const spread = files.reduce((most, file) => Math.max(most, spreadOf(file)), 0);
+  const spread = files.reduce((most, file) => Math.max(most, spreadOf(files.length > 1 ? file : inTime(file))), 0);
   // The end of one file and the start of the next can pass for a whole one, but for their offsets.
   if (spread > Math.max(DISORDER, MAX_SPREAD * total)) return null;
-  const apart = Math.max(MIN_APART * total, Math.max(MARGIN * spread, USUAL_DISORDER) - total);
+  const usual = placed[0]!.shred.stamp === null ? USUAL_DISORDER : STAMPED_DISORDER;
+  const apart = Math.max(MIN_APART * total, Math.max(MARGIN * spread, usual) - total);
   const isClear = claims.every((ofPart) =>
     ofPart.slice(1).every(({ place }, at) => place - ofPart[at]!.place >= apart),
   );

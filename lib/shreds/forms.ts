@@ -33,7 +33,8 @@ function nameOf(pieces: RegExpExecArray): string {
   const [files, lead, quote, extension] = [pieces[2], pieces[3], pieces[4]!, pieces[6]];
   const [yenc, total, size] = [pieces[7], pieces[9], pieces[10]];
   const kind = (lead ? 1 : 0) + (yenc ? 2 : 0) + (total ? 4 : 0) + (size ? 8 : 0) + 16 * QUOTES.indexOf(quote);
-  const name = (names[kind] ??= `${lead ? 'w ' : ''}${quote}w${yenc ?? ''}${total ? ' (p/P)' : ''}${size ? ' size' : ''}`);
+  const name = (names[kind] ??=
+    `${lead ? 'w ' : ''}${quote}w${yenc ?? ''}${total ? ' (p/P)' : ''}${size ? ' size' : ''}`);
   const type = extension && (yenc || total) ? ' .ext' : '';
   return files || type ? `${files ? `[f/${Number(files)}] ` : ''}${name}${type}` : name;
 }

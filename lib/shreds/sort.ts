@@ -1,5 +1,5 @@
 import type { Header } from '../formats/overview.ts';
-import { burstsOf, type Extent, touches } from './bursts.ts';
+import { burstsOf, type Extent, QUIET_SECONDS, touches } from './bursts.ts';
 import { MIN_FULL_BYTES, readShred, type Shred } from './shred.ts';
 import { provenAmong } from './witnesses.ts';
 
@@ -57,10 +57,10 @@ function recurringWords(shreds: Shred[]): Set<string> {
 }
 
 /** Notes which of these subjects with counters are shreds', and whether their bursts show an order. */
-function judgeCounted({ counted, recurring }: Sifted, known: Extent[]): void {
-  for (const burst of burstsOf(counted)) {
-    const before = known.filter((extent) => touches(extent, burst));
-    const proven = provenAmong(burst.shreds, recurring, before);
+function judgeCounted({ counted, recurring }: Sifted, known: Extent[], quiet: number): void {
+  for (const burst of burstsOf(counted, quiet)) {
+    const before = known.filter((extent) => touches(extent, burst, quiet));
+    const proven = provenAmong(burst.shreds, recurring, before, quiet);
     const showsOrder = before.length > 0 || proven.some(({ part, stamp }) => stamp !== null || part > 1);
     for (const shred of proven) shred.showsOrder = showsOrder;
   }
@@ -88,9 +88,9 @@ export function sift(headers: Header[]): Sifted {
 }
 
 /** Sorts the shreds out of a group's headers. `known` are the stretches that these headers may be going on with. */
-export function sortShreds(sifted: Sifted, known: Extent[] = []): Sorted {
+export function sortShreds(sifted: Sifted, known: Extent[] = [], quiet = QUIET_SECONDS): Sorted {
   const sorted: Sorted = { ordinary: [], shreds: [], hopeless: sifted.hopeless };
-  if (sifted.hasCandidates) judgeCounted(sifted, known);
+  if (sifted.hasCandidates) judgeCounted(sifted, known, quiet);
   sifted.left.forEach((each) => {
     if (!('header' in each)) sorted.ordinary.push(each);
     else if (each.total === 0 || each.showsOrder) sorted.shreds.push(each);

@@ -88,7 +88,10 @@ async function walkStrand(unsorted: Shred[], answers: Answers): Promise<WalkedFi
 /** Articles of different totals are of different files, and so are those under different subjects that recur. */
 export async function walkStamped(shreds: Shred[], answers: Answers): Promise<WalkedFile[]> {
   const byWord = groupBy(shreds, ({ word }) => word);
-  const strands = groupBy(shreds, (shred) => `${claimOf(shred)} ${byWord.get(shred.word)!.length > 2 ? shred.word : ''}`);
+  const strands = groupBy(
+    shreds,
+    (shred) => `${claimOf(shred)} ${byWord.get(shred.word)!.length > 2 ? shred.word : ''}`,
+  );
   const files: WalkedFile[] = [];
   for (const strand of strands.values()) files.push(...(await walkStrand(strand, answers)));
   return files;

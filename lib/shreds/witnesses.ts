@@ -72,7 +72,7 @@ function likeWitnesses(witnesses: Shred[], others: Shred[]): Shred[] {
  * the par2 index go with those, if they were posted with them and look the same. `recurring` are the words that
  * stand in more than one subject.
  */
-export function provenAmong(burst: Shred[], recurring: Set<string>, known: Extent[]): Shred[] {
+export function provenAmong(burst: Shred[], recurring: Set<string>, known: Extent[], quiet: number): Shred[] {
   const totals = byTotal(burst).map((all) => ({ all, lone: loneAmong(all, recurring) }));
   const [proven, others] = partition(totals, ({ lone }) => areShreds(lone));
   const shreds = ([] as Shred[]).concat(...proven.map(({ lone }) => lone));
@@ -83,7 +83,7 @@ export function provenAmong(burst: Shred[], recurring: Set<string>, known: Exten
   const isBeside = witnesses.length > 0 ? touches : isAtSameTime;
   const beside = others
     .flatMap(({ all }) => all)
-    .filter((shred) => extents.some((extent) => isBeside(extent, extentOf(shred))));
+    .filter((shred) => extents.some((extent) => isBeside(extent, extentOf(shred), quiet)));
   const small = byTotal(likeWitnesses(witnesses.flat(), beside)).map((all) => loneAmong(all, recurring));
   return shreds.concat(small.filter((lone) => lone.length > 0 && isMostOfFile(lone)).flat());
 }

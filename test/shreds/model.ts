@@ -6,7 +6,7 @@ import { walk } from '../../lib/shreds/walk.ts';
 export interface Poster {
   /** In bytes. */
   files: number[];
-  mode?: 'stamp' | 'total' | 'counter';
+  mode?: 'stamp' | 'total' | 'counter' | 'counter and stamp';
   partSize?: number;
   /** In milliseconds. */
   start?: number;
@@ -14,6 +14,8 @@ export interface Poster {
   /** The chance that an article is stamped like the one before, and that it never arrives. */
   ties?: number;
   loss?: number;
+  /** The chance that it arrives some seconds late. */
+  late?: number;
   connections?: number;
   subjectLength?: number;
   domain?: string;
@@ -39,7 +41,7 @@ export function randomFrom(seed: number) {
 export function posted(posters: Poster[], seed = 1): Posted[] {
   const { next, word } = randomFrom(seed);
   const made = posters.flatMap((poster, who) => {
-    const { mode = 'stamp', partSize = PART, pace = 10, ties = 0, loss = 0, connections = 8 } = poster;
+    const { mode = 'stamp', partSize = PART, pace = 10, ties = 0, loss = 0, late = 0, connections = 8 } = poster;
     let clock = EPOCH + (poster.start ?? 0);
     return poster.files.flatMap((size, index) => {
       const [total, name] = [Math.ceil(size / partSize), word(16)];
@@ -48,9 +50,7 @@ export function posted(posters: Poster[], seed = 1): Posted[] {
         clock += next() < ties ? 0 : 1 + Math.floor(2 * pace * next());
         const token = word(poster.subjectLength ?? 20);
         const header = {
-          subject: { stamp: token, total: `${token} yEnc (1/${total})`, counter: `"${token}" yEnc (${part}/${total})` }[
-            mode
-          ],
+          subject: mode === 'stamp' ? token : `"${token}" yEnc (${mode === 'total' ? 1 : part}/${total})`,
           messageId: `${word(20)}${mode === 'counter' ? '' : `-${clock}`}@${poster.domain ?? 'nyuu'}`,
           poster: `${word(8)}@example.net`,
           time: Math.floor(clock / 1000),
@@ -61,7 +61,7 @@ export function posted(posters: Poster[], seed = 1): Posted[] {
           header,
           answer,
           file: `${who}/${index}`,
-          arrival: clock + pace * connections * next(),
+          arrival: clock + pace * connections * next() + (late > 0 && next() < late ? 9000 : 0),
           isLost: next() < loss,
         };
       });

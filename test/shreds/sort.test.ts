@@ -64,7 +64,11 @@ test.each<[string, (index: number) => Partial<Header>, 'shreds' | 'hopeless']>([
     (index) => ({ subject: `${randomStem(index)}~! - x.${index}`, messageId: `a${index}-${TIME}${100 + index}@nyuu` }),
     'shreds',
   ],
-  ['both counters', (index) => ({ subject: `[2/9] - "${randomStem(index)}" yEnc (${index + 1}/40) 28000000` }), 'shreds'],
+  [
+    'both counters',
+    (index) => ({ subject: `[2/9] - "${randomStem(index)}" yEnc (${index + 1}/40) 28000000` }),
+    'shreds',
+  ],
   ['an extension', (index) => ({ subject: `"${randomStem(index)}.bin" yEnc [${index + 1}/40]` }), 'shreds'],
   ['nothing', () => ({}), 'hopeless'],
   ['a total and no stamp', (index) => ({ subject: `${randomStem(index)} yEnc (1/40)` }), 'hopeless'],
@@ -94,7 +98,11 @@ test.each<[string, number, (index: number) => Partial<Header>]>([
   ['files with a file counter', 60, (index) => ({ subject: `[${index + 1}/60] - "${hex(index)}" yEnc (1/1)` })],
   ['the first articles of one stem', 60, (index) => ({ subject: `"${hex(1)}.r${index + 10}" yEnc (1/70)` })],
   ['a file of one article', 1, () => ({ subject: 'notes.nfo yEnc', messageId: `a-${TIME}000@nyuu` })],
-  ['an encoded subject', 1, () => ({ subject: '=?utf-8?b?ImEucmFyIiB5RW5jICgxLzIp?=', messageId: `a-${TIME}000@nyuu` })],
+  [
+    'an encoded subject',
+    1,
+    () => ({ subject: '=?utf-8?b?ImEucmFyIiB5RW5jICgxLzIp?=', messageId: `a-${TIME}000@nyuu` }),
+  ],
   ['a short sentence', 1, () => ({ subject: 'Wonderful, many thanks!', bytes: 900 })],
   ['files with names', 60, (index) => ({ subject: `"Holiday${index}" yEnc (1/1)` })],
   ['short texts', 60, () => ({ subject: 'test', bytes: 900 })],
@@ -123,7 +131,8 @@ test("a one-article file goes with the shreds beside it only if it looks like th
 
 test("an ordinary upload's par2 index does not go with shreds whose names have another extension", () => {
   const beside = (extension: string) => {
-    const subject = (index: number) => `"${randomStem(index)}.${index ? `bin" yEnc (${index}/40)` : `${extension}" yEnc (1/1)`}`;
+    const subject = (index: number) =>
+      `"${randomStem(index)}.${index ? `bin" yEnc (${index}/40)` : `${extension}" yEnc (1/1)`}`;
     return sorted(headers(41, (index) => ({ subject: subject(index) }))).ordinary;
   };
   expect([beside('bin'), beside('par2')]).toEqual([0, 1]);
@@ -142,10 +151,12 @@ test('a stretch ends after 30 quiet seconds, and not at a forged date', () => {
   const stamped = (seconds: (index: number) => number, time = TIME) =>
     burstsOf(
       sortShreds(
-        sift(headers(20, (index) => ({
-          messageId: `a${index}-${TIME + seconds(index)}000@nyuu`,
-          time: index % 2 ? time : TIME,
-        }))),
+        sift(
+          headers(20, (index) => ({
+            messageId: `a${index}-${TIME + seconds(index)}000@nyuu`,
+            time: index % 2 ? time : TIME,
+          })),
+        ),
       ).shreds,
     ).length;
   expect(stamped((index) => 30 * index)).toBe(1);

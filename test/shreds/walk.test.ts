@@ -92,6 +92,22 @@ test.each<[Poster['mode'], Partial<Poster>]>([
   expect(await walked(articles)).toMatchObject({ faults: [], files: 0 });
 });
 
+test('with a counter, a few articles that come long after their turn do not cost the file', async () => {
+  const { whole } = await walked(posted([{ mode: 'counter', files: [parts(300.5)], late: 0.02 }]));
+  expect(whole).toEqual(['0/0']);
+});
+
+test('with a counter, the start of one volume does not pass for late articles of the one before', async () => {
+  const articles = posted([{ mode: 'counter', files: [parts(100), parts(100)], connections: 1 }]);
+  const cut = articles.filter(({ file, answer }) => answer.part > 3 === (file === '0/0'));
+  expect((await walked(cut)).faults).toEqual([]);
+});
+
+test('with a counter, stamps tell short volumes apart', async () => {
+  const files = [parts(14), parts(14), parts(14)];
+  expect((await walked(posted([{ mode: 'counter and stamp', files, ties: 0.3 }]))).whole).toEqual(filesOf(0, files));
+});
+
 test('forged stamps cost a bounded number of probes', async () => {
   const articles = posted([{ files: Array.from({ length: 20 }, () => parts(200.5)) }]);
   const { next } = randomFrom(7);
@@ -131,7 +147,7 @@ const poster = fc.record({
   loss: fc.constantFrom(0, 0, 0.005, 0.03),
   connections: fc.integer({ min: 1, max: 20 }),
 });
-const mode = fc.constantFrom('stamp', 'total', 'counter');
+const mode = fc.constantFrom('stamp', 'total', 'counter', 'counter and stamp');
 
 test('whatever the interleaving, ties and gaps, a file is right or is left out', () =>
   fc.assert(

@@ -187,12 +187,32 @@ test('an upload without a par2 index is named by its smallest recovery volume', 
   expect(await listed(indexer)).toEqual(whole([upload]));
 });
 
+test('an upload whose par2 set follows after a pause is whole', async () => {
+  const [video, ...par2] = withPar2(TITLE);
+  const articles = [...postShreds([video!], { at: at(0) }), ...postShreds(par2, { at: at(2) })];
+  const { indexer } = await setUp(articles);
+  await indexer.work();
+  expect(await stretches(indexer)).toHaveLength(2);
+  expect(await listed(indexer)).toEqual(whole([{ name: TITLE, articles }]));
+});
+
 test('an upload across the cap of a stretch is whole', async () => {
   const upload = shredded();
   const { indexer } = await setUp(upload.articles, { server: { firstNumber: STRETCH_CAP - 20 } });
   await indexer.work();
   expect(await stretches(indexer)).toHaveLength(2);
   expect(await listed(indexer)).toEqual(whole([upload]));
+});
+
+test('walks of one upload that run side by side fetch nothing twice', async () => {
+  const groups = [SAMPLE_GROUP, OTHER_GROUP];
+  const { indexer, server } = await setUp(shredded(TITLE, { groups }).articles, { groups });
+  for (const verb of ['scan', 'settle', 'probe']) await indexer.work(verb);
+  const looked = server.stats.bodies.length;
+  await indexer.work('assemble');
+  const fetched = server.stats.bodies.slice(looked);
+  expect(fetched.length).toBeGreaterThan(0);
+  expect(fetched).toEqual([...new Set(fetched)]);
 });
 
 test('a sweep and a crosspost give no duplicate, and a sweep costs no probe', async () => {

@@ -1,15 +1,11 @@
 #!/usr/bin/env node
-// These are loaded first: once one of V8's flags has changed, Node compiles its own modules afresh.
-import 'node:child_process';
-import 'node:crypto';
-import 'node:fs/promises';
-import 'node:timers/promises';
-import 'node:tls';
-import 'node:tty';
-import 'node:zlib';
 import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { runCached } from './code-cache.ts';
+
+// These are loaded first: once one of V8's flags has changed, Node compiles its own modules afresh.
+for (const name of ['child_process', 'fs/promises', 'perf_hooks', 'timers/promises', 'tls', 'tty', 'zlib'])
+  process.getBuiltinModule(name);
 
 // Each batch of headers leaves some 10 MB of garbage in a heap of 25. Left alone, V8 collects the whole heap every time.
 setFlagsFromString('--heap-growing-percent=300');

@@ -52,11 +52,9 @@ export class Provider {
     if (stoppedBy instanceof ServerFailure) this.fail(stoppedBy);
     await open?.client.close();
     // Without the store, the slots run out by themselves.
-    await Promise.allSettled([
-      open?.slots.release(),
-      job.dryRun || this.allowance.close(),
-      open && this.recordHealth(),
-    ]);
+    await open?.slots.release().catch(() => {});
+    if (!job.dryRun) await this.allowance.close().catch(() => {});
+    if (open) await this.recordHealth().catch(() => {});
   }
 
   private async recordHealth(): Promise<void> {

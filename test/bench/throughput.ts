@@ -150,35 +150,27 @@ export async function levelling() {
   }
 }
 
-/** Jobs with nothing to do, beside Node doing nothing. Neither has a heap limit, which slows Node's own start. The best of five counts. */
+const IDLE_VERBS = 'scan,settle,probe,merge,fold,name,check,rules:classes,sweep,prune,run,run --until-idle'.split(',');
+
+/**
+ * Jobs with nothing to do, beside Node doing nothing. They take turns, and the best of ten counts. None has a heap
+ * limit, which slows Node's own start.
+ */
 export async function idle() {
-  const best = async (work: () => Promise<{ seconds: number }>) => {
-    let least = Infinity;
-    for (let turn = 0; turn < 5; turn++) least = Math.min(least, (await work()).seconds);
-    return least;
-  };
   await withServer(junk(10, 0), {}, (server) =>
     withRig(ENGINES[0]!, server, async (store) => {
       await store.indexer('run --until-idle');
-      const bare = await best(() => timed(() => node(['-e', '0'])));
-      const table = { 'bare Node': { ms: round(bare * 1000), ratio: 1 } };
-      for (const verb of [
-        'scan',
-        'settle',
-        'probe',
-        'merge',
-        'fold',
-        'name',
-        'rules:classes',
-        'sweep',
-        'prune',
-        'run',
-        'run --until-idle',
-      ]) {
-        const seconds = await best(() => store.indexer(verb, { NODE_OPTIONS: '' }));
-        table[verb] = { ms: round(seconds * 1000), ratio: round(seconds / bare) };
+      const best = new Map<string, number>();
+      for (let turn = 0; turn < 10; turn++) {
+        for (const verb of IDLE_VERBS) {
+          const bare = await timed(() => node(['-e', '0']));
+          const own = await store.indexer(verb, { NODE_OPTIONS: '' });
+          for (const [name, { seconds }] of Object.entries({ 'bare Node': bare, [verb]: own }))
+            best.set(name, Math.min(seconds, best.get(name) ?? Infinity));
+        }
       }
-      console.table(table);
+      const row = (seconds: number) => ({ ms: round(seconds * 1000), ratio: round(seconds / best.get('bare Node')!) });
+      console.table(Object.fromEntries([...best].map(([name, seconds]) => [name, row(seconds)])));
     }),
   );
 }

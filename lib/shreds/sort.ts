@@ -25,12 +25,12 @@ export interface Sifted {
 
 /** So many articles under one subject are enough to show their neighbours that such subjects recur. */
 const READ_OF_SERIES = 8;
-/** A shorter word over a small article may be the subject of a text. */
+/** A shorter word over a small article may be the subject of a text, and so may several words. */
 const MIN_WORD_LENGTH = 16;
 
 /** A subject that is nothing but a word names no file, so it is no ordinary binary whatever its neighbours are. */
 const isBareShred = ({ stamp, word, header }: Shred): boolean =>
-  stamp !== null || (word.length >= MIN_WORD_LENGTH && !word.includes(' ')) || header.bytes >= MIN_FULL_BYTES;
+  stamp !== null || ((word.length >= MIN_WORD_LENGTH || header.bytes >= MIN_FULL_BYTES) && !word.includes(' '));
 
 const SLOTS_A_WORD = 32;
 

@@ -232,6 +232,12 @@ describe('awkward feeds', () => {
     expect(shelf.releases).toContain(idsOf([lines])[0]);
   });
 
+  test('the same file under another part total is another release', () => {
+    const [small, large] = [upload(0, STYLES.reposts, 1, 6), upload(1, STYLES.reposts, 1, 4)];
+    const halves = [small.slice(0, 2), large.slice(2)];
+    expect(new Shelf().read(feedOf(halves.flat(), 1)).releases).toEqual(idsOf(halves));
+  });
+
   test('a flood of one subject makes a bounded number of releases', () => {
     const [line] = upload(0, STYLES.volumes, 2, 1);
     const flood = Array.from({ length: 1000 }, (_, index) => ({ ...line!, messageId: `${index}@example.net` }));

@@ -1,4 +1,7 @@
 import { expect, test } from 'vitest';
+import { parseOverview } from '../../lib/formats/overview.ts';
+import { gather, type Posting } from '../../lib/headers/gather.ts';
+import { Reading } from '../../lib/headers/read-again.ts';
 import { packChunk, unpackChunk } from '../../lib/releases/chunks.ts';
 import { Draft, foundFile } from '../../lib/releases/draft.ts';
 import { decodeFiles, dropNeedlessTails, encodeFiles } from '../../lib/releases/posted-file.ts';
@@ -15,6 +18,30 @@ function filesOf(...names: string[]) {
   dropNeedlessTails(draft.release.files);
   return draft.release.files;
 }
+
+test('what is kept of a file, as it is scanned or read again, outlasts the reply that it came in', async () => {
+  const lineOf = (part: number, day: number) =>
+    `${part}\t"a.par2" yEnc (${part}/9)\tp\t${day} Mar 2024 10:00:00\t<${part}@example.net>\t\t9\t1\r\n`;
+  const read = <T>(parts: number[], day: number, use: (posting: Posting) => T) => {
+    const reply = Buffer.from(parts.map((part) => lineOf(part, day)).join(''));
+    const result = use(gather(parseOverview(reply).headers).postings[0]!);
+    reply.fill(0);
+    return result;
+  };
+  const { release } = read([1, 2, 3, 4, 5, 6], 1, (posting) => {
+    const draft = Draft.start(posting);
+    draft.take(posting);
+    return draft;
+  });
+  expect(release.files[0]!.samples.map(({ messageId }) => messageId[0]).join('')).toBe('1456');
+
+  // Under another date and without a known Message-ID, they are set aside until the end.
+  const reading = new Reading(release);
+  read([2, 3], 2, (posting) => reading.offer(posting, 0));
+  reading.finish();
+  const [chunk] = await reading.draft.packed();
+  expect([...unpackChunk(chunk!).values()].flat().map(({ messageId }) => messageId[0])).toEqual(['2', '3']);
+});
 
 test('a chunk of another format is refused', async () => {
   const chunk = await packChunk(new Map([[0, [{ part: 1, bytes: 1, messageId: 'a@b' }]]]));

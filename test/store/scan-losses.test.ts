@@ -219,6 +219,19 @@ describe('name', () => {
     expect(await listed(indexer)).toEqual(whole([upload]));
   });
 
+  test('reads tight ranges, and neighbouring ones with one request', async () => {
+    const commands: string[] = [];
+    const [first, second, third] = episodes(3, ['hidden']).map(({ articles }) => articles);
+    const [early, late] = [first!.slice(0, 2), first!.slice(2)];
+    const feed = [...early, ...chatter(1000, [30, 30]), ...late, ...chatter(5, [40, 40]), ...second!, ...third!];
+    const { indexer } = await setUp(feed, { traits: [record(commands)] });
+    await indexer.work('scan', 'settle', 'probe');
+    commands.length = 0;
+    await indexer.work('name');
+    const ranges = commands.filter((command) => /^OVER (\d+)-(?!\1$)/.test(command));
+    expect(ranges.sort()).toEqual(['OVER 1-2', `OVER 1003-${feed.length}`]);
+  });
+
   test('keeps what it has read when the allowance ends', async () => {
     const uploads = episodes(4, ['hidden']);
     const feed = uploads.flatMap(({ articles }, index) => [

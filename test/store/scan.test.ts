@@ -1,12 +1,12 @@
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sql } from 'kysely';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { lockKnown } from '../../lib/headers/known.ts';
 import { articlesOf, chatter, episode, episodes, header, listed, whole } from '../support/feeds.ts';
 import { idsOf, scratch, setUp } from '../support/indexer.ts';
-import { on, OVERVIEW, record, startServer } from '../support/server.ts';
+import { lowMark, on, OVERVIEW, record, startServer, type Trait } from '../support/server.ts';
 import { at, file, plainFiles } from '../support/uploads.ts';
 
 const GROUPS = ['alt.binaries.one', 'alt.binaries.two'];
@@ -111,6 +111,22 @@ describe('scan', () => {
     commands.length = 0;
     expect(await indexer.json('scan', '--limit', 20)).toMatchObject({ done: 20, stopped: 'limit' });
     expect(commands.filter((command) => /^OVER (\d+)-(?!\1$)/.test(command))).toEqual(['OVER 31-40', 'OVER 31-40']);
+  });
+
+  test('a long backfill looks for new posts every minute', async () => {
+    const upload = episode(1);
+    const now = performance.now.bind(performance);
+    const aMinutePasses: Trait = (_, next) => {
+      server.add(upload.articles);
+      const clock = vi.spyOn(performance, 'now').mockImplementation(() => now() + 61_000);
+      onTestFinished(() => clock.mockRestore());
+      return next();
+    };
+    const { indexer, server } = await setUp(chatter(300, [-9, -8]), {
+      server: { firstNumber: 1_000_001 },
+      traits: [lowMark(1), on(/^OVER 1000101-/, aMinutePasses, 1)],
+    });
+    expect(await indexer.json('scan', '--until-idle')).toMatchObject({ done: 300 + upload.articles.length });
   });
 
   test('starts at --since, and goes further back when that is moved', async () => {

@@ -6,8 +6,8 @@ import { readSubject } from '../names/subject.ts';
 import { isFromStranger, SAME_RELEASE_SHARE } from '../releases/claims.ts';
 import { completenessOf } from '../releases/completeness.ts';
 import { articleCount, type Family, hasArticles } from '../releases/family.ts';
+import { isWhole } from '../releases/postings.ts';
 import { isRepairable, repairOf } from '../releases/repair.ts';
-import { sizeOf } from '../releases/spans.ts';
 import type { Overlap } from './overlap.ts';
 import type { Upload } from './upload.ts';
 
@@ -101,6 +101,5 @@ export function filesToAdd(upload: Upload, homes: Overlap[], overlaps: Overlap[]
     (file) => !names.has(readSubject(file.subject).fileName ?? '') && listed.every(({ places }) => !places.has(file)),
   );
   if (lacksPayload(family)) return unheld;
-  const isWhole = family.payload.every(({ seen, posted }) => sizeOf(seen) >= posted.parts);
-  return isWhole ? unheld.filter((file) => fillsCounter(family, file)) : [];
+  return family.payload.every(isWhole) ? unheld.filter((file) => fillsCounter(family, file)) : [];
 }

@@ -1,6 +1,7 @@
-import { distinct, idOf, partition } from '../lists.ts';
+import { distinct, idOf } from '../lists.ts';
+import { isTrack } from '../names/paths.ts';
 import { isExtra, namesAWork } from '../names/release-title.ts';
-import type { Family } from '../releases/family.ts';
+import type { Family, KnownFile } from '../releases/family.ts';
 import { loadReleases } from '../releases/load.ts';
 import { mainSubject, type Release } from '../releases/release.ts';
 import { type Counted, countedIn } from '../releases/run-member.ts';
@@ -19,7 +20,7 @@ import {
   splitAtPauses,
   WINDOW_SECONDS,
 } from './rule.ts';
-import { areSeveralWorks } from './works.ts';
+import { areSeveralWorks, isFilmWithItsId } from './works.ts';
 
 const numbersIn = (posting: Counted[]): number => new Set(posting.map(({ number }) => number)).size;
 const releasesOf = (posting: Counted[]): Release[] => distinct(posting.map(({ release }) => release));
@@ -65,13 +66,20 @@ function holdsAnotherRun(join: Family[], run: Release[]): boolean {
 }
 
 /**
- * Files that share a key and have a payload are an upload already. Of the rest of their counter they take samples,
- * subtitles and sidecars, but no sidecar that would give them a name: that is for its par2 set to prove.
+ * Which families of a run are joined. Several files under one key are an upload already, and take only samples, subtitles
+ * and sidecars. A sidecar that would rename them is left for its par2 set to prove, but tracks have no other name.
  */
-function withUpload(upload: Family, others: Family[]): Family[] {
-  const [sidecars, extras] = partition(others, ({ payload }) => payload.length === 0);
-  if (!extras.every(({ payload }) => payload.every(({ name }) => isExtra(name ?? '')))) return [];
-  return [upload, ...extras, ...sidecars.filter(({ root }) => !namesAWork(mainSubject(root).name ?? ''))];
+function joinable(run: Family[]): Family[] {
+  const isMain = ({ name }: KnownFile): boolean => !isExtra(name ?? '');
+  const upload = run.find(({ payload }) => payload.some((file) => file.release.files.length > 1 && isMain(file)));
+  if (!upload || isFilmWithItsId(run)) return run;
+  const others = run.filter((family) => family !== upload);
+  if (others.some(({ payload }) => payload.some(isMain))) return [];
+  if (upload.payload.some(({ name }) => isTrack(name ?? ''))) return run;
+  return [
+    upload,
+    ...others.filter(({ root, payload }) => payload.length > 0 || !namesAWork(mainSubject(root).name ?? '')),
+  ];
 }
 
 export function planRun(run: Release[], families: Map<number, Family>): JoinPlan {
@@ -80,12 +88,7 @@ export function planRun(run: Release[], families: Map<number, Family>): JoinPlan
   // Until all have settled, another run may yet turn out to overlap. The last to settle asks again.
   if (!isAsSeen || !all.every(({ settled }) => settled) || holdsAnotherRun(all, run)) return NO_PLAN;
   if (areSeveralWorks(all)) return leaveApart(run[0]!.id, 'its counter runs over different titles');
-  const upload = all.find(({ payload }) =>
-    payload.some(({ release, name }) => release.files.length > 1 && !isExtra(name ?? '')),
-  );
-  const others = all.filter((family) => family !== upload);
-  const join = upload ? withUpload(upload, others) : all;
-  return { join, evidence: `counters 1–${run[0]!.file_total} unbroken`, apart: [] };
+  return { join: joinable(all), evidence: `counters 1–${run[0]!.file_total} unbroken`, apart: [] };
 }
 
 function leadFor({ id: seed }: Release, run: Release[] | string): Lead {

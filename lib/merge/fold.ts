@@ -1,8 +1,8 @@
 import type { Stage } from '../jobs/stage.ts';
 import { idOf, maxBy } from '../lists.ts';
 import { extensionOf } from '../names/extensions.ts';
-import { areRivalTitles, namesAWork } from '../names/release-title.ts';
-import { episodeIn, hasOnlyQuality } from '../names/tags.ts';
+import { areRivalTitles, namesItsMaker } from '../names/release-title.ts';
+import { datingIn, episodeIn } from '../names/tags.ts';
 import { titleInFileName } from '../names/title.ts';
 import { significantWords } from '../names/words.ts';
 import { type Family, postedBytes } from '../releases/family.ts';
@@ -48,7 +48,7 @@ function titlesOf({ members, files, entry }: Family): Titles {
     keys: subjects.map(({ key }) => key),
     words: new Set(texts.flatMap((text) => [...significantWords(text)])),
     episode: episodeIn(texts.join(' ')),
-    works: titles.flatMap((title) => (title && namesAWork(title) && !hasOnlyQuality(title) ? title : [])),
+    works: titles.flatMap((title) => (title && (datingIn(title) || namesItsMaker(title)) ? title : [])),
   };
 }
 

@@ -1,6 +1,7 @@
 import { distinct, groupBy, maxBy, partition, sumOf } from '../lists.ts';
 import { isSidecar } from '../names/files.ts';
 import { type Family, postedFrom } from '../releases/family.ts';
+import { isWhole } from '../releases/postings.ts';
 import type { Release } from '../releases/release.ts';
 import { type Par2Set, shortSetId } from '../releases/sets.ts';
 import { type Described, DescribedFiles, isDescribedBy } from './described.ts';
@@ -102,7 +103,7 @@ interface Payloads {
   join: Family[];
   /** Those that would bring a described file a second time. */
   repeating: Family[];
-  /** The holder that came with all the described files, if one did. */
+  /** The holder that came with all the described files and their articles, if one did. */
   whole: Family | undefined;
 }
 
@@ -117,14 +118,14 @@ function choosePayloads(set: Par2Set, holding: Family[], matched: Family[]): Pay
   const brought = new Map(
     distinct([...(trusted ? [trusted] : []), ...inOrder]).map((family) => [family, held.admit(family)]),
   );
-  const isWhole =
-    trusted &&
+  const cameWhole =
+    trusted?.payload.every(isWhole) &&
     brought.get(trusted) === describedCount(set) &&
     trusted.members.every(({ merged_via }) => merged_via !== 'par2' && merged_via !== 'volumes');
   return {
     join: [...brought.keys()].filter((family) => brought.get(family)),
     repeating: [...brought.keys()].filter((family) => brought.get(family) === null),
-    whole: isWhole ? trusted : undefined,
+    whole: cameWhole ? trusted : undefined,
   };
 }
 

@@ -6,7 +6,7 @@ import { readsAsTitle } from '../names/release-title.ts';
 import { episodeIn } from '../names/tags.ts';
 import { fold } from '../names/words.ts';
 import { type Family, isAboutSize, type KnownFile, postedFrom, postedUntil } from '../releases/family.ts';
-import { sizeOf } from '../releases/spans.ts';
+import { isWhole } from '../releases/postings.ts';
 import { HOUR } from '../units.ts';
 import { planFills } from './fills-plan.ts';
 import { planPosters } from './posters-plan.ts';
@@ -30,7 +30,7 @@ interface Piece {
   volumes: Volume[];
 }
 
-const isWhole = ({ file }: Volume): boolean => sizeOf(file.seen) === file.posted.parts;
+const isWholeVolume = ({ file }: Volume): boolean => isWhole(file);
 const familyOfPiece = ({ family }: Piece): Family => family;
 const byArchive = (pieces: Piece[]): Volume[][] => [
   ...groupBy(
@@ -44,7 +44,7 @@ function areCutAlike(volumes: Volume[]): boolean {
   if (volumes.length < 2) return true;
   if (volumes.some(({ file: { start } }) => start?.kind === 'rar' && start.listing?.complete)) return false;
   const last = volumes.find(({ number }) => number === 0) ?? maxBy(volumes, ({ number }) => number);
-  const measured = volumes.filter(isWhole);
+  const measured = volumes.filter(isWholeVolume);
   const size = Math.max(...measured.map(({ file }) => file.size));
   return measured.every((volume) => volume === last || isAboutSize(volume.file, size));
 }
@@ -55,9 +55,10 @@ function haveOneTitle(volumes: Volume[]): boolean {
   const labels = distinct(volumes.map(({ file }) => fold(file.posted.about.name ?? stem)));
   if (distinct(volumes.flatMap(({ file }) => episodeIn(file.posted.about.label) ?? [])).length > 1) return false;
   if (labels.length === 1 || readsAsTitle(stem) || isUnique(stem)) return true;
-  // A poster may leave the label off a fill.
+  // A poster may leave the label off a fill, or add to it.
   const posters = distinct(volumes.map(({ file }) => file.release.poster));
-  return posters.length === 1 && labels.filter((label) => label !== fold(stem)).length === 1;
+  const written = labels.filter((label) => label !== fold(stem)).map((label) => ` ${label} `);
+  return posters.length === 1 && written.some((label) => written.every((other) => other.includes(label)));
 }
 
 /** Whether pieces could be one upload: they have an archive in common, and no volume twice. */
@@ -118,7 +119,9 @@ function isRefill(host: Piece, fill: Piece): boolean {
   const [replaced, kept] = partition(host.volumes, (volume) => copyOf(volume) !== undefined);
   return (
     replaced.length > 0 &&
-    replaced.every((volume) => !isWhole(volume) && volume.file.posted.parts === copyOf(volume)!.file.posted.parts) &&
+    replaced.every(
+      (volume) => !isWhole(volume.file) && volume.file.posted.parts === copyOf(volume)!.file.posted.parts,
+    ) &&
     postedFrom(fill.family) > postedFrom(host.family) &&
     fitTogether([{ ...host, volumes: kept }, fill])
   );
@@ -127,7 +130,7 @@ function isRefill(host: Piece, fill: Piece): boolean {
 /** Each fill of damaged volumes with the one upload that it fits. */
 function findRefills(pieces: Piece[]): Family[][] {
   if (pieces.length > MAX_PAIRED) return [];
-  const damaged = pieces.filter(({ volumes }) => !volumes.every(isWhole));
+  const damaged = pieces.filter(({ volumes }) => !volumes.every(isWholeVolume));
   return pieces.flatMap((fill) => {
     const [host, another] = damaged.filter((piece) => isRefill(piece, fill));
     return host && !another ? [[host.family, fill.family]] : [];

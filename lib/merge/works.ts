@@ -8,6 +8,7 @@ import { ABOUT_LARGEST } from '../names/peers.ts';
 import { type Family, isAboutSize, type KnownFile } from '../releases/family.ts';
 import type { Listing } from '../releases/listing.ts';
 import { MOST } from '../releases/naming-listings.ts';
+import { mainSubject } from '../releases/release.ts';
 
 /** Whether a probe has shown a file to be a title in its own right: a film, a book, or a whole archive of one. */
 function isShownAsWork(file: KnownFile): boolean {
@@ -37,11 +38,20 @@ function isSetOfOneAmongOthers({ complete, largest, payloadBytes }: Listing, pay
   return title !== null && packTitle(title) === null && payloadBytes < MOST * sumOf(payload, ({ size }) => size);
 }
 
+/** Under an id, each film has a key of its own. Where there is only one, the id's other files are its extras. */
+export function isFilmWithItsId(families: Family[]): boolean {
+  const subjects = families.flatMap(({ members }) => members.map(mainSubject));
+  const [id, film, another] = distinct(subjects.map(({ key }) => key)).sort();
+  const isOneLabel = subjects.every(({ label }) => label !== '' && label === subjects[0]!.label);
+  return isOneLabel && another === undefined && !!film?.startsWith(`${id} `);
+}
+
 /**
  * Whether these families' files are several titles. Their subjects may say so. Under random subjects, it is enough that
  * one is a whole title and has a peer, or that they are of two archives, unless a par2 set says that they are one upload.
  */
 export function areSeveralWorks(families: Family[]): boolean {
+  if (isFilmWithItsId(families)) return false;
   const payload = families.flatMap((family) => family.payload);
   if (areDifferentTitles(payload.map(({ posted }) => posted.about.fileName))) return true;
   const sets = families

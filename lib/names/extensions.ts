@@ -6,7 +6,7 @@ export const IMAGES = setOf('jpg jpeg png gif bmp webp tif tiff');
 export const AUDIO = setOf('mp3 flac m4a m4b aac ac3 dts ogg opus wav wma ape wv aiff dsf mka');
 export const VIDEO = setOf('mkv mp4 avi m4v mov wmv mpg mpeg m2ts webm flv vob ogm rmvb 3gp');
 export const BOOKS = setOf('pdf epub mobi azw azw3 djvu fb2 lit chm cbr cbz cb7');
-export const SUBTITLES = setOf('srt sub idx ass ssa vtt');
+export const SUBTITLES = setOf('srt sub idx ass ssa vtt lrc');
 const OTHER_PAYLOADS = setOf(
   `ts divx ifo bup bdmv mpls clpi iso img bin nrg mdf mds dmg pkg exe msi apk deb rpm jar dll dat
    nsp xci nds wbfs doc docx rtf xls xlsx ppt pptx htm html xml json csv

@@ -35,9 +35,10 @@ function keyFor(label: string, fileName: string, fileTotal: number | null, verdi
   // Without a counter nothing else would part two uploads, so the label has to be mostly a code.
   const hasId = ID.test(label) && (fileTotal !== null || isCoded(label));
   if (label === '' || (verdict?.isShared && !hasId)) return keyOf(stem);
-  // An unreadable label may be a nickname too (`zrtkq`), or an id.
-  const isNickname = !verdict && !/\d/.test(label) && hasOwnStem(fileName) && !isUnique(label);
-  if (isNickname || (fileTotal === 1 && fold(label) !== fold(stem))) return keyOf(`${label} ${stem}`.trim());
+  // An unreadable label may be a nickname too (`zrtkq`). Only a counter makes it safe to take it for an id.
+  const isId = fileTotal !== null && (/\d/.test(label) || isUnique(label));
+  const isNickname = !verdict && !isId && hasOwnStem(fileName);
+  if ((isNickname || fileTotal === 1) && fold(label) !== fold(stem)) return keyOf(`${label} ${stem}`.trim());
   const { key, anyPoster } = keyOf(label);
   // An id holds a film's discs and extras together, but not two films.
   const title = !verdict || verdict.isShared ? titleInFileName(fileName) : null;

@@ -83,12 +83,12 @@ function overStranger(title: string, fileTitle: string, fileName: string, fileTo
     // Films are each an upload. Episodes under one counter are a season.
     return byFile(isLone || isFilmTitle(fileTitle));
   }
-  const isCollection = !isLone && !isSignature(title) && BOOKS.has(extensionOf(fileName));
-  if (isCollection) return { name: title, doubtful: false, isShared: false };
+  const isBook = BOOKS.has(extensionOf(fileName));
+  if (isBook && !isLone && !isSignature(title)) return { name: title, doubtful: false, isShared: false };
   const isTitle =
     hasVideoMark(fileTitle) ||
     (readsAsTitle(fileTitle) && wordCount(fileTitle) > 1) ||
-    (namesItsMaker(fileTitle) && !isOneOfASet(fileName));
+    (namesItsMaker(fileTitle) && (roleOf(fileName) !== 'payload' || isBook));
   // A playlist stays with its tracks, which only the label holds together.
   if (isTitle || (isLone && wordCount(fileTitle) >= TITLE_WORDS)) return byFile(!PLAYLIST.test(fileName));
   // Neither shows itself to be a title, so what is inside decides.

@@ -24,6 +24,8 @@ const LEFTOVER =
 /** The one audio format that holds a whole work. */
 const AUDIOBOOK = 'm4b';
 const SMALL_WORD = /^(?:the|an|and|of|in|on|to|for|der|die|das|und|de|het|en|van|le|la|les|el)$/;
+const COLLECTION =
+  /\d{4} ?- ?(?:19|20)\d\d(?![\dp])|(?<![a-z])(?:[a-z]+log(?:y|ie)|collection|saga|box|boxset|pack|dis[ck]ogra[a-z]+)(?![a-z])/i;
 const YEARS = /(?<![a-z\d])(?:19|20)\d\d(?![a-z\d])/gi;
 const DISC_NUMBER = /(?<![a-z])(?:cd|dis[ck]|dvd|part|pt) ?\d{1,2}(?!\d)/g;
 
@@ -45,12 +47,12 @@ const leadingWords = (title: string): string[] =>
     .filter((word) => /\p{L}{2}/u.test(word) && !SMALL_WORD.test(word));
 
 /**
- * Whether `title` is of a work that `label` does not speak of. A translation has the same year, and a season's files may
- * abbreviate their show.
+ * Whether `title` is of a work that `label` does not speak of. A collection's label speaks of any, and a season's files
+ * may abbreviate their show.
  */
 export function isAnotherWork(label: string, title: string): boolean {
-  const [said, words, dating] = [fold(label).split(' '), leadingWords(title), datingIn(title)];
-  if (dating === undefined || said.includes(dating) || /\D/.test(datingIn(label) ?? '')) return false;
+  if (datingIn(title) === undefined || COLLECTION.test(label) || /\D/.test(datingIn(label) ?? '')) return false;
+  const [said, words] = [fold(label).split(' '), leadingWords(title)];
   return words.length > 0 && !words.some((word) => said.includes(word));
 }
 

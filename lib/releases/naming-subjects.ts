@@ -12,7 +12,7 @@ import {
 } from '../names/release-title.ts';
 import { sharedTitle } from '../names/shared-stem.ts';
 import type { Subject } from '../names/subject.ts';
-import { episodeIn } from '../names/tags.ts';
+import { datingIn, episodeIn } from '../names/tags.ts';
 import { isSceneName, sharesAWord, titleInFileName } from '../names/title.ts';
 import { ABOUT_LARGEST, largestFirst, peersOfLargest } from '../names/peers.ts';
 import { mostTelling, sharedStem, sidecarTitle } from '../names/usable.ts';
@@ -89,7 +89,9 @@ function isContradicted({ name, fileName }: Subject, inside: string[]): boolean 
   if (name === null || inside.length === 0 || titleInFileName(fileName ?? '') !== null) return false;
   if (weigh(name) < SAYS.titleAndQuality)
     return inside.every((inner) => readsAsTitle(inner) && !sharesAWord(inner, name));
-  return !isSceneName(name) && inside.every((inner) => readsAsVideoTitle(inner) && isAnotherWork(name, inner));
+  // A translation has the same year.
+  const isOther = (inner: string): boolean => isAnotherWork(name, inner) && datingIn(inner) !== datingIn(name);
+  return !isSceneName(name) && inside.every((inner) => readsAsVideoTitle(inner) && isOther(inner));
 }
 
 /**

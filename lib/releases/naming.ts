@@ -64,8 +64,8 @@ function videoTitles(family: Family, files: KnownFile[]): string[] {
     const title = listing?.videoTitle ? titleInVideo(listing.videoTitle) : null;
     if (title === null || !isAboutLargest(family, file)) return [];
     const stored = listing!.largest[0];
-    const isWhole = stored ? stored.size >= MOST * total : speaksForAll(family, file);
-    return isWhole ? [title] : (packTitle(title) ?? []);
+    const isAll = stored ? stored.size >= MOST * total : speaksForAll(family, file);
+    return isAll ? [title] : (packTitle(title) ?? []);
   });
 }
 

@@ -19,7 +19,7 @@ function withIdentities(files: KnownFile[]): { file: KnownFile; identity: string
     });
 }
 
-const isWhole = ({ seen, posted: { parts } }: KnownFile): boolean => sizeOf(seen, parts) === parts;
+export const isWhole = ({ seen, posted: { parts } }: KnownFile): boolean => sizeOf(seen, parts) === parts;
 const isPostedAgain = ({ merged_via }: Release): boolean => merged_via === 'repost' || merged_via === 'bridge';
 
 /**

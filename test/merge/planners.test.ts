@@ -84,6 +84,7 @@ describe('counter', () => {
       'tracks take their playlist and nfo',
       [['Ann - Tides.m3u', 'Ann - Tides.nfo'], ['01 Ebb.mp3'], ['02 Flow.mp3']],
     ],
+    [2, 'tracks take a sidecar with a title', [['01 Ebb.mp3', '02 Flow.mp3'], ['Ann - Tides (2019).nfo']]],
     [1, 'a par2 with a title of its own is left to its hashes', [RARS, ['Birch.Lane.2019.par2']]],
     [0, 'two archives stay apart', [RARS, ['b.part1.rar', 'b.part2.rar']]],
     [0, 'an archive takes no other payload', [RARS, ['b.mkv']]],
@@ -96,6 +97,14 @@ describe('counter', () => {
       ),
     ).toHaveLength(run.length);
     expect(joined(run)).toHaveLength(count);
+  });
+
+  test.each([
+    [2, 'Interview.mkv'],
+    [0, 'Birch.Lane.2019.720p.mkv'],
+  ])('%i releases under one id are joined of a film and %s', (count, other) => {
+    const lists = [['[1/3] "Alder.Creek.2018.720p.mkv"'], [`[2/3] "${other}"`, `[3/3] "${other}.nfo"`]];
+    expect(joined(lists.map((list) => family(list.map((rest) => ({ subject: `48213 ${rest}` })))))).toHaveLength(count);
   });
 
   test('a release with files in two runs is in neither', () => {
@@ -180,6 +189,12 @@ describe('par2', () => {
     const upload = family([hashed(0), { subject: '"Title.par2"', size: 900, probed: { kind: 'par2' } }]);
     const [own, strangers] = [par2('volume 1', { minute: 60 }), par2('volume 2', { poster: 'bo' })];
     expect(ids(plan(1, [upload, own, strangers], [[upload]]).join)).toEqual(ids([upload, own]));
+  });
+
+  test('an upload that lacks articles takes a stranger’s recovery volume', () => {
+    const upload = family([hashed(0), { subject: '"Title.par2"', size: 900, probed: { kind: 'par2' } }]);
+    upload.files[0]!.posted.parts = 2;
+    expect(plan(1, [upload, par2('volume', { poster: 'bo' })], [[upload]]).join).toHaveLength(2);
   });
 
   test('files are not joined unless a holder of the set is', () => {

@@ -117,6 +117,12 @@ test('of two uploads that lack it, a fill goes to its poster’s, also without t
   expect(joins(own!, other!, fill)).toEqual([ids([own!, fill])]);
 });
 
+test('a poster’s fill may say so in its label', () => {
+  const labels = ['Alder Creek 2018', 'Fill for Alder Creek 2018'];
+  const pieces = [[1, 3], [2]].map((numbers, n) => volumes(numbers, { label: labels[n]!, stem: 'holiday' }));
+  expect(joins(...pieces)).toEqual([ids(pieces)]);
+});
+
 test('two postings with a poster for each volume are told apart by time', () => {
   const [first, second] = [0, 60].map((minute) =>
     [1, 2].map((n) => volumes([n], { minute, poster: `p${minute} ${n}` })),

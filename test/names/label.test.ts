@@ -32,7 +32,8 @@ describe('a label', () => {
     ['Tin Lantern (2019)', `${RANDOM}.part1.rar`],
     ['Tin Lantern S02', `${RANDOM}.part1.rar`],
     ['Tin Lantern 2019', 'tl.2019.1080p-elk.rar'],
-    ['Die Blechlaterne 2019 1080p', `${FILM}.mkv`],
+    ['The Elk Trilogy 2021 1080p', `${FILM}.mkv`],
+    ['Ida Brook 2017-2021 1080p', `${FILM}.mkv`],
     ['Wax Garden Season 2 720p', 'WG.S02E01.720p.mkv'],
     ['Tin Lantern', 'tin.lantern.part1.rar'],
     ['Ida Brook - Wax Garden', '01 - Wick.mp3'],
@@ -50,7 +51,7 @@ describe('a label', () => {
     ['Tin Lantern', FILM],
     ['we share because we care', 'Ida Brook - Wax Garden (2014)'],
     ['190402-Tin0102720', FILM],
-    ['Best Films 2024 1080p', FILM],
+    ['Best Films 2019 1080p', FILM],
     ['Lossless FLAC Heaven', 'Ida Brook - Wax Garden (2014)'],
     ['Elk Waxworks', 'Ida Brook - Tin Lantern Waxworks'],
   ])('%s says less than the stem %s', (label, stem) => {
@@ -82,6 +83,16 @@ describe('a label', () => {
     ['Skipper', 'Ida Brook - Wax Garden.epub', '[2/9] '],
   ])('%s does not key %s %s', (label, file, counter) => {
     expect(read(label, file, counter).key).toBe(read('', file, counter).key);
+  });
+
+  test('that is random keys random stems only under a counter', () => {
+    const keys = (counter: string) =>
+      new Set([RANDOM, 'q7Lm2XcV9tRb4NzK'].map((stem) => read('x7Kq2mZp4T', `${stem}.part1.rar`, counter).key)).size;
+    expect([keys('[1/9] '), keys('')]).toEqual([1, 2]);
+  });
+
+  test('of several words keys its clips', () => {
+    expect(read('Summer Clips', 'Ida Brook - Wick.mp4').key).toBe('summer clips');
   });
 
   test('of several words is all that holds together files without an extension or a counter', () => {

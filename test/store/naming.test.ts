@@ -117,6 +117,7 @@ describe('a doubtful label', () => {
   test.each([
     ['Top Films 2024', FILM],
     ['TL-2024-117', FILM],
+    ['Die Blechlaterne 2019 1080p', 'Die Blechlaterne 2019 1080p'],
     ['Top Films 2024 1080p', FILM],
     ['Tin Lantern (2019)', 'Tin Lantern (2019)'],
     [OTHER, OTHER],

@@ -8,12 +8,13 @@ import { removeFamilies } from '../derive/remove.ts';
 import { matchQueued } from '../intake/match.ts';
 import { isolate, notHeldBack } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
+import { inLanes } from '../jobs/lanes.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { type Batch, inBatch } from '../learning/batch.ts';
 import { garbageAtSettling } from '../learning/garbage.ts';
 import { findNeighbours } from '../learning/neighbours.ts';
 import { droppedClasses } from '../learning/rules.ts';
-import { idOf, partition, releaseIdOf } from '../lists.ts';
+import { groupBy, idOf, partition, releaseIdOf } from '../lists.ts';
 import { queueMerges } from '../merge/queue.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { groupsOf, type Release } from '../releases/release.ts';
@@ -22,7 +23,8 @@ import { MINUTE } from '../units.ts';
 /** A release settles once its groups are scanned this far past it: an upload seldom pauses for longer. */
 const QUIET_SECONDS = 10 * MINUTE;
 
-const BATCH_SIZE = 2000;
+/** A round is settled in several transactions, two at a time: the database works on one while the next is judged. */
+const ROUND = { size: 5000, transactions: 5, lanes: 2 };
 const NEVER = Number.MAX_SAFE_INTEGER;
 
 /** A release is quiet in a group if all its posts lie within these times. */
@@ -42,9 +44,14 @@ function quietTimes({ id, active, floor, low, low_time, high_time, caught_up_at 
   };
 }
 
-async function quietReleases(db: Db, groups: QuietTimes[], limit: number): Promise<number[]> {
+interface Quiet {
+  release_id: number;
+  poster_hash: number;
+}
+
+async function quietReleases(db: Db, groups: QuietTimes[], limit: number): Promise<Quiet[]> {
   const given = db.selectFrom(recordsOf('given', { id: 'int', since: 'bigint', until: 'bigint' }, groups));
-  const rows = await db
+  return db
     .selectFrom(
       given
         .selectAll()
@@ -63,10 +70,12 @@ async function quietReleases(db: Db, groups: QuietTimes[], limit: number): Promi
         .limit(limit)
         .as('found'),
     )
-    .select('release_id')
+    .select((eb) => [
+      'release_id',
+      eb.selectFrom('releases').select('poster_hash').whereRef('id', '=', 'release_id').$asScalar().as('poster_hash'),
+    ])
     .limit(limit)
     .execute();
-  return rows.map(releaseIdOf);
 }
 
 /** Puts off the releases that are not quiet in all their groups after all, and returns the others. */
@@ -121,17 +130,26 @@ async function settleBatch(
   return { settled: kept.length, garbage: dropped.length };
 }
 
-async function settleRound(job: Job, size: number): Promise<number> {
+async function settleRound(job: Job, size: number): Promise<boolean> {
   const groups = (await loadGroups(job.db)).map(quietTimes);
-  const ids = await quietReleases(job.db, groups, size);
+  const quiet = await quietReleases(job.db, groups, size);
   const settleSome = async (some: number[]): Promise<void> => {
     const { settled, garbage } = await inBatch(job, (batch) => settleBatch(batch, some, groups));
     job.count('settled', settled);
     job.count('garbage', garbage);
     job.count('put off', some.length - settled - garbage);
   };
-  await isolate(job, 'settle', ids, (id) => id, settleSome);
-  return ids.length;
+  // A poster's releases bear on each other, and so stay together.
+  const shares = groupBy(quiet, ({ poster_hash }) => Math.abs(poster_hash) % ROUND.transactions);
+  const waiting = [...shares.values()];
+  await inLanes(
+    job,
+    ROUND,
+    () => Promise.resolve(waiting.pop() ?? []),
+    (share) =>
+      isolate(job, 'settle', share.map(releaseIdOf), (id) => id, settleSome).then(() => job.advance(share.length)),
+  );
+  return quiet.length > 0;
 }
 
 /** Readies the releases that have been quiet long enough: for probing, for merging and for being listed. */
@@ -139,7 +157,8 @@ export const settle: Stage = {
   verb: 'settle',
   unit: 'releases',
   async work(job) {
-    await job.drain(BATCH_SIZE, (size) => settleRound(job, size));
+    let hasWorked = true;
+    while (hasWorked && job.room(1) > 0) hasWorked = await settleRound(job, job.room(ROUND.size));
     await listOverdue(job);
     await matchQueued(job);
   },

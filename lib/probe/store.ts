@@ -34,6 +34,8 @@ const describedBy = ({ setId, files }: Par2): Par2Set['files'] =>
 
 function setsShownBy(inspected: Inspected[]): [string, Par2Set][] {
   const sets = inspected.flatMap(({ inspection }) => inspection.contents?.par2 ?? []);
+  // Of those that show one set, the last counts, and a recovery volume may show none of its files.
+  sets.sort((a, b) => a.files.length - b.files.length);
   return sets.map((set) => [set.setId.toString('hex'), { fileCount: set.fileCount, files: describedBy(set) }]);
 }
 

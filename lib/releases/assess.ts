@@ -98,7 +98,8 @@ export function assess(family: Family, blocks: Block[]): Assessment {
   const completeness = completenessOf(family);
   const encrypted = isEncrypted(family);
   const isRead = family.members.every(({ chunked }) => chunked);
-  const isOpen = !encrypted && isKnownOpen(family);
+  // Most releases have neither a name nor a probe, and then nobody asks.
+  const isOpen = names.length + family.inspections.length > 0 && !encrypted && isKnownOpen(family);
   const password = passwordOf(family, isOpen);
   const isWanted = claimed(family.claims, 'listed');
   const reasons: Record<Hidden, () => boolean> = {

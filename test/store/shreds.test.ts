@@ -189,10 +189,13 @@ test('an upload without a par2 index is named by its smallest recovery volume', 
 
 test('an upload whose par2 set follows after a pause is whole', async () => {
   const [video, ...par2] = withPar2(TITLE);
-  const articles = [...postShreds([video!], { at: at(0) }), ...postShreds(par2, { at: at(2) })];
+  const articles = [
+    ...postShreds([video!], { at: at(0) }),
+    ...par2.flatMap((each, n) => postShreds([each], { at: at(2 + n) })),
+  ];
   const { indexer } = await setUp(articles);
   await indexer.work();
-  expect(await stretches(indexer)).toHaveLength(2);
+  expect(await stretches(indexer)).toHaveLength(1 + par2.length);
   expect(await listed(indexer)).toEqual(whole([{ name: TITLE, articles }]));
 });
 

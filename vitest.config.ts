@@ -1,10 +1,11 @@
 import { defineConfig } from 'vitest/config';
+import { V8_FLAGS } from './bin/v8-flags.ts';
 
 const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
 const engines = process.env.TEST_DATABASE_URL ? ['embedded', 'postgres'] : ['embedded'];
 
 /** Loading the program and warming PGlite up takes longer than most files' tests, so a worker does it only once. */
-const shared = { ...timeouts, isolate: false };
+const shared = { ...timeouts, isolate: false, execArgv: V8_FLAGS };
 /** It mocks one of Node's modules. */
 const MOCKING = 'test/nntp/socket.test.ts';
 

@@ -15,6 +15,9 @@ import { ENGINE } from '../support/stores.ts';
 const JOBS = ['scan', 'settle', 'probe', 'merge', 'fold', 'name', 'check', 'rules:classes', 'sweep', 'prune', 'run'];
 const BACKFILLS = ['pending:classes', 'readable'];
 
+/** The pauses between tries are shares of it. */
+const IMPATIENT = { NNTP_TIMEOUT_SECONDS: '5' };
+
 /** One line on stderr that has these words, and nothing on stdout. */
 const failure = (code: number, words: string) => ({ code, out: '', err: expect.stringMatching(`^.*${words}.*$`) });
 
@@ -109,7 +112,7 @@ describe('`run`', () => {
   test.runIf(ENGINE === 'embedded')('keeps no transaction open while it waits for the server', async () => {
     const uploads = episodes(3);
     const traits = [on(/^(?:X?OVER|BODY|STAT)/, (_, next) => indexer.rows('select').then(next))];
-    const { indexer } = await setUp(articlesOf(uploads), { traits, settings: { NNTP_TIMEOUT_SECONDS: '5' } });
+    const { indexer } = await setUp(articlesOf(uploads), { traits, settings: IMPATIENT });
     await indexer.work();
     expect(await listed(indexer)).toEqual(whole(uploads));
   });
@@ -190,7 +193,7 @@ describe('blame', () => {
     let isDown = true;
     const uploads = episodes(3);
     const traits = [on(BODY, (exchange, next) => (isDown ? hangUpWith('400 going down')(exchange, next) : next()))];
-    const { indexer } = await setUp(articlesOf(uploads), { traits });
+    const { indexer } = await setUp(articlesOf(uploads), { traits, settings: IMPATIENT });
     expect(await indexer.attempt('run')).toEqual(failure(1, 'going down'));
     expect([await indexer.count('failures'), await indexer.count('inspections')]).toEqual([0, 0]);
     isDown = false;
@@ -201,7 +204,7 @@ describe('blame', () => {
 
 describe('bad input gets one line that says what to change', () => {
   test('an unreachable server', async () => {
-    const { indexer, server } = await setUp();
+    const { indexer, server } = await setUp([], { settings: IMPATIENT });
     await server.stop();
     expect(await indexer.attempt('scan')).toEqual(failure(1, 'NNTP_URL'));
   });

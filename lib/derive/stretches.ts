@@ -108,7 +108,8 @@ async function storeBursts(
     );
     const [home = newStretch(group, burst), ...others] = met;
     home.stretch.articles += fresh.length + sumOf(others, ({ stretch }) => stretch.articles);
-    home.stretch.bytes += sumOf(fresh, ({ header }) => header.bytes) + sumOf(others, ({ stretch }) => stretch.bytes);
+    home.stretch.bytes +=
+      fresh.reduce((sum, { header }) => sum + header.bytes, 0) + sumOf(others, ({ stretch }) => stretch.bytes);
     grow(home, burst, targetsAmong(burst.shreds), isSettled(home));
     for (const other of others) {
       grow(home, extentOfStretch(other), other.stretch.targets, isSettled(home));

@@ -18,9 +18,13 @@ export interface Prepared {
   gathered: Gathered | null;
 }
 
+/** Shreds are of no series. */
+const FEW_LONE = 0.1;
+
 /** Does what can be done before a transaction begins, unless it looks as if it would have to be done again. */
 export function prepare(group: Group, headers: Header[]): Prepared {
-  const seemsOrdinary = !isSpotGroup(group) && sumOf(headers, ({ series }) => (series ? 1 : 0)) > 0.9 * headers.length;
+  const seemsOrdinary =
+    !isSpotGroup(group) && headers.filter(({ series }) => !series).length < FEW_LONE * headers.length;
   return { group, headers, gathered: seemsOrdinary ? gather(headers) : null };
 }
 

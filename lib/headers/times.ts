@@ -39,7 +39,8 @@ const isLevel = (a: number, b: number): boolean => Math.abs(a - b) <= OUT_OF_ORD
 /** Whether the dates simply go on from a known edge, as they mostly do. Then there is nothing to repair. */
 export function areInOrder(headers: Header[], { previous, next }: Edges): boolean {
   let line = previous ?? headers[0]?.time ?? 0;
-  for (const { time } of headers) {
+  for (let at = 0; at < headers.length; at++) {
+    const { time } = headers[at]!;
     if (time < line - OUT_OF_ORDER || time > line + OUT_OF_ORDER) return false;
     if (time > line) line = time;
   }
@@ -130,10 +131,10 @@ export function repairTimes(headers: Header[], { previous, next }: Edges, witnes
 /** On which sides it takes witnesses to judge these dates. */
 export function sidesInDoubt(headers: Header[], { previous, next }: Edges): Record<keyof Witnesses, boolean> {
   let [line, hasLeap] = [previous, false];
-  for (const time of claimedTimes(headers)) {
+  claimedTimes(headers).forEach((time) => {
     if (line !== null && time > line + OUT_OF_ORDER) hasLeap = true;
     if (time) line = Math.max(line ?? 0, time);
-  }
+  });
   const meetsNext = next !== null && isLevel(line ?? next, next);
   const isCalm = headers.length === 0 || (!hasLeap && (previous !== null || meetsNext));
   return { before: !isCalm && previous === null, after: !isCalm && !meetsNext };

@@ -35,10 +35,10 @@ export class Block {
     this.size += chunk.copy(this.room, this.size);
   }
 
-  /** Its first `size` bytes, in no more than twice the memory that they need. */
+  /** Its first `size` bytes, in no more than four times the memory that they need. */
   finish(size: number): Buffer {
     this.size = size;
-    if (this.room.length > 2 * size) this.moveTo(Buffer.allocUnsafeSlow(size));
+    if (this.room.length > 4 * size) this.moveTo(Buffer.allocUnsafeSlow(size));
     return this.room.subarray(0, size);
   }
 

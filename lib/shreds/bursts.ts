@@ -53,7 +53,7 @@ function burstOf(shred: Shred): Burst {
 
 function burstsOfStream(shreds: Shred[], quiet: number): Burst[] {
   const runs: Burst[] = [];
-  for (const shred of shreds) {
+  shreds.forEach((shred) => {
     const last = runs[runs.length - 1];
     if (last && goesOnWith(last, shred)) {
       const { time, header } = shred;
@@ -63,7 +63,7 @@ function burstsOfStream(shreds: Shred[], quiet: number): Burst[] {
       if (time > last.until) last.until = time;
       last.shreds.push(shred);
     } else runs.push(burstOf(shred));
-  }
+  });
   // A late article, or one with a forged date, breaks a run that is whole by time.
   const bursts: Burst[] = [];
   for (const run of runs.sort((a, b) => a.from - b.from)) {

@@ -66,5 +66,12 @@ export const inOrder = (a: Shred, b: Shred): number =>
 export const domainOf = ({ header: { messageId }, stamp }: Shred): string =>
   messageId.slice(messageId.indexOf('@')).replace(String(stamp), '');
 
-export const medianBytes = (shreds: Shred[]): number =>
-  new Uint32Array(shreds.map(({ header }) => header.bytes)).sort()[shreds.length >> 1]!;
+const MEDIAN_SAMPLE = 101;
+
+/** Of many shreds, that of an even sample. */
+export function medianBytes(shreds: Shred[]): number {
+  const sizes = new Uint32Array(Math.min(MEDIAN_SAMPLE, shreds.length));
+  return sizes.map((_, at) => shreds[Math.floor((at * shreds.length) / sizes.length)]!.header.bytes).sort()[
+    sizes.length >> 1
+  ]!;
+}

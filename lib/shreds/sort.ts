@@ -70,10 +70,17 @@ export function sift(headers: Header[]): Sifted {
   const [left, counted]: [Sifted['left'], Shred[]] = [[], []];
   let [hopeless, stamped] = [0, 0];
   const read = new Map<Header['series'], number>();
+  let readEnough: Header['series'];
+  function isWorthReading({ series }: Header): boolean {
+    if (!series || series === readEnough) return !series;
+    const count = read.get(series) ?? 0;
+    if (count < READ_OF_SERIES) read.set(series, count + 1);
+    else readEnough = series;
+    return count < READ_OF_SERIES;
+  }
+
   headers.forEach((header) => {
-    const count = header.series ? (read.get(header.series) ?? 0) : 0;
-    if (header.series && count < READ_OF_SERIES) read.set(header.series, count + 1);
-    const shred = count < READ_OF_SERIES ? readShred(header) : null;
+    const shred = isWorthReading(header) ? readShred(header) : null;
     if (!shred || (shred.total === 0 && !isBareShred(shred))) left.push(header);
     else if (shred.total === 0 && shred.stamp === null) hopeless++;
     else {

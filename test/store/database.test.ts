@@ -1,16 +1,19 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect as dial, createServer } from 'node:net';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { tryFileLock } from '../../lib/db/file-lock.ts';
 import { PostgresEngine } from '../../lib/db/postgres.ts';
 import { connect, storeOn } from '../../lib/db/store.ts';
 import { enterSection, transact } from '../../lib/db/transaction.ts';
 import { isolate } from '../../lib/jobs/failures.ts';
 import { runStage } from '../../lib/jobs/stage.ts';
 import { inBatch } from '../../lib/learning/batch.ts';
+import { Allowance } from '../../lib/provider/allowance.ts';
 import { lockRoots } from '../../lib/releases/load.ts';
-import { loadSettings } from '../../lib/settings.ts';
+import { firstProvider, loadSettings } from '../../lib/settings.ts';
 import { articlesOf, episodes } from '../support/feeds.ts';
 import { contextOn, emptyIndexer, NO_LIMIT, Indexer, setUp } from '../support/indexer.ts';
 import { ENGINE } from '../support/stores.ts';
@@ -91,6 +94,16 @@ describe.runIf(ENGINE === 'postgres')('PostgreSQL', () => {
     expect(attempts).toBe(3);
   });
 
+  test('jobs that book at the same moment get no more bytes together than there are', async () => {
+    const { store, environment } = await emptyIndexer({ NNTP_URL: 'nntp://127.0.0.1:1', NNTP_DAILY_BYTES: '1000' });
+    const provider = firstProvider(loadSettings(environment));
+    const atOnce = <T>(work: () => Promise<T>) => Promise.all(Array.from({ length: 5 }, work));
+    // Their connections are open by then.
+    await atOnce(() => sql`select pg_sleep(0.01)`.execute(store!.db));
+    const granted = await atOnce(() => new Allowance(store!.db, provider, () => 0).grant('headers', 1, 1000));
+    expect(granted.sort((a, b) => a - b)).toEqual([0, 0, 0, 0, 1]);
+  });
+
   test('a database that does not exist is a wrong setting', async () => {
     const { environment } = await emptyIndexer();
     const indexer = new Indexer({ ...environment, DATABASE_URL: `${environment.DATABASE_URL}_not` });
@@ -119,4 +132,20 @@ describe.runIf(ENGINE === 'postgres')('PostgreSQL', () => {
     await real;
     expect(outcome).toMatchObject({ stopped: 'paused', reason: expect.stringContaining('gives way') });
   });
+});
+
+test.runIf(ENGINE === 'embedded')('a dry run gives way to a process that wants the embedded store', async () => {
+  const { store, environment } = await emptyIndexer();
+  let stopRinging;
+  const work = (job) =>
+    job.drain(1, () =>
+      inBatch(job, async () => {
+        stopRinging ??= tryFileLock(join(environment.INDEXER_HOME!, 'locks/doorbell'));
+        return 1;
+      }),
+    );
+  const stage = { verb: 'endless', unit: 'items', work };
+  const outcome = await runStage(contextOn(store!, environment, true), stage, { ...NO_LIMIT, limit: 100 });
+  stopRinging();
+  expect(outcome).toMatchObject({ done: 1, stopped: 'paused' });
 });

@@ -2,10 +2,8 @@ import { crc32 } from 'node:zlib';
 import { maxBy } from '../lists.ts';
 import { extensionOf, VIDEO } from '../names/extensions.ts';
 import { isPar2, roleOf, stemOf, volumeNumber } from '../names/files.ts';
-import { readSubject, type Subject } from '../names/subject.ts';
-import { remembering } from '../remembering.ts';
+import type { Subject } from '../names/subject.ts';
 import { covers, joinSpans, type Span, spansOf } from './spans.ts';
-import { readVersioned } from './versioned.ts';
 
 export interface Article {
   part: number;
@@ -149,70 +147,4 @@ export function areOwnArticles({ samples, endMark, seen }: PostedFile, articles:
   const end = endMark ? findPart(articles, seen.at(-1)?.[1] ?? 0) : undefined;
   if (end) verdicts.push(markOf(end) === endMark);
   return verdicts.length === 0 ? null : verdicts.includes(true);
-}
-
-// There are tens of millions of these, so they are stored as arrays, without field names and without zeros at the end.
-type StoredArticle = [part: number, bytes: number, messageId: string];
-type StoredFile = [
-  subject: string,
-  parts: number,
-  seen: Span[],
-  bytes: number,
-  postedAt: number,
-  samples: StoredArticle[],
-  echoes?: number,
-  // Since version 2.
-  seconds?: number,
-  number?: number,
-  endMark?: number,
-];
-const FILES_VERSION = 2;
-
-export function encodeFiles(files: PostedFile[]): string {
-  const stored = files.map(({ subject, parts, seen, bytes, postedAt, lastAt, number, samples, endMark, echoes }) => {
-    const articles = samples.map(({ part, bytes: size, messageId }): StoredArticle => [part, size, messageId]);
-    const file: StoredFile = [
-      subject,
-      parts,
-      seen,
-      bytes,
-      postedAt,
-      articles,
-      Number(echoes),
-      lastAt - postedAt,
-      number,
-      endMark,
-    ];
-    while (file.at(-1) === 0) file.pop();
-    return file;
-  });
-  return JSON.stringify([FILES_VERSION, ...stored]);
-}
-
-/** A job loads each release several times, so what this many subjects say is remembered. */
-const REMEMBERED_SUBJECTS = 10_000;
-const aboutOf = remembering(REMEMBERED_SUBJECTS, readSubject);
-
-/** Version 1 does not say when a file ended, so the release's `lastPosted` stands in. */
-export function decodeFiles(text: string, lastPosted: number): PostedFile[] {
-  const { version, items } = readVersioned<StoredFile>(text, FILES_VERSION);
-  return items.map(
-    ([subject, parts, seen, bytes, postedAt, articles, echoes, seconds = 0, number = 0, endMark = 0]) => {
-      const samples = articles.map(([part, size, messageId]) => ({ part, bytes: size, messageId }));
-      const lastAt = version === 1 ? lastPosted : postedAt + seconds;
-      return {
-        subject,
-        about: aboutOf(subject),
-        parts,
-        seen,
-        bytes,
-        postedAt,
-        lastAt,
-        number,
-        samples,
-        endMark,
-        echoes: echoes === 1,
-      };
-    },
-  );
 }

@@ -6,8 +6,9 @@ import type { Db, Row, Schema } from '../db/schema.ts';
 import { distinct, groupBy, maxBy } from '../lists.ts';
 import { isSidecar } from '../names/files.ts';
 import type { Subject } from '../names/subject.ts';
-import { decodeFiles, encodeFiles, isNzbName, type PostedFile } from './posted-file.ts';
+import { isNzbName, type PostedFile } from './posted-file.ts';
 import type { Span } from './spans.ts';
+import { decodeFiles, encodeFiles } from './stored-files.ts';
 import { readVersioned } from './versioned.ts';
 
 /** Where in one group a release's articles are, under one numbering of it. Once it has chunks, only the group. */
@@ -88,7 +89,18 @@ export function mainSubject({ files }: Release): Subject {
   return maxBy(payload.length > 0 ? payload : files, (file) => file.bytes)!.about;
 }
 
-export const readRanges = (text: string): Ranges[] => readVersioned<Ranges>(text, RANGES_VERSION).items;
+/** A span of one number, as most pending releases have, is stored without its end. */
+type StoredRanges = [groupId: number, numbering: number, spans: [from: number, to?: number][]];
+
+export function readRanges(text: string): Ranges[] {
+  const { items } = readVersioned<StoredRanges>(text, RANGES_VERSION);
+  return items.map(([group, numbering, spans]) => [group, numbering, spans.map(([from, to = from]) => [from, to])]);
+}
+
+function writeRanges(ranges: Ranges[]): string {
+  const short = ([from, to]: Span): StoredRanges[2][number] => (from === to ? [from] : [from, to]);
+  return JSON.stringify(ranges.map(([group, numbering, spans]) => [group, numbering, spans.map(short)]));
+}
 
 export function readRelease(row: Row<'releases'>): Release {
   return { ...row, files: decodeFiles(row.files, row.last_posted), ranges: readRanges(row.ranges) };
@@ -97,7 +109,7 @@ export function readRelease(row: Row<'releases'>): Release {
 /** The columns that headers decide. */
 function headerColumns(release: Release): Omit<Insertable<Schema['releases']>, 'key' | 'file_total'> {
   const { id, poster, poster_hash, first_posted, last_posted, chunked, subject_name } = release;
-  const [files, ranges] = [encodeFiles(release.files), JSON.stringify(release.ranges)];
+  const [files, ranges] = [encodeFiles(release.files, last_posted), writeRanges(release.ranges)];
   return { id, poster, poster_hash, first_posted, last_posted, chunked, subject_name, files, ranges };
 }
 

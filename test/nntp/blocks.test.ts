@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { Block, recycle } from '../../lib/nntp/blocks.ts';
 import { Inbox } from '../../lib/nntp/inbox.ts';
 
@@ -7,6 +7,11 @@ function blockOf(byte: number, ...sizes: number[]) {
   for (const size of sizes) block.add(Buffer.alloc(size, byte));
   return block.finish(sizes.reduce((a, b) => a + b));
 }
+
+// Uses up the blocks that other tests have recycled.
+beforeEach(() => {
+  for (let taken = 0; taken < 16; taken++) new Block().add(Buffer.alloc(70_000));
+});
 
 test('a recycled block holds the next reply, once, and nothing of the last', () => {
   const first = Buffer.alloc(8 * 2 ** 20, 1);

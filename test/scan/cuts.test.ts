@@ -5,7 +5,8 @@ import { gather } from '../../lib/headers/gather.ts';
 import { Allotment } from '../../lib/headers/place.ts';
 import { groupBy } from '../../lib/lists.ts';
 import { type ArticlesByFile } from '../../lib/releases/chunks.ts';
-import { decodeFiles, dropNeedlessTails, encodeFiles } from '../../lib/releases/posted-file.ts';
+import { dropNeedlessTails } from '../../lib/releases/posted-file.ts';
+import { decodeFiles, encodeFiles } from '../../lib/releases/stored-files.ts';
 import { hashKey, type Release } from '../../lib/releases/release.ts';
 import { fuzzing } from '../support/fuzz.ts';
 
@@ -40,7 +41,7 @@ class Shelf {
         const { chunks = [], isLoose = true } = this.rows.get(release.id) ?? {};
         this.rows.set(release.id, {
           release,
-          files: encodeFiles(release.files),
+          files: encodeFiles(release.files, 0),
           chunks: [...chunks, draft['added']],
           isLoose,
         });

@@ -4,7 +4,8 @@ import { gather, type Posting } from '../../lib/headers/gather.ts';
 import { Reading } from '../../lib/headers/read-again.ts';
 import { packChunk, unpackChunk } from '../../lib/releases/chunks.ts';
 import { Draft, foundFile } from '../../lib/releases/draft.ts';
-import { decodeFiles, dropNeedlessTails, encodeFiles } from '../../lib/releases/posted-file.ts';
+import { dropNeedlessTails } from '../../lib/releases/posted-file.ts';
+import { decodeFiles, encodeFiles } from '../../lib/releases/stored-files.ts';
 
 const SUBJECT = '[1/2] - "Alder.Creek.part1.rar" yEnc (1/3)';
 
@@ -57,7 +58,8 @@ test('files are read in version 1, which has no number, and refused in a later o
 
 test('files come back as they were stored', () => {
   const files = filesOf('x.part1.rar', 'x.par2');
-  expect(files).toMatchObject(decodeFiles(encodeFiles(files), 0));
+  Object.assign(files[0]!, { seen: [[2, 4]], lastAt: 1e9 + 7, echoes: true });
+  expect(files).toMatchObject(decodeFiles(encodeFiles(files, 1e9 + 60), 1e9 + 60));
 });
 
 test('a file keeps the articles that may be fetched before it has chunks', () => {

@@ -1,14 +1,15 @@
-import { anyBytes, anyOf, insertRows, updateRows } from '../db/bulk.ts';
+import { anyBytes } from '../db/bulk.ts';
 import type { Group } from '../db/groups.ts';
-import type { Db, Row } from '../db/schema.ts';
+import type { Db } from '../db/schema.ts';
 import type { Header } from '../formats/overview.ts';
 import type { Batch } from '../learning/batch.ts';
-import { distinct, groupBy, idOf, partition, releaseIdOf, sumOf } from '../lists.ts';
+import { distinct, groupBy, idOf, partition, sumOf } from '../lists.ts';
 import { readSubject } from '../names/subject.ts';
 import { loadReleases, lockFamilies, lockRoots } from '../releases/load.ts';
 import { addArticles, newFile, type PostedFile } from '../releases/posted-file.ts';
 import { hashKey, insertReleases, newRelease, saveReleases } from '../releases/release.ts';
 import { extentOfStretch, isStretch, type StretchRelease } from '../releases/stretch.ts';
+import { addUnsettled, moveUnsettled, unsettledAmong } from '../releases/unsettled.ts';
 import { type Burst, burstsOf, type Extent, touches, widen } from '../shreds/bursts.ts';
 import { sift, sortShreds } from '../shreds/sort.ts';
 import { BACKDATED_SECONDS } from '../shreds/stamps.ts';
@@ -76,11 +77,6 @@ function grow(release: StretchRelease, by: Extent, targets: ShredTarget[], isSet
   release.files = stretch.targets.map((target) => fileFor(target, extent.from));
 }
 
-async function unsettledAmong(trx: Db, ids: number[]): Promise<Set<number>> {
-  const rows = await trx.selectFrom('unsettled').select('release_id').where('release_id', '=', anyOf(ids)).execute();
-  return new Set(rows.map(releaseIdOf));
-}
-
 async function storeBursts(
   batch: Batch,
   group: Group,
@@ -125,21 +121,9 @@ async function storeBursts(
   const [added, grown] = partition(changed, ({ id }) => id === 0);
   await insertReleases(trx, added);
   await saveReleases(trx, grown);
-  await updateRows(
-    trx,
-    'releases',
-    'id',
-    [...changed].map(({ id, stretch }) => ({ id, stretch })),
-  );
-  const quietTimes = ({ id, first_posted, last_posted }: StretchRelease): Row<'unsettled'> => ({
-    release_id: id,
-    group_id: group.id,
-    first_posted,
-    last_posted,
-  });
+  await addUnsettled(trx, added);
   const [settled, growing] = partition(grown, isSettled);
-  await insertRows(trx, 'unsettled', added.map(quietTimes));
-  await updateRows(trx, 'unsettled', 'release_id', growing.map(quietTimes));
+  await moveUnsettled(trx, growing);
   await refreshReleases(batch, settled.map(idOf), { revive });
 }
 

@@ -1,16 +1,15 @@
-import { anyOf, insertRows, rowsOf } from '../db/bulk.ts';
-import type { Db } from '../db/schema.ts';
 import { refresh } from '../derive/refresh.ts';
 import { removeFamilies } from '../derive/remove.ts';
 import type { Batch } from '../learning/batch.ts';
-import { groupBy, idOf, partition, releaseIdOf } from '../lists.ts';
+import { groupBy, idOf, partition } from '../lists.ts';
 import { queueMerges } from '../merge/queue.ts';
 import { unfoldGrown } from '../merge/unmerge.ts';
 import { loadArticles } from '../releases/chunks.ts';
 import { type Draft, releasesOf, saveDrafts } from '../releases/draft.ts';
 import { lockFamilies } from '../releases/load.ts';
-import { firstGroupOf, hashKey, type Release } from '../releases/release.ts';
+import { hashKey } from '../releases/release.ts';
 import { hullOf, type Span } from '../releases/spans.ts';
+import { addUnsettled, moveUnsettled } from '../releases/unsettled.ts';
 import { admit } from './admit.ts';
 import { lockKnown, lockSound } from './known.ts';
 import { type Arrival, Allotment } from './place.ts';
@@ -50,25 +49,10 @@ async function place(batch: Batch, arrivals: Arrival[], times: Span, { fillOnly 
   return fillOnly ? drafts.filter(({ isNew, release }) => !isNew && release.chunked) : drafts;
 }
 
-/** Returns the ids of those that were still unsettled. */
-async function moveQuietTimes(trx: Db, releases: Release[]): Promise<Set<number>> {
-  if (releases.length === 0) return new Set();
-  const rows = releases.map(({ id, first_posted, last_posted }) => ({ release_id: id, first_posted, last_posted }));
-  const moved = await trx
-    .updateTable('unsettled')
-    .from(rowsOf('unsettled', rows).as('fresh'))
-    .set((eb) => ({ first_posted: eb.ref('fresh.first_posted'), last_posted: eb.ref('fresh.last_posted') }))
-    .whereRef('unsettled.release_id', '=', 'fresh.release_id')
-    .where('unsettled.release_id', '=', anyOf(releases.map(idOf)))
-    .returning('fresh.release_id')
-    .execute();
-  return new Set(moved.map(releaseIdOf));
-}
-
 /** What has settled is ready for its new candidates, and for the merges that they allow, at once. */
 async function followUp(batch: Batch, known: Draft[], revive: boolean): Promise<void> {
   const changed = releasesOf(known.filter(({ isChanged }) => isChanged));
-  const unsettled = await moveQuietTimes(batch.trx, changed);
+  const unsettled = await moveUnsettled(batch.trx, changed);
   await unfoldGrown(batch, changed);
   const touched = (revive ? releasesOf(known) : changed).map(idOf).filter((id) => !unsettled.has(id));
   const families = await lockSound(batch.trx, touched);
@@ -97,13 +81,7 @@ export async function ingest(
   const [fresh, known] = partition(drafts, ({ isNew }) => isNew);
   const { admitted, ...keptOut } = await admit(batch, fresh, times);
   await saveDrafts(trx, [...admitted, ...known]);
-  const rows = releasesOf(admitted).map((release) => ({
-    release_id: release.id,
-    group_id: firstGroupOf(release),
-    first_posted: release.first_posted,
-    last_posted: release.last_posted,
-  }));
-  await insertRows(trx, 'unsettled', rows);
+  await addUnsettled(trx, releasesOf(admitted));
   await followUp(batch, known, options.revive ?? false);
   return { releases: admitted.length, ...keptOut };
 }

@@ -108,9 +108,9 @@ export function readRelease(row: Row<'releases'>): Release {
 
 /** The columns that headers decide. */
 function headerColumns(release: Release): Omit<Insertable<Schema['releases']>, 'key' | 'file_total'> {
-  const { id, poster, poster_hash, first_posted, last_posted, chunked, subject_name } = release;
+  const { id, poster, poster_hash, first_posted, last_posted, chunked, subject_name, stretch } = release;
   const [files, ranges] = [encodeFiles(release.files, last_posted), writeRanges(release.ranges)];
-  return { id, poster, poster_hash, first_posted, last_posted, chunked, subject_name, files, ranges };
+  return { id, poster, poster_hash, first_posted, last_posted, chunked, subject_name, stretch, files, ranges };
 }
 
 /** Stores new releases, and gives each its id. */
@@ -121,12 +121,10 @@ export async function insertReleases(trx: Db, releases: Release[]): Promise<void
     .select(sql<string>`string_agg(nextval('releases_id_seq')::text, ' ')`.as('all'))
     .executeTakeFirstOrThrow();
   ids.all.split(' ').forEach((id, index) => (releases[index]!.id = Number(id)));
-  const fresh = releases.map((release) => ({
-    ...headerColumns(release),
-    key: release.key,
-    file_total: release.file_total,
-    imported: release.imported,
-  }));
+  const fresh = releases.map((release) => {
+    const { key, file_total, imported } = release;
+    return Object.assign(headerColumns(release), { key, file_total, imported });
+  });
   await insertRows(trx, 'releases', fresh);
 }
 

@@ -6,6 +6,7 @@ import { absentFiles } from '../lib/releases/absent-files.ts';
 import { completenessOf } from '../lib/releases/completeness.ts';
 import { familyOf, type Inspection } from '../lib/releases/family.ts';
 import { addArticles, newFile } from '../lib/releases/posted-file.ts';
+import { posesAsVideo } from '../lib/releases/programs.ts';
 import { hashKey, newRelease } from '../lib/releases/release.ts';
 import { isRepairable, repairOf } from '../lib/releases/repair.ts';
 import { hex } from './support/uploads.ts';
@@ -200,6 +201,46 @@ test.each([
       })),
     );
   expect(await survey(family, { askPayload: ask, askPar2: ask, steps: STEPS.slice(1) })).toMatchObject({ verdict });
+});
+
+test.each([
+  ['stores', { storedBytes: 80 * ARTICLE }, false],
+  ['stores no more than is there', { storedBytes: 59 * ARTICLE }, true],
+  ['may have compressed', {}, true],
+])('three rar volumes under random names, where one %s', (_, stored, isListed) => {
+  const listing = { largest: [], complete: false, payloadBytes: 80 * ARTICLE, volume: 'later', ...stored };
+  const files = range(1, 3).map((n) => ({ name: hex(n), articles: 20, probed: n === 1 && { kind: 'rar', listing } }));
+  expect(downloads(files as Sketch[])).toBe(isListed);
+});
+
+test.each([
+  ['a small tool ahead of the video in a set of volumes', 30, 'player.exe', false],
+  ['a program that fills the set', 580, 'player.exe', true],
+])('%s poses as a video, or not', (_, articles, name, poses) => {
+  const [first, ...rest] = volumes(30);
+  const listing = { largest: [{ name, size: articles * ARTICLE }], complete: false };
+  const family = familyFrom([{ ...first!, probed: { kind: 'rar', listing } } as Sketch, ...rest]);
+  expect(posesAsVideo(family, TITLE)).toBe(poses);
+});
+
+test("a probe's 430 makes a survey look beyond its first step", async () => {
+  const family = familyFrom([{ ...film([], 100), probed: { outcome: 'missing' } }]);
+  const ask = async (parts) =>
+    [...parts].flatMap(([file, own]) => own.map((part) => ({ file, part, presence: part > 1 ? 'there' : 'missing' })));
+  for (let round = 0; round < 5; round++)
+    expect(await survey(family, { askPayload: ask, askPar2: ask, steps: STEPS })).toMatchObject({ verdict: 'gone' });
+});
+
+test('a sample does not fall in with every other article', () => {
+  const { payload } = familyFrom([film([], 240)]);
+  const parities = () =>
+    new Set(
+      new Sample(payload)
+        .draw(12)
+        .get(payload[0]!)!
+        .map((part) => part % 2),
+    ).size;
+  expect(Math.max(...range(1, 5).map(parities))).toBe(2);
 });
 
 test('a sample is spread over the articles that the files have, and draws none twice', () => {

@@ -1,4 +1,5 @@
 // Picks some of a release's articles by their place, so that only those need to be read from its chunks.
+import { randomInt } from 'node:crypto';
 import { getOrSet, sumOf } from '../lists.ts';
 import { unpackChunks, type WantedParts } from '../releases/chunks.ts';
 import type { KnownFile } from '../releases/family.ts';
@@ -15,7 +16,6 @@ export interface FileArticle extends Article {
 export class Sample {
   private readonly files: KnownFile[];
   private readonly total: number;
-  private readonly phase = Math.random();
   /** By their place in the row of all the files' articles. */
   private readonly drawn = new Set<number>();
 
@@ -32,7 +32,9 @@ export class Sample {
   /** This many, less those that were drawn before. */
   draw(wanted: number): PartsByFile {
     const count = Math.min(wanted, this.total);
-    const spread = Array.from({ length: count }, (_, n) => Math.floor(((n + this.phase) * this.total) / count));
+    // Each is drawn from a stretch of its own. Even steps could fall in with a takedown of every other article.
+    const border = (n: number): number => Math.floor((n * this.total) / count);
+    const spread = Array.from({ length: count }, (_, n) => randomInt(border(n), border(n + 1)));
     const places = spread.filter((place) => !this.drawn.has(place));
     for (const place of places) this.drawn.add(place);
 

@@ -35,7 +35,9 @@ export async function survey(family: Family, { askPayload, askPar2, steps }: Inq
   const absent = absentFiles(family);
   const known = repairOf(family, absent);
   const { payload, par2 } = protectionOf(family);
-  const sample = new Sample(payload);
+  const [sample, ofPar2] = [new Sample(payload), new Sample(par2)];
+  // A probe's 430 is a miss too, and the first step may not come upon another.
+  const wasRefused = payload.some(({ inspections }) => inspections.some(({ outcome }) => outcome === 'missing'));
   const lost: PartsByFile = new Map();
   let [asked, missing, isInDoubt] = [0, 0, false];
 
@@ -55,12 +57,13 @@ export async function survey(family: Family, { askPayload, askPar2, steps }: Inq
     const answers = await askPayload(sample.draw(step));
     asked += answers.length;
     missing += noteLost(answers);
+    if (missing === 0 && step === steps[0] && step !== steps.at(-1) && wasRefused) continue;
     if (missing === 0 && known.damaged === 0) break;
 
     // Missing articles touch the fewest slices if they lie in a row, and the most if they are scattered.
     const fewest = (missing / Math.max(1, asked)) * known.slices;
     if (missing >= MIN_MISSES && fewest > SURE * known.recovery) return outcome(false);
-    if (step === steps[0]) noteLost(await askPar2(new Sample(par2).draw(STEPS.at(-1)!)));
+    noteLost(await askPar2(ofPar2.draw(STEPS.at(-1)!)));
 
     const repair = repairOf(family, absent, lost);
     const most = known.damaged + (repair.damaged - known.damaged) / sample.share;

@@ -19,6 +19,7 @@ const ARCHIVES = [
 ];
 
 const PROGRAM_SIGNATURES = [Buffer.from('MZ'), Buffer.from('\x7fELF')];
+const isProgram = (head: Buffer): boolean => PROGRAM_SIGNATURES.some((signature) => hasAt(head, 0, signature));
 
 /** What a file holds, judged by its bytes alone. `head` is its first article, or all of it. Never throws. */
 export const readContents = (head: Buffer): Contents => readNested(head, MAX_NESTING);
@@ -50,14 +51,13 @@ function readOuter(head: Buffer, watch: EntryWatcher): Contents {
     archive?.read(head, watch) ??
     readPar2(head) ??
     readSelfExtracting(head, watch) ??
-    readZip(head, watch) ??
-    emptyContents('other')
+    readZip(head, watch) ?? { ...emptyContents('other'), ...(isProgram(head) && { isProgram: true }) }
   );
 }
 
 /** Only programs are searched: a disc image or a tar that holds an archive is not that archive. */
 function readSelfExtracting(head: Buffer, watch: EntryWatcher): Contents | null {
-  if (!PROGRAM_SIGNATURES.some((signature) => hasAt(head, 0, signature))) return null;
+  if (!isProgram(head)) return null;
   const found = ARCHIVES.flatMap(({ signature, read }) =>
     firstOffsetsOf(head.subarray(0, MAX_STUB_BYTES), signature).map((offset) => ({ offset, read })),
   );

@@ -36,6 +36,10 @@ export interface Contents {
   par2?: { setId: Buffer; fileCount: number | null; sliceSize: number | null; files: Par2File[] };
   /** The bytes in all the volumes of a 7z, from its start header. */
   archiveSize?: number;
+  /** The size of those of a rar's entries that are not compressed. Its volumes together are no smaller. */
+  storedBytes?: number;
+  /** It starts as a program does, and is no archive that unpacks itself. */
+  isProgram?: boolean;
   /** A 7z whose listing is not at hand has data that starts as only a cipher's output does. */
   looksEncrypted?: boolean;
   /** The largest entry, if it is an archive itself and is packed so that its start can be read. */
@@ -59,9 +63,10 @@ export function emptyContents(kind: Kind): Contents {
   return { kind, encrypted: 'none', files: [], complete: false, laterVolume: false };
 }
 
-export function addFile(contents: Contents, name: string, size: number): void {
+export function addFile(contents: Contents, name: string, size: number, { isStored = false } = {}): void {
   ensure(contents.files.length < MAX_ENTRIES, 'fewer entries');
   contents.files.push({ name, size: knownSize(size) });
+  if (isStored) contents.storedBytes = (contents.storedBytes ?? 0) + knownSize(size);
 }
 
 /** Formats write "unknown" as all ones, and a forged size must not overflow a column. */

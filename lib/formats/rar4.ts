@@ -27,6 +27,7 @@ const FILE = {
 const END_MORE_VOLUMES = 0x01;
 
 const UNKNOWN_SIZE = 0xffffffff;
+const STORED = 0x30;
 const RAR_2_0 = 20;
 const DOS_DIRECTORY = 0x10;
 
@@ -42,6 +43,7 @@ interface FileHeader {
   name: string;
   size: number;
   packedSize: number;
+  isStored: boolean;
   isDirectory: boolean;
 }
 
@@ -66,7 +68,7 @@ function readBlocks(archive: Cursor, contents: Contents, watch: EntryWatcher): v
       if (block.flags & FILE.continued) contents.laterVolume = true;
       if (block.flags & FILE.continues) contents.continues = true;
       if (block.flags & FILE.encrypted) contents.encrypted = 'data';
-      if (!file.isDirectory) addFile(contents, file.name, file.size);
+      if (!file.isDirectory) addFile(contents, file.name, file.size, file);
       watch({ name: file.name, size: file.size, data: archive.peek(file.packedSize) });
       archive.skip(file.packedSize);
     } else if (block.type === BLOCK.service) {
@@ -111,7 +113,7 @@ function readFileHeader(block: Rar4Block): FileHeader {
   let size = fields.u32();
   fields.skip(9); // host system, the data's CRC, time
   const version = fields.u8();
-  fields.skip(1); // method
+  const isStored = fields.u8() === STORED;
   const nameLength = fields.u16();
   const attributes = fields.u32();
   if (flags & FILE.large) {
@@ -127,6 +129,7 @@ function readFileHeader(block: Rar4Block): FileHeader {
     name: flags & FILE.version ? name.replace(/;\d+$/, '') : name,
     size,
     packedSize,
+    isStored,
     isDirectory:
       (flags & FILE.directory) === FILE.directory || (version < RAR_2_0 && Boolean(attributes & DOS_DIRECTORY)),
   };

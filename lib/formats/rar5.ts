@@ -13,6 +13,7 @@ const FILE = { directory: 0x01, hasTime: 0x02, hasCrc: 0x04, unknownSize: 0x08 }
 /** Set in every volume but the first. */
 const MAIN_HAS_VOLUME_NUMBER = 0x02;
 const END_MORE_VOLUMES = 0x01;
+const COMPRESSION_METHOD = 0x380;
 const ENCRYPTION_RECORD = 0x01;
 
 const MAX_VINT_BYTES = 10;
@@ -49,7 +50,7 @@ function readBlocks(archive: Cursor, contents: Contents, watch: EntryWatcher): v
         if (block.flags & HEADER.continued) contents.laterVolume = true;
         if (block.flags & HEADER.continues) contents.continues = true;
         if (isEncrypted(block.extra)) contents.encrypted = 'data';
-        watch({ ...readFile(block.fields, contents), data: archive.peek(block.dataSize) });
+        watch({ ...readFile(block, contents), data: archive.peek(block.dataSize) });
         break;
       case BLOCK.end:
         contents.complete = !contents.laterVolume && !contents.continues && !(vint(block.fields) & END_MORE_VOLUMES);
@@ -74,17 +75,18 @@ function readBlock(archive: Cursor): Rar5Block {
   return { type, flags, dataSize, fields, extra: new Cursor(header.rest()) };
 }
 
-function readFile(fields: Cursor, contents: Contents): ListedFile {
+function readFile({ fields, dataSize }: Rar5Block, contents: Contents): ListedFile {
   const flags = vint(fields);
   const size = vint(fields);
   vint(fields); // attributes
   if (flags & FILE.hasTime) fields.skip(4);
   if (flags & FILE.hasCrc) fields.skip(4);
-  vint(fields); // compression
+  // A link, or a reference to a copy, has a size but no data.
+  const isStored = !(vint(fields) & COMPRESSION_METHOD) && dataSize > 0;
   vint(fields); // host system
   const name = readPath(fields.take(vint(fields)), decodeName);
   const file = { name, size: flags & FILE.unknownSize ? 0 : size };
-  if (!(flags & FILE.directory)) addFile(contents, name, file.size);
+  if (!(flags & FILE.directory)) addFile(contents, name, file.size, { isStored });
   return file;
 }
 

@@ -1,5 +1,5 @@
 // A 7z from its first byte on: "SignatureHeader" in 7zFormat.txt.
-import { crc32 } from 'node:zlib';
+import { constants, crc32, inflateRawSync } from 'node:zlib';
 import { attempt, Cursor, ensure, hasAt } from './bytes.ts';
 import { type Contents, emptyContents, type EntryWatcher } from './listing.ts';
 import { ID } from './sevenzip-fields.ts';
@@ -13,6 +13,7 @@ const START_HEADER_BYTES = 32;
 
 /** So many random bytes have about 162 different values, give or take 5. The header of any file has far fewer. */
 const SAMPLE = { bytes: 256, randomValues: 140 };
+const DEFLATE_SAMPLE_BYTES = 4096;
 /** These open with a few bytes of header only: bzip2, gzip, xz, zstd. */
 const COMPRESSED = ['425a68', '1f8b', 'fd377a', '28b52ffd'].map((hex) => Buffer.from(hex, 'hex'));
 
@@ -37,8 +38,19 @@ export function readSevenZip(head: Buffer, watch: EntryWatcher): Contents {
   return { ...contents, archiveSize: start.offset + start.size };
 }
 
+/** Deflate has no signature. Random bytes soon break its rules, or end it. */
+function isDeflate(data: Buffer): boolean {
+  const sample = data.subarray(0, DEFLATE_SAMPLE_BYTES);
+  try {
+    const { length } = inflateRawSync(sample, { finishFlush: constants.Z_SYNC_FLUSH });
+    return length > sample.length / 2;
+  } catch {
+    return false;
+  }
+}
+
 function looksEncrypted(data: Buffer): boolean {
-  if (packingOf(data) || COMPRESSED.some((signature) => hasAt(data, 0, signature))) return false;
+  if (packingOf(data) || isDeflate(data) || COMPRESSED.some((signature) => hasAt(data, 0, signature))) return false;
   return new Set(data.subarray(0, SAMPLE.bytes)).size >= SAMPLE.randomValues;
 }
 

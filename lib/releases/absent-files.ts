@@ -135,7 +135,14 @@ function bySets({ payload, sets, mainSet, unmatched }: Protection, uncounted: nu
   return { payloadFiles, payloadBytes: exact ?? Math.max(payloadFiles, shortfall) };
 }
 
-function byNumbers({ inspections }: Family, payload: KnownFile[], holes: CounterHole[], fills: number): AbsentPayload {
+/** A 7z's first volume states the size of them all, and any rar volume that of the files which it stores a piece of. */
+function leastSetSize(file: KnownFile): number {
+  const listing = file.start?.listing;
+  // An NZB may give false sizes, or none.
+  return listing?.archiveSize ?? (exactSize(file) && listing?.storedBytes) ?? 0;
+}
+
+function byNumbers(payload: KnownFile[], holes: CounterHole[], fills: number): AbsentPayload {
   const [volumes, present] = [volumesOf(payload), bytesOf(payload)];
   const goesOn = lacksVolume(payload, volumes);
   const byVolumes = (volumes?.gaps ?? 0) + Number(goesOn);
@@ -143,8 +150,7 @@ function byNumbers({ inspections }: Family, payload: KnownFile[], holes: Counter
   const payloadFiles = Math.max(byVolumes, byCounter);
   const volumeSize = Math.max(1, (volumes && exactSize(volumes.first)) ?? largestOf(payload)!.size);
 
-  // A 7z's first volume states the size of them all.
-  const shortfall = Math.max(0, ...inspections.map(({ listing }) => listing?.archiveSize ?? 0)) - present;
+  const shortfall = Math.max(0, ...payload.map(leastSetSize)) - present;
   if (shortfall > SIZE_TOLERANCE * present)
     return { payloadFiles: Math.max(byVolumes, Math.round(shortfall / volumeSize), 1), payloadBytes: shortfall };
   const fileSize = byVolumes > 0 ? volumeSize : present / payload.length;
@@ -157,5 +163,5 @@ export function absentFiles(family: Family): Absent {
   const files = Math.max(0, sumOf(holes, (hole) => hole.files) - fills);
   if (family.payload.length === 0) return { files, ...NOTHING };
   const protection = protectionOf(family);
-  return { files, ...(bySets(protection, counter && files) ?? byNumbers(family, protection.payload, holes, fills)) };
+  return { files, ...(bySets(protection, counter && files) ?? byNumbers(protection.payload, holes, fills)) };
 }

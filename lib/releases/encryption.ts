@@ -19,7 +19,7 @@ import {
 } from './archives.ts';
 import type { Family, KnownFile } from './family.ts';
 import type { Listing } from './listing.ts';
-import { bytesOf } from './own-par2.ts';
+import { bytesOf, protectionOf } from './own-par2.ts';
 import { hasFirstArticle, startOf, type Target } from './target.ts';
 
 /** An archive with less than this share of the payload is an extra, whatever its name. The rest opens without it. */
@@ -32,7 +32,12 @@ function neededSets(family: Family): KnownFile[][] {
   const isNeeded = (files: KnownFile[]): boolean =>
     bytesOf(files) >= EXTRA_SHARE * bytesOf(family.payload) &&
     files.every(({ name, role }) => isPacked(role) && !isExtra(name ?? ''));
-  return all.filter((files) => weighty.includes(files) || isNeeded(files));
+  // Under random names, recovery volumes pass for an archive's.
+  const recovery = new Set(protectionOf(family).par2);
+  return all
+    .filter((files) => weighty.includes(files) || isNeeded(files))
+    .map((files) => files.filter((file) => !recovery.has(file)))
+    .filter(({ length }) => length > 0);
 }
 
 function innermost(listing: Listing): Listing {
@@ -54,10 +59,19 @@ function holdsLockedSevenZip({ payload, inspections }: Family): boolean {
   });
 }
 
+/** A 7z shows its lock at its end. Where no provider has that, the look of its first bytes decides. */
+function isLockedWithoutEnd(family: Family): boolean {
+  const first = family.payload.find(({ start }) => start?.listing?.looksEncrypted);
+  const files = first && neededSets(family).find((set) => set.includes(first));
+  const ends = files && endOf(files, first)?.file.inspections.filter(({ target }) => target === '7z-tail');
+  return !!ends?.some(({ outcome }) => outcome === 'missing');
+}
+
 export function isEncrypted(family: Family): boolean {
   return (
     family.inspections.some(({ encrypted }) => encrypted === 'data' || encrypted === 'headers') ||
-    holdsLockedSevenZip(family)
+    holdsLockedSevenZip(family) ||
+    isLockedWithoutEnd(family)
   );
 }
 
@@ -124,13 +138,23 @@ function* ofNamedVolumes(files: KnownFile[], first: KnownFile | undefined): Iter
   yield* sevenZipEnd(files, first ?? files[0]!);
 }
 
+/** The smallest piece ends a set. Failing that, the last is as large as the rest, and at one end of the counter. */
+function* likelyEnds(files: KnownFile[], piece: KnownFile): Iterable<Target> {
+  yield* tailOf(files, undefined);
+  const isListed = files.some(({ inspections }) => inspections.some(({ kind }) => kind === '7z'));
+  const alike = files.filter((file) => isSameSize(file, piece));
+  const placed = alike.toSorted((a, b) => (a.posted.about.fileIndex ?? 0) - (b.posted.about.fileIndex ?? 0));
+  if (isListed || alike.length < 2) return;
+  for (const file of [placed.at(-1)!, placed[0]!]) yield* tailOf([file], undefined);
+}
+
 function* ofUnnamedVolumes(files: KnownFile[]): Iterable<Target> {
   const large = fullSized(files).filter(hasFirstArticle);
   const read = large.find(({ start }) => start);
   if (read) {
     // Pieces of one size with no header of their own may be a 7z's volumes, posted out of order.
     const isPiece = read.role === 'unknown' && large.some((file) => file !== read && isSameSize(file, read));
-    if (isPiece || isSevenZipName(read.name)) yield* tailOf(files, undefined);
+    if (isPiece || isSevenZipName(read.name)) yield* likelyEnds(files, read);
     return;
   }
   const guess = firstByCounter(large);

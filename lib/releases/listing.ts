@@ -38,6 +38,10 @@ export interface Listing {
   sliceSize?: number;
   /** The Title of a Matroska file, posted as it is or stored in the archive. */
   videoTitle?: string;
+  /** The size of a rar's listed entries that are not compressed. */
+  storedBytes?: number;
+  /** The file starts as a program does. */
+  isProgram?: boolean;
   /** A 7z's data starts as only a cipher's output does. */
   looksEncrypted?: boolean;
   /** What an archive lists that is stored inside this one. */

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { deflateRawSync } from 'node:zlib';
+import { crc32, deflateRawSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { noise, rarSet, sevenZipSet } from '../../lib/demo/packing.ts';
 import { readContents, readStoredSevenZipTail } from '../../lib/formats/contents.ts';
@@ -53,6 +53,19 @@ test.each([
   ['stored.7z', false],
 ])('whether the data of %s looks encrypted', (name, looksEncrypted) => {
   expect(readContents(fixture(name).subarray(0, -10))).toMatchObject({ looksEncrypted });
+});
+
+test('data that a 7z has deflated does not look encrypted', () => {
+  const start = fixture('encrypted-data.7z').subarray(0, 32);
+  start.writeUInt32LE(100_000, 12);
+  start.writeUInt32LE(crc32(start.subarray(12)), 8);
+  const text = noise('text', 8000).toString('hex');
+  const looks = (data: Buffer) => readContents(bytes(start, data)).looksEncrypted;
+  expect([looks(deflateRawSync(text)), looks(noise('cipher', 8000))]).toEqual([false, true]);
+});
+
+test('a rar says how much it stores uncompressed', () => {
+  expect(readContents(inRar(film).data).storedBytes).toBe(film.data.length);
 });
 
 test('a video that a zip has deflated shows its Title', () => {

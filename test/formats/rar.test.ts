@@ -46,6 +46,7 @@ describe.each([
     expect(readContents(whole)).toEqual({
       kind: 'rar',
       encrypted: 'none',
+      storedBytes: 21_474_856_789,
       files: [FILM, NOTES, LARGE],
       complete: true,
       laterVolume: false,

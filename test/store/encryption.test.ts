@@ -131,6 +131,19 @@ test.each([
   expect(server.stats.bodies).not.toContain(articles[0]!.messageId);
 });
 
+test('a 7z whose end is gone is judged by its first bytes', async () => {
+  const judged = (isLocked) => judge(split(realistic(isLocked)), /\.003/);
+  expect([await judged(true), await judged(false)]).toMatchObject([{ encrypted: true }, { encrypted: false }]);
+});
+
+test('a 7z in even volumes under random names, posted last first, is found to be locked', async () => {
+  const { data } = sevenZip(true);
+  const pieces = cut(data, Math.ceil(data.length / 3)).map((piece) => ({ name: '', data: piece }));
+  // Escapes make any of them the smallest.
+  pieces[1]!.data = pieces[1]!.data.subarray(100);
+  expect(await judge(unnamed(pieces.reverse()))).toMatchObject({ encrypted: true });
+});
+
 describe('until its look', () => {
   const upload = (title: string, files: FileToPost[], minutes = 0) => post(files, { at: at(minutes), label: title });
   const OPEN = 'Cedar.Point.2020.1080p-OWL';

@@ -79,7 +79,7 @@ export function uploadOf(nzb: NzbContents, { fileName, ...said }: Provenance): U
   // A stranger's name ranks below the subjects anyway.
   const subjects = said.source === 'import' ? files.map(({ subject }) => readSubject(subject)) : [];
   const { name, password: inName } = nameOfNzb(nzb.name, fileName, subjects);
-  const password = nzb.password ?? inName;
+  const password = nzb.password ?? inName ?? readSubject(files[0]?.subject ?? '').password;
   if (password && password.length > MAX_PASSWORD_LENGTH) throw new BadNzb('its password is longer than any can be');
   const category = categoryFromMeta(nzb.category ?? '');
   return { files, claims: [{ ...said, release_id: 0, name, password, category, listed: null, articles: null }] };

@@ -45,6 +45,7 @@ export async function findHolders(db: Db, anchors: Anchor[]): Promise<Map<number
           .selectFrom('par2_sets as held')
           .innerJoin('releases', 'releases.id', 'held.release_id')
           .select(['id', 'merged_into', 'held.group_id', 'recovery'])
+          .where('imported', '=', false)
           .whereRef('held.set_id', '=', 'anchor.set_id')
           .whereRef('held.group_id', operator, 'anchor.group_id')
           .where((own) => isWithinWindow(own.ref('held.posted_at'), own.ref('anchor.posted_at')))
@@ -65,11 +66,13 @@ type Describing = ExpressionBuilder<
   'anchor' | 'described'
 >;
 
+/** An NZB's release is joined to nothing, and may be only a second record of the same articles. */
 function withHash(eb: Describing) {
   return eb
     .selectFrom('file_hashes as hashed')
     .innerJoin('releases', 'releases.id', 'hashed.release_id')
     .select(['releases.id', 'releases.merged_into', 'hashed.group_id', 'hashed.size'])
+    .where('releases.imported', '=', false)
     .whereRef('hashed.hash', '=', 'described.hash')
     .where((own) => isWithinWindow(own.ref('hashed.posted_at'), own.ref('anchor.posted_at')));
 }

@@ -30,7 +30,9 @@ function lendersTo(rootId: number, { holders }: Sharing): TwinHolder[] {
 function agreedName(lenders: TwinHolder[], { payload }: Family): string | null {
   const names = lenders.flatMap(({ name }) => name ?? []).sort();
   const bytes = sumOf(payload, ({ size }) => size);
-  const isEnough = lenders.some(({ name, payload_bytes }) => name !== null && bytes >= SAME_PAYLOAD * payload_bytes);
+  const isEnough = lenders.some(
+    ({ name, payload_bytes }) => name !== null && payload_bytes > 0 && bytes >= SAME_PAYLOAD * payload_bytes,
+  );
   return isEnough && distinct(names.map(squeezed)).length === 1 ? names[0]! : null;
 }
 

@@ -108,7 +108,7 @@ export function roleOf(fileName: string | null): FileRole {
   if (!fileName?.includes('.')) return 'unknown';
   const extension = extensionOf(fileName);
   if (extension === 'par2') return PAR2_VOLUME.test(fileName) ? 'par2-volume' : 'par2-index';
-  if (SIDECARS.has(extension)) return 'sidecar';
+  if (SIDECARS.has(extension) || /\.nzb\.gz$/i.test(fileName)) return 'sidecar';
   if (IMAGES.has(extension)) return 'image';
   const volume = volumeNumber(fileName);
   if (volume !== null) return volume === 1 ? 'archive' : 'volume';

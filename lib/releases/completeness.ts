@@ -1,6 +1,7 @@
 import { largestOf, sumOf } from '../lists.ts';
 import { type Absent, absentFiles } from './absent-files.ts';
 import type { Family, KnownFile } from './family.ts';
+import { bytesOf, protectionOf } from './own-par2.ts';
 import { sizeOf } from './spans.ts';
 
 export interface Completeness {
@@ -15,6 +16,8 @@ export interface Completeness {
 
 const partsOf = ({ posted }: KnownFile): number => posted.parts;
 
+const describedBytes = (family: Family): number => protectionOf(family).mainSet?.payloadBytes ?? 0;
+
 export function completenessOf(family: Family): Completeness {
   const { files, payload } = family;
   const absent = absentFiles(family);
@@ -25,7 +28,7 @@ export function completenessOf(family: Family): Completeness {
   return {
     parts: sumOf(files, ({ seen, posted }) => sizeOf(seen, posted.parts)),
     expected: sumOf(files, partsOf) + absentParts,
-    payloadBytes: sumOf(payload, ({ size }) => size) + absent.payloadBytes,
+    payloadBytes: payload.length > 0 ? bytesOf(payload) + absent.payloadBytes : describedBytes(family),
     absent,
   };
 }

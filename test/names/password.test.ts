@@ -18,6 +18,8 @@ test.each([
   'Tin.Lantern.2019 password=k9/x! [1/3] - "Tin.Lantern.2019.part1.rar" yEnc (1/5)',
   'Tin.Lantern.2019 [1/3] - "Tin.Lantern.2019.part1.rar" yEnc (1/5) password=k9/x!',
   'Tin.Lantern.2019 (password=k9/x!) [1/3] - "Tin.Lantern.2019.part1.rar" yEnc (1/5)',
+  '(Tin.Lantern.2019 password=k9/x!) [1/3] - "Tin.Lantern.2019.part1.rar" yEnc (1/5)',
+  '[Tin.Lantern.2019 password=k9/x!]-[1/3] - "Tin.Lantern.2019.part1.rar" yEnc (1/5)',
   'Tin.Lantern.2019{{k9/x!}} [1/3] - "Tin.Lantern.2019{{k9/x!}}.part1.rar" yEnc (1/5)',
   'Tin.Lantern.2019 [1/3] - "Tin.Lantern.2019 password=k9/x!.part1.rar" yEnc (1/5)',
 ])('the password of %s is in no other field', (subject) => {

@@ -116,6 +116,12 @@ test.each([0, 1])(
   },
 );
 
+test("a password in an NZB's subjects goes to the release that was scanned", async () => {
+  const upload = post(rarSet(TITLE, [file('a.mkv')], 2, { encryptedHeaders: true }), { at: at(0) });
+  const files = asPosted(upload).map((each) => ({ ...each, subject: `{{hunter2}} ${each.subject}` }));
+  expect(await passwords(await inTurn([...upload, ...postNzb(`${TITLE}.nzb`, nzb(files))]))).toEqual(['hunter2']);
+});
+
 const scattered = post(scatter(renamedFiles(TITLE, 4)), { at: at(0), counter: false });
 const neighbour = post(plainFiles('Birch.Lane.2019.720p-OWL'), { at: at(30) });
 
@@ -168,6 +174,12 @@ test.each([
   );
   const indexer = await inTurn([...upload, ...copy], spotOf(upload, 0));
   expect(await listed(indexer)).toEqual([{ name: 'Dune Grass 0', ids: idsOf(upload) }]);
+});
+
+test("a stranger's NZB of some volumes does not keep a scattered upload from being joined", async () => {
+  const upload = post(scatter(renamedFiles(TITLE, 6)), { at: at(0), counter: false });
+  const indexer = await inTurn([...upload, ...postNzb(`${DECOY}.nzb`, nzb(asPosted(upload).slice(-2)))]);
+  expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(upload) }]);
 });
 
 test("a stranger's name does not outlast the piece that it covered", async () => {

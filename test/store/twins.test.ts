@@ -149,3 +149,11 @@ test('a twin loses a name that the operator has rejected for its lender', async 
   await indexer.work();
   expect(await twins(indexer)).toEqual([]);
 });
+
+test('a par2 file that was posted alone names a whole file, but not one piece of several', async () => {
+  const pieces = [1, 2, 3].map((n) => file(`Birch.Lane.2019.720p-OWL.7z.00${n}`));
+  const sets = [onDay(0, par2Set(hex(1), [movie])), onDay(0, par2Set(hex(2), pieces))];
+  const { indexer } = await setUp([...sets.flat(), ...hidden(3), ...onDay(6, [{ ...pieces[1]!, name: hex(3) }])]);
+  await indexer.work();
+  expect(await twins(indexer)).toEqual([{ name: TITLE }]);
+});

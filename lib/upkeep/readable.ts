@@ -59,7 +59,8 @@ function report(job: Job, changes: NameChange[]): void {
     const before = stored && splitPassword(stored).text;
     if (after === null) job.count('now unreadable');
     else job.count(before === null ? 'now readable' : 'renamed');
-    job.note({ text: `${id}  ${before ?? '(unreadable)'} → ${after ?? '(unreadable)'}`, release: id, before, after });
+    const change = before === after ? '(its password is now kept apart)' : `→ ${after ?? '(unreadable)'}`;
+    job.note({ text: `${id}  ${before ?? '(unreadable)'} ${change}`, release: id, before, after });
   }
 }
 

@@ -1,7 +1,7 @@
 // What an NZB is to the releases that share articles with it. These rules are pure.
 import { articlesIn, type NzbFile } from '../formats/nzb.ts';
 import { partition, sumOf } from '../lists.ts';
-import { isSidecar } from '../names/files.ts';
+import { isPar2, isSidecar } from '../names/files.ts';
 import { readSubject } from '../names/subject.ts';
 import { isFromStranger, SAME_RELEASE_SHARE } from '../releases/claims.ts';
 import { completenessOf } from '../releases/completeness.ts';
@@ -66,13 +66,21 @@ function judgeStrangers({ files }: Upload, overlaps: Overlap[]): Judgement {
   const isMostOfIt = (some: Overlap[]): boolean => sharedIn(some) >= SAME_RELEASE_SHARE * articlesIn(files);
   const home = firm.find((each) => isCovered(each) && (isMostOfIt([each]) || lacksPayload(each.family)));
   if (home) return { kind: 'same', homes: [home], needless: [] };
-  return isMostOfIt(firm) ? { kind: 'part', homes: firm, needless: [] } : { kind: 'own', homes: [], needless: [] };
+  // Beside an upload that is whole and has its own par2, the rest is another's.
+  const isPart = isMostOfIt(firm) || firm.some((each) => isCovered(each) && standsAlone(each.family));
+  return isPart ? { kind: 'part', homes: firm, needless: [] } : { kind: 'own', homes: [], needless: [] };
 }
 
 /** `stored` is the release that the NZB has been until now, if it is not new. */
 export function judge(upload: Upload, stored: Family | undefined, overlaps: Overlap[]): Judgement {
   const ahead = overlaps.filter((overlap) => givesWay(upload, stored, overlap));
   return isTrusted(upload) ? judgeImport(upload, stored, ahead) : judgeStrangers(upload, ahead);
+}
+
+function standsAlone(family: Family): boolean {
+  const { root, payload, files } = family;
+  const isProtected = payload.length > 0 && files.some(({ role }) => isPar2(role));
+  return !root.imported && hasArticles(family) && isProtected && !lacksPayload(family);
 }
 
 function lacksPayload(family: Family): boolean {

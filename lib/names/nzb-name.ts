@@ -60,7 +60,7 @@ export function nameOfNzb(
   fileName: string,
   subjects: Subject[],
 ): { name: string | null; password: string | null } {
-  const meta = titleIn(metaName ?? '', (title) => (isReadable(title) ? title : null));
+  const meta = titleIn((metaName ?? '').replace(FILE_ENDING, ''), (title) => (isReadable(title) ? title : null));
   const file = titleIn(fileName.replace(FILE_ENDING, ''), (title) => titleInFileName(`${title}.nzb`));
   const name = meta.title ?? (file.title !== null && saysMore(file.title, subjects) ? file.title : null);
   return { name, password: meta.password ?? file.password };

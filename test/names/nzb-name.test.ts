@@ -35,3 +35,7 @@ test.each([
 ])('the spot %s is named %s', (title, name) => {
   expect(nameOfSpot(title, `See also:[br]${FILM}[br]`)).toBe(name);
 });
+
+test("a meta that repeats the NZB's file name gives the title alone", () => {
+  expect(nameOfNzb('Tin.Lantern.2019.720p-OWL.nzb', '', []).name).toBe('Tin.Lantern.2019.720p-OWL');
+});

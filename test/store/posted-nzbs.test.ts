@@ -182,6 +182,39 @@ test("a stranger's NZB of some volumes does not keep a scattered upload from bei
   expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(upload) }]);
 });
 
+test("a stranger's NZB of a whole upload and a larger one beside it makes no release of the two", async () => {
+  const other = post([file(`${randomStem(1)}.mkv`, 900_000)], { at: at(0), groups: ELSEWHERE });
+  const indexer = await inTurn([...plain, ...other], postNzb(`${DECOY}.nzb`, nzb(asPosted([...plain, ...other]))));
+  expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(plain) }]);
+});
+
+test("dead files from a stranger's NZB do not ride on a release's earlier check", async () => {
+  const { indexer, server } = await setUp(plain.slice(0, -6), { groups });
+  await indexer.work();
+  const [{ release_id: id }] = await indexer.rows('select release_id from catalog');
+  await indexer.text('check', id as number);
+  expect(await indexer.count('checks where checked_at is not null')).toBe(1);
+  await indexer.rows('update checks set gone = false');
+  server.add(postNzb(`${DECOY}.nzb`, nzb(asPosted(plain))));
+  await indexer.work();
+  expect(await listed(indexer)).toEqual([]);
+});
+
+test('a spot that is withdrawn while its NZB is being fetched is not taken', async () => {
+  const upload = unseen(0);
+  const withdraw = on(
+    /^HEAD/,
+    async (_, next) => {
+      await indexer.rows(`insert into spot_removals values (${2 ** 31}, '${workedId(0)}', '${MODERATOR}')`);
+      return next();
+    },
+    1,
+  );
+  const { indexer } = await setUp([...upload, ...spotOf(upload, 0)], { groups, traits: [withdraw] });
+  await indexer.work();
+  expect(await indexer.count('catalog')).toBe(0);
+});
+
 test("a stranger's name does not outlast the piece that it covered", async () => {
   const mute = post(
     Array.from({ length: 5 }, (_, n) => file(`${randomStem(1)}.part${n + 1}.rar`)),

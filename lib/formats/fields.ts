@@ -1,5 +1,6 @@
 const TAB = 0x09;
 const LINE_FEED = 0x0a;
+const SPACE = 0x20;
 const ZERO = 0x30;
 const COLON = 0x3a;
 const [OPENING, CLOSING] = [0x3c, 0x3e];
@@ -73,6 +74,11 @@ export class Fields {
       if (words.getInt32(at + done, true) !== words.getInt32(earlier + done, true)) return false;
     for (; done < count; done++) if (bytes[at + done] !== bytes[earlier + done]) return false;
     return true;
+  }
+
+  endOfSpaces(at: number): number {
+    while (at < this.length && this.bytes[at] === SPACE) at++;
+    return at;
   }
 
   endOfDigits(at: number): number {

@@ -118,12 +118,14 @@ export class OverviewReader {
     if (!fields.goesOn((at = date.read(at + 1)))) return 0;
     line.time = date.value;
 
-    line.idAt = at + 2;
-    line.idEnd = at = fields.endOfId(at + 1);
-    if (at <= line.idAt || at - line.idAt > MAX_ID_LENGTH || !fields.goesOn(at + 1)) return 0;
+    // A header that was folded has spaces around it.
+    line.idAt = (at = fields.endOfSpaces(at + 1)) + 1;
+    line.idEnd = at = fields.endOfId(at);
+    if (at <= line.idAt || at - line.idAt > MAX_ID_LENGTH || !fields.goesOn((at = fields.endOfSpaces(at + 1))))
+      return 0;
     // The references are passed over.
-    if (!fields.goesOn((at = fields.endOf(at + 2)))) return 0;
-    line.bytes = Math.min(fields.number(at + 1), MAX_ARTICLE_BYTES);
+    if (!fields.goesOn((at = fields.endOf(at + 1)))) return 0;
+    line.bytes = Math.min(fields.number(fields.endOfSpaces(at + 1)), MAX_ARTICLE_BYTES);
     return at;
   }
 }

@@ -1,4 +1,5 @@
 import { UsageError } from '../errors.ts';
+import { MIB } from '../units.ts';
 import type { ServerAddress } from './address.ts';
 import {
   fetchOverview,
@@ -13,6 +14,7 @@ import {
 import { asBytes } from './connection.ts';
 import { ReplyError, ServerFailure } from './errors.ts';
 import { Pool } from './pool.ts';
+import { MAX_OVERVIEW_BYTES } from './replies.ts';
 
 export interface ClientOptions {
   /** The most sockets to have open at once. */
@@ -40,6 +42,13 @@ const LIGHT = 1;
 const HEAVY = 3;
 /** An overview weighs as a tiny request for every so many articles. */
 const TINY_RANGE = 200;
+/** No server ends its replies after fewer rows. */
+const SHORTEST_CAP = 100;
+
+function lastNumberIn(lines: Buffer): number {
+  const start = lines.lastIndexOf('\n', -2) + 1;
+  return Number.parseInt(lines.toString('latin1', start, start + 20), 10);
+}
 
 /**
  * Reads from a news server. Issue any number of requests at once: they are queued in order, pipelined over
@@ -76,11 +85,24 @@ export class NewsClient {
     return this.pool.request(TINY, (connection) => selectGroup(connection, name));
   }
 
-  /** All overview lines of the articles numbered `from` to `to`, each ending in CRLF. */
+  /**
+   * All overview lines of the articles numbered `from` to `to`, each ending in CRLF. A server may end a long reply early
+   * without a word, so what lies beyond its last line is asked for again.
+   */
   async overview(group: string, from: number, to: number): Promise<Buffer> {
     if (!isSafeArgument(asBytes(group))) throw new ReplyError(`${JSON.stringify(group)} is not a group name`);
-    const weight = Math.min(HEAVY, TINY * Math.ceil((to - from + 1) / TINY_RANGE));
-    return this.pool.request(weight, (connection, dialect) => fetchOverview(connection, dialect, { group, from, to }));
+    const replies: Buffer[] = [];
+    for (let next = from, bytes = 0; next <= to;) {
+      const range = { group, from: next, to };
+      const weight = Math.min(HEAVY, TINY * Math.ceil((to - next + 1) / TINY_RANGE));
+      const lines = await this.pool.request(weight, (connection, dialect) => fetchOverview(connection, dialect, range));
+      if (lines.length > 0) replies.push(lines);
+      if ((bytes += lines.length) > MAX_OVERVIEW_BYTES)
+        throw new ReplyError(`The overview of ${group} ${from}-${to} is longer than ${MAX_OVERVIEW_BYTES / MIB} MiB`);
+      const last = lastNumberIn(lines);
+      next = last - next + 1 >= SHORTEST_CAP ? last + 1 : Infinity;
+    }
+    return replies.length === 1 ? replies[0]! : Buffer.concat(replies);
   }
 
   /** An article's body, still dot-stuffed; null if it cannot be had. The id is latin1, without angle brackets. */

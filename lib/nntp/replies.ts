@@ -16,13 +16,15 @@ export interface Reply {
 /** RFC 3977 §3.1 allows 512 bytes; greetings in the wild run longer. */
 const MAX_STATUS_BYTES = 4096;
 
+export const MAX_OVERVIEW_BYTES = 64 * MIB;
+
 /** The replies that go on after their status line, and how much of each is kept. */
 export const MAX_BLOCK_BYTES: Partial<Record<number, number>> = {
   [CODE.capabilitiesFollow]: MIB,
   [CODE.headFollows]: MIB,
   [CODE.bodyFollows]: 16 * MIB,
   [CODE.listFollows]: 64 * MIB,
-  [CODE.overviewFollows]: 64 * MIB,
+  [CODE.overviewFollows]: MAX_OVERVIEW_BYTES,
 };
 
 /** How far past its cap a block is followed, and thrown away, to tell an oversize one from an endless one. */

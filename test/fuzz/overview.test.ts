@@ -34,6 +34,11 @@ test('overview lines are read as they were written', () => {
   fc.assert(property, fuzzing);
 });
 
+test('spaces around a Message-ID or before a size, as a folded header leaves, are passed over', () => {
+  const { headers } = parseOverview(Buffer.from('1\ts\tp\t\t <a@b> \t\t 5\t1\r\n2\ts\tp\t\t<a b>\t\t5\t1\r\n'));
+  expect(headers).toMatchObject([{ messageId: 'a@b', bytes: 5 }]);
+});
+
 test('a damaged line is counted or read into values that the store takes, and harms no other', () => {
   const junk = fc.oneof(bytes, fc.constantFrom('\t', '\0', '9'.repeat(400), '=?utf-8?q?=00?=', '(1/'.repeat(20_000)));
   const damaged = fc.tuple(header.map(lineOf), fc.nat(200), fc.nat(20), junk).map(([line, at, length, text]) => {

@@ -72,6 +72,19 @@ describe('rows that reach the overview late', () => {
   });
 });
 
+test('a server that ends each reply after 120 rows loses none, however deep in the backfill', async () => {
+  const upload = episode(1);
+  const capped = on(
+    OVERVIEW,
+    rewrite((reply) => reply.replace(/^((?:.*\r\n){121})[^]*(\.\r\n)$/, '$1$2')),
+  );
+  const { indexer } = await setUp([...chatter(300, [-9, -8]), ...upload.articles, ...chatter(1300, [600, 601])], {
+    traits: [capped],
+  });
+  await indexer.work();
+  expect(await listed(indexer)).toEqual(whole([upload]));
+});
+
 describe('a range that always fails', () => {
   test.each<[string, Trait | undefined]>([
     ['with an error', undefined],

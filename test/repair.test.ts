@@ -93,6 +93,7 @@ describe.each([
     ['slices of four articles', [film([5, 6, 8, 9, 150])], 4 * ARTICLE, 3],
     ['slices that nearly fit an article', [film([50, 100, 150])], 720_000, 6],
     ['slices of any size', [film([3, 10])], 1_000_000, 4],
+    ['slices of any size, far into a file', [film([1000, 1500, 1900], 2000.4)], 1_500_000, 3],
     ['the last article', [film([201])], ARTICLE, 1],
     ['a volume in the middle', volumes(30, [12]), ARTICLE, 20],
     ['the last volume', volumes(30, [30]), ARTICLE, 8],

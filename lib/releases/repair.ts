@@ -32,6 +32,8 @@ const MEASURED_ERROR = 0.001;
 const FACTORS = [0.99, 1.2] as const;
 /** `.vol07+08.par2` holds 8 slices, and so does `.vol07-15.par2`. */
 const VOLUME_NAME = /\.vol(\d+)([+-])(\d+)\.par2$/i;
+/** Posting programs cut files at a multiple of this: 384,000, 716,800 or 768,000 bytes. */
+const ARTICLE_UNIT = 25_600;
 /** What par2cmdline cuts a set into, unless it is told otherwise. */
 const USUAL_SLICES = 2000;
 /** Of a recovery volume's size, the file lists that it repeats may take this share. */
@@ -72,17 +74,25 @@ function missingParts(file: KnownFile, lost: PartsByFile): Span[] {
   return joinSpans([...gapsIn(file.seen, file.posted.parts), ...spansOf(lost.get(file) ?? [])]);
 }
 
-function slicesTouched(file: KnownFile, missing: Span[], slice: number, { factor, error }: Overhead): number {
+/** `isStated` says that the slice size is the set's own. */
+function slicesTouched(
+  file: KnownFile,
+  missing: Span[],
+  slice: number,
+  isStated: boolean,
+  { factor, error }: Overhead,
+): number {
   const estimate = articleBytes(file) / factor / slice;
-  // Posters often make a slice a whole number of articles, or the other way round. Then an article's place is sure.
+  // An article's place is sure where its size is a round one, or a slice is a whole number of articles or the reverse.
+  const round = (Math.round((estimate * slice) / ARTICLE_UNIT) * ARTICLE_UNIT) / slice;
   const aligned = estimate < 1 ? 1 / Math.round(1 / estimate) : Math.round(estimate);
-  const isAligned = Math.abs(aligned / estimate - 1) < 3 * error;
-  const slicesPerArticle = isAligned ? aligned : estimate;
+  const sure = (isStated ? [round, aligned] : [aligned]).find((each) => Math.abs(each / estimate - 1) < 3 * error);
+  const slicesPerArticle = sure ?? estimate;
   const fileEnd = (exactSize(file) ?? wholeBytes(file) / factor) / slice;
   const touched = missing.map(([from, to]): Span => {
     const [start, end] = [(from - 1) * slicesPerArticle, to * slicesPerArticle];
     // Where the place is sure, the margin only keeps rounding from reaching the next slice.
-    const margin = isAligned ? -1e-9 : Math.min(error * end, slicesPerArticle / 2, 1 / 2);
+    const margin = sure ? -1e-9 : Math.min(error * end, slicesPerArticle / 2, 1 / 2);
     const first = Math.floor(Math.max(0, start - margin));
     return [first, Math.max(first, Math.ceil(Math.min(end + margin, fileEnd)) - 1)];
   });
@@ -129,7 +139,8 @@ function repairOfSet(set: RecoverySet, absent: Absent, lost: PartsByFile, overhe
   const ofAbsent = payloadFiles && payloadFiles * Math.max(1, Math.ceil(payloadBytes / payloadFiles / slice));
   return {
     slices: ofAbsent + sumOf(payload, ({ size }) => Math.ceil(size / slice)),
-    damaged: ofAbsent + sumOf(payload, (file) => slicesTouched(file, missingParts(file, lost), slice, overhead)),
+    damaged:
+      ofAbsent + sumOf(payload, (file) => slicesTouched(file, missingParts(file, lost), slice, !!stated, overhead)),
     recovery: sumOf(par2, usableIn),
   };
 }

@@ -1,5 +1,7 @@
 import { insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
+import { stemOf } from '../names/files.ts';
+import { isRandom } from '../names/random.ts';
 import type { Family, KnownFile } from '../releases/family.ts';
 import { isNzbName } from '../releases/posted-file.ts';
 
@@ -8,17 +10,25 @@ function isPostedNzb({ name, posted, release }: KnownFile): boolean {
   return isNzbName(name) && posted.samples.length === posted.parts && !release.imported;
 }
 
+/** Its file name, unless that is random and its yEnc name or its subject's label is not. */
+function titleOf({ name, start, posted: { about } }: KnownFile): string {
+  const others = [start?.yenc_name, about.name && !about.doubtful ? `${about.name}.nzb` : null];
+  return (isRandom(stemOf(name!)) && others.find((other) => other && !isRandom(stemOf(other)))) || name!;
+}
+
 /** Queues the NZB files of these families for fetching, once each. */
 export function offerPostedNzbs(trx: Db, families: Family[]): Promise<void> {
   const files = families.flatMap((family) => (family.settled ? family.files.filter(isPostedNzb) : []));
-  const offers = files.map(({ name, posted: { samples, postedAt, about } }) => ({
-    message_id: samples[0]!.messageId,
-    source: 'nzb' as const,
-    state: 'waiting' as const,
-    posted_at: postedAt,
-    title: name!,
-    password: about.password,
-    articles: { version: 1 as const, parts: samples.map(({ messageId, bytes }) => ({ messageId, bytes })) },
-  }));
+  const offers = files
+    .map((file) => ({ title: titleOf(file), ...file.posted }))
+    .map(({ title, samples, postedAt, about }) => ({
+      message_id: samples[0]!.messageId,
+      source: 'nzb' as const,
+      state: 'waiting' as const,
+      posted_at: postedAt,
+      title,
+      password: about.password,
+      articles: { version: 1 as const, parts: samples.map(({ messageId, bytes }) => ({ messageId, bytes })) },
+    }));
   return insertRows(trx, 'offers', offers, KEEP_EXISTING);
 }

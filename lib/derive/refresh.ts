@@ -27,6 +27,12 @@ function ensureTask(trx: Db, task: 'name' | 'fill', releases: { id: number }[]):
   return insertRows(trx, 'tasks', rows, KEEP_EXISTING);
 }
 
+/** One that par2 can mend is asked for once, when it is listed. */
+function wantsFill({ family, assessment: { hidden, completeness } }: Assessed): boolean {
+  const isNewlyListed = hidden === null && family.entry?.hidden !== null;
+  return hidden === 'incomplete' || (isNewlyListed && completeness.parts < completeness.expected);
+}
+
 async function queueWork({ trx, settings }: Batch, assessed: Assessed[]): Promise<void> {
   const hiddenAs = (...reasons: (Hidden | null)[]): Family[] =>
     assessed.filter(({ assessment }) => reasons.includes(assessment.hidden)).map(({ family }) => family);
@@ -35,7 +41,12 @@ async function queueWork({ trx, settings }: Batch, assessed: Assessed[]): Promis
   await ensureTask(trx, 'name', unread);
   await queueTask(trx, 'assemble', families.filter(awaitsAssembly).map(idOf));
   // A further provider may have the headers that an incomplete release lacks.
-  if (settings.providers.length > 1) await ensureTask(trx, 'fill', hiddenAs('incomplete'));
+  if (settings.providers.length > 1)
+    await ensureTask(
+      trx,
+      'fill',
+      assessed.filter(wantsFill).map(({ family }) => family),
+    );
   await markFamilies(trx, assessed);
   await offerPostedNzbs(trx, families);
   // What is listed, or would be, gets its first check. `check` plans the later ones.

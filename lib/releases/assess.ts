@@ -42,9 +42,11 @@ export interface Assessed {
 /** Names that what is inside the posts would outrank. */
 const WEAK: NameSource[] = ['spot', 'nzb', 'label'];
 
-function needOf({ root }: Family, names: Naming[]): Need {
+function needOf(family: Family, names: Naming[]): Need {
   if (names.some(({ source }) => source === 'subject')) return 'evidence';
-  if (root.imported) return names.length === 0 ? 'name' : 'check';
+  if (family.root.imported && names.length === 0) return 'name';
+  // A par2 index is small, and shows whether a stranger's NZB is whole and is what it claims to be.
+  if (family.root.imported) return isOnStrangersWord(family) ? 'par2' : 'check';
   if (names.every(({ source }) => WEAK.includes(source))) return 'name';
   return rankOf(names[0]!.source) > rankOf('par2') ? 'par2' : 'check';
 }

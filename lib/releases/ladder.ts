@@ -1,3 +1,4 @@
+import { isArchive } from '../formats/listing.ts';
 import { largestOf, maxBy, smallestOf, sumOf } from '../lists.ts';
 import { isPar2, roleOf } from '../names/files.ts';
 import { archiveSets, firstByCounter, fullSized, isRarName, isSameSize, isSevenZipName, numberOf } from './archives.ts';
@@ -45,6 +46,10 @@ function* par2Guess(family: Family): Iterable<Target> {
   if (next?.posted.parts === 1 && family.files.length > 2) yield* startOf('par2', next);
 }
 
+/** Under a title, only a file that is far smaller than the rest is worth a guess. Its list tells recovery from payload. */
+const likelyIndex: Rung = (family) =>
+  family.files.some(({ size }) => 10 * size < largestOf(family.files)!.size) ? par2Guess(family) : [];
+
 /** A small archive beside the payload, such as subtitles, neither names nor locks it. */
 function firstVolume(family: Family): KnownFile | undefined {
   if (family.payload.length < 2) return withRole(family, 'archive')[0];
@@ -72,7 +77,7 @@ const lone: Rung = ({ payload }) =>
 
 function* sevenZipTail(family: Family): Iterable<Target> {
   const firsts = withRole(family, 'archive');
-  const first = firsts.find((file) => (isLost(file) ? isSevenZipName(file.name) : file.start?.kind === '7z'));
+  const first = firsts.find((file) => (isLost(file) ? isSevenZipName(file.name) : isArchive(file.start?.kind)));
   if (first) yield* sevenZipEnd(family.payload, first);
 }
 
@@ -105,10 +110,10 @@ const LADDERS = {
   /** It has no name. */
   name: [...PAR2_RUNGS, archive, lone, sevenZipTail, checkIfListed],
   /** Its subject names it. */
-  evidence: [encryption, par2Index, lastVolume, loneVolume],
+  evidence: [encryption, par2Index, likelyIndex, lastVolume, loneVolume],
   /** A par2 that comes late would outrank its name, as it would have done had it come first. */
   par2: [...CHECK_RUNGS, ...PAR2_RUNGS],
-  /** Its par2, an NZB or the operator has named it. */
+  /** Its par2, an imported NZB or the operator has named it. */
   check: CHECK_RUNGS,
 } satisfies Record<string, Rung[]>;
 

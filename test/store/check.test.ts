@@ -98,6 +98,13 @@ test('a program is known by the name that its par2 set gives it', async () => {
   expect(await hiddenAs(indexer)).toEqual(['program']);
 });
 
+test("a program is known by its first bytes, under a video's ending", async () => {
+  const { name, data } = file(`${TITLE}.mkv`);
+  const { indexer } = await setUp(post([{ name, data: Buffer.concat([Buffer.from('MZ'), data]) }], { at: at(0) }));
+  await indexer.work();
+  expect(await hiddenAs(indexer)).toEqual(['program']);
+});
+
 test.each([
   ['Fern.Rally.2004.RIP-OWL.exe', null],
   ['Quiet.Mill.2020.1080p.WEB.h264-www.example.com', null],

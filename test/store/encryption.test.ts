@@ -136,12 +136,26 @@ test('a 7z whose end is gone is judged by its first bytes', async () => {
   expect([await judged(true), await judged(false)]).toMatchObject([{ encrypted: true }, { encrypted: false }]);
 });
 
+test("a recovery volume under a random name is not taken for a 7z's end", async () => {
+  const pieces = split(sevenZip(true));
+  const [first, second, last] = pieces;
+  const files = unnamed([second!, last!, first!, ...par2Set(TITLE, pieces, 1)]);
+  expect(await judge(files)).toMatchObject({ encrypted: true });
+});
+
 test('a 7z in even volumes under random names, posted last first, is found to be locked', async () => {
   const { data } = sevenZip(true);
   const pieces = cut(data, Math.ceil(data.length / 3)).map((piece) => ({ name: '', data: piece }));
   // Escapes make any of them the smallest.
   pieces[1]!.data = pieces[1]!.data.subarray(100);
   expect(await judge(unnamed(pieces.reverse()))).toMatchObject({ encrypted: true });
+});
+
+test('a 7z inside a rar names a release', async () => {
+  const inner = sevenZipSet(randomStem(2), [movie], 1)[0]!;
+  const { indexer } = await setUp(post(rars(false, 1, randomStem(1), inner), { at: at(0) }));
+  await indexer.work();
+  expect(await indexer.rows('select name, hidden from catalog')).toEqual([{ name: TITLE, hidden: null }]);
 });
 
 describe('until its look', () => {

@@ -1,4 +1,5 @@
 // NZBs from strangers: posted as files, or announced by spots.
+import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { type SampleArticle, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { rarSet } from '../../lib/demo/rar.ts';
@@ -115,6 +116,19 @@ test.each([0, 1])(
     expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(upload) }]);
   },
 );
+
+test("the par2 set of an upload that only a stranger's NZB leads to outranks that NZB's name", async () => {
+  const upload = post(scatter(renamedFiles(TITLE)), { at: at(0), groups: ELSEWHERE });
+  const indexer = await inTurn([...upload, ...postNzb(`${DECOY}.nzb`, nzb(asPosted(upload)))]);
+  expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(upload) }]);
+});
+
+test("a gzipped NZB is no payload, and where its file's name is random its label names the upload", async () => {
+  const upload = unseen(1);
+  const packed = { name: `${randomStem(2)}.nzb.gz`, data: gzipSync(nzb(asPosted(upload))) };
+  const indexer = await inTurn([...upload, ...post([packed], { at: at(90), label: TITLE })]);
+  expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(upload) }]);
+});
 
 test("a password in an NZB's subjects goes to the release that was scanned", async () => {
   const upload = post(rarSet(TITLE, [file('a.mkv')], 2, { encryptedHeaders: true }), { at: at(0) });

@@ -153,7 +153,8 @@ function* ofUnnamedVolumes(files: KnownFile[]): Iterable<Target> {
   const read = large.find(({ start }) => start);
   if (read) {
     // Pieces of one size with no header of their own may be a 7z's volumes, posted out of order.
-    const isPiece = read.role === 'unknown' && large.some((file) => file !== read && isSameSize(file, read));
+    const hasPeer = (one: KnownFile): boolean => large.some((file) => file !== one && isSameSize(file, one));
+    const isPiece = read.role === 'unknown' && large.some(hasPeer);
     if (isPiece || isSevenZipName(read.name)) yield* likelyEnds(files, read);
     return;
   }

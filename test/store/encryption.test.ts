@@ -69,6 +69,7 @@ test.each<[string, (isLocked: boolean) => FileToPost[], number]>([
     1,
   ],
   ['7z volumes with random names', (isLocked) => unnamed(split(sevenZip(isLocked))), 2],
+  ['7z volumes with random names, last first', (isLocked) => unnamed(split(sevenZip(isLocked)).reverse()), 2],
   ['7z volumes with random names, out of order', (isLocked) => unnamed(rotated(split(sevenZip(isLocked)))), 2],
   [
     'rar volumes posted as videos',

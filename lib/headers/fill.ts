@@ -25,7 +25,9 @@ const wasScanned = ({ imported, ranges }: Release): boolean =>
 
 async function incomplete(db: Db, ids: number[]): Promise<Family[]> {
   const families = await loadFamilies(db, ids);
-  return families.filter(({ entry, members }) => entry?.hidden === 'incomplete' && members.some(wasScanned));
+  const lacksParts = ({ entry }: Family): boolean =>
+    entry?.hidden === 'incomplete' || (entry?.hidden === null && entry.completeness < 1);
+  return families.filter((family) => lacksParts(family) && family.members.some(wasScanned));
 }
 
 /** Returns the families for which the provider has given all that it has. */
@@ -75,15 +77,18 @@ async function fillSome(job: Job, { further }: Providers, tasks: QueuedTask[]): 
   const families = byMember(left);
   const answersFor = ({ release_id }: QueuedTask): number =>
     answered.filter((id) => id === families.get(release_id)?.id).length;
+  // What par2 can mend is worth one try.
+  const isLastTry = ({ release_id, version }: QueuedTask): boolean =>
+    version > WAITS.length || families.get(release_id)?.entry?.hidden === null;
   const isOver = (task: QueuedTask): boolean =>
-    !families.has(task.release_id) || (task.version > WAITS.length && answersFor(task) === further.length);
+    !families.has(task.release_id) || (isLastTry(task) && answersFor(task) === further.length);
   const [over, open] = partition(tasks, isOver);
   await finishTasks(db, over);
   await putOff(db, open.filter(answersFor));
   return over.length + answered.length > 0;
 }
 
-/** Has the further providers fill in the headers of releases that are hidden as incomplete. */
+/** Has the further providers fill in the headers of releases that lack articles. */
 export async function fillQueued(job: Job, providers: Providers): Promise<void> {
   if (providers.further.length === 0 || job.dryRun) return;
   await withLease(job, ['tasks'], async (lease) => {

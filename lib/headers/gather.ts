@@ -28,6 +28,8 @@ export interface Posting extends FoundFile {
 
 /** A longer pause may be where one posting ends and a repost begins. */
 export const PAUSE_SECONDS = 10 * MINUTE;
+/** Parts that are posted over many connections arrive out of order by less than this. */
+const DISORDER_SECONDS = MINUTE;
 /** A repost holds about all that comes before the next part. What holds less than this share is an article sent twice. */
 const REPOST_SHARE = 0.75;
 /** An article is held against this many of its file's latest postings. */
@@ -52,11 +54,20 @@ export function whichGoesOn<T, Piece>(
   return undefined;
 }
 
+const isWithin = ({ times }: Posting, time: number, seconds: number): boolean =>
+  time >= times[0] - seconds && time <= times[1] + seconds;
+
+/** After a pause a slow poster goes on. A repost would fill the holes that were left by parts out of order. */
+function goesOn(posting: Posting, { part, time }: Post, all: Posting[]): boolean {
+  const isPiece = all.some((other) => other !== posting && isWithin(posting, other.times[0], DISORDER_SECONDS));
+  return !isPiece && part > posting.articles.at(-1)!.part && isWithin(posting, time, REPOST_SECONDS);
+}
+
 /** Going back before a posting's first part may be the start of a repost. If it is not, the two are joined later. */
-function mayTake({ articles, times }: Posting, post: Post): boolean {
-  const { part, time } = post;
-  const isNear = time >= times[0] - REPOST_SECONDS && time <= times[1] + REPOST_SECONDS;
-  return isNear && part > articles[0]!.part && !findPart(articles, part);
+function mayTake(posting: Posting, post: Post, all: Posting[]): boolean {
+  const { articles } = posting;
+  if (!isWithin(posting, post.time, DISORDER_SECONDS)) return goesOn(posting, post, all);
+  return post.part > articles[0]!.part && !findPart(articles, post.part);
 }
 
 function insert(posting: Posting, post: Post, about: Subject): void {
@@ -82,8 +93,8 @@ function isHeld(postings: Posting[], post: Post): boolean {
   return false;
 }
 
-const partsBefore = (posting: Posting, post: Post): number =>
-  mayTake(posting, post) ? Math.min(posting.articles.length, post.part - 1) : -1;
+const partsBefore = (posting: Posting, post: Post, all: Posting[]): number =>
+  mayTake(posting, post, all) ? Math.min(posting.articles.length, post.part - 1) : -1;
 
 function start({ postings, key, file, parts }: Latest, post: Post, header: Header, about: Subject): Posting {
   const [subject, poster] = [decodeHeader(header.subject), decodeHeader(header.poster)];
@@ -131,9 +142,9 @@ export function gather(headers: Header[]): Gathered {
   function add(post: Post, header: Header, { about, latest }: Meaning): void {
     const { postings } = latest;
     // Mostly there is one posting, which lacks the part.
-    if (postings.length === 1 && mayTake(postings[0]!, post)) return insert(postings[0]!, post, about);
+    if (postings.length === 1 && mayTake(postings[0]!, post, postings)) return insert(postings[0]!, post, about);
     if (isHeld(postings, post)) return;
-    const taker = whichGoesOn(postings, post, partsBefore);
+    const taker = whichGoesOn(postings, post, (posting) => partsBefore(posting, post, postings));
     if (taker) insert(taker, post, about);
     else gathered.postings.push(start(latest, post, header, about));
   }

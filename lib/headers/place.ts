@@ -54,6 +54,13 @@ function copyFor(posting: Posting, copies: Held[]): Held | undefined {
   return whichGoesOn(rivals, posting.articles[0]!, ({ held }, { part }) => sizeOf(held.file.seen, part))?.held;
 }
 
+/** Each file's larger postings first, so that a repost's stray article fills no hole in the posting before it. */
+function largerFirst(arrivals: Arrival[]): Arrival[] {
+  return [...groupBy(arrivals, ({ posting }) => posting.file).values()].flatMap((ofFile) =>
+    ofFile.sort((a, b) => b.posting.articles.length - a.posting.articles.length),
+  );
+}
+
 /** What a batch does to the releases under one key. It touches no store. */
 export class Allotment {
   /** The releases that the batch had articles of, new or not, once `finish` has run. */
@@ -101,7 +108,8 @@ export class Allotment {
     const distance = ({ posting }: Arrival): number =>
       Math.min(REPOST_SECONDS, ...(byFile.get(posting.file) ?? []).map(({ file }) => gapTo(file, posting)));
     // The nearest posting has the first claim to a stored file, whether the scan runs forwards or backwards.
-    const inTurn = byFile.size > 0 ? arrivals.toSorted((a, b) => distance(a) - distance(b)) : arrivals;
+    const inTurn = largerFirst(arrivals);
+    if (byFile.size > 0) inTurn.sort((a, b) => distance(a) - distance(b));
     for (const { posting, group } of inTurn) {
       const copies = getOrSet(byFile, posting.file, []);
       const copy = copyFor(posting, copies);

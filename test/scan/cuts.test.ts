@@ -245,3 +245,14 @@ describe('awkward feeds', () => {
     expect(new Shelf().read(feedOf(flood, 1)).releases).toHaveLength(100);
   });
 });
+
+test.each([
+  ['both begin out of order', [2, 1, 3, 4, 5], [2, 3, 1, 4, 5]],
+  ['both are two parts, the wrong way round', [2, 1], [2, 1]],
+  ['the repost begins with what the first lacks', [1, 2, 4, 5], [3, 1, 2, 4, 5]],
+])('a repost minutes later trades no articles with the first posting, where %s', (_, ...orders) => {
+  const postings = orders.map((order, u) => order.map((part) => upload(u, STYLES.reposts, 1, 5)[part - 1]!));
+  const feed = feedOf(postings.flat(), 1);
+  for (const header of feed.slice(orders[0].length)) header.time += 180;
+  expect(new Shelf().read(feed).releases).toEqual(idsOf(postings));
+});

@@ -370,6 +370,7 @@ describe('a further provider', () => {
 
   test.each<[string, (article: SampleArticle, index: number) => boolean]>([
     ['articles', (_, index) => index % 2 === 0],
+    ['a sidecar that the upload is listed without', ({ subject }) => subject.includes('.par2')],
     ['whole files', ({ subject }) => !/part0?1\./.test(subject)],
   ])('fills in %s within one run, and adds nothing else', async (_, isMissing) => {
     const { indexer } = await lacking(articles.filter(isMissing));

@@ -20,7 +20,7 @@ import { type Assembly, storeFiles } from './store.ts';
 export class OutOfTime extends Error {}
 
 /** A provider that lacks this many of a stretch's articles will not have the next either. */
-const MAX_UNREAD = 8;
+const MAX_UNREAD = 64;
 
 /** By Message-ID, for the walks that run side by side: the stretches of one upload have the same articles. */
 export type Asked = Map<string, Promise<KeptAnswer | undefined>>;

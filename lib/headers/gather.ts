@@ -46,11 +46,11 @@ export function fileIdOf(file: { about: Subject; parts: number }): string {
 export function whichGoesOn<T, Piece>(
   postings: T[],
   piece: Piece,
-  heldBefore: (posting: T, piece: Piece) => number,
+  heldBefore: (posting: T, piece: Piece, all: T[]) => number,
 ): T | undefined {
   let most = 0;
-  for (const posting of postings) most = Math.max(most, heldBefore(posting, piece));
-  for (const posting of postings) if (heldBefore(posting, piece) >= REPOST_SHARE * most) return posting;
+  for (const posting of postings) most = Math.max(most, heldBefore(posting, piece, postings));
+  for (const posting of postings) if (heldBefore(posting, piece, postings) >= REPOST_SHARE * most) return posting;
   return undefined;
 }
 
@@ -144,7 +144,7 @@ export function gather(headers: Header[]): Gathered {
     // Mostly there is one posting, which lacks the part.
     if (postings.length === 1 && mayTake(postings[0]!, post, postings)) return insert(postings[0]!, post, about);
     if (isHeld(postings, post)) return;
-    const taker = whichGoesOn(postings, post, (posting) => partsBefore(posting, post, postings));
+    const taker = whichGoesOn(postings, post, partsBefore);
     if (taker) insert(taker, post, about);
     else gathered.postings.push(start(latest, post, header, about));
   }

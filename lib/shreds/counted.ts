@@ -2,7 +2,7 @@
 import { groupBy, maxBy, minBy } from '../lists.ts';
 import { type Answers, isSameShape, type WalkedFile } from './answers.ts';
 import { unlikeOthers } from './looks.ts';
-import { claimOf, DISORDER, inOrder, type Shred } from './shred.ts';
+import { claimOf, DISORDER, inOrder, orderOf, type Shred } from './shred.ts';
 
 interface Placed {
   shred: Shred;
@@ -20,9 +20,8 @@ const SLACK = 4;
 /** As shares of the total: how far one file's offsets may differ, and how far apart two claims of a part must be. */
 const MAX_SPREAD = 0.75;
 const MIN_APART = 1 / 6;
-/** A small file has too few articles to show the disorder, so this much is assumed. Stamps leave none but in their ties. */
+/** A small file has too few articles to show the disorder, so this much is assumed. Stamps leave none. */
 const USUAL_DISORDER = 32;
-const STAMPED_DISORDER = 8;
 /** This share of a file's articles may have been sent again, long after their turn. */
 const LATE_SHARE = 0.05;
 
@@ -68,10 +67,14 @@ function byTurns(placed: Placed[], total: number): Placed[][] | null {
   const spread = files.reduce((most, file) => Math.max(most, spreadOf(files.length > 1 ? file : inTime(file))), 0);
   // The end of one file and the start of the next can pass for a whole one, but for their offsets.
   if (spread > Math.max(DISORDER, MAX_SPREAD * total)) return null;
-  const usual = placed[0]!.shred.stamp === null ? USUAL_DISORDER : STAMPED_DISORDER;
+  const usual = placed[0]!.shred.stamp === null ? USUAL_DISORDER : 0;
   const apart = Math.max(MIN_APART * total, Math.max(MARGIN * spread, usual) - total);
   const isClear = claims.every((ofPart) =>
-    ofPart.slice(1).every(({ place }, at) => place - ofPart[at]!.place >= apart),
+    ofPart
+      .slice(1)
+      .every(
+        ({ place, shred }, at) => place - ofPart[at]!.place >= apart && orderOf(shred) > orderOf(ofPart[at]!.shred),
+      ),
   );
   return isClear && areInARow(files) ? files : null;
 }

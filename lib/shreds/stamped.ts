@@ -55,6 +55,17 @@ async function earliestOfFile(shred: Shred, following: Iterable<Shred>, answers:
   return (await ownAmong(tie, answer, answers))?.[0]?.shred ?? shred;
 }
 
+/** The last of the articles from `start` on that cannot be read, as after a takedown: by growing steps, then bisection. */
+async function lastUnread(shreds: Shred[], start: number, answers: Answers): Promise<number> {
+  let [unread, read] = [start, shreds.length];
+  for (let step = 1; read - unread > 1; step *= 2) {
+    const at = Math.min(unread + step, (unread + read) >> 1);
+    if (await answers.of(shreds[at]!)) read = at;
+    else unread = at;
+  }
+  return unread;
+}
+
 async function walkStrand(unsorted: Shred[], answers: Answers): Promise<WalkedFile[]> {
   const shreds = unsorted.toSorted(inOrder);
   const taken = new Set<Shred>();
@@ -69,9 +80,11 @@ async function walkStrand(unsorted: Shred[], answers: Answers): Promise<WalkedFi
     if (taken.has(next)) continue;
     const head = await earliestOfFile(next, freeFrom(at, next), answers);
     const answer = await answers.of(head);
-    if (!answer) loose.push(head);
-    if (!answer && answers.isSpent) break;
-    if (!answer) continue;
+    if (!answer) {
+      at = await lastUnread(shreds, at, answers);
+      loose.push(head, shreds[at]!);
+      continue;
+    }
     const traced = await trace(head, answer, () => freeFrom(at, head), answers);
     const own = 'file' in traced ? traced.file.parts.map(({ shred }) => shred) : traced.tangled;
     for (const shred of own) taken.add(shred);

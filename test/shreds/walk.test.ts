@@ -108,6 +108,18 @@ test('with a counter, stamps tell short volumes apart', async () => {
   expect((await walked(posted([{ mode: 'counter and stamp', files, ties: 0.3 }]))).whole).toEqual(filesOf(0, files));
 });
 
+test('with a counter, two claims of a part that are stamped alike are not guessed at', async () => {
+  const files = Array.from({ length: 10 }, () => parts(6));
+  for (let seed = 1; seed <= 50; seed++)
+    expect((await walked(posted([{ mode: 'counter and stamp', files, ties: 0.7 }], seed))).faults).toEqual([]);
+});
+
+test('an upload that is gone costs few probes, and not the one behind it', async () => {
+  const articles = posted([{ files: [parts(500.5), parts(60.5)], ties: 0.3 }]);
+  const { whole, probes } = await walked(articles, ({ file, answer }) => (file === '0/0' ? null : answer));
+  expect([whole, probes < 40]).toEqual([['0/1'], true]);
+});
+
 test('forged stamps cost a bounded number of probes', async () => {
   const articles = posted([{ files: Array.from({ length: 20 }, () => parts(200.5)) }]);
   const { next } = randomFrom(7);

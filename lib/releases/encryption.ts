@@ -17,7 +17,7 @@ import {
   numberOf,
   WEIGHTY_SHARE,
 } from './archives.ts';
-import type { Family, KnownFile } from './family.ts';
+import { type Family, isAboutSize, type KnownFile } from './family.ts';
 import type { Listing } from './listing.ts';
 import { bytesOf, protectionOf } from './own-par2.ts';
 import { hasFirstArticle, startOf, type Target } from './target.ts';
@@ -138,13 +138,13 @@ function* ofNamedVolumes(files: KnownFile[], first: KnownFile | undefined): Iter
   yield* sevenZipEnd(files, first ?? files[0]!);
 }
 
-/** The smallest piece ends a set. Failing that, the last is as large as the rest, and at one end of the counter. */
+/** The smallest piece ends a set. Failing that, the last is about the size of `piece`, at one end of the counter. */
 function* likelyEnds(files: KnownFile[], piece: KnownFile): Iterable<Target> {
   yield* tailOf(files, undefined);
   const isListed = files.some(({ inspections }) => inspections.some(({ kind }) => kind === '7z'));
-  const alike = files.filter((file) => isSameSize(file, piece));
+  const alike = files.filter((file) => isAboutSize(file, piece.size));
   const placed = alike.toSorted((a, b) => (a.posted.about.fileIndex ?? 0) - (b.posted.about.fileIndex ?? 0));
-  if (isListed || alike.length < 2) return;
+  if (isListed) return;
   for (const file of [placed.at(-1)!, placed[0]!]) yield* tailOf([file], undefined);
 }
 

@@ -152,6 +152,11 @@ test('a 7z in even volumes under random names, posted last first, is found to be
   expect(await judge(unnamed(pieces.reverse()))).toMatchObject({ encrypted: true });
 });
 
+test('so is one whose short last volume comes first, beside a smaller file that is no piece of it', async () => {
+  const files = [...split(sevenZip(true)).reverse(), file('notes', 9000)];
+  expect(await judge(unnamed(files))).toMatchObject({ encrypted: true });
+});
+
 test('a 7z inside a rar names a release', async () => {
   const inner = sevenZipSet(randomStem(2), [movie], 1)[0]!;
   const { indexer } = await setUp(post(rars(false, 1, randomStem(1), inner), { at: at(0) }));

@@ -10,9 +10,11 @@ import { fetchPart } from '../probe/examine.ts';
 import type { Providers } from '../provider/providers.ts';
 import type { Family } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
+import type { WalkedFile } from '../shreds/answers.ts';
 import { orderOf, type Shred } from '../shreds/shred.ts';
 import { walk } from '../shreds/walk.ts';
 import { type KeptAnswer, keptAnswerOf, loadAnswer, saveAnswer } from './answers.ts';
+import { fillGaps } from './fill.ts';
 import { holdsOnlyLockedSets } from './seven-zip.ts';
 import { type Assembly, storeFiles } from './store.ts';
 
@@ -47,7 +49,10 @@ export class Assembler {
     const { job, answers } = this;
     if (shreds.length === 0) throw new Error('the server no longer lists any of its articles');
     const isLocked = await holdsOnlyLockedSets(this.family, shreds, (shred) => this.probe(shred));
-    const files = isLocked ? [] : await walk(shreds, async (shred) => (await this.probe(shred))?.answer ?? null);
+    const walkSome = (some: Shred[]): Promise<WalkedFile[]> =>
+      walk(some, async (shred) => (await this.probe(shred))?.answer ?? null);
+    let files = isLocked ? [] : await walkSome(shreds);
+    for (const provider of this.providers.further) files = await fillGaps(provider, group, files, walkSome);
     const poster = decodeHeader(minBy(shreds, orderOf)!.header.poster);
     job.count('files', await inBatch(job, (batch) => this.store(batch, { group, poster, files, answers })));
     for (const { parts } of files) job.count('articles', parts.length);

@@ -3,6 +3,7 @@ import { copyOf, type Header } from '../formats/overview.ts';
 import { type Overviews, piecesOf, readHeaders } from '../headers/overviews.ts';
 import { STRETCH_CAP } from '../derive/stretches.ts';
 import type { Job } from '../jobs/job.ts';
+import { recycle } from '../nntp/blocks.ts';
 import { OutOfAllowance } from '../provider/allowance.ts';
 import type { Span } from '../releases/spans.ts';
 import { extentOfStretch, type StretchRelease } from '../releases/stretch.ts';
@@ -18,17 +19,25 @@ const PAUSE_SECONDS = 5 * MINUTE;
 
 const headersOf = (shreds: Shred[]): Header[] => shreds.map(({ header }) => header);
 
-async function readStream(overviews: Overviews, group: Group, span: Span, stream: string): Promise<Shred[]> {
+/** The shreds of one stream, which keep no reply in memory. */
+export function inStream(headers: Header[], stream: string): Shred[] {
   const shreds: Shred[] = [];
+  for (const header of headers) {
+    const shred = readShred(header);
+    if (shred?.stream === stream) shreds.push({ ...shred, header: copyOf(header) });
+  }
+  return shreds;
+}
+
+async function readStream(overviews: Overviews, group: Group, span: Span, stream: string): Promise<Shred[]> {
+  const pieces: Shred[][] = [];
   for (const piece of piecesOf(span)) {
     const lines = await overviews.reread('climbs', group, piece);
     if (!lines) throw new OutOfAllowance('climbs');
-    for (const header of readHeaders(lines, piece).headers) {
-      const shred = readShred(header);
-      if (shred?.stream === stream) shreds.push({ ...shred, header: copyOf(header) });
-    }
+    pieces.push(inStream(readHeaders(lines, piece).headers, stream));
+    recycle(lines);
   }
-  return shreds;
+  return pieces.flat();
 }
 
 /** Reads on from one end of a stretch while its stream does: a cap, or a batch's end, may have cut through an upload. */

@@ -6,7 +6,7 @@ import { postShreds, type ShredOptions } from '../../lib/demo/shred.ts';
 import { STRETCH_CAP } from '../../lib/derive/stretches.ts';
 import { listed, type Upload, whole } from '../support/feeds.ts';
 import { type Indexer, setUp } from '../support/indexer.ts';
-import { BODY, on, say } from '../support/server.ts';
+import { BODY, on, say, startServer } from '../support/server.ts';
 import { at, file, hex, randomStem, renamedFiles, scatter } from '../support/uploads.ts';
 
 const TITLE = 'Lantern.Parade.2024.1080p-HERON';
@@ -198,6 +198,18 @@ test('an upload whose par2 set follows after a pause is whole', async () => {
   expect(await stretches(indexer)).toHaveLength(1 + par2.length);
   expect(await listed(indexer)).toEqual(whole([{ name: TITLE, articles }]));
 });
+
+test.each(['stamp', 'counter'] as const)(
+  'with a %s, a further provider fills in the gaps, though it has its own',
+  async (mode) => {
+    const upload = shredded(TITLE, { mode, articleSize: LARGE_ARTICLE }, LARGE_FILES);
+    const second = await startServer([], { firstNumber: 5e9 });
+    second.add(upload.articles.toSpliced(25, 1));
+    const { indexer } = await setUp(upload.articles.toSpliced(10, 4), { settings: { NNTP_URL_2: second.url } });
+    await indexer.work();
+    expect(await listed(indexer)).toEqual(whole([upload]));
+  },
+);
 
 test('an upload across the cap of a stretch is whole', async () => {
   const upload = shredded();

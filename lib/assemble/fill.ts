@@ -1,0 +1,74 @@
+// What a further provider has of the files that were walked with gaps.
+import type { Group } from '../db/groups.ts';
+import type { Header } from '../formats/overview.ts';
+import { affords, MAX_FURTHER_ARTICLES, readFurther, widened } from '../headers/further.ts';
+import { locatorOf } from '../headers/locate.ts';
+import { piecesOf } from '../headers/overviews.ts';
+import { ReplyError } from '../nntp/errors.ts';
+import type { Provider } from '../provider/provider.ts';
+import { hullOf, lengthOf, type Span } from '../releases/spans.ts';
+import type { WalkedFile } from '../shreds/answers.ts';
+import { QUIET_SECONDS } from '../shreds/bursts.ts';
+import type { Shred } from '../shreds/shred.ts';
+import { sift, sortShreds } from '../shreds/sort.ts';
+import { BACKDATED_SECONDS } from '../shreds/stamps.ts';
+import { inStream } from './read.ts';
+
+type Part = WalkedFile['parts'][number];
+
+const idOfPart = ({ shred }: Part): string => shred.header.messageId;
+const hasGaps = ({ parts, answer }: WalkedFile): boolean => parts.length < answer.total;
+
+/** The provider's shreds of the same stream and time. */
+async function shredsBeside(provider: Provider, group: Group, own: Shred[]): Promise<Shred[]> {
+  const locator = (await affords(provider, 1)) && (await locatorOf(await provider.client(), group.name));
+  if (!locator || lengthOf(locator.marks) <= 0) return [];
+  const times = hullOf(own.map(({ time }): Span => [time, time]));
+  // In a quiet group, dates that are set back can mislead the search.
+  const isBackdated = own.some(({ header, time }) => header.time < time - QUIET_SECONDS);
+  const wide = isBackdated && (await locator.between(widened(times, BACKDATED_SECONDS)));
+  const [from, to] =
+    wide && lengthOf(wide) <= MAX_FURTHER_ARTICLES ? wide : await locator.between(widened(times, QUIET_SECONDS));
+  const pieces: Header[][] = [];
+  for (const span of piecesOf([from, Math.min(to, from + MAX_FURTHER_ARTICLES - 1)])) {
+    const headers = await readFurther(provider, locator, span);
+    if (!headers) break;
+    pieces.push(inStream(headers, own[0]!.stream).map(({ header }) => header));
+  }
+  return sortShreds(sift(pieces.flat())).shreds;
+}
+
+/** Stamps put two providers' shreds in one order, as article numbers cannot. */
+function withStamped(theirs: Shred[], own: Shred[]): Shred[] {
+  const known = new Set(theirs.map(({ header }) => header.messageId));
+  return theirs.concat(own.filter(({ stamp, header }) => stamp !== null && !known.has(header.messageId)));
+}
+
+/** Two walks of one file as one. Where they differ, the fuller one holds. */
+function unite(one: WalkedFile, other: WalkedFile): WalkedFile {
+  const [fuller, { parts: rest }] = other.parts.length > one.parts.length ? [other, one] : [one, other];
+  const taken = new Set(fuller.parts.flatMap((each) => [each.part, idOfPart(each)]));
+  const parts = fuller.parts.concat(rest.filter((each) => !taken.has(each.part) && !taken.has(idOfPart(each))));
+  return { answer: fuller.answer, parts: parts.sort((a, b) => a.part - b.part) };
+}
+
+/** The same files, with what a walk of the provider's headers adds to them. A provider that fails adds nothing. */
+export async function fillGaps(
+  provider: Provider,
+  group: Group,
+  files: WalkedFile[],
+  walk: (shreds: Shred[]) => Promise<WalkedFile[]>,
+): Promise<WalkedFile[]> {
+  const own = files.filter(hasGaps).flatMap(({ parts }) => parts.map(({ shred }) => shred));
+  if (own.length === 0 || provider.failure) return files;
+  const shreds = await shredsBeside(provider, group, own).catch((error: unknown) => {
+    if (!(error instanceof ReplyError)) provider.fail(error);
+    return [];
+  });
+  const walked = shreds.length > 0 ? await walk(withStamped(shreds, own)) : [];
+  const theirs = new Map(walked.flatMap((file) => file.parts.map((part) => [idOfPart(part), file])));
+  return files.map((file) => {
+    const [same] = hasGaps(file) ? file.parts.flatMap((part) => theirs.get(idOfPart(part)) ?? []) : [];
+    return same ? unite(file, same) : file;
+  });
+}

@@ -34,7 +34,7 @@ export const menu: Menu = {
     verb('inspect upload.par2', 'Read files or subjects as the indexer would', () => import('./inspect.ts')),
   ],
   'Steer': [
-    verb('unmerge 8412 --dry-run', 'Undo the merges of a release, for good', () => import('./unmerge.ts')),
+    verb('unmerge 8412 --dry-run', 'Undo the merges of a release', () => import('./unmerge.ts')),
     verb('rename 8412 "Harbour Lights"', 'Set a name, or reject a wrong one', () => import('./rename.ts')),
     verb('edit 8412 --hide', 'Set a password or category; list, hide, join or delete a release', () => import('./edit.ts')),
     verb('rules:block --poster spam@example.net', 'Hide a poster, a subject pattern or a release', () => import('./rules-block.ts')),

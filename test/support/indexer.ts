@@ -144,16 +144,22 @@ export class Indexer {
     const columns = await this.rows(`
       select table_name, column_name from information_schema.columns
       where table_schema = 'public' and data_type = 'timestamp with time zone'`);
-    for (const { table_name: table, column_name: column } of columns as Record<string, string>[]) {
-      await this.rows(`update ${table} set ${column} = ${column} - interval '${days} days'`);
-    }
+    await this.runAll(
+      (columns as Record<string, string>[]).map(
+        ({ table_name: table, column_name: column }) =>
+          `update ${table} set ${column} = ${column} - interval '${days} days';`,
+      ),
+    );
   }
 
   async empty() {
     const deletes = (await this.tables()).map((table) => `delete from ${table};`);
-    await this.store!.engine.script(
-      `${deletes.join('')} select setval(oid, 1, false) from pg_class where relkind = 'S'`,
-    );
+    await this.runAll([...deletes, `perform setval(oid, 1, false) from pg_class where relkind = 'S';`]);
+  }
+
+  /** As one statement. After a script, the embedded store would prepare all of its statements again. */
+  private runAll(statements: string[]) {
+    return this.rows(`do $$ begin ${statements.join('')} end $$`);
   }
 
   private async tables() {

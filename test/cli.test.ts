@@ -1,5 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { chownSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { menu } from '../commands/menu.ts';
@@ -51,10 +60,23 @@ describe('compiled code', () => {
     start(cache);
     expect(statSync(join(folder, name)).ino).toBe(ino);
 
-    for (const file of [name, '1-of-another-day']) writeFileSync(join(folder, file), 'damaged');
+    const damaged = readFileSync(join(folder, name)).fill(0, 4096, 8192);
+    for (const file of [name, '1-of-another-day']) writeFileSync(join(folder, file), damaged);
     expect(start(cache)).toBe(`${packageVersion()}\n`);
     expect(readdirSync(folder)).toEqual([name]);
     expect(statSync(join(folder, name)).size).toBeGreaterThan(10_000);
+    expect(readFileSync(join(folder, name)).equals(damaged)).toBe(false);
+  });
+
+  test('is not kept where others may write, nor behind a link', () => {
+    const [open, linked, target] = [scratch(), scratch(), scratch()];
+    mkdirSync(join(open, 'indexer'));
+    chmodSync(join(open, 'indexer'), 0o777);
+    symlinkSync(target, join(linked, 'indexer'));
+    for (const cache of [open, linked]) {
+      start(cache);
+      expect(readdirSync(join(cache, 'indexer'))).toEqual([]);
+    }
   });
 
   test('is done without where there is no folder for it', () => {

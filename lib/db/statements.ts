@@ -1,5 +1,6 @@
 import { type messages, parse, type PGlite, protocol } from '@electric-sql/pglite';
 import type { QueryResult } from 'kysely';
+import pLimit from 'p-limit';
 
 const MAX_STATEMENTS = 500;
 const RESHAPES = /^\s*(?:alter|drop) /;
@@ -17,12 +18,18 @@ interface Statement {
 export class Statements {
   private readonly database: PGlite;
   private readonly prepared = new Map<string, Statement>();
+  /** A rollback does not wait for its transaction's queries, and two that are prepared at once would get one name. */
+  private readonly inTurn = pLimit(1);
 
   constructor(database: PGlite) {
     this.database = database;
   }
 
-  async run<R>(text: string, parameters: readonly unknown[]): Promise<QueryResult<R>> {
+  run<R>(text: string, parameters: readonly unknown[]): Promise<QueryResult<R>> {
+    return this.inTurn(() => this.execute<R>(text, parameters));
+  }
+
+  private async execute<R>(text: string, parameters: readonly unknown[]): Promise<QueryResult<R>> {
     const { name, types, description } = this.prepared.get(text) ?? (await this.prepare(text));
     const values = parameters.map((value, index) => this.encode(value, types[index]!));
     if (RESHAPES.test(text)) this.forget();

@@ -54,6 +54,12 @@ describe.runIf(ENGINE === 'embedded')('what PGlite lacks', () => {
     expect(await value('select pg_current_wal_lsn() - redo_lsn < 1e6 from pg_control_checkpoint()')).toBe(true);
   });
 
+  test('statements that are sent at once are not mixed up', async () => {
+    const statements = new Statements(database);
+    const results = await Promise.all([1, 2].map((n) => statements.run(`select ${n} as n`, [])));
+    expect(results.map(({ rows }) => rows)).toEqual([[{ n: 1 }], [{ n: 2 }]]);
+  });
+
   test('statements stay prepared, a bounded number of them, until their tables change', async () => {
     const statements = new Statements(database);
     const rows = async (text: string, ...values: unknown[]) => (await statements.run(text, values)).rows;

@@ -1,4 +1,5 @@
 import { distinct, idOf } from '../lists.ts';
+import { roleOf } from '../names/files.ts';
 import { isTrack } from '../names/paths.ts';
 import { isExtra, namesAWork } from '../names/release-title.ts';
 import type { Family, KnownFile } from '../releases/family.ts';
@@ -26,9 +27,9 @@ const numbersIn = (posting: Counted[]): number => new Set(posting.map(({ number 
 const releasesOf = (posting: Counted[]): Release[] => distinct(posting.map(({ release }) => release));
 
 /** The files around `seed` that no pause parts from it, in order. A file and its repost count once. */
-export function postingOf(seed: Release, releases: Release[]): Counted[] {
+export function postingOf(seed: Release, releases: Release[], pause = PAUSE_SECONDS): Counted[] {
   const byNumber = releases.flatMap(countedIn).sort((a, b) => a.number - b.number);
-  const postings = splitAtPauses(byNumber, PAUSE_SECONDS, ({ file }) => [file.postedAt, file.lastAt]);
+  const postings = splitAtPauses(byNumber, pause, ({ file }) => [file.postedAt, file.lastAt]);
   const posting = postings.find((each) => each.some(({ release }) => release.id === seed.id)) ?? [];
   return oneOfEach(posting, ({ release, number }) => `${rootIdOf(release)} ${release.key.toString('hex')} ${number}`);
 }
@@ -55,6 +56,22 @@ export function findRun(seed: Release, posting: Counted[]): Release[] | string {
   const releases = releasesOf(run);
   const isExact = run.length === total && releases.flatMap(countedIn).length === total;
   return isExact ? releases : 'counter runs overlap; waiting for par2 or a stem';
+}
+
+/** The label of a release whose file has a random name of its own, if that label is all that names it. */
+export function labelOver(release: Release): string | null {
+  const { name, labelTitle, doubtful, fileName } = mainSubject(release);
+  return doubtful && name === labelTitle && roleOf(fileName) === 'unknown' ? labelTitle : null;
+}
+
+/** A label that is too doubtful for a key still bridges pauses, where its files count from 1 to their total in order. */
+export function findSlowRun(seed: Release, releases: Release[]): Release[] | null {
+  const label = labelOver(seed);
+  if (label === null) return null;
+  const alike = releases.filter((release) => mainSubject(release).labelTitle === label);
+  const run = runAmongOthers(seed, postingOf(seed, alike, WINDOW_SECONDS));
+  const found = findRun(seed, run);
+  return typeof found === 'string' ? null : found;
 }
 
 /** A file that a poster adds to every upload is a repost, and so may be in another run's family already. */
@@ -106,7 +123,7 @@ export const counterRule: JoinRule = {
     for (const seed of await loadReleases(db, seeds)) {
       if (judged.has(seed.id) || countedIn(seed).length === 0) continue;
       const total = seed.file_total;
-      const reach = Math.min(WINDOW_SECONDS, 3 * total * PAUSE_SECONDS);
+      const reach = labelOver(seed) ? WINDOW_SECONDS : Math.min(WINDOW_SECONDS, 3 * total * PAUSE_SECONDS);
       // Enough on each side to hold the seed's run, what borders on it, and the files of the seed's own second.
       const around = await loadNeighbours(db, seed, {
         before: reach,
@@ -115,12 +132,13 @@ export const counterRule: JoinRule = {
         where: (eb) => eb('file_total', '=', total),
       });
       const posting = postingOf(seed, around);
-      const [run, posted] = [findRun(seed, posting), releasesOf(posting)];
+      const isShort = numbersIn(posting) < total;
+      const [run, posted] = [(isShort && findSlowRun(seed, around)) || findRun(seed, posting), releasesOf(posting)];
       // A run, or a posting that is short of one, would come out the same from any of its members.
       if (typeof run !== 'string') for (const { id } of run) judged.add(id);
-      else if (numbersIn(posting) < total) for (const { id } of posted) judged.add(id);
+      else if (isShort) for (const { id } of posted) judged.add(id);
       const isRepeat = typeof run === 'string' && posted.some(({ id }) => id === leads.at(-1)?.seed);
-      if (!isRepeat && posted.length > 1) leads.push(leadFor(seed, run));
+      if (!isRepeat && (typeof run === 'string' ? posted : run).length > 1) leads.push(leadFor(seed, run));
     }
     return leads;
   },

@@ -8,6 +8,7 @@ import type { Family, Inspection } from '../releases/family.ts';
 import { groupsOf, type Release } from '../releases/release.ts';
 import { countedIn } from '../releases/run-member.ts';
 import { isStretch } from '../releases/stretch.ts';
+import { labelOver } from './counter.ts';
 import { queueFolds } from './fold-queue.ts';
 import { hasBlankSubjects, othersUnderKey } from './key.ts';
 import { mayJoin } from './rule.ts';
@@ -57,14 +58,15 @@ async function copyToAllGroups(trx: Db, crossposts: Release[]): Promise<void> {
 
 /**
  * Queues all the merge work for locked families that have just settled, or whose headers have changed since. Where the
- * caller knows which lone files have neighbours, the others are spared a look for their run.
+ * caller knows which lone files have neighbours, the others are spared a look for their run, unless a label may bridge
+ * its pauses.
  */
 export async function queueMerges(trx: Db, all: Family[], withNeighbours?: Set<number>): Promise<void> {
   const families = all.filter(mayJoin);
   if (families.length === 0) return;
   const members = families.flatMap((family) => family.members);
   await queueByKey(trx, members);
-  const mayHaveRun = ({ id, root }: Family): boolean => root.files.length > 1 || (withNeighbours?.has(id) ?? true);
+  const mayHaveRun = ({ id, root }: Family): boolean => root.files.length > 1 || (withNeighbours?.has(id) ?? true) || labelOver(root) !== null;
   await queueCounters(trx, families.filter(mayHaveRun));
   await queueVolumes(trx, families);
 

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { findRun, planRun, postingOf } from '../../lib/merge/counter.ts';
+import { findRun, findSlowRun, planRun, postingOf } from '../../lib/merge/counter.ts';
 import { planFold } from '../../lib/merge/fold.ts';
 import { planPar2 } from '../../lib/merge/par2-plan.ts';
 import { planStem } from '../../lib/merge/stem.ts';
@@ -45,6 +45,18 @@ describe('counter', () => {
     releases[2]!.files[0]!.lastAt = releases[3]!.first_posted;
     expect(runAround(releases[0]!, releases)).toMatch(/overlap/);
     expect(runAround(releases[5]!, releases)).toMatch(/overlap/);
+  });
+
+  test.each([
+    [3, 'one label', [1, 2, 3], ['Evening Songs']],
+    [undefined, 'one label, out of order', [2, 3, 1], ['Evening Songs']],
+    [undefined, 'two labels', [1, 2, 3], ['Evening Songs', 'Morning Songs']],
+    [undefined, 'no label', [1, 2, 3], ['']],
+  ])('%s random names are a run in spite of pauses under %s', (count, _, numbers, labels) => {
+    const releases = numbers.map(
+      (number, n) => family([{ subject: `${labels[n % labels.length]} [${number}/3] "${hex(n)}"` }], { minute: 45 * n }).root,
+    );
+    expect(findSlowRun(releases[0]!, releases)?.length).toBe(count);
   });
 
   const runOf = (...names: string[]) =>

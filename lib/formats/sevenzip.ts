@@ -14,8 +14,14 @@ const START_HEADER_BYTES = 32;
 /** So many random bytes have about 162 different values, give or take 5. The header of any file has far fewer. */
 const SAMPLE = { bytes: 256, randomValues: 140 };
 const DEFLATE_SAMPLE_BYTES = 4096;
-/** These open with a few bytes of header only: bzip2, gzip, xz, zstd. */
-const COMPRESSED = ['425a68', '1f8b', 'fd377a', '28b52ffd'].map((hex) => Buffer.from(hex, 'hex'));
+/** These may open with a few bytes of header only: bzip2, gzip, xz, zstd; rar, zip, 7z; Matroska, AVI, MP3, FLAC, JPEG. */
+const SIGNATURES = '425a68 1f8b fd377a 28b52ffd 52617221 504b 377abcaf 1a45dfa3 52494646 494433 fffb 664c6143 ffd8ff'
+  .split(' ')
+  .map((hex) => Buffer.from(hex, 'hex'));
+/** Most formats soon have a small number in a wide field. Of random samples this long, one in 16,000 has. */
+const ZEROS = { run: Buffer.alloc(3), withinBytes: 1024 };
+/** A transport stream has no header, but each packet opens with this byte. M2TS puts a time ahead of it. */
+const PACKET = { sync: 0x47, bytes: 188, timeBytes: 4 };
 
 /** Where the header at the end of the archive lies. */
 interface StartHeader {
@@ -49,8 +55,17 @@ function isDeflate(data: Buffer): boolean {
   }
 }
 
+function isTransportStream(data: Buffer): boolean {
+  return [0, PACKET.timeBytes].some((lead) =>
+    [0, 1, 2].every((packet) => data[packet * (PACKET.bytes + lead) + lead] === PACKET.sync),
+  );
+}
+
+/** Video and packed data look as random as a cipher's output, so any trace of a format counts against one. */
 function looksEncrypted(data: Buffer): boolean {
-  if (packingOf(data) || isDeflate(data) || COMPRESSED.some((signature) => hasAt(data, 0, signature))) return false;
+  if (packingOf(data) || isDeflate(data) || isTransportStream(data)) return false;
+  if (SIGNATURES.some((signature) => hasAt(data, 0, signature))) return false;
+  if (data.subarray(0, ZEROS.withinBytes).includes(ZEROS.run)) return false;
   return new Set(data.subarray(0, SAMPLE.bytes)).size >= SAMPLE.randomValues;
 }
 

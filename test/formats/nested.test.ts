@@ -55,13 +55,23 @@ test.each([
   expect(readContents(fixture(name).subarray(0, -10))).toMatchObject({ looksEncrypted });
 });
 
-test('data that a 7z has deflated does not look encrypted', () => {
+const packets = (...lead: number[]) =>
+  bytes(...Array.from({ length: 9 }, (_, n) => bytes(...lead, 0x47, noise(`packet ${n}`, 187))));
+
+test.each([
+  ['a cipher', true, noise('cipher', 8000)],
+  ['deflated text', false, deflateRawSync(noise('text', 8000).toString('hex'))],
+  ['a Matroska file', false, bytes(0x1a, 0x45, 0xdf, 0xa3, film.data)],
+  ['a recording', false, packets()],
+  ['a recording with times', false, packets(9, 8, 7, 6)],
+  ['an mp3 without a tag', false, bytes(0xff, 0xfb, 0x90, 0x64, film.data)],
+  ['a rar', false, inRar(film).data],
+  ['any file with a few small numbers', false, bytes(0x66, film.data.subarray(0, 900), u32(7), film.data)],
+])('whether %s in a 7z looks encrypted: %s', (_, looksEncrypted, data) => {
   const start = fixture('encrypted-data.7z').subarray(0, 32);
   start.writeUInt32LE(100_000, 12);
   start.writeUInt32LE(crc32(start.subarray(12)), 8);
-  const text = noise('text', 8000).toString('hex');
-  const looks = (data: Buffer) => readContents(bytes(start, data)).looksEncrypted;
-  expect([looks(deflateRawSync(text)), looks(noise('cipher', 8000))]).toEqual([false, true]);
+  expect(readContents(bytes(start, data))).toMatchObject({ looksEncrypted });
 });
 
 test('a rar says how much it stores uncompressed', () => {

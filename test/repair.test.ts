@@ -224,6 +224,13 @@ test.each([
   expect(posesAsVideo(family, TITLE)).toBe(poses);
 });
 
+test.each([
+  ['Wick Driver Windows 10x64', false],
+  ['Wick Lane 10x04', true],
+])('a program under the name %s poses as a video: %s', (name, poses) => {
+  expect(posesAsVideo(familyFrom([{ name: 'setup.exe', articles: 20 }]), name)).toBe(poses);
+});
+
 test("a probe's 430 makes a survey look beyond its first step", async () => {
   const family = familyFrom([{ ...film([], 100), probed: { outcome: 'missing' } }]);
   const ask = async (parts) =>

@@ -11,6 +11,8 @@ const PROGRAM = /\.(?:exe|scr|(?<!www\.[\w-]{1,63}\.)com|pif|bat|cmd|msi|lnk|vbs
 /** Software has `DVD` and `x264` in its names too, but hardly a resolution, or a year ahead of its source. */
 const FILM =
   /(?<![a-z\d])(?:\d{3,4}[pi]|(?:19|20)\d\d\b.*(?:(?:dvd|b[dr]|web|hd|tv|cam)-?rip|blu-?ray|web-?dl|hdtv|xvid|[xh]\.?26[45]))(?![a-z\d])/i;
+/** `Windows 10x64` is no episode. */
+const PROCESSOR = /x(?:32|64|86)(?!\d)/gi;
 
 /** The name that the payload's largest file has once it is downloaded, renamed by par2 and unpacked. */
 function mainFileName(family: Family): string {
@@ -31,5 +33,5 @@ export function posesAsVideo(family: Family, name: string): boolean {
   if (VIDEO.has(extensionOf(fileName))) return !!largestOf(family.payload)?.start?.listing?.isProgram;
   if (!PROGRAM.test(fileName)) return false;
   const hasVideoEnding = VIDEO.has(extensionOf(fileName.replace(PROGRAM, '').trim()));
-  return hasVideoEnding || episodeIn(name) !== undefined || FILM.test(name);
+  return hasVideoEnding || episodeIn(name.replace(PROCESSOR, '')) !== undefined || FILM.test(name);
 }

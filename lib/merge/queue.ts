@@ -66,7 +66,8 @@ export async function queueMerges(trx: Db, all: Family[], withNeighbours?: Set<n
   if (families.length === 0) return;
   const members = families.flatMap((family) => family.members);
   await queueByKey(trx, members);
-  const mayHaveRun = ({ id, root }: Family): boolean => root.files.length > 1 || (withNeighbours?.has(id) ?? true) || labelOver(root) !== null;
+  const mayHaveRun = ({ id, root }: Family): boolean =>
+    root.files.length > 1 || (withNeighbours?.has(id) ?? true) || labelOver(root) !== null;
   await queueCounters(trx, families.filter(mayHaveRun));
   await queueVolumes(trx, families);
 

@@ -21,7 +21,7 @@ export const isVolumeName = (name: string): boolean =>
 const isNoncommittal = (name: string | null): boolean => /\.(?:exe|bin|dat)$/i.test(name ?? '');
 export const isPacked = (role: FileRole): boolean => role === 'archive' || role === 'volume';
 
-const counterOf = ({ posted }: KnownFile): number => posted.about.fileIndex ?? Infinity;
+export const counterOf = ({ posted }: KnownFile): number => posted.about.fileIndex ?? Infinity;
 export const numberOf = ({ name }: KnownFile): number => (name && volumeNumber(name)) || 0;
 export const isSameSize = (a: KnownFile, b: KnownFile): boolean =>
   Math.abs(a.size - b.size) <= VOLUME_TOLERANCE * a.size;

@@ -54,7 +54,8 @@ describe('counter', () => {
     [undefined, 'no label', [1, 2, 3], ['']],
   ])('%s random names are a run in spite of pauses under %s', (count, _, numbers, labels) => {
     const releases = numbers.map(
-      (number, n) => family([{ subject: `${labels[n % labels.length]} [${number}/3] "${hex(n)}"` }], { minute: 45 * n }).root,
+      (number, n) =>
+        family([{ subject: `${labels[n % labels.length]} [${number}/3] "${hex(n)}"` }], { minute: 45 * n }).root,
     );
     expect(findSlowRun(releases[0]!, releases)?.length).toBe(count);
   });

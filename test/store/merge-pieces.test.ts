@@ -260,3 +260,21 @@ test('a stretch is not joined by hand either', async () => {
     err: expect.stringContaining('stretch'),
   });
 });
+
+test('two hidden archives under one counter are listed each by itself', async () => {
+  const titles = ['Alder.Creek.2018.720p-OWL', 'Birch.Lane.2019.720p-OWL'];
+  const volumes = titles.flatMap((title, n) =>
+    rarSet(randomStem(n), [file(`${title}.mkv`, 180_000)], 3).map((volume, index) =>
+      index < 2 ? { ...volume, data: Buffer.concat([volume.data, Buffer.alloc(9000)]) } : volume,
+    ),
+  );
+  const indexer = await indexed(postAt(0, scatter(volumes, { keepYencName: true })));
+  expect((await listed(indexer)).map(({ name }) => name).sort()).toEqual(titles);
+});
+
+test('random names under one label are one upload, however slowly they are posted', async () => {
+  const label = 'Evening Songs of the Quarry';
+  const files = counted(scatter(rarSet('video', [file('video.mkv', 180_000)], 4)));
+  const articles = files.flatMap((each, n) => postAt(45 * n, [each], { label }));
+  expect(await listed(await indexed(articles))).toEqual([{ name: label, ids: idsOf(articles) }]);
+});

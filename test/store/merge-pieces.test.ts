@@ -269,7 +269,7 @@ test('two hidden archives under one counter are listed each by itself', async ()
     ),
   );
   const indexer = await indexed(postAt(0, scatter(volumes, { keepYencName: true })));
-  expect((await listed(indexer)).map(({ name }) => name).sort()).toEqual(titles);
+  expect((await listed(indexer)).map(({ name }) => name)).toEqual(titles);
 });
 
 test('random names under one label are one upload, however slowly they are posted', async () => {

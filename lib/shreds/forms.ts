@@ -48,12 +48,13 @@ export function formOf(subject: string): Form | null {
   if (BARE_WORD.test(subject)) return bare(subject);
   const pieces = OPAQUE.exec(subject);
   if (!pieces) return LOOSE_WORDS.test(subject) && !HAS_YENC.test(subject) ? bare(subject) : null;
-  const only = pieces[7] ? 1 : 0;
+  const part = pieces[8] ? Number(pieces[8]) : pieces[7] ? 1 : 0;
   return {
     name: nameOf(pieces),
     word: pieces[5]!,
-    part: pieces[8] ? Number(pieces[8]) : only,
-    total: pieces[9] ? Number(pieces[9]) : only,
+    part,
+    // As for an ordinary file, `(1/0)` means one article.
+    total: Number(pieces[9] ?? 0) || Math.min(1, part),
     file: pieces[1] ? Number(pieces[1]) : 0,
   };
 }

@@ -98,6 +98,7 @@ test.each<[string, number, (index: number) => Partial<Header>]>([
   ['files with a file counter', 60, (index) => ({ subject: `[${index + 1}/60] - "${hex(index)}" yEnc (1/1)` })],
   ['the first articles of one stem', 60, (index) => ({ subject: `"${hex(1)}.r${index + 10}" yEnc (1/70)` })],
   ['a file of one article', 1, () => ({ subject: 'notes.nfo yEnc', messageId: `a-${TIME}000@nyuu` })],
+  ['a file that claims no parts', 1, () => ({ subject: '[1/9] - "harbour-lights-grp.nfo" yEnc (1/0)' })],
   [
     'an encoded subject',
     1,

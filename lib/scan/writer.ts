@@ -10,6 +10,7 @@ import type { Job } from '../jobs/job.ts';
 import { inBatch } from '../learning/batch.ts';
 import { groupBy, sumOf } from '../lists.ts';
 import { recycle } from '../nntp/blocks.ts';
+import { MIB } from '../units.ts';
 
 /** What one request has brought. */
 export interface Harvest extends Prepared {
@@ -21,9 +22,16 @@ export interface Harvest extends Prepared {
   progress: Group | ((trx: Db) => Promise<void>);
 }
 
-/** Requests share a transaction until it has this many headers, or this many of them. */
-const FULL_HEADERS = BATCH_ARTICLES / 2;
 const FULL_HARVESTS = 500;
+const FULL_HEADERS = BATCH_ARTICLES / 2;
+/** The reply for a gap may be long, and yet have few of its headers. */
+const FULL_BYTES = 8 * MIB;
+
+/** Requests share a transaction until it is full. */
+const isFull = (harvests: Harvest[]): boolean =>
+  harvests.length >= FULL_HARVESTS ||
+  sumOf(harvests, ({ headers }) => headers.length) >= FULL_HEADERS ||
+  sumOf(harvests, ({ lines }) => lines.length) >= FULL_BYTES;
 
 /** Stores what a scan reads, in order, one transaction at a time, while the scan goes on reading. */
 export class Writer {
@@ -53,8 +61,7 @@ export class Writer {
   async add(harvest: Harvest): Promise<void> {
     this.job.advance(harvest.headers.length + harvest.unparsable);
     this.waiting.push(harvest);
-    if (this.waiting.length >= FULL_HARVESTS || sumOf(this.waiting, ({ headers }) => headers.length) >= FULL_HEADERS)
-      await this.start();
+    if (isFull(this.waiting)) await this.start();
   }
 
   /** Resolves once all is stored. */

@@ -1,8 +1,14 @@
 import { describe, expect, test } from 'vitest';
+import { loadGroups } from '../../lib/db/groups.ts';
 import { type SampleArticle, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { refusedRanges, retryGaps } from '../../lib/headers/gaps.ts';
+import { prepare } from '../../lib/headers/store.ts';
+import { Job } from '../../lib/jobs/job.ts';
+import { scan } from '../../lib/scan/scan.ts';
+import { Writer } from '../../lib/scan/writer.ts';
+import { MIB } from '../../lib/units.ts';
 import { articlesOf, chatter, episode, episodes, header, listed, whole } from '../support/feeds.ts';
-import { idsOf, scratch, setUp } from '../support/indexer.ts';
+import { contextOn, idsOf, NO_LIMIT, scratch, setUp } from '../support/indexer.ts';
 import { lowMark, on, OVERVIEW, record, reset, rewrite, startServer, type Trait } from '../support/server.ts';
 import { at, file, plainFiles } from '../support/uploads.ts';
 
@@ -62,6 +68,18 @@ describe('rows that reach the overview late', () => {
     await indexer.text('sweep', SAMPLE_GROUP, '--since', 'all');
     await indexer.work();
     expect(await listed(indexer)).toEqual(whole([upload]));
+  });
+
+  test('do not pile up long replies that hold none of them', async () => {
+    const { indexer } = await setUp();
+    const job = new Job(contextOn(indexer.store!, indexer.environment), scan, NO_LIMIT);
+    const [writer, [group]] = [new Writer(job), await loadGroups(job.db)];
+    let stored = 0;
+    const harvest = { ...prepare(group!, []), unparsable: 0, gaps: [], progress: async () => void stored++ };
+    for (let reply = 0; reply < 6; reply++) await writer.add({ ...harvest, lines: Buffer.alloc(5 * MIB) });
+    const storedEarly = stored;
+    await writer.flush();
+    expect(storedEarly).toBeGreaterThanOrEqual(4);
   });
 
   test('are not looked for deep in the backfill', async () => {

@@ -99,7 +99,7 @@ export function unpackChunk(chunk: Buffer, wanted?: WantedParts): ArticlesByFile
   const id = Buffer.allocUnsafe(table.length / count - ID_COLUMN);
   const files: ArticlesByFile = new Map();
   for (let row = 0, file = -1, part = 0; row < count; row++) {
-    if (file !== (file = numberAt(row))) part = 0;
+    if (numberAt(row) !== file) [file, part] = [numberAt(row), 0];
     part += numberAt(row + 4 * count);
     if (wanted && !wanted.get(file)?.has(part)) continue;
     for (let column = 0; column < id.length; column++) id[column] = table[row + (ID_COLUMN + column) * count]!;

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { loadGroups } from '../../lib/db/groups.ts';
 import { type SampleArticle, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { refusedRanges, retryGaps } from '../../lib/headers/gaps.ts';
@@ -74,10 +74,10 @@ describe('rows that reach the overview late', () => {
     const { indexer } = await setUp();
     const job = new Job(contextOn(indexer.store!, indexer.environment), scan, NO_LIMIT);
     const [writer, [group]] = [new Writer(job), await loadGroups(job.db)];
-    let stored = 0;
-    const harvest = { ...prepare(group!, []), unparsable: 0, gaps: [], progress: async () => void stored++ };
+    const progress = vi.fn(() => Promise.resolve());
+    const harvest = { ...prepare(group!, []), unparsable: 0, gaps: [], progress };
     for (let reply = 0; reply < 6; reply++) await writer.add({ ...harvest, lines: Buffer.alloc(5 * MIB) });
-    const storedEarly = stored;
+    const storedEarly = progress.mock.calls.length;
     await writer.flush();
     expect(storedEarly).toBeGreaterThanOrEqual(4);
   });

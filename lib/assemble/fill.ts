@@ -44,11 +44,11 @@ function withStamped(theirs: Shred[], own: Shred[]): Shred[] {
   return theirs.concat(own.filter(({ stamp, header }) => stamp !== null && !known.has(header.messageId)));
 }
 
-/** Two walks of one file as one. Where they differ, the fuller one holds. */
+/** Two walks of one file as one. Only counters give both the same numbers, so with stamps the fuller one holds. */
 function unite(one: WalkedFile, other: WalkedFile): WalkedFile {
   const [fuller, { parts: rest }] = other.parts.length > one.parts.length ? [other, one] : [one, other];
-  const taken = new Set(fuller.parts.flatMap((each) => [each.part, idOfPart(each)]));
-  const parts = fuller.parts.concat(rest.filter((each) => !taken.has(each.part) && !taken.has(idOfPart(each))));
+  const taken = new Set(fuller.parts.map(({ part }) => part));
+  const parts = fuller.parts.concat(rest.filter(({ part, shred }) => shred.stamp === null && !taken.has(part)));
   return { answer: fuller.answer, parts: parts.sort((a, b) => a.part - b.part) };
 }
 

@@ -24,7 +24,7 @@ export function inStream(headers: Header[], stream: string): Shred[] {
   const shreds: Shred[] = [];
   for (const header of headers) {
     const shred = readShred(header);
-    if (shred?.stream === stream) shreds.push({ ...shred, header: copyOf(header) });
+    if (shred !== 'hopeless' && shred?.stream === stream) shreds.push({ ...shred, header: copyOf(header) });
   }
   return shreds;
 }

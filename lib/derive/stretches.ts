@@ -11,6 +11,7 @@ import { hashKey, insertReleases, newRelease, saveReleases } from '../releases/r
 import { extentOfStretch, isStretch, type StretchRelease } from '../releases/stretch.ts';
 import { addUnsettled, moveUnsettled, unsettledAmong } from '../releases/unsettled.ts';
 import { type Burst, burstsOf, type Extent, touches, widen } from '../shreds/bursts.ts';
+import type { Shred } from '../shreds/shred.ts';
 import { sift, sortShreds } from '../shreds/sort.ts';
 import { BACKDATED_SECONDS } from '../shreds/stamps.ts';
 import { bestTargets, type ShredTarget, targetsAmong } from '../shreds/targets.ts';
@@ -24,6 +25,12 @@ const MAX_TARGETS = 64;
 
 const capOf = (number: number): number => Math.floor(number / STRETCH_CAP);
 const keyFor = ({ id, numbering }: Group, cap: number): Buffer => hashKey(`\tstretch\t${id} ${numbering} ${cap}`);
+
+/** Shreds in order of arrival, parted at each cap. */
+function byCap(shreds: Shred[]): Shred[][] {
+  const capAt = (at: number): number => capOf(shreds.at(at)?.header.number ?? 0);
+  return capAt(0) === capAt(-1) ? [shreds] : [...groupBy(shreds, ({ header }) => capOf(header.number)).values()];
+}
 
 /** The stretches that a batch of headers may go on with. */
 async function stretchesNear(db: Db, group: Group, headers: Header[]): Promise<StretchRelease[]> {
@@ -140,7 +147,7 @@ export async function takeShreds(
   const sifted = sift(headers);
   const known = sifted.hasCandidates ? await stretchesNear(batch.trx, group, headers) : [];
   const { ordinary, shreds, hopeless } = sortShreds(sifted, known.map(extentOfStretch));
-  const bursts = [...groupBy(shreds, ({ header }) => capOf(header.number)).values()].flatMap((some) => burstsOf(some));
+  const bursts = byCap(shreds).flatMap((some) => burstsOf(some));
   const met = known.filter((release) => bursts.some((burst) => touches(extentOfStretch(release), burst)));
   if (bursts.length > 0) await storeBursts(batch, group, bursts, met.map(idOf), revive);
   return { ordinary, shredded: shreds.length, hopeless };

@@ -19,6 +19,16 @@ const below = (word: number, limit: number): number => (word - limit * EACH_BYTE
 const equal = (word: number, byte: number): number => below(word ^ (byte * EACH_BYTE), 1);
 const unprintable = (word: number): number => below(word, FIRST_PRINTABLE) | (((word + EACH_BYTE) | word) & TOP_BITS);
 
+/** For each byte, whether it matches. */
+export const byteClass = (pattern: RegExp): Uint8Array =>
+  new Uint8Array(256).map((_, byte) => Number(pattern.test(String.fromCharCode(byte))));
+
+/** Where the run of a class's bytes that starts at `at` ends. */
+export function endOfClass(bytes: Buffer, at: number, members: Uint8Array): number {
+  while (at < bytes.length && members[bytes[at]!]) at++;
+  return at;
+}
+
 /** Lines of fields with tabs between them. They are searched and compared four bytes at a time, without making strings. */
 export class Fields {
   readonly bytes: Bytes;

@@ -70,6 +70,16 @@ class OverviewLine implements Header {
 /** Whether its message-id can be had as bytes, from `idAt` up to `idEnd` in its `reply`, without making a string. */
 export const isInReply = (article: object): article is OverviewLine => article instanceof OverviewLine;
 
+/** Where a header's subject and message-id lie. A tab follows the one, and angle brackets surround the other. */
+export type HeaderBytes = Pick<OverviewLine, 'reply' | 'subjectAt' | 'subjectEnd' | 'idAt' | 'idEnd'>;
+
+export function bytesOf(header: Pick<Header, 'subject' | 'messageId'>): HeaderBytes {
+  if (isInReply(header)) return header;
+  const { subject, messageId } = header;
+  const reply = Buffer.from(`${subject}\t<${messageId}>`, 'latin1');
+  return { reply, subjectAt: 0, subjectEnd: subject.length, idAt: subject.length + 2, idEnd: reply.length - 1 };
+}
+
 /** Reads the lines of an OVER reply, which must not change while its headers are in use. */
 export class OverviewReader {
   readonly headers: Header[] = [];

@@ -24,7 +24,7 @@ const FEW_LONE = 0.1;
 /** Does what can be done before a transaction begins, unless it looks as if it would have to be done again. */
 export function prepare(group: Group, headers: Header[]): Prepared {
   const seemsOrdinary =
-    !isSpotGroup(group) && headers.filter(({ series }) => !series).length < FEW_LONE * headers.length;
+    !isSpotGroup(group) && headers.reduce((lone, { series }) => lone + (series ? 0 : 1), 0) < FEW_LONE * headers.length;
   return { group, headers, gathered: seemsOrdinary ? gather(headers) : null };
 }
 

@@ -114,7 +114,7 @@ export function repairTimes(headers: Header[], { previous, next }: Edges, witnes
   const first = witnesses?.before.length ?? 0;
   const end = first + headers.length;
   for (const { from, to, line } of forgedRuns(claimedTimes(all), previous)) {
-    const [earlier, later] = [all[from - 1], all[to]];
+    const [earlier, later] = [from > 0 ? all[from - 1] : undefined, all.at(to)];
     const following = (to >= end ? next : null) ?? later?.time ?? null;
     // A backfill has given the end of this run its time already, or has only a far sample of what came before.
     const looksAhead = (to >= end && next !== null) || (from < first && to <= end);

@@ -1,4 +1,6 @@
 // The forms that a shred's subject can have.
+import { byteClass, endOfClass } from '../formats/fields.ts';
+import type { HeaderBytes } from '../formats/overview.ts';
 import { HAS_YENC } from '../names/subject.ts';
 
 export interface Form {
@@ -13,8 +15,9 @@ export interface Form {
   file: number;
 }
 
-const WORD = String.raw`[\w+/=$-]+`;
-const BARE_WORD = new RegExp(`^${WORD}$`);
+const LETTER = /[\w+/=$-]/;
+const WORD = `${LETTER.source}+`;
+const LETTERS = byteClass(LETTER);
 
 /** `"w" yEnc (3/70)`, `[w] - w yEnc (1/70) 50000000`, `[2/9] - "w.bin" yEnc [3/70]`. */
 const OPAQUE = new RegExp(
@@ -42,10 +45,12 @@ function nameOf(pieces: RegExpExecArray): string {
 /** What follows the dot in a subject that has one of these forms, or ''. */
 export const extensionIn = (subject: string): string => OPAQUE.exec(subject)?.[6]?.toLowerCase() ?? '';
 
-const bare = (word: string): Form => ({ name: 'w', word, part: 0, total: 0, file: 0 });
+export const isBareWord = ({ reply, subjectAt, subjectEnd }: HeaderBytes): boolean =>
+  subjectEnd > subjectAt && endOfClass(reply, subjectAt, LETTERS) === subjectEnd;
+
+export const bare = (word: string): Form => ({ name: 'w', word, part: 0, total: 0, file: 0 });
 
 export function formOf(subject: string): Form | null {
-  if (BARE_WORD.test(subject)) return bare(subject);
   const pieces = OPAQUE.exec(subject);
   if (!pieces) return LOOSE_WORDS.test(subject) && !HAS_YENC.test(subject) ? bare(subject) : null;
   const part = pieces[8] ? Number(pieces[8]) : pieces[7] ? 1 : 0;

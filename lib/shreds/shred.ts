@@ -1,13 +1,14 @@
-import type { Header } from '../formats/overview.ts';
+import { byteClass, endOfClass } from '../formats/fields.ts';
+import { bytesOf, type Header, type HeaderBytes } from '../formats/overview.ts';
 import { getOrSet } from '../lists.ts';
 import { remembering } from '../remembering.ts';
-import { type Form, formOf } from './forms.ts';
-import { isNear, stampOf } from './stamps.ts';
+import { bare, type Form, formOf, isBareWord } from './forms.ts';
+import { isNear, stampIn } from './stamps.ts';
 
 /** A header whose subject has the form of a shred's. With a part counter, only its neighbours tell if it is one. */
 export interface Shred extends Omit<Form, 'name'> {
   header: Header;
-  /** What stays the same from article to article: the forms of Message-ID and subject. '' without a stamp or a total. */
+  /** What stays the same from article to article: the forms of Message-ID and subject. */
   stream: string;
   stamp: number | null;
   /** When it was posted: by its stamp, where that is near its date. */
@@ -21,8 +22,17 @@ export const DISORDER = 40;
 /** No poster cuts files into smaller articles, and no text is as long. */
 export const MIN_FULL_BYTES = 50_000;
 
+/** A shorter word over a small article may be the subject of a text, and so may several words. */
+const MIN_WORD_LENGTH = 16;
 /** A shorter run may be all hex by chance. */
-const HEX_ID = /^[\da-f]{16,}@/i;
+const MIN_HEX_LENGTH = 16;
+const HEX = byteClass(/[\da-f]/i);
+const AT_SIGN = 0x40;
+
+function hasHexId({ reply, idAt }: HeaderBytes): boolean {
+  const end = endOfClass(reply, idAt, HEX);
+  return end - idAt >= MIN_HEX_LENGTH && reply[end] === AT_SIGN;
+}
 
 /** Each stream's name is made once, since a string that is hashed and compared for every header should be the same one. */
 const streamsOf = remembering(1000, () => new Map<string, string>());
@@ -32,16 +42,26 @@ function streamOf(idForm: string, subjectForm: string): string {
   return streams.get(idForm) ?? getOrSet(streams, idForm, `${idForm} ${subjectForm}`);
 }
 
-/** This runs on every header. Lengths and alphabets are no part of the stream, since some tools vary them. */
-export function readShred(header: Header): Shred | null {
-  const form = formOf(header.subject);
-  if (!form) return null;
-  const { messageId, time } = header;
-  const { word, part, total, file } = form;
-  const stamp = stampOf(messageId, time);
+/**
+ * One without a stamp or a counter is `hopeless` whatever its neighbours are. This runs on every header, and so makes
+ * no string that it can do without. Lengths and alphabets are no part of the stream, since some tools vary them.
+ */
+export function readShred(header: Header): Shred | 'hopeless' | null {
+  const bytes = bytesOf(header);
+  const isBare = isBareWord(bytes);
+  const form = isBare ? null : formOf(header.subject);
+  if (!isBare && !form) return null;
+  const { time } = header;
+  const stamp = stampIn(bytes, time);
+  if (!stamp && !form?.total) {
+    const length = form?.word.length ?? bytes.subjectEnd - bytes.subjectAt;
+    const mayBeText = (length < MIN_WORD_LENGTH && header.bytes < MIN_FULL_BYTES) || form?.word.includes(' ');
+    return mayBeText ? null : 'hopeless';
+  }
+  const { name, word, part, total, file } = form ?? bare(header.subject);
   return {
     header,
-    stream: stamp || total > 0 ? streamOf(stamp?.form ?? (HEX_ID.test(messageId) ? 'hex' : 'word'), form.name) : '',
+    stream: streamOf(stamp?.form ?? (hasHexId(bytes) ? 'hex' : 'word'), name),
     stamp: stamp?.at ?? null,
     time: stamp && isNear(stamp.at, time) ? Math.floor(stamp.at / 1000) : time,
     word,

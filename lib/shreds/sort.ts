@@ -1,6 +1,6 @@
 import type { Header } from '../formats/overview.ts';
 import { burstsOf, type Extent, QUIET_SECONDS, touches } from './bursts.ts';
-import { MIN_FULL_BYTES, readShred, type Shred } from './shred.ts';
+import { readShred, type Shred } from './shred.ts';
 import { provenAmong } from './witnesses.ts';
 
 export interface Sorted {
@@ -25,12 +25,6 @@ export interface Sifted {
 
 /** So many articles under one subject are enough to show their neighbours that such subjects recur. */
 const READ_OF_SERIES = 8;
-/** A shorter word over a small article may be the subject of a text, and so may several words. */
-const MIN_WORD_LENGTH = 16;
-
-/** A subject that is nothing but a word names no file, so it is no ordinary binary whatever its neighbours are. */
-const isBareShred = ({ stamp, word, header }: Shred): boolean =>
-  stamp !== null || ((word.length >= MIN_WORD_LENGTH || header.bytes >= MIN_FULL_BYTES) && !word.includes(' '));
 
 const SLOTS_A_WORD = 32;
 
@@ -46,6 +40,7 @@ function sampleOf(word: string): number {
 }
 
 function recurringWords(shreds: Shred[]): Set<string> {
+  if (shreds.length === 0) return new Set();
   const slots = new Uint8Array(SLOTS_A_WORD * shreds.length);
   const taken = shreds.map(({ word }) => sampleOf(word) % slots.length);
   for (const slot of taken) slots[slot] = slots[slot] ? 2 : 1;
@@ -81,8 +76,8 @@ export function sift(headers: Header[]): Sifted {
 
   headers.forEach((header) => {
     const shred = isWorthReading(header) ? readShred(header) : null;
-    if (!shred || (shred.total === 0 && !isBareShred(shred))) left.push(header);
-    else if (shred.total === 0 && shred.stamp === null) hopeless++;
+    if (!shred) left.push(header);
+    else if (shred === 'hopeless') hopeless++;
     else {
       left.push(shred);
       if (shred.total > 0) counted.push(shred);

@@ -1,5 +1,6 @@
 // The clocks that posting tools leave in a Message-ID. Tools close such leaks, so each rule stands alone.
 
+import { bytesOf, type HeaderBytes } from '../formats/overview.ts';
 import { HOUR } from '../units.ts';
 
 /** Tools that forge dates set them back by up to this, and a true date among theirs may have been put "right". */
@@ -12,6 +13,8 @@ export interface Stamp {
   at: number;
 }
 
+type Id = Pick<HeaderBytes, 'reply' | 'idAt' | 'idEnd'>;
+
 const STAMP_DIGITS = 13;
 /** The years 2011 to 2039. */
 const [FIRST_MS, LAST_MS] = [13e11, 22e11];
@@ -19,35 +22,38 @@ const NANOSECONDS_IN_HEX = /^(1[\da-f]{15})\.[\da-f]+\./;
 
 export const isNear = (stamp: number, time: number): boolean => Math.abs(stamp / 1000 - time) <= BACKDATED_SECONDS;
 
-const digitAt = (text: string, at: number): number => text.charCodeAt(at) - 0x30;
-const isDigitAt = (text: string, at: number): boolean => at >= 0 && at < text.length && digitAt(text, at) >>> 0 <= 9;
-const isLetterAt = (text: string, at: number): boolean => ((text.charCodeAt(at) | 0x20) - 0x61) >>> 0 < 26;
+const [ZERO, ONE, DOT] = [0x30, 0x31, 0x2e];
+const HEX_DIGITS = 16;
 
-/** The character at this place, unless it is part of a word. */
-const markAt = (text: string, at: number): string =>
-  isDigitAt(text, at) || isLetterAt(text, at) ? '' : text.charAt(at);
+const digitAt = ({ reply }: Id, at: number): number => reply[at]! - ZERO;
+const isDigitAt = (id: Id, at: number): boolean => digitAt(id, at) >>> 0 <= 9;
+const isLetterAt = ({ reply }: Id, at: number): boolean => ((reply[at]! | 0x20) - 0x61) >>> 0 < 26;
+
+/** The character at this place, unless it is part of a word or one of the Message-ID's brackets. */
+const markAt = (id: Id, at: number): string =>
+  at < id.idAt || at >= id.idEnd || isDigitAt(id, at) || isLetterAt(id, at) ? '' : String.fromCharCode(id.reply[at]!);
 
 /** Thirteen digits are a stamp if they stand alone. Within a word, which may be a hash, they have to match the date. */
-function millisecondsAt(messageId: string, start: number, time: number | null): Stamp | null {
+function millisecondsAt(id: Id, start: number, time: number | null): Stamp | null {
   const end = start + STAMP_DIGITS;
   let at = 0;
-  for (let place = start; place < end; place++) at = 10 * at + digitAt(messageId, place);
+  for (let place = start; place < end; place++) at = 10 * at + digitAt(id, place);
   if (at < FIRST_MS || at >= LAST_MS) return null;
-  const before = markAt(messageId, start - 1);
-  const after = markAt(messageId, end);
-  const standsAlone = (before || start === 0) && (after || end === messageId.length);
+  const before = markAt(id, start - 1);
+  const after = markAt(id, end);
+  const standsAlone = (before || start === id.idAt) && (after || end === id.idEnd);
   return standsAlone || time === null || isNear(at, time) ? { form: `${before}ms${after}`, at } : null;
 }
 
 /** Nyuu, under any template that keeps `${timestamp}`. Every thirteenth character shows where enough digits may be. */
-function decimalStamp(messageId: string, time: number | null): Stamp | null {
-  for (let end = STAMP_DIGITS - 1; end < messageId.length; end += STAMP_DIGITS) {
-    if (!isDigitAt(messageId, end)) continue;
+function decimalStamp(id: Id, time: number | null): Stamp | null {
+  for (let end = id.idAt + STAMP_DIGITS - 1; end < id.idEnd; end += STAMP_DIGITS) {
+    if (!isDigitAt(id, end)) continue;
     let start = end;
-    while (isDigitAt(messageId, start - 1)) start--;
-    while (isDigitAt(messageId, end)) end++;
+    while (isDigitAt(id, start - 1)) start--;
+    while (isDigitAt(id, end)) end++;
     for (let at = end - STAMP_DIGITS; at >= start; at--) {
-      const stamp = millisecondsAt(messageId, at, time);
+      const stamp = millisecondsAt(id, at, time);
       if (stamp) return stamp;
     }
   }
@@ -55,14 +61,17 @@ function decimalStamp(messageId: string, time: number | null): Stamp | null {
 }
 
 /** pesto, until August 2026. */
-function hexStamp(messageId: string): Stamp | null {
-  const found = digitAt(messageId, 0) === 1 ? NANOSECONDS_IN_HEX.exec(messageId) : null;
+function hexStamp({ reply, idAt, idEnd }: Id): Stamp | null {
+  const mayBe = reply[idAt] === ONE && idAt + HEX_DIGITS < idEnd && reply[idAt + HEX_DIGITS] === DOT;
+  const found = mayBe ? NANOSECONDS_IN_HEX.exec(reply.toString('latin1', idAt, idEnd)) : null;
   return found && { form: 'ns.', at: Number.parseInt(found[1]!, 16) / 1e6 };
 }
 
+export const stampIn = (id: Id, time: number | null): Stamp | null => hexStamp(id) ?? decimalStamp(id, time);
+
 /** `time` is the article's date. Without one, whatever could be a stamp is taken for one. */
 export const stampOf = (messageId: string, time: number | null): Stamp | null =>
-  hexStamp(messageId) ?? decimalStamp(messageId, time);
+  stampIn(bytesOf({ subject: '', messageId }), time);
 
 /** Nyuu dates an article by its stamp. Other tools may date each article back, at random. */
 export const hasTrueDates = (stream: string): boolean => /^\S?ms/.test(stream);

@@ -7,7 +7,7 @@ import type { KeptAnswer } from './answers.ts';
 type AskKept = (shred: Shred) => Promise<KeptAnswer | undefined>;
 
 /** So many articles of the right size are tried for the set's last, the nearest to its predicted place first. */
-const TAIL_TRIES = 3;
+const TAIL_TRIES = 12;
 
 async function isLocked(start: Shred, shreds: Shred[], probe: AskKept): Promise<boolean> {
   const first = await probe(start);
@@ -15,11 +15,14 @@ async function isLocked(start: Shred, shreds: Shred[], probe: AskKept): Promise<
   if (!first?.answer || !archiveSize) return false;
   const { size, total, partSize } = first.answer;
   const lastVolume = ((archiveSize - 1) % size) + 1;
-  const end =
-    shreds.indexOf(start) + ((archiveSize - lastVolume) / size) * total + Math.ceil(lastVolume / partSize) - 1;
+  const lastParts = Math.ceil(lastVolume / partSize);
+  const end = shreds.indexOf(start) + ((archiveSize - lastVolume) / size) * total + lastParts - 1;
+  // Other posters' articles put the place off, so what the subjects say counts too.
+  const mayBeLast = ({ part, total: claimed }: Shred): boolean =>
+    start.total <= 1 || (claimed === lastParts && (part === 1 || part === lastParts));
   const likely = shreds
     .map((shred, place) => ({ shred, away: Math.abs(place - end) }))
-    .filter(({ shred }) => mayEndFile(shred, start, { size: lastVolume, partSize }))
+    .filter(({ shred }) => mayBeLast(shred) && mayEndFile(shred, start, { size: lastVolume, partSize }))
     .sort((a, b) => a.away - b.away);
   for (const { shred } of likely.slice(0, TAIL_TRIES)) {
     const last = await probe(shred);

@@ -160,6 +160,17 @@ test.each([
   expect(await indexer.count('assembled_files')).toBe(4 * count);
 });
 
+test("an encrypted 7z is known by its end among another poster's files that end in the same size", async () => {
+  const volumes = sevenZipSet(randomStem(TITLE), [file(`${TITLE}.mkv`, 21 * LARGE_ARTICLE)], 2);
+  lock(volumes);
+  const rest = volumes[1]!.data.length % LARGE_ARTICLE;
+  const others = Array.from({ length: 20 }, (_, index) => file(hex(index), LARGE_ARTICLE + rest));
+  const options = { mode: 'total', articleSize: LARGE_ARTICLE } as const;
+  const { indexer } = await setUp(shredded(TITLE, options, [volumes[0]!, ...others, volumes[1]!]).articles);
+  await indexer.work();
+  expect([await indexer.count('shred_answers'), await indexer.count('assembled_files')]).toEqual([3, 0]);
+});
+
 test.each([
   [
     '7z volumes, the last one first',

@@ -152,6 +152,9 @@ async function settleRound(job: Job, size: number): Promise<boolean> {
   return quiet.length > 0;
 }
 
+/** A queue this long, as a backfill leaves, is vacuumed once it is worked off, so that its pages go back to the disk. */
+const LONG_QUEUE = 10_000;
+
 /** Readies the releases that have been quiet long enough: for probing, for merging and for being listed. */
 export const settle: Stage = {
   verb: 'settle',
@@ -159,6 +162,9 @@ export const settle: Stage = {
   async work(job) {
     let hasWorked = true;
     while (hasWorked && job.room(1) > 0) hasWorked = await settleRound(job, job.room(ROUND.size));
+    // The embedded store keeps its own house.
+    if (job.outcome.done >= LONG_QUEUE && job.engine.kind === 'postgres' && !job.dryRun)
+      await sql`vacuum (skip_locked) unsettled`.execute(job.db);
     await listOverdue(job);
     await matchQueued(job);
   },

@@ -75,7 +75,9 @@ export function sift(headers: Header[]): Sifted {
   }
 
   headers.forEach((header) => {
-    const shred = isWorthReading(header) ? readShred(header) : null;
+    const isRead = isWorthReading(header);
+    const shred = isRead ? readShred(header) : null;
+    if (isRead && !shred && header.series) read.set(header.series, READ_OF_SERIES);
     if (!shred) left.push(header);
     else if (shred === 'hopeless') hopeless++;
     else {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
-import { episode, listed, whole } from '../support/feeds.ts';
+import { episode, header, listed, whole } from '../support/feeds.ts';
 import { type Indexer, setUp } from '../support/indexer.ts';
 import { BODY, on, OVERVIEW, type Trait } from '../support/server.ts';
 import { at, file, hex } from '../support/uploads.ts';
@@ -62,3 +62,13 @@ test('articles that are scanned while `name` reads their release are not lost', 
   await indexer.work('name', 'probe');
   expect(await listed(indexer)).toEqual(whole([upload]));
 });
+
+test.runIf(process.env.TEST_ENGINE === 'postgres')(
+  'a long queue gives its pages back once it is worked off',
+  async () => {
+    const junk = Array.from({ length: 10_000 }, (_, index) => header(`"${hex(index)}.bin" yEnc (1/9${index})`));
+    const { indexer } = await setUp(junk);
+    await indexer.work('scan', 'settle');
+    expect(await indexer.rows(`select pg_relation_size('unsettled') as size`)).toEqual([{ size: 0 }]);
+  },
+);

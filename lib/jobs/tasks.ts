@@ -1,5 +1,5 @@
 import { expressionBuilder, sql } from 'kysely';
-import { anyOf, insertRows, lookUp } from '../db/bulk.ts';
+import { insertRows, lookUp, ROW_PLACE } from '../db/bulk.ts';
 import type { Db, Row, Schema } from '../db/schema.ts';
 import type { Task } from '../db/tables/jobs.ts';
 import { distinct, releaseIdOf } from '../lists.ts';
@@ -39,14 +39,16 @@ export function claimTasks(db: Db, lease: Lease, task: Task, limit: number): Pro
 /** Takes tasks of one kind off the queue. Those that were queued again since they were read stay, and are free again. */
 export async function finishTasks(db: Db, tasks: QueuedTask[]): Promise<void> {
   if (!tasks[0]) return;
-  const [{ task }, ids] = [tasks[0], anyOf(tasks.map(releaseIdOf))];
+  // One look-up for each. Given a list, a planner that takes the queue for empty reads all tasks of the kind.
+  const places = sql<string>`any(array(
+    select (select ctid from tasks where task = ${tasks[0].task} and release_id = id)
+    from unnest(${tasks.map(releaseIdOf)}::bigint[]) as id))`;
   const versions = Object.fromEntries(tasks.map(({ release_id, version }) => [release_id, version]));
   const { numDeletedRows } = await db
     .deleteFrom('tasks')
-    .where('task', '=', task)
-    .where('release_id', '=', ids)
+    .where(ROW_PLACE, '=', places)
     .where('version', '=', sql<number>`${lookUp(versions, 'release_id')}::int`)
     .executeTakeFirstOrThrow();
   if (Number(numDeletedRows) === tasks.length) return;
-  await db.updateTable('tasks').set(FREE).where('task', '=', task).where('release_id', '=', ids).execute();
+  await db.updateTable('tasks').set(FREE).where(ROW_PLACE, '=', places).execute();
 }

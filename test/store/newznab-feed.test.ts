@@ -75,7 +75,7 @@ test('a release that is named hours late heads the feed, and has its post time a
   expect(dates).toEqual(Array(6).fill(posted.toUTCString().replace('GMT', '+0000')));
 });
 
-test.each([2, 365])('what a clock that was %i days ahead listed does not head the feed', async (days) => {
+test.each([2, 20])('what a clock that was %i days ahead listed does not head the feed', async (days) => {
   const [wronged, fresh] = episodes('Alder.Creek', 2) as [string, string];
   const { indexer, server } = await setUp(posts([wronged], hoursAgo(5)));
   await indexer.work('scan');

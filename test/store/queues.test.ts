@@ -53,6 +53,10 @@ test('what is set aside is tried again by itself, at growing intervals', async (
 
 test('finishing a batch of tasks reads no others of a long queue', async () => {
   const { indexer, job } = await withTasks([]);
+  // A vacuum that finds a queue empty leaves statistics by which it stays empty, however it grows.
+  await indexer.rows(`insert into tasks (task, release_id) select 'name', generate_series(1, 500)`);
+  await indexer.rows('delete from tasks');
+  await indexer.rows('vacuum (analyze, truncate false) tasks');
   await indexer.rows(`insert into tasks (task, release_id) select 'name', generate_series(1, 5000)`);
   const batch = await nextTasks(job.db, 'name', 500);
   expect(await indexer.rowsRead('tasks_pkey', (trx) => finishTasks(trx, batch))).toBeLessThanOrEqual(500);

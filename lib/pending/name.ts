@@ -1,6 +1,4 @@
-import { anyOf } from '../db/bulk.ts';
 import { loadGroups } from '../db/groups.ts';
-import type { Db } from '../db/schema.ts';
 import { refreshReleases } from '../derive/refresh.ts';
 import { fillQueued } from '../headers/fill.ts';
 import { saveGaps } from '../headers/gaps.ts';
@@ -12,7 +10,7 @@ import type { Job } from '../jobs/job.ts';
 import { inLanes } from '../jobs/lanes.ts';
 import { withLease } from '../jobs/lease.ts';
 import type { Stage } from '../jobs/stage.ts';
-import { claimTasks } from '../jobs/tasks.ts';
+import { claimTasks, dropTasks } from '../jobs/tasks.ts';
 import { type Batch, inBatch } from '../learning/batch.ts';
 import { idOf, partition, releaseIdOf, sumOf } from '../lists.ts';
 import { withProviders } from '../provider/providers.ts';
@@ -56,14 +54,9 @@ async function catalogue(batch: Batch, readings: Reading[]): Promise<number> {
     trx,
     done.flatMap(({ isShort, gaps }) => (isShort ? gaps : [])),
   );
-  await finish(trx, ids);
+  await dropTasks(trx, 'name', ids);
   await refreshReleases(batch, ids);
   return done.length;
-}
-
-async function finish(db: Db, ids: number[]): Promise<void> {
-  if (ids.length > 0)
-    await db.deleteFrom('tasks').where('task', '=', 'name').where('release_id', '=', anyOf(ids)).execute();
 }
 
 /** A member whose articles are all gone must not keep the rest of its family unread. Alone, it is a failure. */
@@ -111,10 +104,8 @@ async function nameClaimed(job: Job, overviews: Overviews, ids: number[]): Promi
     async (some) => {
       const unread = (await loadReleases(job.db, some)).filter(({ chunked }) => !chunked);
       const wanted = new Set(unread.map(idOf));
-      await finish(
-        job.db,
-        some.filter((id) => !wanted.has(id)),
-      );
+      const others = some.filter((id) => !wanted.has(id));
+      await dropTasks(job.db, 'name', others);
       loaded.push(...unread);
     },
   );

@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { Job } from '../../lib/jobs/job.ts';
 import { withLease } from '../../lib/jobs/lease.ts';
-import { claimTasks, finishTasks, nextTasks, queueTask } from '../../lib/jobs/tasks.ts';
+import { claimTasks, dropTasks, finishTasks, nextTasks, putOffTasks, queueTask } from '../../lib/jobs/tasks.ts';
 import { releaseIdOf } from '../../lib/lists.ts';
 import { contextOn, emptyIndexer, NO_LIMIT } from '../support/indexer.ts';
 
@@ -51,7 +51,11 @@ test('what is set aside is tried again by itself, at growing intervals', async (
   expect(setAside).toEqual([2, 1, 0]);
 });
 
-test('finishing a batch of tasks reads no others of a long queue', async () => {
+test.each([
+  ['finishing', finishTasks],
+  ['dropping', (db, batch) => dropTasks(db, 'name', batch.map(releaseIdOf))],
+  ['putting off', (db, batch) => putOffTasks(db, 'name', batch.map(releaseIdOf), 60)],
+])('%s a batch of tasks reads no others of a long queue', async (_, work) => {
   const { indexer, job } = await withTasks([]);
   // A vacuum that finds a queue empty leaves statistics by which it stays empty, however it grows.
   await indexer.rows(`insert into tasks (task, release_id) select 'name', generate_series(1, 500)`);
@@ -59,6 +63,6 @@ test('finishing a batch of tasks reads no others of a long queue', async () => {
   await indexer.rows('vacuum (analyze, truncate false) tasks');
   await indexer.rows(`insert into tasks (task, release_id) select 'name', generate_series(1, 5000)`);
   const batch = await nextTasks(job.db, 'name', 500);
-  expect(await indexer.rowsRead('tasks_pkey', (trx) => finishTasks(trx, batch))).toBeLessThanOrEqual(500);
-  expect(await indexer.count('tasks')).toBe(4500);
+  expect(await indexer.rowsRead('tasks_pkey', (trx) => work(trx, batch))).toBeLessThanOrEqual(500);
+  expect(await indexer.count('tasks where due_at is null')).toBe(4500);
 });

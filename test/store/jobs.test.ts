@@ -6,6 +6,7 @@ import { connect } from '../../lib/db/store.ts';
 import { SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { Allowance } from '../../lib/provider/allowance.ts';
 import { loadUsage } from '../../lib/provider/usage.ts';
+import { scan } from '../../lib/scan/scan.ts';
 import { firstProvider, loadSettings } from '../../lib/settings.ts';
 import { articlesOf, chatter, episodes, header, listed, whole } from '../support/feeds.ts';
 import { emptyIndexer, Indexer, scratch, setUp } from '../support/indexer.ts';
@@ -90,6 +91,19 @@ describe('`run`', () => {
       expect(await listed(indexer)).toEqual(whole(uploads));
     },
   );
+
+  test('leaves time for the later jobs where the earlier ones never run out of work', async () => {
+    const uploads = episodes(1);
+    const { indexer } = await setUp(articlesOf(uploads));
+    await indexer.work('scan');
+    const clock = performance.now.bind(performance);
+    let skipped = 0;
+    vi.spyOn(performance, 'now').mockImplementation(() => clock() + skipped);
+    vi.spyOn(scan, 'work').mockImplementation(async (job) => void (skipped += 1000 * job.secondsLeft + 1));
+    onTestFinished(() => void vi.restoreAllMocks());
+    expect(await indexer.json('run')).toMatchObject({ stopped: 'time' });
+    expect(await listed(indexer)).toEqual(whole(uploads));
+  });
 
   test('wakes the job that a due row is for', async () => {
     const { indexer } = await setUp();

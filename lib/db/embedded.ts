@@ -87,6 +87,11 @@ export class EmbeddedEngine implements Engine {
     return Promise.resolve(this.isWanted());
   }
 
+  /** `keepHouse` does that within seconds. */
+  shrink(): Promise<void> {
+    return Promise.resolve();
+  }
+
   close(): Promise<void> {
     clearInterval(this.watch);
     return this.inTurn(() => this.leave());

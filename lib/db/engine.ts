@@ -1,5 +1,5 @@
 import type { QueryResult } from 'kysely';
-import type { Db } from './schema.ts';
+import type { Db, Table } from './schema.ts';
 
 /** One connection, held until it is released. */
 export interface Session {
@@ -28,6 +28,8 @@ export interface Engine {
   tryLock(name: string): Promise<(() => Promise<void>) | null>;
   /** Whether another process is waiting for this open transaction to end. */
   holdsUp(trx: Db): Promise<boolean>;
+  /** Gives a table's empty pages back to the disk now, where that is not seen to soon anyway. */
+  shrink(table: Table): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -4,7 +4,7 @@ import postgres from 'postgres';
 import { codeOf, UsageError } from '../errors.ts';
 import { HOUR } from '../units.ts';
 import { type Engine, INT8, lendSession, parseInt8, PLANNER_SETTINGS, type Session } from './engine.ts';
-import type { Db } from './schema.ts';
+import type { Db, Table } from './schema.ts';
 
 const MAX_CONNECTIONS = 6;
 const CONNECT_SECONDS = 10;
@@ -115,6 +115,10 @@ export class PostgresEngine implements Engine {
   async holdsUp(trx: Db): Promise<boolean> {
     const waiting = sql`select from pg_locks where not granted and pg_backend_pid() = any(pg_blocking_pids(pid))`;
     return (await waiting.execute(trx)).rows.length > 0;
+  }
+
+  shrink(table: Table): Promise<void> {
+    return this.script(`vacuum (skip_locked) ${table}`);
   }
 
   async close(): Promise<void> {

@@ -152,7 +152,7 @@ async function settleRound(job: Job, size: number): Promise<boolean> {
   return quiet.length > 0;
 }
 
-/** A queue this long, as a backfill leaves, is vacuumed once it is worked off, so that its pages go back to the disk. */
+/** A queue this long, as a backfill leaves, is shrunk once it is worked off. */
 const LONG_QUEUE = 10_000;
 
 /** Readies the releases that have been quiet long enough: for probing, for merging and for being listed. */
@@ -162,9 +162,7 @@ export const settle: Stage = {
   async work(job) {
     let hasWorked = true;
     while (hasWorked && job.room(1) > 0) hasWorked = await settleRound(job, job.room(ROUND.size));
-    // The embedded store keeps its own house.
-    if (job.outcome.done >= LONG_QUEUE && job.engine.kind === 'postgres' && !job.dryRun)
-      await sql`vacuum (skip_locked) unsettled`.execute(job.db);
+    if (job.outcome.done >= LONG_QUEUE && !job.dryRun) await job.engine.shrink('unsettled');
     await listOverdue(job);
     await matchQueued(job);
   },

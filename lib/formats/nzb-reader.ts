@@ -6,7 +6,7 @@ import { SaxesParser, type SaxesTagPlain } from 'saxes';
 import { codeOf, messageOf } from '../errors.ts';
 import { getOrSet } from '../lists.ts';
 import { formatBytes, formatCount, MB } from '../units.ts';
-import type { NzbFile } from './nzb.ts';
+import { isGzipped, type NzbFile } from './nzb.ts';
 import { cleanText } from './text.ts';
 
 /** Of XML, packed or not: room for some 400 GB of articles. */
@@ -20,7 +20,6 @@ const MAX_DEPTH = 16;
 const MAX_STRETCH_BYTES = MB;
 const SLICE_BYTES = 2 ** 16;
 
-const GZIP_MAGIC = '\x1f\x8b';
 const BYTE_ORDER_MARKS = { '\xef\xbb\xbf': 'utf-8', '\xff\xfe': 'utf-16le', '\xfe\xff': 'utf-16be' };
 const DECLARED_ENCODING = /^\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)["']/;
 const DECLARATION_BYTES = 256;
@@ -50,7 +49,7 @@ export class BadNzb extends Error {}
 export const tooLarge = (): BadNzb => new BadNzb(`it is larger than the limit of ${formatBytes(MAX_NZB_BYTES)}`);
 
 function unpack(file: Buffer): Buffer {
-  if (file.toString('latin1', 0, GZIP_MAGIC.length) !== GZIP_MAGIC) return file;
+  if (!isGzipped(file)) return file;
   try {
     return gunzipSync(file, { maxOutputLength: MAX_NZB_BYTES });
   } catch (error) {

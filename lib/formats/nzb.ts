@@ -1,3 +1,4 @@
+import { constants, gunzipSync } from 'node:zlib';
 import { sumOf } from '../lists.ts';
 import { escapeExactly, escapeXml } from './xml.ts';
 
@@ -24,6 +25,24 @@ export interface Nzb {
 }
 
 export const articlesIn = (files: NzbFile[]): number => sumOf(files, ({ segments }) => segments.length);
+
+const GZIP_MAGIC = '\x1f\x8b';
+/** Room for the declarations and comments before the first tag. */
+const START_BYTES = 2048;
+const NZB_START = /^(?:\xef\xbb\xbf)?\s*(?:<[?!][^>]*>\s*)*<(?:\w+:)?nzb[\s>]/;
+
+export const isGzipped = (file: Buffer): boolean => file.toString('latin1', 0, GZIP_MAGIC.length) === GZIP_MAGIC;
+
+/** Whether a file's first bytes are those of an NZB, gzipped or not. */
+export function startsAsNzb(head: Buffer): boolean {
+  try {
+    const start = head.subarray(0, START_BYTES);
+    const xml = isGzipped(start) ? gunzipSync(start, { finishFlush: constants.Z_SYNC_FLUSH }) : start;
+    return NZB_START.test(xml.toString('latin1', 0, START_BYTES));
+  } catch {
+    return false;
+  }
+}
 
 /** Segments are written this many at a time. */
 const RUN = 1000;

@@ -2,6 +2,7 @@ import { gzipSync } from 'node:zlib';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { MAX_NZB_BYTES, readNzb } from '../../lib/formats/nzb-reader.ts';
+import { startsAsNzb } from '../../lib/formats/nzb.ts';
 import { writeNzb } from '../support/nzbs.ts';
 
 const NZB = {
@@ -65,4 +66,11 @@ test.each<[string, string | Buffer]>([
   ['larger than the limit of 64 MB', Buffer.concat(Array(65).fill(gzipSync(Buffer.alloc(MAX_NZB_BYTES / 64))))],
 ])('refuses with "%s"', (cause, file) => {
   expect(() => readNzb(Buffer.from(file))).toThrow(cause);
+});
+
+test('an NZB is known by its start, gzipped or not', () => {
+  const commented = `\ufeff${XML.replace('<nzb', '<!-- by hand -->\r\n<nzb')}`;
+  const starts = (...files: (string | Buffer)[]) => files.map((file) => startsAsNzb(Buffer.from(file)));
+  expect(starts(XML.slice(0, 200), commented, gzipSync(XML).subarray(0, 300))).toEqual([true, true, true]);
+  expect(starts('<?xml version="1.0"?><nzbs>', `See ${XML}`, '\x1f', gzipSync(XML).fill(255, 4))).not.toContain(true);
 });

@@ -3,6 +3,7 @@ import { insertRows, KEEP_EXISTING, upsertRows } from '../db/bulk.ts';
 import type { Group } from '../db/groups.ts';
 import type { Db, Row, Schema } from '../db/schema.ts';
 import { transact } from '../db/transaction.ts';
+import type { Job } from '../jobs/job.ts';
 import { idOf } from '../lists.ts';
 import { loadBlocks } from '../releases/blocks.ts';
 import type { Span } from '../releases/spans.ts';
@@ -62,7 +63,11 @@ async function liftedCauses(db: Db): Promise<string[]> {
   return causes.filter((cause) => !standing.has(cause));
 }
 
-export async function dueRanges(db: Db, groups: Group[], limit: number): Promise<LostRange[]> {
+export async function dueRanges(
+  { db }: Pick<Job, 'db' | 'settings'>,
+  groups: Group[],
+  limit: number,
+): Promise<LostRange[]> {
   const causes = await liftedCauses(db);
   if (causes.length === 0 || groups.length === 0) return [];
   return db

@@ -76,7 +76,7 @@ async function sweepPiece(
 async function sweepDue(job: Job, overviews: Overviews): Promise<void> {
   const groups = new Map((await loadGroups(job.db)).filter(({ active }) => active).map((group) => [group.id, group]));
   for (;;) {
-    const ranges = await dueRanges(job.db, [...groups.values()], RANGES_A_ROUND);
+    const ranges = await dueRanges(job, [...groups.values()], RANGES_A_ROUND);
     if (ranges.length === 0) return;
     for (const range of ranges) {
       const [group, size] = [groups.get(range.group_id), job.room(BATCH_ARTICLES)];
@@ -93,7 +93,7 @@ async function sweepDue(job: Job, overviews: Overviews): Promise<void> {
 
 async function describe(job: Job, requested: LostRange[]): Promise<void> {
   const groups = (await loadGroups(job.db)).filter(({ active }) => active);
-  const due = await dueRanges(job.db, groups, RANGES_A_ROUND);
+  const due = await dueRanges(job, groups, RANGES_A_ROUND);
   const kept = due.filter(
     ({ cause, group_id }) => cause !== REQUEST || !requested.some((range) => range.group_id === group_id),
   );

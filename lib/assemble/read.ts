@@ -1,5 +1,5 @@
 import { type Group, loadGroups } from '../db/groups.ts';
-import { copyOf, type Header } from '../formats/overview.ts';
+import { type Header, keepable } from '../formats/overview.ts';
 import { type Overviews, piecesOf, readHeaders } from '../headers/overviews.ts';
 import { STRETCH_CAP } from '../derive/stretches.ts';
 import type { Job } from '../jobs/job.ts';
@@ -24,7 +24,7 @@ export function inStream(headers: Header[], stream: string): Shred[] {
   const shreds: Shred[] = [];
   for (const header of headers) {
     const shred = readShred(header);
-    if (shred !== 'hopeless' && shred?.stream === stream) shreds.push({ ...shred, header: copyOf(header) });
+    if (shred !== 'hopeless' && shred?.stream === stream) shreds.push({ ...shred, header: keepable(header) });
   }
   return shreds;
 }

@@ -16,11 +16,6 @@ export interface Header {
   part?: number;
 }
 
-/** A header is read from its reply, and keeps all of that in memory. One that is to be kept for long is copied. */
-export function copyOf({ number, subject, poster, time, messageId, bytes }: Header): Header {
-  return { number, subject, poster, time, messageId, bytes };
-}
-
 /** RFC 3977 §3.6, without the angle brackets. */
 const MAX_ID_LENGTH = 248;
 /** A size beyond this is a lie, and would not fit its column. */
@@ -69,6 +64,13 @@ class OverviewLine implements Header {
 
 /** Whether its message-id can be had as bytes, from `idAt` up to `idEnd` in its `reply`, without making a string. */
 export const isInReply = (article: object): article is OverviewLine => article instanceof OverviewLine;
+
+/** A header is good only until its reply is recycled. This is the same article, in a form that can be kept. */
+export function keepable<T extends object>(article: T): T | (Header & { part: number }) {
+  if (!isInReply(article)) return article;
+  const { number, subject, poster, time, messageId, bytes, part } = article;
+  return { number, subject, poster, time, messageId, bytes, part };
+}
 
 /** Where a header's subject and message-id lie. A tab follows the one, and angle brackets surround the other. */
 export type HeaderBytes = Pick<OverviewLine, 'reply' | 'subjectAt' | 'subjectEnd' | 'idAt' | 'idEnd'>;

@@ -1,4 +1,5 @@
 import type { Group } from '../db/groups.ts';
+import { keepable } from '../formats/overview.ts';
 import type { Job } from '../jobs/job.ts';
 import { distinct, getOrSet, groupBy } from '../lists.ts';
 import { recycle } from '../nntp/blocks.ts';
@@ -18,9 +19,6 @@ const NEIGHBOUR_GAP = 300;
 /** Ranges are mostly short, so it takes many at once to cover the round trips. */
 const READ_AHEAD = 24;
 const ARTICLES_AHEAD = 3 * BATCH_ARTICLES;
-
-/** A post may be a header, which is good only until its reply is recycled. */
-const copyPost = ({ number, part, bytes, messageId, time }: Post): Post => ({ number, part, bytes, messageId, time });
 
 /** A pending release, and its articles as they are read a second time. */
 export class Reading {
@@ -56,7 +54,7 @@ export class Reading {
     if (isOwn === null && !file.about.anyPoster && posting.poster !== this.release.poster) return;
     if (isOwn ?? gap === 0) this.take(posting, position, posting.articles);
     else if (isOwn === null)
-      this.doubtful.push({ posting: { ...posting, articles: posting.articles.map(copyPost) }, position, gap });
+      this.doubtful.push({ posting: { ...posting, articles: posting.articles.map(keepable) }, position, gap });
   }
 
   finish(): void {

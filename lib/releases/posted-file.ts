@@ -1,4 +1,5 @@
 import { crc32 } from 'node:zlib';
+import { keepable } from '../formats/overview.ts';
 import { maxBy } from '../lists.ts';
 import { extensionOf, VIDEO } from '../names/extensions.ts';
 import { isPar2, roleOf, stemOf, volumeNumber } from '../names/files.ts';
@@ -10,9 +11,6 @@ export interface Article {
   bytes: number;
   messageId: string;
 }
-
-/** An article may be a header, which is good only until its reply is recycled. */
-const copyArticle = ({ part, bytes, messageId }: Article): Article => ({ part, bytes, messageId });
 
 export const inPartOrder = (a: Article, b: Article): number => a.part - b.part;
 
@@ -102,7 +100,7 @@ function takeSamples(file: PostedFile, kept: Sighting[], { subject, about }: Wor
   const [first, ...later] = [...new Map(candidates.map((article) => [article.part, article])).values()].sort(
     inPartOrder,
   );
-  file.samples = [first!, ...later.slice(Math.max(0, later.length - tail))].map(copyArticle);
+  file.samples = [first!, ...later.slice(Math.max(0, later.length - tail))].map(keepable);
   if (highest.part === file.seen.at(-1)![1])
     file.endMark = file.samples.at(-1)!.part === highest.part ? 0 : markOf(highest);
 }

@@ -37,15 +37,13 @@ export function touches(a: Extent, b: Extent, quiet = QUIET_SECONDS): boolean {
 }
 
 export function widen(extent: Extent, { low, high, from, until }: Extent): void {
-  extent.low = Math.min(extent.low, low);
-  extent.high = Math.max(extent.high, high);
-  extent.from = Math.min(extent.from, from);
-  extent.until = Math.max(extent.until, until);
+  if (low < extent.low) extent.low = low;
+  if (high > extent.high) extent.high = high;
+  if (from < extent.from) extent.from = from;
+  if (until > extent.until) extent.until = until;
 }
 
-const goesOnWith = (run: Extent, shred: Shred): boolean =>
-  (shred.time >= run.from - QUIET_SECONDS && shred.time <= run.until + QUIET_SECONDS) || touches(run, extentOf(shred));
-
+/** Spreading the extent would make a slower kind of object. */
 function burstOf(shred: Shred): Burst {
   const { stream, low, high, from, until } = extentOf(shred);
   return { stream, low, high, from, until, shreds: [shred] };
@@ -55,12 +53,9 @@ function burstsOfStream(shreds: Shred[], quiet: number): Burst[] {
   const runs: Burst[] = [];
   shreds.forEach((shred) => {
     const last = runs[runs.length - 1];
-    if (last && goesOnWith(last, shred)) {
-      const { time, header } = shred;
-      if (header.number < last.low) last.low = header.number;
-      if (header.number > last.high) last.high = header.number;
-      if (time < last.from) last.from = time;
-      if (time > last.until) last.until = time;
+    const extent = extentOf(shred);
+    if (last && touches(last, extent)) {
+      widen(last, extent);
       last.shreds.push(shred);
     } else runs.push(burstOf(shred));
   });

@@ -1,6 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { UnknownGroup } from '../headers/open-group.ts';
 import { Overviews } from '../headers/overviews.ts';
+import { putOff } from '../headers/put-off.ts';
 import { blame } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
 import { type Lease, withLease } from '../jobs/lease.ts';
@@ -53,17 +54,21 @@ async function assembleOne(
     import('./read.ts'),
   ]);
   try {
+    let isDone = true;
     if (family && isStretch(family.root)) {
       const [assembler, stretch] = [new Assembler(job, providers, family, asked), family.root];
       // Only reading tells how many there are: a small stretch can go on into a large one.
-      const few = await inTurn(async () => {
+      const { walking } = await inTurn(async () => {
         if (!isFirst && job.secondsLeft <= 0) throw new OutOfTime();
         const read = await readStretch(job, overviews, stretch);
-        return read.shreds.length > FEW_SHREDS ? assembler.run(read) : read;
+        const walk = assembler.run(read);
+        if (read.shreds.length > FEW_SHREDS) await walk;
+        return { walking: walk };
       });
-      if (few) await assembler.run(few);
+      isDone = await walking;
     }
-    await finishTasks(job.db, [task]);
+    await (isDone ? finishTasks : putOff)(job.db, [task]);
+    job.count('put off', Number(!isDone));
     return true;
   } catch (error) {
     if (error instanceof OutOfAllowance) job.pause(error.message);

@@ -44,10 +44,10 @@ export class Assembler {
     this.asked = asked;
   }
 
-  /** Stores what it can prove. It throws if the server lacked something, so that the stretch is tried again. */
-  async run({ group, shreds }: { group: Group; shreds: Shred[] }): Promise<void> {
+  /** Stores what it can prove. Returns whether the server had all that it asked for. */
+  async run({ group, shreds }: { group: Group; shreds: Shred[] }): Promise<boolean> {
     const { job, answers } = this;
-    if (shreds.length === 0) throw new Error('the server no longer lists any of its articles');
+    if (shreds.length === 0) return false;
     const isLocked = await holdsOnlyLockedSets(this.family, shreds, (shred) => this.probe(shred));
     const walkSome = (some: Shred[]): Promise<WalkedFile[]> =>
       walk(some, async (shred) => (await this.probe(shred))?.answer ?? null);
@@ -56,7 +56,7 @@ export class Assembler {
     const poster = decodeHeader(minBy(shreds, orderOf)!.header.poster);
     job.count('files', await inBatch(job, (batch) => this.store(batch, { group, poster, files, answers })));
     for (const { parts } of files) job.count('articles', parts.length);
-    if (this.unread > 0) throw new Error(`${this.unread} of the articles that it probed could not be read`);
+    return this.unread === 0;
   }
 
   private async store(batch: Batch, assembly: Assembly): Promise<number> {

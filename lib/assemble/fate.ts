@@ -13,7 +13,7 @@ const MAX_STRETCHES = 5;
 function stateOf(family: Family): string {
   const { files } = family.root.stretch!;
   const state = climbOf(family)?.state;
-  if (files === 0) return 'it is encrypted, or no file in it could be proven';
+  if (files === 0) return 'it is encrypted or gone, or no file in it could be proven';
   if (files !== null)
     return `\`assemble\` made ${formatCount(files)} files of it, and left out what it could not prove`;
   if (!family.settled) return 'it has not settled yet';

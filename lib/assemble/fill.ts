@@ -1,12 +1,10 @@
 // What a further provider has of the files that were walked with gaps.
 import type { Group } from '../db/groups.ts';
 import type { Header } from '../formats/overview.ts';
-import { affords, MAX_FURTHER_ARTICLES, readFurther, widened } from '../headers/further.ts';
-import { locatorOf } from '../headers/locate.ts';
+import { type FurtherGroup, inFurtherGroup, widened } from '../headers/further.ts';
 import { piecesOf } from '../headers/overviews.ts';
-import { ReplyError } from '../nntp/errors.ts';
 import type { Provider } from '../provider/provider.ts';
-import { hullOf, lengthOf, type Span } from '../releases/spans.ts';
+import { hullOf, type Span } from '../releases/spans.ts';
 import type { WalkedFile } from '../shreds/answers.ts';
 import { QUIET_SECONDS } from '../shreds/bursts.ts';
 import type { Shred } from '../shreds/shred.ts';
@@ -20,18 +18,16 @@ const idOfPart = ({ shred }: Part): string => shred.header.messageId;
 const hasGaps = ({ parts, answer }: WalkedFile): boolean => parts.length < answer.total;
 
 /** The provider's shreds of the same stream and time. */
-async function shredsBeside(provider: Provider, group: Group, own: Shred[]): Promise<Shred[]> {
-  const locator = (await affords(provider, 1)) && (await locatorOf(await provider.client(), group.name));
-  if (!locator || lengthOf(locator.marks) <= 0) return [];
+async function shredsBeside(further: FurtherGroup, own: Shred[]): Promise<Shred[]> {
   const times = hullOf(own.map(({ time }): Span => [time, time]));
+  const narrow = widened(times, QUIET_SECONDS);
   // In a quiet group, dates that are set back can mislead the search.
   const isBackdated = own.some(({ header, time }) => header.time < time - QUIET_SECONDS);
-  const wide = isBackdated && (await locator.between(widened(times, BACKDATED_SECONDS)));
-  const [from, to] =
-    wide && lengthOf(wide) <= MAX_FURTHER_ARTICLES ? wide : await locator.between(widened(times, QUIET_SECONDS));
   const pieces: Header[][] = [];
-  for (const span of piecesOf([from, Math.min(to, from + MAX_FURTHER_ARTICLES - 1)])) {
-    const headers = await readFurther(provider, locator, span);
+  for (const span of piecesOf(
+    await further.windowOf(isBackdated ? widened(times, BACKDATED_SECONDS) : narrow, narrow),
+  )) {
+    const headers = await further.read(span);
     if (!headers) break;
     pieces.push(inStream(headers, own[0]!.stream).map(({ header }) => header));
   }
@@ -60,12 +56,10 @@ export async function fillGaps(
   walk: (shreds: Shred[]) => Promise<WalkedFile[]>,
 ): Promise<WalkedFile[]> {
   const own = files.filter(hasGaps).flatMap(({ parts }) => parts.map(({ shred }) => shred));
-  if (own.length === 0 || provider.failure) return files;
-  const shreds = await shredsBeside(provider, group, own).catch((error: unknown) => {
-    if (!(error instanceof ReplyError)) provider.fail(error);
-    return [];
-  });
-  const walked = shreds.length > 0 ? await walk(withStamped(shreds, own)) : [];
+  if (own.length === 0) return files;
+  const shreds = await inFurtherGroup(provider, group, (further) => shredsBeside(further, own));
+  if (typeof shreds === 'string' || shreds.length === 0) return files;
+  const walked = await walk(withStamped(shreds, own));
   const theirs = new Map(walked.flatMap((file) => file.parts.map((part) => [idOfPart(part), file])));
   return files.map((file) => {
     const [same] = hasGaps(file) ? file.parts.flatMap((part) => theirs.get(idOfPart(part)) ?? []) : [];

@@ -2,40 +2,30 @@ import type { Group } from '../db/groups.ts';
 import { enterSection } from '../db/transaction.ts';
 import type { Job } from '../jobs/job.ts';
 import { inBatch } from '../learning/batch.ts';
-import type { Provider } from '../provider/provider.ts';
 import { hashKey, type Release } from '../releases/release.ts';
 import { hullOf, joinSpans, lengthOf, sizeOf, type Span } from '../releases/spans.ts';
 import { MINUTE } from '../units.ts';
-import { affords, MAX_FURTHER_ARTICLES, readFurther, widened } from './further.ts';
+import { type FurtherGroup, widened } from './further.ts';
 import { gather, PAUSE_SECONDS } from './gather.ts';
 import { ingest } from './ingest.ts';
-import { type Locator, locatorOf } from './locate.ts';
 import { piecesOf } from './overviews.ts';
 
 /** In a busy group, only this much is read on each side of the files that have holes. */
 const NARROW_MARGIN = MINUTE;
 
 /** Where in a provider's own numbering a release's missing articles would be. */
-async function windowOf(locator: Locator, { first_posted, last_posted, files }: Release): Promise<Span> {
-  let span = await locator.between(widened([first_posted, last_posted], PAUSE_SECONDS));
-  if (lengthOf(span) > MAX_FURTHER_ARTICLES) {
-    const holed = files.filter(({ seen, parts }) => sizeOf(seen) < parts);
-    const times = (holed.length > 0 ? holed : files).map(({ postedAt, lastAt }): Span => [postedAt, lastAt]);
-    span = await locator.between(widened(hullOf(times), NARROW_MARGIN));
-  }
-  return [span[0], Math.min(span[1], span[0] + MAX_FURTHER_ARTICLES - 1)];
+function windowOf(further: FurtherGroup, { first_posted, last_posted, files }: Release): Promise<Span> {
+  const holed = files.filter(({ seen, parts }) => sizeOf(seen) < parts);
+  const times = (holed.length > 0 ? holed : files).map(({ postedAt, lastAt }): Span => [postedAt, lastAt]);
+  return further.windowOf(widened([first_posted, last_posted], PAUSE_SECONDS), widened(hullOf(times), NARROW_MARGIN));
 }
 
 /**
  * Reads a further provider's headers from the times of these releases, and adds what the releases lack. Returns the
  * releases that it got to before the time or the allowance ran out.
  */
-export async function fillFrom(job: Job, provider: Provider, group: Group, releases: Release[]): Promise<Release[]> {
-  // The search for the windows is small, but not free.
-  if (!(await affords(provider, 1))) return [];
-  const locator = await locatorOf(await provider.client(), group.name);
-  if (!locator || lengthOf(locator.marks) <= 0) return releases;
-  const windows = await Promise.all(releases.map((release) => windowOf(locator, release)));
+export async function fillFrom(job: Job, further: FurtherGroup, group: Group, releases: Release[]): Promise<Release[]> {
+  const windows = await Promise.all(releases.map((release) => windowOf(further, release)));
   const keys = new Set(releases.map(({ key }) => key.toString('hex')));
 
   const spans = joinSpans(windows.filter((span) => lengthOf(span) > 0));
@@ -43,7 +33,7 @@ export async function fillFrom(job: Job, provider: Provider, group: Group, relea
   for (const span of spans.flatMap((each) => [...piecesOf(each)])) {
     // One release is finished whatever the time, so that a large one cannot be put off for ever.
     const isLate = span[0] > firstEnd && job.secondsLeft <= 0;
-    const headers = isLate ? null : await readFurther(provider, locator, span);
+    const headers = isLate ? null : await further.read(span);
     if (!headers) return releases.filter((_, index) => windows[index]![1] < span[0]);
     const own = gather(headers).postings.filter(({ key }) => keys.has(hashKey(key).toString('hex')));
     const arrivals = own.map((posting) => ({ posting, group }));

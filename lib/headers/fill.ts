@@ -1,23 +1,20 @@
-import { anyOf, inSeconds, NOW } from '../db/bulk.ts';
 import { type Group, loadGroups } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import { isolate } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
 import { withLease } from '../jobs/lease.ts';
 import { claimTasks, finishTasks, type QueuedTask } from '../jobs/tasks.ts';
-import { groupBy, idOf, partition, releaseIdOf } from '../lists.ts';
-import { ReplyError } from '../nntp/errors.ts';
+import { idOf, partition, releaseIdOf } from '../lists.ts';
 import type { Provider } from '../provider/provider.ts';
 import type { Providers } from '../provider/providers.ts';
 import type { Family } from '../releases/family.ts';
 import { byMember, loadFamilies } from '../releases/load.ts';
 import { groupsOf, type Release } from '../releases/release.ts';
-import { DAY, HOUR, MINUTE } from '../units.ts';
 import { fillFrom } from './fill-windows.ts';
+import { inFurtherGroup } from './further.ts';
+import { hasWaitedLongest, putOff } from './put-off.ts';
 
 const CLAIM_SIZE = 20;
-/** The waits between tries, since the other providers may be behind too. A task's version counts the tries. */
-const WAITS = [10 * MINUTE, HOUR, DAY];
 
 /** The subjects of an imported or assembled release are not those on the wire, and it has no article numbers. */
 const wasScanned = ({ imported, ranges }: Release): boolean =>
@@ -37,28 +34,11 @@ async function askProvider(job: Job, provider: Provider, groups: Group[], famili
   for (const group of groups) {
     const own = members.filter((release) => groupsOf(release).includes(group.id));
     if (own.length === 0) continue;
-    const asked = provider.failure
-      ? []
-      : await fillFrom(job, provider, group, own).catch((error: unknown) => {
-          // A group that it refuses is one that it does not have.
-          if (error instanceof ReplyError) return own;
-          provider.fail(error);
-          return [];
-        });
-    for (const release of own) if (!asked.includes(release)) unasked.add(release);
+    const asked = await inFurtherGroup(provider, group, (further) => fillFrom(job, further, group, own));
+    if (asked === 'lacking') continue;
+    for (const release of own) if (asked === 'unasked' || !asked.includes(release)) unasked.add(release);
   }
   return families.filter((family) => !family.members.some((member) => unasked.has(member)));
-}
-
-async function putOff(db: Db, tasks: QueuedTask[]): Promise<void> {
-  for (const [tries, some] of groupBy(tasks, ({ version }) => version)) {
-    await db
-      .updateTable('tasks')
-      .set({ lease: null, due_at: inSeconds(WAITS[tries - 1] ?? DAY), version: tries + 1 })
-      .where('task', '=', 'fill')
-      .where('release_id', '=', anyOf(some.map(releaseIdOf)))
-      .execute();
-  }
 }
 
 /** Returns whether any provider could be asked. A provider that could not proves nothing, so its tasks stay. */
@@ -78,8 +58,8 @@ async function fillSome(job: Job, { further }: Providers, tasks: QueuedTask[]): 
   const answersFor = ({ release_id }: QueuedTask): number =>
     answered.filter((id) => id === families.get(release_id)?.id).length;
   // What par2 can mend is worth one try.
-  const isLastTry = ({ release_id, version }: QueuedTask): boolean =>
-    version > WAITS.length || families.get(release_id)?.entry?.hidden === null;
+  const isLastTry = (task: QueuedTask): boolean =>
+    hasWaitedLongest(task) || families.get(task.release_id)?.entry?.hidden === null;
   const isOver = (task: QueuedTask): boolean =>
     !families.has(task.release_id) || (isLastTry(task) && answersFor(task) === further.length);
   const [over, open] = partition(tasks, isOver);
@@ -101,15 +81,4 @@ export async function fillQueued(job: Job, providers: Providers): Promise<void> 
       });
     }
   });
-}
-
-/** Makes the fills that wait for another try due. Returns how many there were. */
-export async function retryFills(db: Db): Promise<number> {
-  const waiting = db
-    .updateTable('tasks')
-    .set({ due_at: null })
-    .where('task', '=', 'fill')
-    .where('lease', 'is', null)
-    .where('due_at', '>', NOW);
-  return Number((await waiting.executeTakeFirstOrThrow()).numUpdatedRows);
 }

@@ -1,6 +1,6 @@
 import type { Db } from '../db/schema.ts';
-import { retryFills } from '../headers/fill.ts';
 import { retryGaps } from '../headers/gaps.ts';
+import { retryPutOff } from '../headers/put-off.ts';
 import { retryOffers } from '../intake/offers.ts';
 import { IS_HELD_BACK } from '../jobs/failures.ts';
 import type { Batch } from '../learning/batch.ts';
@@ -16,7 +16,7 @@ async function retryFailures(trx: Db): Promise<number> {
 /** Makes all that was set aside, put off or given up due at once. Returns how many items that is. */
 export async function retryAll({ trx }: Batch): Promise<number> {
   let retried = 0;
-  for (const retry of [retryFailures, retryMissed, retryChecks, retryOffers, retryGaps, retryFills])
+  for (const retry of [retryFailures, retryMissed, retryChecks, retryOffers, retryGaps, retryPutOff])
     retried += await retry(trx);
   return retried;
 }

@@ -6,7 +6,7 @@ import { postShreds, type ShredOptions } from '../../lib/demo/shred.ts';
 import { STRETCH_CAP } from '../../lib/derive/stretches.ts';
 import { listed, type Upload, whole } from '../support/feeds.ts';
 import { type Indexer, setUp } from '../support/indexer.ts';
-import { BODY, on, say, startServer } from '../support/server.ts';
+import { BODY, on, OVERVIEW, say, startServer } from '../support/server.ts';
 import { at, file, hex, randomStem, renamedFiles, scatter } from '../support/uploads.ts';
 
 const TITLE = 'Lantern.Parade.2024.1080p-HERON';
@@ -294,15 +294,22 @@ describe('assemble', () => {
     expect(await listed(indexer)).toEqual(whole([upload]));
   });
 
-  test('tries a stretch again whose articles were missing for a while', async () => {
+  test.each([
+    ['its articles', BODY, '430 no such article'],
+    ['its headers', OVERVIEW, '423 no articles in that range'],
+  ])('quietly tries a stretch again while the server lacks %s', async (_, command, reply) => {
     let isMissing = false;
     const { indexer, upload } = await promising([
-      on(BODY, (exchange, next) => (isMissing ? say('430 no such article')(exchange, next) : next())),
+      on(command, (exchange, next) => (isMissing ? say(reply)(exchange, next) : next())),
     ]);
     isMissing = true;
-    expect((await indexer.attempt('assemble')).err).toContain('could not be read');
-    isMissing = false;
+    const putOff = { code: 0, out: expect.stringContaining('put off'), err: '' };
+    expect(await indexer.attempt('assemble')).toMatchObject(putOff);
+    expect(await indexer.text('assemble')).not.toContain('put off');
     await indexer.age(1);
+    expect(await indexer.attempt('assemble')).toMatchObject(putOff);
+    isMissing = false;
+    await indexer.attempt('status', '--retry');
     await indexer.work();
     expect(await listed(indexer)).toEqual(whole([upload]));
   });

@@ -11,7 +11,7 @@ import { hashKey, insertReleases, newRelease, saveReleases } from '../releases/r
 import { extentOfStretch, isStretch, type StretchRelease } from '../releases/stretch.ts';
 import { addUnsettled, moveUnsettled, unsettledAmong } from '../releases/unsettled.ts';
 import { type Burst, burstsOf, type Extent, touches, widen } from '../shreds/bursts.ts';
-import type { Shred } from '../shreds/shred.ts';
+import { mayBeText, type Shred } from '../shreds/shred.ts';
 import { sift, sortShreds } from '../shreds/sort.ts';
 import { BACKDATED_SECONDS } from '../shreds/stamps.ts';
 import { bestTargets, type ShredTarget, targetsAmong } from '../shreds/targets.ts';
@@ -147,8 +147,14 @@ export async function takeShreds(
   const sifted = sift(headers);
   const known = sifted.hasCandidates ? await stretchesNear(batch.trx, group, headers) : [];
   const { ordinary, shreds, hopeless } = sortShreds(sifted, known.map(extentOfStretch));
-  const bursts = byCap(shreds).flatMap((some) => burstsOf(some));
-  const met = known.filter((release) => bursts.some((burst) => touches(extentOfStretch(release), burst)));
+  const isMet = (burst: Burst, release: StretchRelease): boolean => touches(extentOfStretch(release), burst);
+  const [talk, bursts] = partition(
+    byCap(shreds).flatMap((some) => burstsOf(some)),
+    (burst) => burst.shreds.every(mayBeText) && !known.some((release) => isMet(burst, release)),
+  );
+  const met = known.filter((release) => bursts.some((burst) => isMet(burst, release)));
   if (bursts.length > 0) await storeBursts(batch, group, bursts, met.map(idOf), revive);
-  return { ordinary, shredded: shreds.length, hopeless };
+  const texts = talk.flatMap((burst) => burst.shreds.map(({ header }) => header));
+  for (const text of texts) ordinary.push(text);
+  return { ordinary, shredded: shreds.length - texts.length, hopeless };
 }

@@ -1,6 +1,7 @@
 import { byteClass, endOfClass } from '../formats/fields.ts';
 import { bytesOf, type Header, type HeaderBytes } from '../formats/overview.ts';
 import { getOrSet } from '../lists.ts';
+import { isRandom } from '../names/random.ts';
 import { remembering } from '../remembering.ts';
 import { bare, type Form, formOf, isBareWord } from './forms.ts';
 import { isNear, stampIn } from './stamps.ts';
@@ -55,8 +56,8 @@ export function readShred(header: Header): Shred | 'hopeless' | null {
   const stamp = stampIn(bytes, time);
   if (!stamp && !form?.total) {
     const length = form?.word.length ?? bytes.subjectEnd - bytes.subjectAt;
-    const mayBeText = (length < MIN_WORD_LENGTH && header.bytes < MIN_FULL_BYTES) || form?.word.includes(' ');
-    return mayBeText ? null : 'hopeless';
+    const isPlain = (length < MIN_WORD_LENGTH && header.bytes < MIN_FULL_BYTES) || form?.word.includes(' ');
+    return isPlain ? null : 'hopeless';
   }
   const { name, word, part, total, file } = form ?? bare(header.subject);
   return {
@@ -71,6 +72,10 @@ export function readShred(header: Header): Shred | 'hopeless' | null {
     showsOrder: null,
   };
 }
+
+/** News readers stamp their Message-IDs too. Such an article is a shred only among others that cannot be texts. */
+export const mayBeText = ({ total, header, word }: Shred): boolean =>
+  total === 0 && header.bytes < MIN_FULL_BYTES && !isRandom(word);
 
 /** What the subjects of one file agree on: their total, and their place in a file counter. */
 export const claimOf = ({ total, file }: Shred): number => total * 10_000 + file;

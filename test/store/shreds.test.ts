@@ -4,6 +4,7 @@ import { par2Set, rarSet, sevenZipSet } from '../../lib/demo/packing.ts';
 import { type SampleArticle, post, type FileToPost, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { postShreds, type ShredOptions } from '../../lib/demo/shred.ts';
 import { STRETCH_CAP } from '../../lib/derive/stretches.ts';
+import { partition } from '../../lib/lists.ts';
 import { listed, type Upload, whole } from '../support/feeds.ts';
 import { type Indexer, setUp } from '../support/indexer.ts';
 import { BODY, on, OVERVIEW, say, startServer } from '../support/server.ts';
@@ -101,6 +102,21 @@ test('shreds that show no order are only counted', async () => {
   expect(await indexer.rows(`select value from counters where name = 'hopeless-articles'`)).toEqual([
     { value: articles.length },
   ]);
+});
+
+test('short texts whose Message-IDs have stamps are no shreds, unless they lie within a stretch', async () => {
+  const { articles } = shredded(TITLE, { articleSize: LARGE_ARTICLE }, LARGE_FILES);
+  const [small, full] = partition(articles, ({ bytes }) => bytes < 10_000);
+  const under = (subject: string) => (article: SampleArticle) => ({ ...article, subject });
+  const texts = ['test', 'Re: thanks', 'Wonderful, many thanks!'].map((subject, index) =>
+    under(subject)(postShreds([file(subject, 600)], { at: at(-60 + index) })[0]!),
+  );
+  const { indexer, server } = await setUp([...texts, ...full.map(under('word'))]);
+  await indexer.work('scan');
+  server.add(small.map(under('word')));
+  await indexer.work('scan');
+  expect(await stretches(indexer)).toMatchObject([{ stretch: { articles: articles.length } }]);
+  expect(await indexer.rows(`select sum(value)::int from counters where name = 'skipped'`)).toEqual([{ sum: 3 }]);
 });
 
 test('an ordinary upload whose posters and groups rotate is not taken for the shreds beside it', async () => {

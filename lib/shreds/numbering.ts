@@ -40,7 +40,8 @@ export async function numberBetween(
   file: Answer,
   answers: Answers,
 ): Promise<Parts | null> {
-  const shreds = ties.flat();
+  // Of two that are stamped alike, the one that arrived first is the likelier to be the lower part.
+  const shreds = ties.flatMap((tie) => tie.toSorted((a, b) => a.header.number - b.header.number));
   const missing = before - after - 1 - shreds.length;
   if (missing < 0) return null;
   if (missing === 0 || shreds.length === 0) return shreds.map((shred, at) => ({ part: after + 1 + at, shred }));

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { MAX_PROBES } from '../../lib/shreds/answers.ts';
+import { walk } from '../../lib/shreds/walk.ts';
 import { fuzzing } from '../support/fuzz.ts';
 import { PART, type Posted, posted, type Poster, randomFrom, walked } from './model.ts';
 
@@ -62,6 +63,13 @@ test.each<[string, Partial<Poster>]>([
     { files: another, ties: 0.2, ...other },
   ]);
   expect(await walked(articles)).toMatchObject({ faults: [], whole: [...filesOf(0, one), ...filesOf(1, another)] });
+});
+
+test('articles that are stamped alike stand in the order of their arrival', async () => {
+  const articles = posted([{ files: [parts(100.5)], ties: 0.4, connections: 0 }]);
+  const answers = new Map(articles.map(({ shred, answer }) => [shred, answer]));
+  const [file] = await walk([...answers.keys()], (shred) => Promise.resolve(answers.get(shred)!));
+  expect(file.parts.map(({ shred }) => answers.get(shred)!.part)).toEqual(articles.map((_, at) => at + 1));
 });
 
 test('a stranger that stands in for a missing article is noticed', async () => {

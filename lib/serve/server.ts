@@ -40,9 +40,10 @@ function urlOf(server: Server): string {
   return `http://${isIPv6(address) ? `[${address}]` : address}:${port}`;
 }
 
-/** Links lead back by the name that the client used, which in a container is not the address we listen on. */
-function requestUrl({ url = '', headers: { host = '' } }: IncomingMessage, ownUrl: string): URL {
-  const origin = URL.parse(`http://${host}`)?.origin ?? ownUrl;
+/** Links lead back the way that the client came, which in a container or behind a proxy is not where we listen. */
+function requestUrl({ url = '', headers }: IncomingMessage, ownUrl: string): URL {
+  const scheme = String(headers['x-forwarded-proto']).startsWith('https') ? 'https' : 'http';
+  const origin = URL.parse(`${scheme}://${headers.host ?? ''}`)?.origin ?? ownUrl;
   return new URL(`${origin}/${url.replace(/^(?:https?:\/\/[^/]*)?\/*/, '')}`);
 }
 

@@ -217,6 +217,13 @@ test('links lead to PUBLIC_URL', async () => {
   expect((await items('t=search'))[0].enclosure.url).toMatch(/^https:\/\/example\.net\/nzb\/api\?t=get&/);
 });
 
+test('behind a proxy that has TLS, links keep to it, since they hold the key', async () => {
+  const { url } = await serve((await listing([film])).indexer);
+  const headers = { 'X-Forwarded-Proto': 'https' };
+  const feed = await (await fetch(`${url}/api?t=search&apikey=${encodeURIComponent(API_KEY)}`, { headers })).text();
+  expect(feed).toContain(`<link>${url.replace('http:', 'https:')}/api?t=get&`);
+});
+
 test('serve does not start without a key, with a wrong PUBLIC_URL or on a port that is taken', async () => {
   const indexer = await emptyIndexer();
   const { port } = new URL((await serve(indexer)).url);

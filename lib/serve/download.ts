@@ -6,9 +6,12 @@ import { currentId } from '../catalog/current-id.ts';
 import { nzbOf, safeFileName } from '../catalog/nzb.ts';
 import { atOneMoment } from '../catalog/snapshot.ts';
 import type { Db } from '../db/schema.ts';
+import type { Hidden } from '../db/tables/facts.ts';
 import { nzbPieces } from '../formats/nzb.ts';
 import { sumOf } from '../lists.ts';
-import { hasArticles } from '../releases/family.ts';
+import { assess } from '../releases/assess.ts';
+import { loadBlocks } from '../releases/blocks.ts';
+import { type Family, hasArticles } from '../releases/family.ts';
 import { loadFamilies } from '../releases/load.ts';
 import { MB } from '../units.ts';
 import { ApiError, type HttpReply } from './reply.ts';
@@ -31,11 +34,19 @@ function attachment(fileName: string): string {
   return `attachment; filename="${ascii}"; filename*=UTF-8''${encoded}`;
 }
 
+/** Somebody has decided against these, so having a key is not enough. `indexer export ID` still writes them. */
+export const isWithheld = (hidden: Hidden | null): boolean =>
+  hidden === 'blocked' || hidden === 'by-hand' || hidden === 'withdrawn';
+
+async function mayDownload(db: Db, family: Family, hidden: boolean): Promise<boolean> {
+  if (family.entry?.hidden === null) return true;
+  return hidden && hasArticles(family) && !isWithheld(assess(family, await loadBlocks(db)).hidden);
+}
+
 async function pack(db: Db, id: number, hidden: boolean): Promise<PackedNzb> {
   const nzb = await atOneMoment(db, async (trx) => {
     const [family] = await loadFamilies(trx, [await currentId(trx, id)]);
-    if (!family || !(hidden ? hasArticles(family) : family.entry?.hidden === null))
-      throw new ApiError('no-such-item', 'No such item');
+    if (!family || !(await mayDownload(trx, family, hidden))) throw new ApiError('no-such-item', 'No such item');
     return nzbOf(trx, family);
   });
   const packed: PackedNzb = { name: nzb.name, length: 0, deflated: [] };

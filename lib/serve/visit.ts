@@ -11,6 +11,6 @@ export interface Visit {
   access: Access;
   /** Whose key this is. It names them in the log. Null for a wrong key. Where keys are being guessed, it waits or throws. */
   admit: (key: string) => Promise<KeyHolder | null>;
-  /** A listed release's NZB, or with `hidden` any that has articles. It throws an `ApiError` if there is none. */
+  /** A listed release's NZB, or with `hidden` any that is not withheld. It throws an `ApiError` if there is none. */
   download: (id: number, options?: { hidden: boolean }) => Promise<HttpReply>;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { post } from '../../lib/demo/posting.ts';
+import { post, type SampleArticle } from '../../lib/demo/posting.ts';
 import { articlesOf, episodes } from '../support/feeds.ts';
 import { emptyIndexer, idsOf, readNzb, setUp } from '../support/indexer.ts';
 import { cookieFor, giveKey, HOSTILE_NAME, KEY } from '../support/page.ts';
@@ -11,7 +11,7 @@ const PATHS = ['/', '/?show=also', '/release?id=1', '/nzb?id=1', '/status'];
 
 const hitsIn = (markup: string) => markup.split('class="name"').length - 1;
 
-async function served(more = []) {
+async function served(more: SampleArticle[] = []) {
   const { indexer } = await setUp([...articlesOf(UPLOADS), ...post([file(hex(1))], { at: at(200) }), ...more]);
   await indexer.work();
   const { url, lines: log } = await serve(indexer);
@@ -56,14 +56,28 @@ test("a cookie is one person's, and lapses with their key", async () => {
   expect((await fetch(`${(await serve(indexer)).url}/status`, { headers })).status).toBe(401);
 });
 
-test('hidden and unnamed releases are found on request, and a hidden one can be downloaded', async () => {
+test('a release that the rules hide can be downloaded, and one that is blocked or hidden by hand cannot', async () => {
+  const start = post([file('Cedar.Point.2020.mkv')], { at: at(300) }).slice(0, 2);
+  const { indexer, read, get } = await served(start);
+  const { id } = (await indexer.json('show', 'Cedar')).release;
+  expect(await read(`/release?id=${id}`)).toMatch(/Not listed.*Download NZB/s);
+  expect(readNzb(await read(`/nzb?id=${id}`)).ids).toEqual(idsOf(start));
+
+  await indexer.text('rules:block', '--release', id);
+  await indexer.text('edit', 1, '--hide');
+  for (const withheld of [id, 1]) {
+    expect(await read(`/release?id=${withheld}`)).not.toContain('Download NZB');
+    expect((await get(`/nzb?id=${withheld}`)).status).toBe(404);
+  }
+});
+
+test('hidden and unnamed releases are found on request', async () => {
   const { indexer, read, get } = await served();
   await indexer.text('edit', 1, '--hide', '--password', 'sesame');
   expect(await read('/')).not.toContain(UPLOADS[0]!.name);
   expect(await read('/?show=by-hand')).toContain(UPLOADS[0]!.name);
   expect(await read('/?show=unnamed')).toContain(hex(1));
   expect(await read('/release?id=1')).toMatch(/^(?!.*sesame).*because it was hidden by hand/s);
-  expect(readNzb(await read('/nzb?id=1')).ids).toEqual(idsOf(UPLOADS[0]!.articles));
   const pending = (await indexer.json('show', hex(1))).release.id;
   expect((await get(`/nzb?id=${pending}`)).status).toBe(404);
 });

@@ -25,7 +25,7 @@ const ROUTES = new Map<string, Route>([
 ]);
 
 const ERROR_SCREENS: Partial<Record<ApiError['kind'], [title: string, words?: string]>> = {
-  'no-such-item': ['No such NZB', 'The release is not here, or its articles have not been read into the catalog'],
+  'no-such-item': ['No such NZB', 'The release is not here, is withheld, or has not been read into the catalog'],
   busy: ['Too many downloads', 'Others are still under way. Try again in a minute'],
   guessing: ['Your key was not looked at'],
 };

@@ -14,6 +14,7 @@ import {
 import type { ContentFacts } from '../../reports/show/files.ts';
 import { loadStory, type Story } from '../../reports/show/story.ts';
 import { formatBytes, formatCount } from '../../units.ts';
+import { isWithheld } from '../download.ts';
 import { notice, type Screen } from './frame.ts';
 import { badge, dataTable, downloadIcon, factList, html, type Html, link, section, wrappable } from './html.ts';
 
@@ -28,7 +29,7 @@ const EVENT_NAMES: Record<StoryEvent['kind'], string> = {
 };
 
 function heading(story: Story, askedFor: number): Html {
-  const { id, hasArticles } = story;
+  const { id, hasArticles, hidden } = story;
   const cause = whyHidden(story);
   return html`<div class="title">
     <div>
@@ -36,7 +37,7 @@ function heading(story: Story, askedFor: number): Html {
       <h1>${wrappable(headingOf(story))}</h1>
       <p>${cause ? [badge('warn', 'Not listed'), ` because ${cause}.`] : badge('good', 'Listed')}</p>
     </div>
-    ${hasArticles && html`<a class="button primary" href=${link('nzb', { id })}>${downloadIcon()} Download NZB</a>`}
+    ${hasArticles && !isWithheld(hidden) && html`<a class="button primary" href=${link('nzb', { id })}>${downloadIcon()} Download NZB</a>`}
   </div>`;
 }
 

@@ -7,6 +7,7 @@ import { bytesByExtension } from '../releases/listing.ts';
 import { groupsOf } from '../releases/release.ts';
 import { remembering } from '../remembering.ts';
 import { categoriesOf, type Clues } from '../titles/classify.ts';
+import { formatsOf } from '../titles/marks.ts';
 import {
   categoryTerm,
   groupTerm,
@@ -22,8 +23,6 @@ import type { Entry } from './entries.ts';
 
 /** What is listed later than this after its posting is backfill, or was listed by a wrong clock. It is not news. */
 const NEWS_SECONDS = 3 * DAY;
-/** A release that is crossposted further than this is found by the first of its groups. */
-const MAX_GROUPS = 20;
 
 const wordsOf = remembering(REMEMBERED_NAMES, (name) => nameWords(name.slice(0, MAX_NAME_LENGTH)));
 
@@ -55,7 +54,7 @@ export function nameTerms(names: string[], clues: Clues = {}): { category: numbe
   // A bare title says less of what a release is than the file's name inside it.
   const facts = all.find(({ isPlainlyNumbered, height, codec }) => isPlainlyNumbered || (height ?? codec)) ?? all[0]!;
   const categories = categoriesOf(facts, clues);
-  const words = names.flatMap(wordsOf);
+  const words = [...names.flatMap(wordsOf), ...formatsOf(clues.files ?? [])];
   return {
     category: categories[0]!,
     terms: distinct([...categories.map(categoryTerm), ...words, ...numberingTerms(facts)]),
@@ -76,9 +75,7 @@ export function entryOf(family: Family, assessment: Assessment, now: Date): Omit
   // The operator gives a name because the others are wrong.
   const known = best?.source === 'operator' ? [best] : [best, inner, label];
   const { category, terms } = nameTerms(distinct(known.flatMap((naming) => naming?.name ?? [])), cluesOf(family));
-  const groups = distinct(family.members.flatMap(groupsOf))
-    .sort((a, b) => a - b)
-    .slice(0, MAX_GROUPS);
+  const groups = distinct(family.members.flatMap(groupsOf)).sort((a, b) => a - b);
   const [stored_at, listed_at] = [old?.stored_at ?? now, hidden ? null : (old?.listed_at ?? now)];
   return {
     release_id: family.id,
@@ -99,7 +96,8 @@ export function entryOf(family: Family, assessment: Assessment, now: Date): Omit
     stored_at,
     listed_at,
     feed_at: placeInFeed(postedFrom(family), listed_at ?? stored_at),
-    terms: [...(hidden ? [reasonTerm(hidden)] : []), ...groups.map(groupTerm), ...terms, ...posterTerms(poster)],
+    // Only the first terms are indexed in pairs, so a long list of groups must not push the words out.
+    terms: [...(hidden ? [reasonTerm(hidden)] : []), ...terms, ...groups.map(groupTerm), ...posterTerms(poster)],
     terms_version: TERMS_VERSION,
   };
 }

@@ -1,6 +1,7 @@
 // Words and extensions that tell what a release is. In each table, the first match counts.
+import type { ListedFile } from '../formats/listing.ts';
 import { groupBy, maxBy, sumOf } from '../lists.ts';
-import { AUDIO, extensionOf, VIDEO } from '../names/extensions.ts';
+import { AUDIO, BOOKS as BOOK_FILES, extensionOf, VIDEO } from '../names/extensions.ts';
 import type { CategoryName } from './categories.ts';
 
 export type Marks = [CategoryName, RegExp][];
@@ -97,10 +98,19 @@ function kindOf(fileName: string): CategoryName | 'video' | undefined {
   return marked(EXTENSIONS, extension) ?? (AUDIO.has(extension) ? 'Audio/Other' : undefined);
 }
 
+const sizeOf = (files: ListedFile[]): number => sumOf(files, ({ size }) => size);
+const areTelling = (some: ListedFile[], all: ListedFile[]): boolean => sizeOf(some) >= TELLING_SHARE * sizeOf(all);
+
 /** What most of these files' bytes are. */
-export function kindOfFiles(files: { name: string; size: number }[]): CategoryName | 'video' | undefined {
-  const sizeOf = (some: typeof files): number => sumOf(some, ({ size }) => size);
+export function kindOfFiles(files: ListedFile[]): CategoryName | 'video' | undefined {
   const kinds = [...groupBy(files, ({ name }) => kindOf(name))].filter(([kind]) => kind !== undefined);
   const [kind, ofKind = []] = maxBy(kinds, ([, some]) => sizeOf(some)) ?? [];
-  return sizeOf(ofKind) >= TELLING_SHARE * sizeOf(files) ? kind : undefined;
+  return areTelling(ofKind, files) ? kind : undefined;
+}
+
+/** The extensions of music and books, which people search by and names often leave out. A booklet's is not among them. */
+export function formatsOf(files: ListedFile[]): string[] {
+  return [...groupBy(files, ({ name }) => extensionOf(name))]
+    .filter(([extension, some]) => (AUDIO.has(extension) || BOOK_FILES.has(extension)) && areTelling(some, files))
+    .map(([extension]) => extension);
 }

@@ -4,7 +4,7 @@ import type { TitleFacts } from './title-facts.ts';
 import { plainWords } from './search-words.ts';
 
 /** Raise it with any change to the terms or the categories that a release gets. `readable` brings the store up to it. */
-export const TERMS_VERSION = 2;
+export const TERMS_VERSION = 3;
 /** A name whose numbering cannot be read for certain has this, and is taken for any episode. */
 export const UNNUMBERED = 's?';
 /** A number this high counts from the start of the show, even beside a season: `S21E1010`. */

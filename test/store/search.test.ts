@@ -230,3 +230,22 @@ test('export writes what is listed, and a hidden release when it is asked for', 
   for (const argv of [[], ['--all', ids[0]!], [99]])
     expect(await indexer.attempt('export', ...argv, '--out', scratch())).toMatchObject({ code: 2 });
 });
+
+test('music and books are found by their format, where only their files tell it', async () => {
+  const tracks = ['01 Wick.mp3', '02 Ash.mp3'].map((name) => file(name));
+  const { indexer } = await setUp([
+    ...post([...tracks, file('booklet.pdf', 10)], { at: at(0), label: 'The Reeds - Low Tide (2020)' }),
+    ...post(rarSet('Ann Marsh - High Water', [file('book.epub')], 2), { at: at(60) }),
+  ]);
+  await indexer.work();
+  expect(await found(indexer, 'mp3')).toEqual(['The Reeds - Low Tide (2020)']);
+  expect(await found(indexer, 'marsh epub')).toEqual(['Ann Marsh - High Water']);
+  expect(await found(indexer, 'reeds pdf')).toEqual([]);
+});
+
+test('a release is found by each of its groups, however many', async () => {
+  const groups = Array.from({ length: 60 }, (_, index) => `alt.binaries.g${index + 10}`);
+  const { indexer } = await setUp(post([file('Alder.Creek.2019.mkv', 100)], { at: at(0), groups }), { groups });
+  await indexer.work('scan', 'settle');
+  expect((await indexer.json('search', 'alder', '--group', groups.at(-1)!)).releases).toMatchObject([{ groups }]);
+});

@@ -54,6 +54,10 @@ export interface Found {
   capped: boolean;
 }
 
+/** Counting goes past the page, so a count that stopped short of that has left older releases unseen. */
+export const sawOnlyNewest = ({ hits, total, capped }: Found, offset = 0): boolean =>
+  capped && total <= offset + hits.length;
+
 export const MAX_QUERY_LENGTH = 300;
 /** A page costs as much as all before it, and no client reads a tenth as far. */
 export const MAX_OFFSET = 100_000;

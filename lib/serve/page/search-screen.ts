@@ -1,4 +1,4 @@
-import { type Found, type Hit, MAX_OFFSET } from '../../catalog/filter.ts';
+import { type Found, type Hit, MAX_OFFSET, sawOnlyNewest } from '../../catalog/filter.ts';
 import { search } from '../../catalog/search.ts';
 import type { Db } from '../../db/schema.ts';
 import { UsageError } from '../../errors.ts';
@@ -44,7 +44,8 @@ function results(found: Found, form: Form, offset: number): Html {
   const { hits, total, capped } = found;
   if (hits.length === 0) return nothingFound(found, form);
   const end = offset + hits.length;
-  const all = `${plural(total, 'release')}${capped ? ' or more' : ''}`;
+  const more = sawOnlyNewest(found, offset) ? ' among the newest' : ' or more';
+  const all = `${plural(total, 'release')}${capped ? more : ''}`;
   return html`<h1 class="note count">
       ${hits.length < total ? `${formatCount(offset + 1)} to ${formatCount(end)} of ${all}` : all}, the latest to arrive
       first

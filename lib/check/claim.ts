@@ -1,4 +1,5 @@
 import { deleteRows, NOW } from '../db/bulk.ts';
+import type { Hidden } from '../db/tables/facts.ts';
 import { refreshReleases } from '../derive/refresh.ts';
 import { UsageError } from '../errors.ts';
 import { isolate, notHeldBack } from '../jobs/failures.ts';
@@ -9,9 +10,9 @@ import { distinct, releaseIdOf } from '../lists.ts';
 import { type Family, hasArticles } from '../releases/family.ts';
 import { byMember, loadFamilies, lockRoots, noSuchRelease } from '../releases/load.ts';
 
-/** Only these depend on a check. Any other release gets one once it is listed. */
-const isWorthChecking = ({ entry, check }: Family): boolean =>
-  !!entry && (entry.hidden === null || entry.hidden === 'unchecked' || !!check?.gone);
+/** What is hidden for another reason gets its check once it is listed. An archive may be unopened because it is gone. */
+const CHECKED: (Hidden | null)[] = [null, 'unchecked', 'unopened'];
+const isWorthChecking = ({ entry, check }: Family): boolean => !!entry && (CHECKED.includes(entry.hidden) || !!check?.gone);
 
 /** New releases first, then those that have been due longest. */
 export async function claimDue({ db }: Job, lease: Lease, size: number): Promise<number[]> {

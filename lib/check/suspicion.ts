@@ -12,7 +12,7 @@ import { ReplyError } from '../nntp/errors.ts';
 import type { Provider } from '../provider/provider.ts';
 import type { Presence, Providers } from '../provider/providers.ts';
 import { loadFamilies } from '../releases/load.ts';
-import { groupsOf, type Release } from '../releases/release.ts';
+import { groupsOf, isSidecarFile, type Release } from '../releases/release.ts';
 import type { Checked } from './postings.ts';
 
 const NEARLY_ALL = 0.9;
@@ -76,18 +76,19 @@ async function newestOfOthers(db: Db, provider: Provider, members: Release[]): P
   return others.filter((_, index) => index % step === 0).map(({ messageId }) => messageId);
 }
 
-/**
- * Whether the providers lack nearly all the articles that ought to be there, beside those of these releases.
- * Null where no other release or article is known.
- */
-export async function lacksControls(db: Db, providers: Providers, except: Release[]): Promise<boolean | null> {
+/** A takedown often leaves these. */
+function ofSidecars(members: Release[]): string[] {
+  const sidecars = members.flatMap(({ files }) => files.filter(isSidecarFile)).slice(0, CONTROLS);
+  return sidecars.flatMap(({ samples }) => samples[0]?.messageId ?? []);
+}
+
+/** Whether nothing shows that the providers still have articles, now that they lack those of these releases. */
+export async function lacksControls(db: Db, providers: Providers, lacking: Release[]): Promise<boolean> {
   const areMissing = async (messageIds: string[]): Promise<boolean> =>
     lacksNearlyAll(await Promise.all(messageIds.map((id) => providers.stat(id))));
-  const ofReleases = await thereBefore(db, except.map(idOf));
-  if (!(await areMissing([...(await lastScanned(db)), ...ofReleases]))) return false;
+  const known = [...(await lastScanned(db)), ...(await thereBefore(db, lacking.map(idOf))), ...ofSidecars(lacking)];
   // All that the store knows may be gone in truth, if that is little or old.
-  const newest = await newestOfOthers(db, providers.first, except);
-  return ofReleases.length + newest.length > 0 ? areMissing(newest) : null;
+  return (await areMissing(known)) && areMissing(await newestOfOthers(db, providers.first, lacking));
 }
 
 /** Whether nearly everything is missing, so that these checks say more of the provider than of their releases. */
@@ -98,8 +99,7 @@ export async function isProviderSuspect(db: Db, providers: Providers, round: Che
   if (sumOf(telling, ({ missing }) => missing) <= NEARLY_ALL * sumOf(telling, ({ asked }) => asked)) return false;
   if (!lacksNearlyAll(telling.map(({ verdict }) => (verdict === 'there' ? 'there' : 'missing')))) return false;
   const members = round.flatMap(({ family }) => family.members);
-  // With nothing else to ask for, one release is taken down, and two are too much of a chance.
-  return (await lacksControls(db, providers, members)) ?? telling.length > 1;
+  return lacksControls(db, providers, members);
 }
 
 /**

@@ -10,13 +10,13 @@ import type { Cause } from '../learning/losses.ts';
 import { distinct, idOf, releaseIdOf } from '../lists.ts';
 import type { Family } from '../releases/family.ts';
 import { lockRoots } from '../releases/load.ts';
-import { MINUTE } from '../units.ts';
+import { DAY, HOUR, MINUTE } from '../units.ts';
 
-/** An article can take minutes to reach every machine of a provider. Later waits are 40 minutes, 160 minutes, and so on. */
-const FIRST_WAIT_SECONDS = 10 * MINUTE;
-const BACKOFF = 4;
-/** Waits grow no further than this many times: to four months. */
-const MAX_BACKOFFS = 7;
+/**
+ * The waits before each try. The last holds from then on. An article can take minutes to reach every machine of a
+ * provider. A try reopens a climb, so while they are under a week apart, `prune` leaves an unnamed release alone.
+ */
+const WAITS = [10 * MINUTE, 40 * MINUTE, 160 * MINUTE, 10 * HOUR, ...[2, 3, 4, 5, 6, 6, 6, 30, 120].map((days) => days * DAY)];
 /** `status` counts no further. */
 const MAX_COUNTED = 100_000;
 const MISSING: Cause = 'missing';
@@ -39,7 +39,7 @@ export async function noteMissed(trx: Db, releaseIds: number[]): Promise<void> {
   await trx
     .insertInto('missed_probes')
     .columns(['release_id', 'retry_at'])
-    .expression(trx.selectFrom(rows.as('missed')).select(['release_id', inSeconds(FIRST_WAIT_SECONDS).as('retry_at')]))
+    .expression(trx.selectFrom(rows.as('missed')).select(['release_id', inSeconds(WAITS[0]!).as('retry_at')]))
     .onConflict(KEEP_EXISTING)
     .execute();
 }
@@ -61,9 +61,9 @@ async function reopen(batch: Batch, releaseIds: number[]): Promise<void> {
   const due = await trx
     .updateTable('missed_probes')
     .set((eb) => {
-      const retries = eb.fn<number>('least', [eb('retries', '+', 1), eb.lit(MAX_BACKOFFS)]);
-      const wait = sql`make_interval(secs => ${eb.lit(FIRST_WAIT_SECONDS)} * power(${eb.lit(BACKOFF)}, ${retries}))`;
-      return { retries, retry_at: sql<Date>`now() + ${wait}` };
+      const retries = eb.fn<number>('least', [eb('retries', '+', 1), eb.lit(WAITS.length - 1)]);
+      const seconds = sql`(array[${sql.join(WAITS.map((wait) => sql.lit(wait)))}])[${retries} + 1]`;
+      return { retries, retry_at: sql<Date>`now() + make_interval(secs => ${seconds})` };
     })
     .where('release_id', '=', anyOf(releaseIds))
     .where('retry_at', '<=', NOW)

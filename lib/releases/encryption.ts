@@ -44,6 +44,12 @@ function neededSets(family: Family): KnownFile[][] {
     .filter(({ length }) => length > 0);
 }
 
+/** Whether a release needs an archive of which no probe has read anything. */
+export function hasUnseenArchive(family: Family): boolean {
+  const isSeen = ({ inspections }: KnownFile): boolean => inspections.some(({ outcome }) => outcome === 'read');
+  return neededSets(family).some((files) => !files.some(isSeen));
+}
+
 function innermost(listing: Listing): Listing {
   return listing.inner ? innermost(listing.inner) : listing;
 }

@@ -119,6 +119,8 @@ test.each([
 });
 
 describe('check', () => {
+  const talk = chatter(5, [0, 5]).map((each) => ({ ...each, body: () => Buffer.from('text\r\n') }));
+
   test('asks for a dozen articles of a new release, and again after a day and a week', async () => {
     const commands: string[] = [];
     const { indexer } = await setUp(video(0).payload, { traits: [record(commands)] });
@@ -151,8 +153,9 @@ describe('check', () => {
   test('one that was gone before its look waits for that when it returns', async () => {
     const [upload, { gone, trait, take }] = [episode(1), takedowns()];
     take(upload.articles);
-    const { indexer } = await setUp(upload.articles, { traits: [trait] });
+    const { indexer } = await setUp([...talk, ...upload.articles], { traits: [trait] });
     await indexer.work();
+    expect(await hiddenAs(indexer)).toEqual(['gone']);
     gone.clear();
     await indexer.text('check', 1);
     expect(await hiddenAs(indexer)).toEqual(['unopened']);
@@ -194,12 +197,11 @@ describe('check', () => {
     expect(await hiddenAs(indexer)).toEqual([hidden]);
   });
 
-  const talk = chatter(5, [0, 5]).map((each) => ({ ...each, body: () => Buffer.from('text\r\n') }));
-
   test.each([
     [3, []],
     [2, []],
     [1, talk],
+    [1, []],
   ])('judges none of %i while the provider has lost everything', async (count, others) => {
     const [uploads, { trait, take }] = [episodes(count, ['plain']), takedowns()];
     const { indexer } = await setUp([...others, ...articlesOf(uploads)], { traits: [trait] });
@@ -231,6 +233,14 @@ describe('check', () => {
     await indexer.age(2);
     take(articlesOf(uploads));
     expect(await indexer.json('check')).toMatchObject({ counts: { gone: 3 } });
+  });
+
+  test('and the only one, where its par2 files are left', async () => {
+    const [{ payload, par2 }, { trait, take }] = [video(5), takedowns()];
+    take(payload);
+    const { indexer } = await setUp([...par2, ...payload], { traits: [trait] });
+    await indexer.work('scan', 'settle');
+    expect(await indexer.json('check')).toMatchObject({ counts: { gone: 1 } });
   });
 
   test('and a large one beside a small one that is there', async () => {

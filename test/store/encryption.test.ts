@@ -184,7 +184,7 @@ describe('until its look', () => {
     const indexer = await settled([...uploads, ...others]);
     expect(await standing(indexer)).toEqual(['unopened', 'unopened', null, null]);
     await indexer.work('probe');
-    expect([await standing(indexer), await indexer.count('unopened')]).toEqual([['encrypted', null, null, null], 0]);
+    expect(await standing(indexer)).toEqual(['encrypted', null, null, null]);
   });
 
   test('not even in the first run', async () => {
@@ -193,15 +193,13 @@ describe('until its look', () => {
     expect(await standing(indexer)).toEqual(['unopened', 'unopened']);
   });
 
-  test('it waits for a day at most, and the operator need not wait', async () => {
+  test('it waits for as long as that takes, but the operator need not', async () => {
     const indexer = await settled(uploads);
     await indexer.text('edit', await idOf(indexer, TITLE), '--list');
-    await indexer.age(0.9);
+    await indexer.age(40);
+    await indexer.text('rename', await idOf(indexer, OPEN), 'Cedar Point 2020');
     await indexer.work('settle');
     expect(await standing(indexer)).toEqual([null, 'unopened']);
-    await indexer.age(0.2);
-    await indexer.work('settle');
-    expect([await standing(indexer), await indexer.count('unopened')]).toEqual([[null, null], 0]);
   });
 
   test('it does not wait where nothing probes, and what is listed stays so', async () => {
@@ -211,10 +209,15 @@ describe('until its look', () => {
     expect([await standing(indexer), await indexer.count(`memos where name = 'probed'`)]).toEqual([[null, null], 1]);
   });
 
-  test('it does not wait for articles that are missing', async () => {
-    const indexer = await settled(uploads.map((each) => ({ ...each, body: () => null })));
+  test('it waits out a spell in which the provider lacks its articles', async () => {
+    let isSick = true;
+    const indexer = await settled(uploads.map((each) => ({ ...each, body: () => (isSick ? null : each.body()) })));
     await indexer.work('probe');
-    expect(await standing(indexer)).toEqual([null, null]);
+    expect(await standing(indexer)).toEqual(['unopened', 'unopened']);
+    isSick = false;
+    await indexer.age(0.01);
+    await indexer.work('probe');
+    expect(await standing(indexer)).toEqual(['encrypted', null]);
   });
 });
 

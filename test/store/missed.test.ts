@@ -52,6 +52,18 @@ test('what is missing is tried again by itself, at growing intervals', async () 
   expect(asked).toEqual([1, 2, 2, 3, 3, 4]);
 });
 
+test('an unnamed release is tried for a month, and is not pruned meanwhile', async () => {
+  const { indexer, heal } = await sick(uploads(1));
+  await indexer.work('scan', 'settle');
+  for (let day = 0; day < 36; day++) {
+    if (day === 30) heal();
+    await indexer.work('prune', 'probe');
+    await indexer.age(1);
+  }
+  await indexer.work();
+  expect(await named(indexer)).toBe(1);
+});
+
 test('a target that the ladder no longer wants is not asked for again', async () => {
   const [index, ...rest] = post(renamedFiles('Birch.Lane.2019'), { at: at(0) });
   const { indexer, server } = await setUp([{ ...index!, body: gone }, ...rest]);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Sample } from '../lib/check/sample.ts';
-import { STEPS, survey } from '../lib/check/survey.ts';
+import { FIRST_STEP, LATER_STEPS, survey } from '../lib/check/survey.ts';
 import { readSubject } from '../lib/names/subject.ts';
 import { absentFiles } from '../lib/releases/absent-files.ts';
 import { completenessOf } from '../lib/releases/completeness.ts';
@@ -187,21 +187,66 @@ describe('an upload that is whole stays listed', () => {
   });
 });
 
-test.each([
-  ['a twentieth in a row', range(301, 400), 'there'],
-  ['as much, scattered', range(1, 400).map((n) => 19 * n), 'gone'],
-])('with slices of ten articles and a tenth to mend with, a survey that misses %s', async (_, lost, verdict) => {
-  const [payload, missing] = [film([], 8000), new Set(lost)];
-  const family = familyFrom([payload, index([payload], 10 * ARTICLE), recovery(80, 10 * ARTICLE)]);
+/** Surveys a release whose provider lacks what `isLost` says. */
+function surveyOf(sketches: Sketch[], isLost: (name: string, part: number) => boolean) {
   const ask = async (parts) =>
     [...parts].flatMap(([file, own]) =>
-      own.map((part) => ({
-        file,
-        part,
-        presence: file.name === payload.name && missing.has(part) ? 'missing' : 'there',
-      })),
+      own.map((part) => ({ file, part, presence: isLost(file.name, part) ? 'missing' : 'there' })),
     );
-  expect(await survey(family, { askPayload: ask, askPar2: ask, steps: STEPS.slice(1) })).toMatchObject({ verdict });
+  return survey(familyFrom(sketches), {
+    askPayload: ask,
+    askPar2: ask,
+    most: FIRST_STEP.most,
+    laterSteps: LATER_STEPS,
+  });
+}
+const protectedBy = (slices: number, size: number, payload: Sketch[]) => [
+  ...payload,
+  index(payload, size),
+  recovery(slices, size),
+];
+const isPayload = (name: string) => !name.endsWith('.par2');
+
+describe('a survey', () => {
+  test.each([
+    ['a twentieth in a row', range(301, 400), 'there'],
+    ['as much, scattered', range(1, 400).map((n) => 19 * n), 'gone'],
+  ])('with slices of ten articles and a tenth to mend with, that misses %s', async (_, lost, verdict) => {
+    const sketches = protectedBy(80, 10 * ARTICLE, [film([], 8000)]);
+    expect(await surveyOf(sketches, (name, part) => isPayload(name) && lost.includes(part))).toMatchObject({ verdict });
+  });
+
+  const long = volumes(10, [], 20).map((volume) => ({ ...volume, articles: 1000 }));
+  test.each<[string, Sketch[], Parameters<typeof surveyOf>[1]]>([
+    [
+      'a tenth, with a twentieth to mend it',
+      protectedBy(50, ARTICLE, [film([], 1000)]),
+      (name, part) => isPayload(name) && part % 10 === 3,
+    ],
+    ['one article of a small release without par2', [film([], 150)], (_, part) => part === 77],
+    ['one volume of seventy', volumes(70), (name) => name.includes('part33')],
+    ["each file's first article", long, (_, part) => part === 1],
+    ["each file's last", long, (_, part) => part === 1000],
+    [
+      'a few articles, and the par2 files with them',
+      protectedBy(100, ARTICLE, [film([], 200)]),
+      (name, part) => !isPayload(name) || part === 77,
+    ],
+  ])('finds the loss of %s every time', async (_, sketches, isLost) => {
+    for (let round = 0; round < 20; round++)
+      expect(await surveyOf(sketches, isLost)).toMatchObject({ verdict: 'gone' });
+  });
+
+  test('asks for fewer the more par2 can mend', async () => {
+    const asked = async (slices: number) =>
+      (await surveyOf(protectedBy(slices, ARTICLE, [film([], 1000)]), () => false)).asked;
+    expect(await Promise.all([10, 100, 1000].map(asked))).toEqual([200, 91, 12]);
+  });
+
+  test("but not after a probe's 430", async () => {
+    const sketches = protectedBy(200, ARTICLE, [{ ...film([], 200), probed: { outcome: 'missing' } }]);
+    expect(await surveyOf(sketches, () => false)).toMatchObject({ asked: 200 });
+  });
 });
 
 test.each([
@@ -231,14 +276,6 @@ test.each([
   expect(posesAsVideo(familyFrom([{ name: 'setup.exe', articles: 20 }]), name)).toBe(poses);
 });
 
-test("a probe's 430 makes a survey look beyond its first step", async () => {
-  const family = familyFrom([{ ...film([], 100), probed: { outcome: 'missing' } }]);
-  const ask = async (parts) =>
-    [...parts].flatMap(([file, own]) => own.map((part) => ({ file, part, presence: part > 1 ? 'there' : 'missing' })));
-  for (let round = 0; round < 5; round++)
-    expect(await survey(family, { askPayload: ask, askPar2: ask, steps: STEPS })).toMatchObject({ verdict: 'gone' });
-});
-
 test('a sample does not fall in with every other article', () => {
   const { payload } = familyFrom([film([], 240)]);
   const parities = () =>
@@ -246,6 +283,7 @@ test('a sample does not fall in with every other article', () => {
       new Sample(payload)
         .draw(12)
         .get(payload[0]!)!
+        .slice(1, -1)
         .map((part) => part % 2),
     ).size;
   expect(Math.max(...range(1, 5).map(parities))).toBe(2);

@@ -14,6 +14,8 @@ import { claimDue, claimWanted, loadClaimed } from './claim.ts';
 import { type Checked, checkPostings } from './postings.ts';
 import { recordChecks } from './record.ts';
 import { reportCheck, reportPlan } from './report.ts';
+import { isRoutine } from './schedule.ts';
+import { FIRST_STEP } from './survey.ts';
 import { isProviderSuspect, warnOfEmptyProviders } from './suspicion.ts';
 
 const CLAIMS = { size: 400, lanes: 2 };
@@ -56,22 +58,22 @@ class Checker {
       job,
       CLAIMS,
       (size) => claimDue(job, lease, size),
-      async (ids) => this.check(await loadClaimed(job, ids), { always: false }),
+      async (ids) => this.check(await loadClaimed(job, ids), { onRequest: false }),
     );
   }
 
   async checkWanted(ids: number[]): Promise<void> {
-    await this.check(await claimWanted(this.job, this.lease, ids), { always: true });
+    await this.check(await claimWanted(this.job, this.lease, ids), { onRequest: true });
   }
 
-  private async check(families: Family[], options: { always: boolean }): Promise<void> {
+  private async check(families: Family[], options: { onRequest: boolean }): Promise<void> {
     const { job, lease } = this;
     if (job.dryRun) {
       reportPlan(job, families);
       return job.advance(families.length);
     }
     const found: Checked[] = [];
-    for (const load of inLoads(families)) if (job.room(1) > 0) found.push(...(await this.ask(load)));
+    for (const load of inLoads(families)) if (job.room(1) > 0) found.push(...(await this.ask(load, options)));
     const round = await this.doubted(found);
     const record = (some: Checked[]): Promise<void> => inBatch(job, (batch) => recordChecks(batch, lease, some));
     await isolate(job, 'check', round, ({ family }) => family.id, record);
@@ -79,12 +81,15 @@ class Checker {
     job.advance(round.length);
   }
 
-  private async ask(families: Family[]): Promise<Checked[]> {
+  private async ask(families: Family[], { onRequest }: { onRequest: boolean }): Promise<Checked[]> {
     const { job, providers } = this;
     const memberIds = families.flatMap(({ members }) => members.map(idOf));
     const chunks = await loadChunks(job.db, memberIds);
     const ends = await Promise.allSettled(
-      families.map((family) => this.inPipeline(checkPostings, providers, family, chunks)),
+      families.map((family) => {
+        const most = isRoutine(family.check) && !onRequest ? FIRST_STEP.routine : FIRST_STEP.most;
+        return this.inPipeline(checkPostings, providers, family, chunks, most);
+      }),
     );
     for (const [index, end] of ends.entries()) {
       if (end.status === 'fulfilled') continue;

@@ -12,7 +12,8 @@ import { byMember, loadFamilies, lockRoots, noSuchRelease } from '../releases/lo
 
 /** What is hidden for another reason gets its check once it is listed. An archive may be unopened because it is gone. */
 const CHECKED: (Hidden | null)[] = [null, 'unchecked', 'unopened'];
-const isWorthChecking = ({ entry, check }: Family): boolean => !!entry && (CHECKED.includes(entry.hidden) || !!check?.gone);
+const isWorthChecking = ({ entry, check }: Family): boolean =>
+  !!entry && (CHECKED.includes(entry.hidden) || !!check?.gone);
 
 /** New releases first, then those that have been due longest. */
 export async function claimDue({ db }: Job, lease: Lease, size: number): Promise<number[]> {

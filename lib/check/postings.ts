@@ -4,7 +4,7 @@ import type { Presence, Providers } from '../provider/providers.ts';
 import { type Family, familyOf } from '../releases/family.ts';
 import { type Article, findPart } from '../releases/posted-file.ts';
 import { findArticles } from './sample.ts';
-import { type Inquiry, type Question, STEPS, survey, type Survey } from './survey.ts';
+import { FIRST_STEP, type Inquiry, LATER_STEPS, type Question, survey, type Survey } from './survey.ts';
 
 /** What a check found of a release. */
 export interface Checked extends Survey {
@@ -16,7 +16,7 @@ export interface Checked extends Survey {
 /** No more postings of one release are tried. */
 const MAX_POSTINGS = 8;
 /** Questions about more articles than this take turns, so that few are held in memory at once. */
-const MANY_ARTICLES = 200;
+const MANY_ARTICLES = FIRST_STEP.most;
 const inTurn = pLimit(4);
 
 type Chunks = Map<number, Buffer[]>;
@@ -40,20 +40,26 @@ async function isStatFalse(providers: Providers, { files }: Family): Promise<boo
 }
 
 /** Where STAT is false, only a body proves anything. Bodies are dear, so the first few decide. */
-async function howToAsk(providers: Providers, family: Family, chunks: Chunks): Promise<Inquiry> {
+async function howToAsk(providers: Providers, family: Family, chunks: Chunks, most: number): Promise<Inquiry> {
   const byStat = asking(chunks, ({ messageId }) => providers.stat(messageId));
-  if (!(await isStatFalse(providers, family))) return { askPayload: byStat, askPar2: byStat, steps: STEPS };
+  if (!(await isStatFalse(providers, family)))
+    return { askPayload: byStat, askPar2: byStat, most, laterSteps: LATER_STEPS };
   const byBody = asking(chunks, (article) => providers.hasBody(article));
-  return { askPayload: byBody, askPar2: byStat, steps: STEPS.slice(0, 1) };
+  return { askPayload: byBody, askPar2: byStat, most: FIRST_STEP.least, laterSteps: [] };
 }
 
-/** Surveys a release's best posting and, while that is gone, the next. */
-export async function checkPostings(providers: Providers, stored: Family, chunks: Chunks): Promise<Checked> {
+/** Surveys a release's best posting and, while that is gone, the next. `most` limits each survey's first step. */
+export async function checkPostings(
+  providers: Providers,
+  stored: Family,
+  chunks: Chunks,
+  most: number,
+): Promise<Checked> {
   const dead: number[] = [];
   for (let tried = 1; ; tried++) {
     const family =
       dead.length + (stored.check?.dead.length ?? 0) > 0 ? familyOf(stored.members, stored.inspections, dead) : stored;
-    const found = await survey(family, await howToAsk(providers, family, chunks));
+    const found = await survey(family, await howToAsk(providers, family, chunks, most));
     const replaceable = family.payload.filter(({ copies }) => copies.length > 0);
     if (found.verdict !== 'gone' || replaceable.length === 0 || tried === MAX_POSTINGS)
       return { ...found, family: stored, dead };

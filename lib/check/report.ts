@@ -3,16 +3,16 @@ import type { Family } from '../releases/family.ts';
 import { formatCount, formatTime, plural } from '../units.ts';
 import type { Checked } from './postings.ts';
 
-/** Counts what a check has changed, and tells of that, or `always` of what it found. */
+/** Counts what a check has changed, and tells of that, or `onRequest` of what it found. */
 export function reportCheck(
   job: Job,
   { family, verdict, asked, missing, dead }: Checked,
-  { always }: { always: boolean },
+  { onRequest }: { onRequest: boolean },
 ): void {
   const wasGone = family.check?.gone ?? false;
   const change = { there: wasGone ? 'back' : null, gone: wasGone ? null : 'gone', unknown: 'not judged' }[verdict];
   if (change) job.count(change);
-  if (!always && (!change || verdict === 'unknown')) return;
+  if (!onRequest && (!change || verdict === 'unknown')) return;
   const meaning = {
     there: missing > 0 ? 'par2 can repair it' : 'it is there',
     gone: 'it is gone',

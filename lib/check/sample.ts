@@ -12,10 +12,10 @@ export interface FileArticle extends Article {
   file: KnownFile;
 }
 
-/** Evenly spread articles of some files, drawn in steps. No check draws the same as the last. */
+/** Articles of some files, drawn in steps: the first, the last, and others evenly spread, which differ from check to check. */
 export class Sample {
   private readonly files: KnownFile[];
-  private readonly total: number;
+  readonly total: number;
   /** By their place in the row of all the files' articles. */
   private readonly drawn = new Set<number>();
 
@@ -35,6 +35,8 @@ export class Sample {
     // Each is drawn from a stretch of its own. Even steps could fall in with a takedown of every other article.
     const border = (n: number): number => Math.floor((n * this.total) / count);
     const spread = Array.from({ length: count }, (_, n) => randomInt(border(n), border(n + 1)));
+    // A takedown may take just the first article of each file, or the last.
+    if (count > 1) [spread[0], spread[count - 1]] = [0, this.total - 1];
     const places = spread.filter((place) => !this.drawn.has(place));
     for (const place of places) this.drawn.add(place);
 

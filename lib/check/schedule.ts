@@ -12,6 +12,10 @@ const WAITS = {
 /** After a check that could not judge. */
 const UNJUDGED_SECONDS = 15 * MINUTE;
 
+/** The release has been there for its first week, so this is one of the monthly checks, of which a catalog has many. */
+export const isRoutine = (check: CheckRecord | undefined): boolean =>
+  !!check && !check.gone && check.rounds >= WAITS.there.length;
+
 const after = (seconds: number): Date => new Date(Date.now() + 1000 * seconds);
 
 /** A release's record after a check. One that could not judge leaves the last verdict standing. */

@@ -4,11 +4,17 @@ import type { Presence } from '../provider/providers.ts';
 import { absentFiles } from '../releases/absent-files.ts';
 import type { Family, KnownFile } from '../releases/family.ts';
 import { protectionOf } from '../releases/own-par2.ts';
-import { isRepairable, type PartsByFile, repairOf } from '../releases/repair.ts';
+import { isRepairable, type PartsByFile, type Repair, repairOf } from '../releases/repair.ts';
 import { Sample } from './sample.ts';
 
-/** How many of the payload's articles each step asks for. The later steps follow only a miss. */
-export const STEPS = [12, 100, 5000, 100_000];
+/** How many articles a check asks for while none is missing: at least, and at most. */
+export const FIRST_STEP = { least: 12, routine: 50, most: 200 };
+/** How many it goes on to after a miss. */
+export const LATER_STEPS = [500, 5000, 100_000];
+/** The chance that the first step may have of passing over a loss that is just beyond repair. */
+const SLIP = 0.01;
+/** The first step counts on the par2 files, so it asks for this many of their articles too. */
+const PAR2_ARTICLES = 3;
 /** An estimate from a sample decides only where it is off the limit by this factor. */
 const SURE = 4;
 /** Fewer misses than this are no ground for an estimate. */
@@ -20,7 +26,9 @@ export type Question = (parts: PartsByFile) => Promise<{ file: KnownFile; part: 
 export interface Inquiry {
   askPayload: Question;
   askPar2: Question;
-  steps: number[];
+  /** The first step asks for no more than this. */
+  most: number;
+  laterSteps: number[];
 }
 
 export interface Survey {
@@ -31,13 +39,18 @@ export interface Survey {
   missing: number;
 }
 
-export async function survey(family: Family, { askPayload, askPar2, steps }: Inquiry): Promise<Survey> {
+/** How many of these articles must be there to show that no more are lost than par2 could mend, however they lie. */
+function enoughOf(articles: number, { slices, damaged, recovery }: Repair): number {
+  const slicesPerArticle = Math.ceil(slices / articles) + 1;
+  const fatalShare = (Math.floor(Math.max(0, recovery - damaged) / slicesPerArticle) + 1) / articles;
+  return Math.max(FIRST_STEP.least, Math.ceil(-Math.log(SLIP) / fatalShare));
+}
+
+export async function survey(family: Family, { askPayload, askPar2, most, laterSteps }: Inquiry): Promise<Survey> {
   const absent = absentFiles(family);
   const known = repairOf(family, absent);
   const { payload, par2 } = protectionOf(family);
   const [sample, ofPar2] = [new Sample(payload), new Sample(par2)];
-  // A probe's 430 is a miss too, and the first step may not come upon another.
-  const wasRefused = payload.some(({ inspections }) => inspections.some(({ outcome }) => outcome === 'missing'));
   const lost: PartsByFile = new Map();
   let [asked, missing, isInDoubt] = [0, 0, false];
 
@@ -53,23 +66,31 @@ export async function survey(family: Family, { askPayload, askPar2, steps }: Inq
     return { verdict: isThere ? 'there' : otherwise, asked, missing };
   };
 
-  for (const step of steps) {
-    const answers = await askPayload(sample.draw(step));
+  async function ask(count: number): Promise<void> {
+    const answers = await askPayload(sample.draw(count));
     asked += answers.length;
     missing += noteLost(answers);
-    if (missing === 0 && step === steps[0] && step !== steps.at(-1) && wasRefused) continue;
-    if (missing === 0 && known.damaged === 0) break;
+  }
 
+  const enough = Math.min(most, enoughOf(sample.total, known));
+  const [, ofRecovery] = await Promise.all([ask(enough), askPar2(ofPar2.draw(PAR2_ARTICLES))]);
+  // A probe's 430 is a miss too, though the sample has not come upon another.
+  const wasRefused = payload.some(({ inspections }) => inspections.some(({ outcome }) => outcome === 'missing'));
+  if ((noteLost(ofRecovery) > 0 || wasRefused) && missing === 0 && enough < most) await ask(most);
+  if (missing === 0 && known.damaged === 0) return outcome(true);
+
+  for (let step = 0; ; step++) {
     // Missing articles touch the fewest slices if they lie in a row, and the most if they are scattered.
     const fewest = (missing / Math.max(1, asked)) * known.slices;
     if (missing >= MIN_MISSES && fewest > SURE * known.recovery) return outcome(false);
-    noteLost(await askPar2(ofPar2.draw(STEPS.at(-1)!)));
+    noteLost(await askPar2(ofPar2.draw(LATER_STEPS.at(-1)!)));
 
     const repair = repairOf(family, absent, lost);
-    const most = known.damaged + (repair.damaged - known.damaged) / sample.share;
+    const worst = known.damaged + (repair.damaged - known.damaged) / sample.share;
     if (!isRepairable(repair)) return outcome(false);
-    if (sample.share === 1 || step === steps.at(-1) || missing === 0) return outcome(most <= repair.recovery);
-    if (step > steps[0]! && SURE * most <= repair.recovery) break;
+    const next = laterSteps[step];
+    if (sample.share === 1 || !next || missing === 0) return outcome(worst <= repair.recovery);
+    if (step > 0 && SURE * worst <= repair.recovery) return outcome(true);
+    await ask(next);
   }
-  return outcome(true);
 }

@@ -16,7 +16,13 @@ import { DAY, HOUR, MINUTE } from '../units.ts';
  * The waits before each try. The last holds from then on. An article can take minutes to reach every machine of a
  * provider. A try reopens a climb, so while they are under a week apart, `prune` leaves an unnamed release alone.
  */
-const WAITS = [10 * MINUTE, 40 * MINUTE, 160 * MINUTE, 10 * HOUR, ...[2, 3, 4, 5, 6, 6, 6, 30, 120].map((days) => days * DAY)];
+const WAITS = [
+  10 * MINUTE,
+  40 * MINUTE,
+  160 * MINUTE,
+  10 * HOUR,
+  ...[2, 3, 4, 5, 6, 6, 6, 30, 120].map((days) => days * DAY),
+];
 /** `status` counts no further. */
 const MAX_COUNTED = 100_000;
 const MISSING: Cause = 'missing';

@@ -17,5 +17,7 @@ const isUnopened = ({ assessment }: Assessed): boolean => assessment.hidden === 
 /** These assessments, with the unopened archives listed if `probe` has never worked on this store. */
 export async function limitWaits(trx: Db, assessed: Assessed[]): Promise<Assessed[]> {
   if (!assessed.some(isUnopened) || (await recall(trx, PROBED))) return assessed;
-  return assessed.map((each) => (isUnopened(each) ? { ...each, assessment: { ...each.assessment, hidden: null } } : each));
+  return assessed.map((each) =>
+    isUnopened(each) ? { ...each, assessment: { ...each.assessment, hidden: null } } : each,
+  );
 }

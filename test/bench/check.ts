@@ -8,6 +8,7 @@ import { ENGINES, rig, type Rig, round, timed } from './rig.ts';
 const CONNECTIONS = 8;
 const ROUND = 2000;
 
+/** It has no par2, so a check asks for all of its articles. */
 const UPLOAD = post([file('Quiet.Mill.2020.1080p-WREN.mkv', 100)], { at: at(0), articleSize: 1 });
 
 /** A store of this many listed releases, all due for a check: copies of one that was scanned. */
@@ -52,7 +53,7 @@ export async function check(large: number) {
       for (const [side, store] of stores.entries())
         seconds[side] = Math.min(seconds[side]!, (await store.indexer(`check --limit ${ROUND}`)).seconds);
     }
-    const [perSecond, oneAtATime] = [(12 * ROUND) / seconds[0]!, await lockstep(server.url)];
+    const [perSecond, oneAtATime] = [(UPLOAD.length * ROUND) / seconds[0]!, await lockstep(server.url)];
     console.table({
       [ENGINES[0]!]: {
         'STATs a second': round(perSecond),

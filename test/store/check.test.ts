@@ -121,17 +121,18 @@ test.each([
 describe('check', () => {
   const talk = chatter(5, [0, 5]).map((each) => ({ ...each, body: () => Buffer.from('text\r\n') }));
 
-  test('asks for a dozen articles of a new release, and again after a day and a week', async () => {
+  test('asks for a new release, again after a day and a week, and then monthly for fewer of its articles', async () => {
     const commands: string[] = [];
     const { indexer } = await setUp(video(0).payload, { traits: [record(commands)] });
     await indexer.work('scan', 'settle');
     const checked = [];
-    for (const days of [0, 0.9, 0.2, 5, 1.1, 20]) {
+    for (const days of [0, 0.9, 0.2, 5, 1.1, 20, 11]) {
       await indexer.age(days);
       checked.push((await indexer.json('check')).done);
     }
-    expect(checked).toEqual([1, 0, 1, 0, 1, 0]);
-    expect(commands.filter((command) => command.startsWith('STAT'))).toHaveLength(3 * 12);
+    expect(checked).toEqual([1, 0, 1, 0, 1, 0, 1]);
+    expect(commands.filter((command) => command.startsWith('STAT'))).toHaveLength(3 * 200 + 50);
+    expect(await indexer.text('check', 1)).toContain('0 of 200 articles missing');
   });
 
   test('hides a release that is taken down, and lists it again when it returns', async () => {

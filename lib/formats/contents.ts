@@ -2,6 +2,7 @@ import { attempt, firstOffsetsOf, hasAt } from './bytes.ts';
 import { MAX_NESTING, MAX_STUB_BYTES } from './limits.ts';
 import { type Contents, emptyContents, type EntryWatcher, isArchive, knownSize, type PackedEntry } from './listing.ts';
 import { findMatroskaTitle } from './matroska.ts';
+import { startsAsNzb } from './nzb.ts';
 import { readPar2 } from './par2.ts';
 import { RAR4_SIGNATURE, readRar4 } from './rar4.ts';
 import { RAR5_SIGNATURE, readRar5 } from './rar5.ts';
@@ -51,7 +52,11 @@ function readOuter(head: Buffer, watch: EntryWatcher): Contents {
     archive?.read(head, watch) ??
     readPar2(head) ??
     readSelfExtracting(head, watch) ??
-    readZip(head, watch) ?? { ...emptyContents('other'), ...(isProgram(head) && { isProgram: true }) }
+    readZip(head, watch) ?? {
+      ...emptyContents('other'),
+      ...(isProgram(head) && { isProgram: true }),
+      ...(startsAsNzb(head) && { isNzb: true }),
+    }
   );
 }
 

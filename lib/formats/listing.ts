@@ -40,6 +40,8 @@ export interface Contents {
   storedBytes?: number;
   /** It starts as a program does, and is no archive that unpacks itself. */
   isProgram?: boolean;
+  /** It starts as an NZB does. */
+  isNzb?: boolean;
   /** A 7z whose listing is not at hand has data that starts as only a cipher's output does. */
   looksEncrypted?: boolean;
   /** The largest entry, if it is an archive itself and is packed so that its start can be read. */

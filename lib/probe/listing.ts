@@ -53,8 +53,8 @@ function archiveListing(contents: Contents): Listing {
 /** What a probe's contents list: a par2's files, an archive's, or a video's Title. `sets` has the set of any par2. */
 export function listingOf(contents: Contents | undefined, sets: Map<string, Par2Set>): Listing | null {
   if (!contents) return null;
-  const { kind, par2, videoTitle, isProgram } = contents;
+  const { kind, par2, videoTitle, isProgram, isNzb } = contents;
   if (par2) return setListing(sets.get(par2.setId.toString('hex'))!, par2.sliceSize);
   if (isArchive(kind)) return archiveListing(contents);
-  return videoTitle || isProgram ? { ...gist([], false), videoTitle, isProgram } : null;
+  return videoTitle || isProgram || isNzb ? { ...gist([], false), videoTitle, isProgram, isNzb } : null;
 }

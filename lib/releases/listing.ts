@@ -42,6 +42,8 @@ export interface Listing {
   storedBytes?: number;
   /** The file starts as a program does. */
   isProgram?: boolean;
+  /** It starts as an NZB does. */
+  isNzb?: boolean;
   /** A 7z's data starts as only a cipher's output does. */
   looksEncrypted?: boolean;
   /** What an archive lists that is stored inside this one. */

@@ -139,3 +139,17 @@ export function findFileCounter(text: string): FileCounter | null {
   }
   return null;
 }
+
+interface CountedFile {
+  subject: string;
+  about: { fileName: string | null; fileIndex: number | null; fileTotal: number | null };
+}
+
+/** `(01-12)` is read as a file counter. It proves to be a range, of episodes or issues, when several files all have it. */
+export function shareARange(files: CountedFile[]): boolean {
+  const { fileName, fileIndex, fileTotal } = files[0]!.about;
+  if (fileIndex === null || files.some(({ about }) => about.fileIndex !== fileIndex)) return false;
+  if (files.every(({ about }) => about.fileName === fileName)) return false;
+  const range = new RegExp(`[[(]0*${fileIndex} ?[-_~–] ?0*${fileTotal}[\\])]`);
+  return files.every(({ subject }) => range.test(subject));
+}

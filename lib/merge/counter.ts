@@ -1,27 +1,20 @@
 import { distinct, idOf } from '../lists.ts';
 import { roleOf } from '../names/files.ts';
-import { isTrack } from '../names/paths.ts';
-import { isExtra, namesAWork } from '../names/release-title.ts';
-import type { Family, KnownFile } from '../releases/family.ts';
 import { loadReleases } from '../releases/load.ts';
 import { mainSubject, type Release } from '../releases/release.ts';
 import { type Counted, countedIn } from '../releases/run-member.ts';
 import { loadNeighbours } from './neighbours.ts';
 import {
-  familiesOf,
-  type JoinPlan,
   type JoinRule,
   type Lead,
   leaveApart,
-  NO_PLAN,
   oneOfEach,
   PAUSE_SECONDS,
-  releaseIn,
   rootIdOf,
   splitAtPauses,
   WINDOW_SECONDS,
 } from './rule.ts';
-import { areSeveralWorks, isFilmWithItsId } from './works.ts';
+import { planRun } from './run-plan.ts';
 
 const numbersIn = (posting: Counted[]): number => new Set(posting.map(({ number }) => number)).size;
 const releasesOf = (posting: Counted[]): Release[] => distinct(posting.map(({ release }) => release));
@@ -72,40 +65,6 @@ export function findSlowRun(seed: Release, releases: Release[]): Release[] | nul
   const run = runAmongOthers(seed, postingOf(seed, alike, WINDOW_SECONDS));
   const found = findRun(seed, run);
   return typeof found === 'string' ? null : found;
-}
-
-/** A file that a poster adds to every upload is a repost, and so may be in another run's family already. */
-function holdsAnotherRun(join: Family[], run: Release[]): boolean {
-  const keys = new Set(run.map(({ key }) => key.toString('hex')));
-  const isOfAnother = (member: Release): boolean =>
-    member.file_total === run[0]!.file_total && countedIn(member).length > 0 && !keys.has(member.key.toString('hex'));
-  return join.some(({ members }) => members.some(isOfAnother));
-}
-
-/**
- * Which families of a run are joined. Several files under one key are an upload already, and take only samples, subtitles
- * and sidecars. A sidecar that would rename them is left for its par2 set to prove, but tracks have no other name.
- */
-function joinable(run: Family[]): Family[] {
-  const isMain = ({ name }: KnownFile): boolean => !isExtra(name ?? '');
-  const upload = run.find(({ payload }) => payload.some((file) => file.release.files.length > 1 && isMain(file)));
-  if (!upload || isFilmWithItsId(run)) return run;
-  const others = run.filter((family) => family !== upload);
-  if (others.some(({ payload }) => payload.some(isMain))) return [];
-  if (upload.payload.some(({ name }) => isTrack(name ?? ''))) return run;
-  return [
-    upload,
-    ...others.filter(({ root, payload }) => payload.length > 0 || !namesAWork(mainSubject(root).name ?? '')),
-  ];
-}
-
-export function planRun(run: Release[], families: Map<number, Family>): JoinPlan {
-  const all = familiesOf(run.map(idOf), families);
-  const isAsSeen = run.every(({ id, files }) => releaseIn(families, id)?.files.length === files.length);
-  // Until all have settled, another run may yet turn out to overlap. The last to settle asks again.
-  if (!isAsSeen || !all.every(({ settled }) => settled) || holdsAnotherRun(all, run)) return NO_PLAN;
-  if (areSeveralWorks(all)) return leaveApart(run[0]!.id, 'its counter runs over different titles');
-  return { join: joinable(all), evidence: `counters 1–${run[0]!.file_total} unbroken`, apart: [] };
 }
 
 function leadFor({ id: seed }: Release, run: Release[] | string): Lead {

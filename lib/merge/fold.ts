@@ -6,6 +6,7 @@ import { datingIn, episodeIn } from '../names/tags.ts';
 import { titleInFileName } from '../names/title.ts';
 import { significantWords } from '../names/words.ts';
 import { type Family, postedBytes } from '../releases/family.ts';
+import { describes, isStrangersSet, setsIn } from '../releases/folded.ts';
 import { loadReleases } from '../releases/load.ts';
 import { mainSubject } from '../releases/release.ts';
 import { isFoldable } from './fold-queue.ts';
@@ -79,12 +80,15 @@ function match(sidecar: Family, upload: Family): { upload: Family; score: number
   const [own, other] = [titlesOf(sidecar), titlesOf(upload)];
   // Episodes that are posted in a row share all their words.
   if (own.episode && other.episode && own.episode !== other.episode) return [];
+  const sets = setsIn(sidecar.inspections);
+  if (sets.some((set) => isStrangersSet(set, upload.payload))) return [];
   if (own.keys.some((key) => key !== '' && other.keys.includes(key)))
     return [{ upload, score: Infinity, evidence: 'same title' }];
   if (isNzbOfAnother(sidecar, other.words) || areOfOtherWorks(own, other)) return [];
   const shared = [...own.words].filter((word) => other.words.has(word));
   if (shared.length > 0) return [{ upload, score: shared.length, evidence: `shares "${shared.join(' ')}"` }];
-  return fitsCounter(sidecar, upload)
+  // A set that has been read says more than a counter does.
+  return fitsCounter(sidecar, upload) && sets.every((set) => describes(set, upload.payload))
     ? [{ upload, score: 0, evidence: `same counter total, ${sidecar.root.file_total}` }]
     : [];
 }

@@ -8,7 +8,7 @@ import { par2Rule } from './par2.ts';
 import type { JoinRule } from './rule.ts';
 import { stemRule } from './stem.ts';
 import { judgeTwins } from './twins.ts';
-import { splitFalseRuns } from './unmerge.ts';
+import { undoDisproved } from './unmerge.ts';
 import { volumesRule } from './volumes.ts';
 
 const BATCH_SIZE = 500;
@@ -21,7 +21,7 @@ const following = (rule: JoinRule): [Task, MergeStep] => [rule.task, (job, seeds
 /** In order: each rule sees what the ones before it have joined. */
 const STEPS: [Task, MergeStep][] = [
   following(keyRule),
-  ['counter', (job, seeds) => splitFalseRuns(job, seeds).then(() => followLeads(job, counterRule, seeds))],
+  ['counter', (job, seeds) => undoDisproved(job, seeds).then(() => followLeads(job, counterRule, seeds))],
   ...[volumesRule, par2Rule, stemRule].map(following),
   ['twin', (job, seeds) => judgeTwins(job, seeds).then(() => [])],
 ];

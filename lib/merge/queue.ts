@@ -6,14 +6,14 @@ import { idOf, releaseIdOf } from '../lists.ts';
 import { queueChecks } from '../releases/checks.ts';
 import type { Family, Inspection } from '../releases/family.ts';
 import { groupsOf, type Release } from '../releases/release.ts';
-import { countedIn } from '../releases/run-member.ts';
+import { countedIn, isRunMember } from '../releases/run-member.ts';
 import { isStretch } from '../releases/stretch.ts';
 import { labelOver } from './counter.ts';
 import { queueFolds } from './fold-queue.ts';
 import { hasBlankSubjects, othersUnderKey } from './key.ts';
 import { mayJoin } from './rule.ts';
 import { queueVolumes } from './volume-sets.ts';
-import { isFalseRun } from './works.ts';
+import { holdsStrangers } from './works.ts';
 
 const withEvidence = (inspections: Inspection[]): number[] =>
   inspections.filter(({ hash, set_id }) => hash ?? set_id).map(releaseIdOf);
@@ -36,6 +36,12 @@ async function queueByKey(trx: Db, releases: Release[]): Promise<void> {
 function queueCounters(trx: Db, families: Family[]): Promise<void> {
   return queueTask(trx, 'counter', families.filter(({ root }) => countedIn(root).length > 0).map(idOf));
 }
+
+/** A run of several uploads is taken apart, and its archives are put together one by one once their files are probed. */
+const mayBeOfFalseRun = ({ root, files, members }: Family): boolean =>
+  isRunMember(root) &&
+  files.length < root.file_total &&
+  members.every(({ merged_via }) => (merged_via ?? 'counter') === 'counter');
 
 /** Hashes and sets have a row for each group of their release, also for one that was scanned after the probe. */
 async function copyToAllGroups(trx: Db, crossposts: Release[]): Promise<void> {
@@ -93,7 +99,8 @@ export async function queueInspected(trx: Db, families: Family[], releaseIds: nu
   );
   await queueVolumes(trx, namedByYenc);
   await queueFolds(trx, namedByYenc);
-  await queueTask(trx, 'counter', families.filter(isFalseRun).map(idOf));
+  await queueTask(trx, 'counter', families.filter(holdsStrangers).map(idOf));
+  await queueCounters(trx, joinable.filter(mayBeOfFalseRun));
   await queueByKey(trx, joinable.map(({ root }) => root).filter(hasBlankSubjects));
   await queueByContents(trx, inspections);
   await queueTask(trx, 'twin', withEvidence(inspections));
@@ -108,7 +115,7 @@ export async function queueJoined(trx: Db, merges: { family: Family; via: MergeR
   // Files are often posted again because they were taken down.
   await queueChecks(trx, reposted.map(idOf));
   // A file and its repost no longer count as two.
-  await queueCounters(trx, reposted);
+  await queueCounters(trx, [...reposted, ...joinedVia('counter').filter(mayBeOfFalseRun)]);
   await queueByContents(
     trx,
     reposted.flatMap(({ inspections }) => inspections),

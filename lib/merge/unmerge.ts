@@ -6,9 +6,10 @@ import { queueTask } from '../jobs/tasks.ts';
 import { type Batch, inBatch } from '../learning/batch.ts';
 import { idOf } from '../lists.ts';
 import type { Assessed } from '../releases/assess.ts';
+import type { Family } from '../releases/family.ts';
 import { loadReleases, lockFamilies, noSuchRelease } from '../releases/load.ts';
 import { isSidecarFile, type Release } from '../releases/release.ts';
-import { isFalseRun } from './works.ts';
+import { foldedStrangers, holdsStrangers, isFalseRun } from './works.ts';
 
 export interface Merge extends Omit<Row<'release_merges'>, 'moved'> {
   /** For each release that went in: its id, then the ids of those that were in it. */
@@ -85,20 +86,31 @@ export async function unfoldGrown(batch: Batch, releases: Release[]): Promise<vo
   }
 }
 
-/** Takes apart those of these releases that a counter made, and that probes have shown to be several titles. */
-export async function splitFalseRuns(job: Job, ids: number[]): Promise<void> {
-  const isRun = ({ via, undone_at }: Merge): boolean => via === 'counter' && !undone_at;
-  const targets = (await loadMerges(job.db, ids)).filter(isRun).map(({ target_id }) => target_id);
+/** Of a family's merges, those that probes have shown to be wrong. */
+function disproved(family: Family, merges: Merge[]): Merge[] {
+  const [strangers, isFalse] = [foldedStrangers(family), isFalseRun(family)];
+  return merges.filter(({ via, moved }) => (via === 'counter' ? isFalse : strangers.includes(moved[0]![0]!)));
+}
+
+/** Undoes the guesses of `counter` and `fold` about these releases that probes have shown to be wrong. */
+export async function undoDisproved(job: Job, ids: number[]): Promise<void> {
+  const isGuess = ({ via, undone_at }: Merge): boolean => (via === 'counter' || via === 'sidecar') && !undone_at;
+  const targets = (await loadMerges(job.db, ids)).filter(isGuess).map(({ target_id }) => target_id);
   if (targets.length === 0) return;
   const split = await inBatch(job, async (batch) => {
-    const families = (await lockFamilies(batch.trx, targets)).filter(isFalseRun);
-    const members = families.flatMap((family) => family.members.map(idOf));
-    for (const merge of (await loadMerges(batch.trx, members)).filter(isRun)) await undo(batch.trx, merge);
-    await refreshReleases(batch, members);
+    const families = (await lockFamilies(batch.trx, targets)).filter(holdsStrangers);
+    for (const family of families) {
+      const merges = (await loadMerges(batch.trx, family.members.map(idOf))).filter(isGuess);
+      for (const merge of disproved(family, merges)) await undo(batch.trx, merge);
+    }
+    await refreshReleases(
+      batch,
+      families.flatMap(({ members }) => members.map(idOf)),
+    );
     return families;
   });
   for (const { id } of split) {
-    job.count('runs split');
-    job.note({ text: `counter  ${id}  is several titles, and is taken apart again`, via: 'counter', release: id });
+    job.count('taken apart');
+    job.note({ text: `counter  ${id}  is several uploads, and is taken apart again`, via: 'counter', release: id });
   }
 }

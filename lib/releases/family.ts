@@ -67,6 +67,7 @@ const MAX_SIDECAR_BYTES = 20 * MB;
 function roleByContents(named: FileRole, size: number, start: Inspection | undefined): FileRole {
   const isNamedPar2 = isPar2(named);
   if (start?.kind === 'par2') return isNamedPar2 ? named : 'par2-index';
+  if (start?.listing?.isNzb) return 'sidecar';
   if (start?.kind && start.kind !== 'other') return start.listing?.volume === 'later' ? 'volume' : 'archive';
   const isDisguised = isNamedPar2 ? start?.kind === 'other' : named === 'sidecar' && size > MAX_SIDECAR_BYTES;
   return isDisguised ? 'unknown' : named;

@@ -43,31 +43,36 @@ export function describes(listing: Listing, files: KnownFile[]): boolean {
   return files.some((file) => listsFile(listing, file)) || hasSameShape(listing, files);
 }
 
-/** Whether a probe shows that a main file is not among a set's files, nor holds any of them. */
-function contradicts(file: KnownFile, { largest: described }: Listing, isOnlyFile: boolean): boolean {
-  const { hash, kind, listing } = file.start!;
-  if (described.some((entry) => entry.hash === shortHashOf(hash!))) return false;
-  // A set's listing has the hash of a first volume only, and a piece of a split file does not say which it is.
-  if (kind === 'other') return isOnlyFile;
-  if (file.role !== 'archive') return false;
-  const held = listing?.largest ?? [];
-  if (held.length === 0) return kind === '7z' && roleOf(described[0]!.name) === 'archive';
+/** Whether a first volume, or a file that stands alone, holds none of a set's files either. */
+function contradicts({ start }: KnownFile, { largest: described }: Listing): boolean {
+  if (start!.kind === 'other') return true;
+  const held = start!.listing?.largest ?? [];
+  if (held.length === 0) return start!.kind === '7z' && roleOf(described[0]!.name) === 'archive';
   return !held.some(({ name, size }) =>
     described.some((entry) => entry.size === size || stemInPath(entry.name) === stemInPath(name)),
   );
 }
 
-/** Whether a set claims to describe most of a run of counters, and every main file that was probed says otherwise. */
-function isStrangersSet({ members, payload }: Family, set: Listing): boolean {
-  if (!members.some(({ merged_via }) => merged_via === 'counter')) return false;
-  const hasAllHashes = set.complete && holdsAllEntries(set) && set.largest.every(({ hash }) => hash);
-  if (!hasAllHashes || set.payloadFiles === 0 || set.payloadBytes < MOST * sumOf(payload, ({ size }) => size))
-    return false;
+/** Whether probes show that a par2 set is not of a payload's main files, and it is too large to be of the others. */
+export function isStrangersSet(set: Listing, payload: KnownFile[]): boolean {
+  const hashes = set.largest.map(({ hash }) => hash);
+  if (!set.complete || !holdsAllEntries(set) || !hashes.every(Boolean) || set.payloadFiles === 0) return false;
+  if (payload.some(({ start }) => start?.hash && hashes.includes(shortHashOf(start.hash)))) return false;
   const least = ABOUT_LARGEST * (largestOf(payload)?.size ?? 0);
   const main = payload.filter(({ size }) => size >= least);
-  const probed = main.filter(({ start }) => start?.hash);
-  return probed.length > 0 && probed.every((file) => contradicts(file, set, main.length === 1));
+  // A set's listing has the hash of a first volume only, and a piece of a split file does not say which it is.
+  const telling = main.filter(
+    ({ start, role }) => start?.hash && (start.kind === 'other' ? main.length === 1 : role === 'archive'),
+  );
+  if (telling.length === 0 || !telling.every((file) => contradicts(file, set))) return false;
+  const bytes = sumOf(payload, ({ size }) => size);
+  const known = sumOf(telling, ({ start, size }) => start!.listing?.archiveSize ?? start!.listing?.storedBytes ?? size);
+  return set.payloadBytes >= Math.min(MOST * bytes, bytes - known + SIZE_TOLERANCE * bytes);
 }
+
+/** The lists of the par2 sets that these inspections show. */
+export const setsIn = (inspections: Inspection[]): Listing[] =>
+  inspections.flatMap(({ kind, listing }) => (kind === 'par2' && listing) || []);
 
 /**
  * Whether an inspection may name its family and count towards its completeness. What was folded in must be a par2 set
@@ -75,8 +80,9 @@ function isStrangersSet({ members, payload }: Family, set: Listing): boolean {
  */
 export function speaksForHost(family: Family, { release_id, kind, listing }: Inspection): boolean {
   const set = kind === 'par2' ? listing : null;
-  if (!family.members.some((member) => member.id === release_id && isFolded(family, member)))
-    return !set || !isStrangersSet(family, set);
-  const ofHost = family.payload.filter(({ release }) => release.merged_via !== 'sidecar');
+  const { members, payload } = family;
+  if (!members.some((member) => member.id === release_id && isFolded(family, member)))
+    return !set || !members.some(({ merged_via }) => merged_via === 'counter') || !isStrangersSet(set, payload);
+  const ofHost = payload.filter(({ release }) => release.merged_via !== 'sidecar');
   return set !== null && describes(set, ofHost);
 }

@@ -210,8 +210,9 @@ describe('a par2 in a run of counters', () => {
     ['names the archive that holds its file', [movie], unnamed, TITLE],
   ])('%s', async (_, described, files, name) => {
     const { indexer } = await setUp(posted(scatter([...files, ...par2Set(STEM, described)])));
-    await indexer.work();
+    await indexer.work('scan', 'settle', 'merge');
     expect(await indexer.count(`releases where merged_via = 'counter'`)).toBe(files.length);
+    await indexer.work();
     expect((await indexer.nzbs()).map((nzb) => nzb.name)).toEqual(name ? [name] : []);
   });
 });

@@ -261,17 +261,6 @@ test('a stretch is not joined by hand either', async () => {
   });
 });
 
-test('two hidden archives under one counter are listed each by itself', async () => {
-  const titles = ['Alder.Creek.2018.720p-OWL', 'Birch.Lane.2019.720p-OWL'];
-  const volumes = titles.flatMap((title, n) =>
-    rarSet(randomStem(n), [file(`${title}.mkv`, 180_000)], 3).map((volume, index) =>
-      index < 2 ? { ...volume, data: Buffer.concat([volume.data, Buffer.alloc(9000)]) } : volume,
-    ),
-  );
-  const indexer = await indexed(postAt(0, scatter(volumes, { keepYencName: true })));
-  expect((await listed(indexer)).map(({ name }) => name)).toEqual(titles);
-});
-
 test('random names under one label are one upload, however slowly they are posted', async () => {
   const label = 'Evening Songs of the Quarry';
   const files = counted(scatter(rarSet('video', [file('video.mkv', 180_000)], 4)));

@@ -270,13 +270,15 @@ describe('fold', () => {
     expect(await indexer.nzbs()).toMatchObject([{ name: TITLE, ids: idsOf([...sidecar, ...upload]) }]);
   });
 
-  test('a par2 that is folded in by its counter does not give an unnamed upload the name in its subject', async () => {
+  test('a par2 that is folded in by its counter names nothing, and leaves once probes show it to be of other files', async () => {
     const unnamed = post([file(`${randomStem(1)}.mkv`)], { at: at(0) });
     const [index] = par2Set('Birch.Lane.2019', [file('Birch.Lane.2019.mkv', 70_000)]);
     const { indexer } = await setUp([...unnamed, ...post([{ ...index!, index: 0 }], { at: at(1) })]);
-    await indexer.work();
+    await indexer.work('scan', 'settle', 'fold');
     expect(await rulesUsed(indexer)).toEqual(['sidecar']);
     expect(await indexer.count('catalog where name is not null')).toBe(0);
+    await indexer.work();
+    expect(await indexer.count('releases where merged_into is not null')).toBe(0);
   });
 
   test('a folded sidecar that gets a payload is an upload of its own again', async () => {

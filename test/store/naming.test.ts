@@ -167,8 +167,9 @@ describe('a par2 that was folded in', () => {
       ...post([{ ...index!, index: 0, total: host.length }], { at: at(2) }),
     ];
     const { indexer } = await setUp(articles);
-    await indexer.work('scan', 'settle', 'fold', 'run');
+    await indexer.work('scan', 'settle', 'fold');
     expect(await indexer.count(`releases where merged_via = 'sidecar'`)).toBe(1);
+    await indexer.work();
     return (await indexer.nzbs()).map(({ name }) => name);
   };
 

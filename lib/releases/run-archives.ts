@@ -1,0 +1,78 @@
+// Under random subjects, one counter may run over several uploads. The start of each archive shows whether it does.
+import { isArchive } from '../formats/listing.ts';
+import { sumOf } from '../lists.ts';
+import { roleOf } from '../names/files.ts';
+import { counterOf, isSameSize, largestAlike } from './archives.ts';
+import { exactSize, type Family, type KnownFile } from './family.ts';
+import { setsIn } from './folded.ts';
+import { bytesOf } from './own-par2.ts';
+import { startOf, type Target } from './target.ts';
+
+/** Up to this share of a run is taken for recovery volumes and extras, without a look. */
+const SPARE_SHARE = 1 / 5;
+
+export const inCounterOrder = (files: KnownFile[]): KnownFile[] =>
+  files.toSorted((a, b) => counterOf(a) - counterOf(b));
+
+/** Whether a probe has shown a file to be an archive's first or only volume. */
+export const startsArchive = ({ role, start }: KnownFile): boolean => role === 'archive' && isArchive(start?.kind);
+
+/** The size of the archive that a file starts, as far as it states one. */
+export function statedSize(file: KnownFile): number {
+  const listing = file.start?.listing;
+  return Math.max(exactSize(file) ?? file.size, listing?.archiveSize ?? listing?.payloadBytes ?? 0);
+}
+
+/** How many volumes of this one's size it takes to hold that. */
+const statedVolumes = (first: KnownFile): number => Math.ceil(statedSize(first) / (exactSize(first) ?? first.size));
+
+/** Whether a par2 set describes about all of these files, and so says that they are one upload. */
+export function haveOneSet(files: KnownFile[], inspections: Family['inspections']): boolean {
+  const least = (1 - SPARE_SHARE) * bytesOf(files);
+  return setsIn(inspections).some(({ payloadBytes }) => payloadBytes >= least);
+}
+
+const probedBytes = (files: KnownFile[]): number => sumOf(files, ({ start }) => start?.yenc_size ?? 0);
+
+/**
+ * Of probed files in the counter's order, those of one archive. A rar's volumes all list the same file. A 7z's follow
+ * each other, and add up to the size that it states.
+ */
+export function provenVolumes(first: KnownFile, files: KnownFile[]): KnownFile[] {
+  const listedIn = ({ start }: KnownFile): string | undefined =>
+    start?.listing?.volume && JSON.stringify(start.listing.largest[0]);
+  if (listedIn(first)) return files.filter((file) => listedIn(file) === listedIn(first));
+  const pieces = files.slice(files.indexOf(first)).slice(0, statedVolumes(first));
+  return probedBytes(pieces) === first.start?.listing?.archiveSize ? pieces : [];
+}
+
+/** Whether probes of all these files show them to be one archive, from its start to its end. */
+export function areWholeArchive(files: KnownFile[]): boolean {
+  const first = files.find(startsArchive);
+  if (!first || provenVolumes(first, inCounterOrder(files)).length < files.length) return false;
+  return probedBytes(files) >= statedSize(first) && files.some(({ start }) => !start?.listing?.continues);
+}
+
+/** A first volume, the files of its size that follow it, and a shorter last one unless those hold all that it states. */
+function likelyVolumes(first: KnownFile, files: KnownFile[]): KnownFile[] {
+  const onward = files.slice(files.indexOf(first));
+  const full = onward.findIndex((file) => !isSameSize(first, file));
+  if (full < 0) return onward;
+  const endsShort = full !== statedVolumes(first) && onward[full]!.size < first.size;
+  return onward.slice(0, full + Number(endsShort));
+}
+
+/** Once a run is known to hold an archive, the start of each one, until little of the run is left over. */
+export function* furtherArchives({ members, payload, inspections }: Family): Iterable<Target> {
+  if (!members.some(({ merged_via }) => merged_via === 'counter')) return;
+  const hidden = inCounterOrder(payload.filter(({ posted }) => roleOf(posted.about.fileName) === 'unknown'));
+  const holdsOpenArchive = hidden.some(({ start }) => isArchive(start?.kind) && start!.encrypted !== 'headers');
+  if (!holdsOpenArchive || haveOneSet(hidden, inspections)) return;
+  for (let rest = hidden; bytesOf(rest) > SPARE_SHARE * bytesOf(hidden);) {
+    const first = rest.find(startsArchive) ?? largestAlike(rest)[0]!;
+    yield* startOf('archive', first);
+    if (!startsArchive(first)) return;
+    const volumes = likelyVolumes(first, rest);
+    rest = rest.filter((file) => !volumes.includes(file));
+  }
+}

@@ -5,6 +5,7 @@ import { readSubject } from '../lib/names/subject.ts';
 import { absentFiles } from '../lib/releases/absent-files.ts';
 import { completenessOf } from '../lib/releases/completeness.ts';
 import { familyOf, type Inspection } from '../lib/releases/family.ts';
+import { nextTarget } from '../lib/releases/ladder.ts';
 import { addArticles, newFile } from '../lib/releases/posted-file.ts';
 import { posesAsVideo } from '../lib/releases/programs.ts';
 import { hashKey, newRelease } from '../lib/releases/release.ts';
@@ -119,6 +120,35 @@ test('an article that a recovery volume under a random name lacks hides nothing'
 test('the other episodes under random names are no recovery volumes', () => {
   const [first, ...others] = [200.4, 180, 150].map((articles, n) => ({ name: hex(n), articles }));
   expect(downloads([{ ...first!, lacks: [7] }, index([first!], ARTICLE), ...others])).toBe(false);
+});
+
+describe('under random names, where the counter misses a file', () => {
+  const opened = { kind: 'rar', encrypted: 'none' } as const;
+  /** Follows the ladder, and tells how many more probes that takes and whether the release then downloads. */
+  function probed(payload: Sketch[], ...others: Sketch[]) {
+    const sketches = [...payload, index(payload, ARTICLE), ...others].map((each, n) => ({ ...each, name: hex(n) }));
+    for (let probes = 0; ; probes++) {
+      const target = nextTarget(familyFrom(sketches), 'check');
+      if (!target) return [probes, downloads(sketches)];
+      const at = sketches.findIndex(({ name }) => name === target.file.name);
+      sketches[at]!.probed = at < payload.length ? opened : { kind: 'par2' };
+    }
+  }
+  const lookalike = { ...recovery(19, ARTICLE), articles: 19.4 };
+
+  test.each([
+    ['a recovery volume of its size does not pass for it', volumes(30, [12]), [lookalike], 2, false],
+    ['nor does a small one that makes the count come out', volumes(30, [12]), [recovery(2, ARTICLE)], 1, false],
+    [
+      'nothing is probed if there is enough to mend it with',
+      volumes(30, [12]),
+      [lookalike, recovery(8, ARTICLE)],
+      0,
+      true,
+    ],
+    ['a few files are, if it may be a sidecar', volumes(30), [gone(NFO)], 7, true],
+    ['and none if it misses nothing', volumes(30), [], 0, true],
+  ])('%s', (_, payload, others, probes, isListed) => expect(probed(payload, ...others)).toEqual([probes, isListed]));
 });
 
 test("a stray par2 file that was folded in mends nothing, and the upload's own does", () => {

@@ -1,3 +1,4 @@
+import { sumOf } from '../lists.ts';
 import { attempt, firstOffsetsOf, hasAt } from './bytes.ts';
 import { MAX_NESTING, MAX_STUB_BYTES } from './limits.ts';
 import { type Contents, emptyContents, type EntryWatcher, isArchive, knownSize, type PackedEntry } from './listing.ts';
@@ -7,11 +8,14 @@ import { readPar2 } from './par2.ts';
 import { RAR4_SIGNATURE, readRar4 } from './rar4.ts';
 import { RAR5_SIGNATURE, readRar5 } from './rar5.ts';
 import { readSevenZip, SEVEN_ZIP_SIGNATURE } from './sevenzip.ts';
-import { readZip } from './zip.ts';
+import { LOCAL_HEADER } from './zip-entry.ts';
+import { readEmbeddedZip, readZip } from './zip.ts';
 
 export type { Contents, Encryption, Kind, ListedFile, Par2File } from './listing.ts';
 export { readPar2Piece } from './par2.ts';
 export { readSevenZipTail, readStoredSevenZipTail } from './sevenzip-tail.ts';
+
+type Reader = (head: Buffer, watch: EntryWatcher) => Contents;
 
 const ARCHIVES = [
   { signature: RAR4_SIGNATURE, read: readRar4 },
@@ -35,11 +39,25 @@ function readNested(head: Buffer, depth: number): Contents {
   });
   if (contents.kind === 'par2') return contents;
   const start = largest && depth > 0 && contents.encrypted === 'none' ? startOf(largest) : null;
-  const inner = start && readNested(start, depth - 1);
-  if (inner && isArchive(inner.kind))
-    contents.inner = { name: largest!.name, size: knownSize(largest!.size), contents: inner };
+  const behind = start && contents.archiveSize ? mainArchiveIn([start, largest!.data], contents.archiveSize) : null;
+  const inner = start && readNested(behind ?? start, depth - 1);
+  if (inner && isArchive(inner.kind)) {
+    const { name, size } = behind ? { name: '', size: 0 } : largest!;
+    contents.inner = { name, size: knownSize(size), contents: inner };
+  }
   const videoTitle = inner?.videoTitle ?? findMatroskaTitle(head);
   return videoTitle ? { ...contents, videoTitle } : contents;
+}
+
+/** A 7z's data does not say where a file starts. This finds an archive that is half of it, by that archive's own word. */
+function mainArchiveIn(pieces: Buffer[], size: number): Buffer | null {
+  for (const bytes of new Set(pieces)) {
+    for (const { offset, contents } of archivesIn(bytes)) {
+      const stated = contents.archiveSize ?? sumOf(contents.files, (file) => file.size);
+      if (2 * stated >= size) return offset > 0 ? bytes.subarray(offset) : null;
+    }
+  }
+  return null;
 }
 
 function startOf({ data, unpackStart }: PackedEntry): Buffer | null {
@@ -60,17 +78,26 @@ function readOuter(head: Buffer, watch: EntryWatcher): Contents {
   );
 }
 
+/** The archives that start anywhere in these bytes, outermost first. A mere signature has no sound header behind it. */
+function* archivesIn(bytes: Buffer): Iterable<{ offset: number; contents: Contents; read: Reader }> {
+  const places = [...ARCHIVES, { signature: LOCAL_HEADER, read: readEmbeddedZip }].flatMap(({ signature, read }) =>
+    firstOffsetsOf(bytes.subarray(0, MAX_STUB_BYTES), signature).map((offset) => ({ offset, read })),
+  );
+  for (const { offset, read } of places.sort((a, b) => a.offset - b.offset)) {
+    const contents = read(bytes.subarray(offset), () => {});
+    if (contents.archiveSize || contents.files.length > 0 || contents.encrypted !== 'none')
+      yield { offset, contents, read };
+  }
+}
+
 /** Only programs are searched: a disc image or a tar that holds an archive is not that archive. */
 function readSelfExtracting(head: Buffer, watch: EntryWatcher): Contents | null {
   if (!isProgram(head)) return null;
-  const found = ARCHIVES.flatMap(({ signature, read }) =>
-    firstOffsetsOf(head.subarray(0, MAX_STUB_BYTES), signature).map((offset) => ({ offset, read })),
-  );
-  // The earliest is the outermost. The program's own code holds the signature too, but no checksummed header follows it.
-  for (const { offset, read } of found.sort((a, b) => a.offset - b.offset)) {
+  for (const { offset, contents: found, read } of archivesIn(head)) {
+    // Many a program carries a zip of its own parts, and stays a program.
+    if (found.kind === 'zip' && (found.complete || found.encrypted === 'none')) continue;
     const contents = read(head.subarray(offset), watch);
-    if (contents.archiveSize) return { ...contents, archiveSize: offset + contents.archiveSize };
-    if (contents.files.length > 0 || contents.encrypted !== 'none') return contents;
+    return contents.archiveSize ? { ...contents, archiveSize: offset + contents.archiveSize } : contents;
   }
   return null;
 }

@@ -62,8 +62,12 @@ function isTransportStream(data: Buffer): boolean {
 }
 
 /** Video and packed data look as random as a cipher's output, so any trace of a format counts against one. */
-function looksEncrypted(data: Buffer): boolean {
-  if (packingOf(data) || isDeflate(data) || isTransportStream(data)) return false;
+function looksEncrypted(packed: Buffer): boolean {
+  const packing = packingOf(packed);
+  if (packing && packing !== 'stored chunk') return false;
+  // One byte is all that marks a stored chunk, so what it holds decides.
+  const data = unpackStart(packed);
+  if (isDeflate(data) || isTransportStream(data)) return false;
   if (SIGNATURES.some((signature) => hasAt(data, 0, signature))) return false;
   if (data.subarray(0, ZEROS.withinBytes).includes(ZEROS.run)) return false;
   return new Set(data.subarray(0, SAMPLE.bytes)).size >= SAMPLE.randomValues;

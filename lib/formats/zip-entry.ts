@@ -11,6 +11,9 @@ const FLAG = { encrypted: 0x01, descriptor: 0x08, masked: 0x2000 };
 
 /** §4.4.5 */
 const DEFLATE = 8;
+/** Stored, deflate, deflate64, bzip2, LZMA, zstd, xz, PPMd and WinZip's AES. */
+const USUAL_METHODS = new Set([0, DEFLATE, 9, 12, 14, 93, 95, 98, 99]);
+const USUAL_NAME_BYTES = 512;
 
 /** §4.5.3, §4.6.9 */
 const EXTRA = { zip64: 0x0001, unicodePath: 0x7075 };
@@ -46,6 +49,12 @@ interface SharedFields {
   size: number;
   nameLength: number;
   extraLength: number;
+}
+
+/** A local header has no checksum, and a program that reads zips has the signature in its code. */
+export function isLikelyHeader(bytes: Buffer): boolean {
+  const { method, nameLength } = readSharedFields(new Cursor(bytes, LOCAL_HEADER.length));
+  return USUAL_METHODS.has(method) && nameLength > 0 && nameLength <= USUAL_NAME_BYTES;
 }
 
 /** §4.3.7 */

@@ -4,7 +4,14 @@ import { attempt, Cursor, firstOffsetsOf, hasAt, Unreadable } from './bytes.ts';
 import { MAX_INFLATED_BYTES, MAX_PEEK_BYTES } from './limits.ts';
 import { addFile, type Contents, emptyContents, type EntryWatcher } from './listing.ts';
 import { type Directory, findDirectory } from './zip-directory.ts';
-import { CENTRAL_HEADER, LOCAL_HEADER, readCentralHeader, readLocalHeader, type ZipEntry } from './zip-entry.ts';
+import {
+  CENTRAL_HEADER,
+  isLikelyHeader,
+  LOCAL_HEADER,
+  readCentralHeader,
+  readLocalHeader,
+  type ZipEntry,
+} from './zip-entry.ts';
 
 /** §8.5.3, §8.5.4: how a split archive opens, and one that was meant to be split but fitted in one segment. */
 const SPLIT_MARKERS = [Buffer.from('PK\x07\x08'), Buffer.from('PK00')];
@@ -27,6 +34,13 @@ export function readZip(head: Buffer, watch: EntryWatcher): Contents | null {
   if (!directory) return byHeaders;
   const contents = emptyContents('zip');
   attempt(() => readDirectory(directory, contents));
+  return contents;
+}
+
+/** What follows a local header's signature that was found among other bytes. It has no files if that is no header. */
+export function readEmbeddedZip(bytes: Buffer, watch: EntryWatcher): Contents {
+  const contents = emptyContents('zip');
+  attempt(() => isLikelyHeader(bytes) && readLocalHeaders(new Cursor(bytes), contents, watch));
   return contents;
 }
 

@@ -14,6 +14,9 @@ export const VOLUME_TOLERANCE = 0.005;
 
 export const isSevenZipName = (name: string | null | undefined): boolean => /\.7z(?:\.\d+)?$/i.test(name ?? '');
 export const isRarName = (name: string | null): boolean => /\.(?:rar|[r-y]\d\d)$/i.test(name ?? '');
+/** Of a rar, a 7z or a zip. A file that is merely split is none. */
+export const isArchiveName = (name: string): boolean =>
+  isRarName(name) || isSevenZipName(name) || /\.(?:zip(?:\.\d+)?|z\d\d)$/i.test(name);
 /** The name of one volume of several. */
 export const isVolumeName = (name: string): boolean =>
   roleOf(name) === 'volume' || /\.(?:part0*1\.rar|0*1)$/i.test(name);

@@ -12,10 +12,12 @@ import {
   endOf,
   firstByCounter,
   fullSized,
+  isArchiveName,
   isPacked,
   isRarName,
   isSameSize,
   isSevenZipName,
+  isVolumeName,
   largestAlike,
   numberOf,
   WEIGHTY_SHARE,
@@ -24,10 +26,12 @@ import { type Family, isAboutSize, type KnownFile } from './family.ts';
 import type { Listing } from './listing.ts';
 import { MOST } from './naming-listings.ts';
 import { bytesOf, protectionOf } from './own-par2.ts';
-import { hasFirstArticle, startOf, type Target } from './target.ts';
+import { hasFirstArticle, isTried, startOf, type Target } from './target.ts';
 
 /** An archive with less than this share of the payload is an extra, whatever its name. The rest opens without it. */
 const EXTRA_SHARE = 1 / 20;
+/** What is posted in less than this share of its size has been compressed, and does not just lack a volume. */
+const SHRUNK = 0.8;
 
 /** The sets that a release is of no use without: all but small extras, such as subtitles. */
 function neededSets(family: Family): KnownFile[][] {
@@ -50,38 +54,52 @@ export function hasUnseenArchive(family: Family): boolean {
   return neededSets(family).some((files) => !files.some(isSeen));
 }
 
-function innermost(listing: Listing): Listing {
-  return listing.inner ? innermost(listing.inner) : listing;
+/** A listing, and those of the archives within its archive. */
+const withInner = (listing: Listing): Listing[] => [listing, ...(listing.inner ? withInner(listing.inner) : [])];
+
+/**
+ * A 7z shows its lock at its end. That is out of reach if no provider has it, or if the 7z is within another archive,
+ * and is compressed or lies ahead of a recovery record or of other files. Then the look of its first bytes decides.
+ */
+function startsLockedSevenZip(family: Family, first: KnownFile): boolean {
+  const { kind, listing } = first.start ?? {};
+  const innermost = listing && withInner(listing).at(-1);
+  if (!innermost?.looksEncrypted) return false;
+  const isInner = innermost !== listing;
+  const files = neededSets(family).find((set) => set.includes(first));
+  if (!files || (isInner && innermost.archiveSize! < WEIGHTY_SHARE * bytesOf(family.payload))) return false;
+  const ends = files.flatMap(({ inspections }) => inspections.filter(({ target }) => target === '7z-tail'));
+  const isListed = ends.some((end) => (isInner && kind === '7z' ? end.listing?.inner : end.listing));
+  return !isListed && [...sevenZipEnd(files, first)].every(isTried);
+}
+
+/** Whether an archive of this size is there to hold another, which has not shrunk. A cipher's output never does. */
+function wrapsArchive({ version, largest: [entry], complete }: Listing, bytes: number): boolean {
+  // Listings of version 1 say nothing of what is inside.
+  if (!version || !entry || !isArchiveName(entry.name) || bytes < SHRUNK * entry.size) return false;
+  return entry.size >= WEIGHTY_SHARE * bytes || (!complete && isVolumeName(entry.name) && !isExtra(entry.name));
 }
 
 /**
- * A 7z within another archive has its listing out of reach if it is compressed, or lies ahead of a recovery record or
- * of other files. Where the set's end has been read in vain, the look of that 7z's first bytes decides.
+ * An archive's start is out of reach if a rar has compressed it, or a 7z has it far behind other files. Wrapping is a
+ * common way to hide a lock, so it counts as one.
  */
-function holdsLockedSevenZip({ payload, inspections }: Family): boolean {
-  const ends = inspections.filter(({ target, outcome }) => target === '7z-tail' && outcome === 'read');
-  if (ends.length === 0) return false;
-  return payload.some(({ start }) => {
-    if (!start?.listing?.inner) return false;
-    const { looksEncrypted, archiveSize = 0 } = innermost(start.listing);
-    const isListed = ends.some(({ listing }) => (start.kind === '7z' ? listing?.inner : listing));
-    return looksEncrypted && archiveSize >= WEIGHTY_SHARE * bytesOf(payload) && !isListed;
-  });
-}
-
-/** A 7z shows its lock at its end. Where no provider has that, the look of its first bytes decides. */
-function isLockedWithoutEnd(family: Family): boolean {
-  const first = family.payload.find(({ start }) => start?.listing?.looksEncrypted);
-  const files = first && neededSets(family).find((set) => set.includes(first));
-  const ends = files && endOf(files, first)?.file.inspections.filter(({ target }) => target === '7z-tail');
-  return !!ends?.some(({ outcome }) => outcome === 'missing');
+function hidesArchive(files: KnownFile[]): boolean {
+  const bytes = bytesOf(files);
+  const nests = files.flatMap(({ inspections }) =>
+    inspections.flatMap(({ kind, listing }) => (isArchive(kind) && listing ? [withInner(listing)] : [])),
+  );
+  const isSmallExtra = ({ complete, payloadBytes }: Listing): boolean =>
+    complete && payloadBytes < WEIGHTY_SHARE * bytes;
+  const isSeenAt = (depth: number): boolean => nests.some((nest) => nest[depth] && !isSmallExtra(nest[depth]));
+  return nests.some((nest) => nest.some((listing, depth) => wrapsArchive(listing, bytes) && !isSeenAt(depth + 1)));
 }
 
 export function isEncrypted(family: Family): boolean {
   return (
     family.inspections.some(({ encrypted }) => encrypted === 'data' || encrypted === 'headers') ||
-    holdsLockedSevenZip(family) ||
-    isLockedWithoutEnd(family)
+    family.payload.some((file) => startsLockedSevenZip(family, file)) ||
+    (family.inspections.some(({ kind }) => isArchive(kind)) && neededSets(family).some(hidesArchive))
   );
 }
 

@@ -4,8 +4,9 @@ import { isPar2, roleOf } from '../names/files.ts';
 import { archiveSets, firstByCounter, fullSized, isRarName, isSameSize, isSevenZipName, numberOf } from './archives.ts';
 import { encryption, laterRar, sevenZipEnd } from './encryption.ts';
 import { type Family, hasArticles, type KnownFile } from './family.ts';
+import { lookalikes } from './lookalikes.ts';
 import { isStretch, nextStretchTarget } from './stretch.ts';
-import { startOf, type Target } from './target.ts';
+import { isTried, startOf, type Target } from './target.ts';
 
 type Rung = (family: Family) => Iterable<Target>;
 
@@ -98,7 +99,7 @@ function* lastVolume(family: Family): Iterable<Target> {
 
 const PAR2_RUNGS = [par2Index, renamingIndex, par2Volume, par2Guess];
 /** What shows whether a release is of use. */
-const CHECK_RUNGS = [encryption, lastVolume];
+const CHECK_RUNGS = [encryption, lastVolume, lookalikes];
 
 /** A release in the catalog may be listed under a doubtful label while a better name is looked for. */
 function* checkIfListed(family: Family): Iterable<Target> {
@@ -110,7 +111,7 @@ const LADDERS = {
   /** It has no name. */
   name: [...PAR2_RUNGS, archive, lone, sevenZipTail, checkIfListed],
   /** Its subject names it. */
-  evidence: [encryption, par2Index, likelyIndex, lastVolume, loneVolume],
+  evidence: [encryption, par2Index, likelyIndex, lastVolume, lookalikes, loneVolume],
   /** A par2 that comes late would outrank its name, as it would have done had it come first. */
   par2: [...CHECK_RUNGS, ...PAR2_RUNGS],
   /** Its par2, an imported NZB or the operator has named it. */
@@ -118,12 +119,6 @@ const LADDERS = {
 } satisfies Record<string, Rung[]>;
 
 export type Need = keyof typeof LADDERS;
-
-function isTried({ kind, file, article }: Target): boolean {
-  return file.inspections.some(
-    ({ part, target }) => part === article.part && (target === '7z-tail') === (kind === '7z-tail'),
-  );
-}
 
 /** The first target not yet tried. It follows from the files and inspections alone, so late files reopen a climb. */
 export function nextTarget(family: Family, need: Need): Target | null {

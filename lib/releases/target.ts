@@ -18,3 +18,9 @@ export function* startOf(kind: TargetKind, file: KnownFile | undefined): Iterabl
 }
 
 export const hasFirstArticle = ({ posted }: KnownFile): boolean => posted.samples[0]?.part === 1;
+
+export function isTried({ kind, file, article }: Target): boolean {
+  return file.inspections.some(
+    ({ part, target }) => part === article.part && (target === '7z-tail') === (kind === '7z-tail'),
+  );
+}

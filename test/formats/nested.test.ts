@@ -35,6 +35,30 @@ test.each(['lzma', 'lzma2'])('so does the head of a 7z that has packed it with %
   });
 });
 
+test.each(['stored', 'lzma2'])('and of a %s 7z that has it behind another file', (method) => {
+  expect(readContents(fixture(`behind-${method}.7z`).subarray(0, -300))).toMatchObject({
+    inner: { contents: { kind: 'zip', encrypted: 'data' } },
+  });
+});
+
+test('but not where that archive is little of the 7z', () => {
+  const entries = [
+    { name: 'a.txt', data: bytes('notes') },
+    { name: 'b.zip', data: fixture('encrypted.zip') },
+  ];
+  const [outer] = sevenZipSet('outer', [...entries, { ...film, data: noise('film', 200_000) }], 1);
+  expect(readContents(outer!.data.subarray(0, 20_000)).inner).toBeUndefined();
+});
+
+test.each([
+  ['a locked zip that goes on', fixture('behind-stored.7z').subarray(32, -300), { kind: 'zip', encrypted: 'data' }],
+  ['a small one among its code', bytes(fixture('encrypted.zip'), film.data), { kind: 'other', isProgram: true }],
+  ['an open one', inZip(film.data).subarray(0, 2000), { kind: 'other', isProgram: true }],
+  ["a zip's signature in its code", bytes('PK\x03\x04', Buffer.alloc(2000, 1)), { kind: 'other', isProgram: true }],
+])('the head of a program with %s', (_, data, expected) => {
+  expect(readContents(bytes('MZ', noise('code', 500), data))).toMatchObject(expected);
+});
+
 test('and that of a streamed zip, behind a small file', () => {
   const notes = bytes(zipLocalHeader('a.nfo', { flags: 0x08 }), 'notes', 'PK\x07\x08', u32(0), u64(5), u64(5));
   expect(readContents(bytes(notes, zipLocalHeader('inner.rar', { flags: 0x08 }), locked!.data))).toMatchObject({
@@ -60,6 +84,7 @@ const packets = (...lead: number[]) =>
 
 test.each([
   ['a cipher', true, noise('cipher', 8000)],
+  ['a cipher that opens as a stored chunk does', true, bytes(1, noise('cipher', 8000))],
   ['deflated text', false, deflateRawSync(noise('text', 8000).toString('hex'))],
   ['a Matroska file', false, bytes(0x1a, 0x45, 0xdf, 0xa3, film.data)],
   ['a recording', false, packets()],

@@ -5,7 +5,7 @@ import { cut } from '../../lib/demo/sample-file.ts';
 import { isKnownOpen } from '../../lib/releases/encryption.ts';
 import { loadFamilies } from '../../lib/releases/load.ts';
 import { bytes, fixture } from '../formats/samples.ts';
-import { sevenZipWithPackedHeader, zipLocalHeader } from '../formats/writers.ts';
+import { rar5, rar5File, sevenZipWithPackedHeader, zipLocalHeader } from '../formats/writers.ts';
 import { emptyIndexer, scratch, setUp } from '../support/indexer.ts';
 import { BODY, on, say } from '../support/server.ts';
 import { at, file, hex, randomStem, renamedFiles } from '../support/uploads.ts';
@@ -31,6 +31,7 @@ const unnamed = (files: FileToPost[]) => files.map((each, n) => ({ ...each, name
 const rotated = ([first, ...rest]: FileToPost[]) => [...rest, first!];
 const withPar2 = (real: FileToPost[], posted: FileToPost[]) => [...par2Set(randomStem(1), real), ...posted];
 
+const notes = file('about.txt', 2000);
 const trailer = file('trailer.mkv', 60_000);
 /** Unlike noise, what a real 7z holds starts with a header. */
 const realistic = (isLocked) =>
@@ -82,6 +83,13 @@ test.each<[string, (isLocked: boolean) => FileToPost[], number]>([
   ],
   ['a rar in a rar', (isLocked) => rars(false, 3, TITLE, rars(isLocked, 1, 'inner')[0]), 1],
   ['a zip in a 7z', (isLocked) => sevenZipSet(TITLE, [zip(isLocked)], 1), 2],
+  ['a zip behind another file in a 7z', (isLocked) => sevenZipSet(TITLE, [notes, zip(isLocked)], 1), 2],
+  ['a rar behind another file in a 7z', (isLocked) => sevenZipSet(TITLE, [notes, ...rars(isLocked, 1)], 1), 2],
+  [
+    'a zip that unpacks itself',
+    (isLocked) => [{ name: `${TITLE}.bin`, data: bytes('MZ', noise('code', 5000), zip(isLocked).data) }],
+    1,
+  ],
   ['a rar set in a rar', (isLocked) => rarSet(TITLE, rars(isLocked, 8, 'inner'), 1), 1],
   ['a 7z in a 7z', (isLocked) => sevenZipSet(TITLE, [sevenZip(isLocked)], 1), 2],
   ['a 7z in a rar', (isLocked) => rars(false, 3, TITLE, sevenZip(isLocked)), 2],
@@ -135,6 +143,38 @@ test.each([
 test('a 7z whose end is gone is judged by its first bytes', async () => {
   const judged = (isLocked) => judge(split(realistic(isLocked)), /\.003/);
   expect([await judged(true), await judged(false)]).toMatchObject([{ encrypted: true }, { encrypted: false }]);
+});
+
+test('and so is one whose end was never listed', async () => {
+  const { indexer } = await setUp(post(split(sevenZip(true)), { at: at(0), label: TITLE }).slice(0, -1));
+  await indexer.work('scan', 'settle', 'probe');
+  expect(await indexer.rows('select encrypted from catalog')).toEqual([{ encrypted: true }]);
+});
+
+describe('an archive in another, where its start cannot be read', () => {
+  /** What a rar has compressed looks like noise. */
+  const packed = (name: string, size = 100_000) => [
+    { name: `${TITLE}.rar`, data: bytes(rar5([rar5File(name, size)]).subarray(0, -8), noise(name, 100_000)) },
+  ];
+  const small = { name: 'a.zip', data: fixture('plain.zip') };
+
+  test.each([
+    ['a rar that a rar has compressed', packed('inner.rar'), true],
+    ['a 7z', packed('inner.7z'), true],
+    ['the first of many volumes', packed('inner.part01.rar', 9000), true],
+    ['a rar far into a 7z', sevenZipSet(TITLE, [trailer, ...rars(true, 1)], 1), true],
+    [
+      'and behind a small open zip',
+      sevenZipSet(TITLE, [small, trailer, ...rars(true, 1, TITLE, file('b.mkv', 200_000))], 1),
+      true,
+    ],
+    ['one that has shrunk, as a locked one would not', packed('inner.zip', 150_000), false],
+    ['a small one', packed('inner.zip', 9000), false],
+    ['subtitles', packed('subs.part01.rar', 9000), false],
+    ['pieces of a video', packed('film.mkv.001'), false],
+  ])('counts as locked if it is the payload: %s', async (_, files, encrypted) => {
+    expect(await judge(files)).toMatchObject({ encrypted });
+  });
 });
 
 test("a recovery volume under a random name is not taken for a 7z's end", async () => {

@@ -7,6 +7,7 @@ import { isPacked, numberOf, setNamer, VOLUME_TOLERANCE } from './archives.ts';
 import { areConsecutive, type CounterHole, holesOf } from './counter-holes.ts';
 import { exactSize, type Family, isAboutSize, type KnownFile, SIZE_TOLERANCE } from './family.ts';
 import { bytesOf, type Protection, protectionOf, stemOfFile } from './own-par2.ts';
+import { areWholeArchive } from './run-archives.ts';
 
 // Which of a release's files never turned up. A par2 set's list decides; failing that, volume numbers and the counter.
 
@@ -109,6 +110,7 @@ function payloadHoles(
 ): CounterHole[] {
   const main = largestOf(payload)!;
   const open = holes.filter((hole) => !isAmongSidecars(hole));
+  if (areWholeArchive(payload)) return [];
   if (open.length === 0 || isPiece(main)) return open;
   if (!volumes || volumes.files.length < payload.length || payload.length === 1)
     return !goesOn && isOneWork(payload, main) ? [] : open;

@@ -2,13 +2,10 @@
 import { isArchive } from '../formats/listing.ts';
 import { largestOf, minBy } from '../lists.ts';
 import { roleOf } from '../names/files.ts';
-import { baseName } from '../names/paths.ts';
-import { isExtra, ownTitleOf } from '../names/release-title.ts';
-import { packTitle } from '../names/shared-stem.ts';
+import { isExtra } from '../names/release-title.ts';
 import {
   allArchiveSets,
   archiveSets,
-  counterOf,
   endOf,
   firstByCounter,
   fullSized,
@@ -24,7 +21,6 @@ import {
 } from './archives.ts';
 import { type Family, isAboutSize, type KnownFile } from './family.ts';
 import type { Listing } from './listing.ts';
-import { MOST } from './naming-listings.ts';
 import { bytesOf, protectionOf } from './own-par2.ts';
 import { hasFirstArticle, isTried, startOf, type Target } from './target.ts';
 
@@ -198,27 +194,6 @@ function* ofPlainFiles({ payload }: Family, sets: KnownFile[][]): Iterable<Targe
   yield* startOf('lone', firstByCounter(alike.filter(hasFirstArticle)));
 }
 
-/** Whether the files of a set hold more than the film that one of its volumes lists, with no par2 set to say what. */
-function leavesRoom({ inspections }: Family, files: KnownFile[], { start }: KnownFile): boolean {
-  if (!start?.listing || inspections.some(({ kind }) => kind === 'par2')) return false;
-  const film = largestOf(inspections.flatMap(({ listing }) => listing?.largest[0] ?? []));
-  const title = ownTitleOf(baseName(film?.name ?? ''));
-  const size = start.listing.archiveSize ?? start.listing.payloadBytes;
-  return title !== null && packTitle(title) === null && size < MOST * bytesOf(files);
-}
-
-/** Under random subjects, one counter may run over two archives. The second starts after the first one's short volume. */
-function* firstVolumes(family: Family, files: KnownFile[], opened: KnownFile): Iterable<Target> {
-  const isRun = family.members.some(({ merged_via }) => merged_via === 'counter');
-  const isHiddenVolume = numberOf(opened) > 0 && roleOf(opened.posted.about.fileName) === 'unknown';
-  if (!isRun || !isHiddenVolume || !leavesRoom(family, files, opened)) return;
-  const inOrder = files.toSorted((a, b) => counterOf(a) - counterOf(b));
-  const first = firstByCounter(fullSized(files))!;
-  const short = inOrder.findIndex((file) => counterOf(file) > counterOf(first) && !isSameSize(first, file));
-  const second = short < 0 ? undefined : inOrder.slice(short + 1).find(({ size }) => size >= first.size / 2);
-  if (second) for (const file of [first, second]) yield* startOf('archive', file);
-}
-
 export function* encryption(family: Family): Iterable<Target> {
   if (isEncrypted(family)) return;
   const sets = neededSets(family);
@@ -228,7 +203,6 @@ export function* encryption(family: Family): Iterable<Target> {
     if (opened) yield* sevenZipEnd(files, opened);
     else if (first || files.every(({ role }) => role === 'volume')) yield* ofNamedVolumes(files, first);
     else yield* ofUnnamedVolumes(files);
-    if (opened) yield* firstVolumes(family, files, opened);
   }
   yield* ofPlainFiles(family, sets);
 }

@@ -5,6 +5,7 @@ import { archiveSets, firstByCounter, fullSized, isRarName, isSameSize, isSevenZ
 import { encryption, laterRar, sevenZipEnd } from './encryption.ts';
 import { type Family, hasArticles, type KnownFile } from './family.ts';
 import { lookalikes } from './lookalikes.ts';
+import { furtherArchives } from './run-archives.ts';
 import { isStretch, nextStretchTarget } from './stretch.ts';
 import { isTried, startOf, type Target } from './target.ts';
 
@@ -99,7 +100,7 @@ function* lastVolume(family: Family): Iterable<Target> {
 
 const PAR2_RUNGS = [par2Index, renamingIndex, par2Volume, par2Guess];
 /** What shows whether a release is of use. */
-const CHECK_RUNGS = [encryption, lastVolume, lookalikes];
+const CHECK_RUNGS = [encryption, furtherArchives, lastVolume, lookalikes];
 
 /** A release in the catalog may be listed under a doubtful label while a better name is looked for. */
 function* checkIfListed(family: Family): Iterable<Target> {
@@ -109,7 +110,7 @@ function* checkIfListed(family: Family): Iterable<Target> {
 /** What to probe, in order, for each need. */
 const LADDERS = {
   /** It has no name. */
-  name: [...PAR2_RUNGS, archive, lone, sevenZipTail, checkIfListed],
+  name: [...PAR2_RUNGS, archive, lone, sevenZipTail, furtherArchives, checkIfListed],
   /** Its subject names it. */
   evidence: [encryption, par2Index, likelyIndex, lastVolume, lookalikes, loneVolume],
   /** A par2 that comes late would outrank its name, as it would have done had it come first. */

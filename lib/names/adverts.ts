@@ -1,6 +1,6 @@
 const TOP_LEVEL = 'com|net|org|info|biz|eu|ws|tk|pw|cz|ru|io|cc|COM|ORG|INFO';
 const WEB_ADDRESS = String.raw`https?://[\w./-]{1,60}|www\.[a-zA-Z\d.-]{1,60}`;
-const DOMAIN = String.raw`(?<![\w.])\w[\w-]{0,40}(?:\.[a-z-]{1,20})?\.(?:${TOP_LEVEL})(?!\w|\.\w)`;
+const DOMAIN = String.raw`(?<![\w.])\w[\w-]{0,40}(?:\.[a-z-]{1,20})?\.(?:${TOP_LEVEL})(?:/\.(?:${TOP_LEVEL}))*(?!\w|\.\w)`;
 const CREDIT = '(?:[Ss]ponsored|[Pp]owered) by|[Pp]artner (?:of|von)';
 
 interface AdvertRule {

@@ -6,6 +6,7 @@ import {
   isAbbreviation,
   isAnotherWork,
   isOneOfASet,
+  namesAWork,
   namesItsMaker,
   readsAsTitle,
   SAYS,
@@ -76,19 +77,18 @@ function isSloganOver(title: string, fileTitle: string, fileName: string): boole
 function overStranger(title: string, fileTitle: string, fileName: string, fileTotal: number | null): LabelVerdict {
   const isLone = fileTotal === 1 || fileTotal === null;
   const byFile = (isShared: boolean): LabelVerdict => ({ name: fileTitle, doubtful: false, isShared });
-  // `[1/1] Charts 2012 - "Band - Some Album.rar"`: over a single file, even a year does not make a title.
-  if (fileTotal === 1 && !hasVideoMark(title) && wordCount(fileTitle) >= TITLE_WORDS) return byFile(true);
+  const isBook = BOOKS.has(extensionOf(fileName));
+  const isWork = isBook ? namesAWork(fileTitle) : namesItsMaker(fileTitle) && roleOf(fileName) !== 'payload';
+  // `[1/1] Charts 2012 - "Band - Some Album.rar"`: over a work of its own, even a year does not make a title.
+  const isOwnWork = fileTotal === 1 || (isLone && isWork && !PLAYLIST.test(fileName));
+  if (isOwnWork && !hasVideoMark(title) && wordCount(fileTitle) >= TITLE_WORDS) return byFile(true);
   if (standsAlone(title)) {
     if (!saysMore(fileTitle, title)) return { name: title, doubtful: false, isShared: false };
     // Films are each an upload. Episodes under one counter are a season.
     return byFile(isLone || isFilmTitle(fileTitle));
   }
-  const isBook = BOOKS.has(extensionOf(fileName));
   if (isBook && !isLone && !isSignature(title)) return { name: title, doubtful: false, isShared: false };
-  const isTitle =
-    hasVideoMark(fileTitle) ||
-    (readsAsTitle(fileTitle) && wordCount(fileTitle) > 1) ||
-    (namesItsMaker(fileTitle) && (roleOf(fileName) !== 'payload' || isBook));
+  const isTitle = isWork || hasVideoMark(fileTitle) || (readsAsTitle(fileTitle) && wordCount(fileTitle) > 1);
   // A playlist stays with its tracks, which only the label holds together.
   if (isTitle || (isLone && wordCount(fileTitle) >= TITLE_WORDS)) return byFile(!PLAYLIST.test(fileName));
   // Neither shows itself to be a title, so what is inside decides.

@@ -7,7 +7,7 @@ const PACKAGING = new Set(
   `archive audio backup bdmv bin block booklet cd cdimage certificate checksum checksums chunk clipinf content cover
    data default disc disk download dsc dvd eboot feature file film folder id image img index install iso main media movie movieobject new neuer noname ordner out output package
    part payload playlist readme sample setup stream subs temp title tmp track tracklist tracks ts unnamed untitled upload vid video vol
-   volume vts`.split(/\s+/),
+   volume vts nieuwe map nouveau dossier nueva carpeta nuova cartella`.split(/\s+/),
 );
 
 /** What posters and their programs write when they have nothing to say. */
@@ -19,9 +19,8 @@ const PLACEHOLDERS = new Set(
    unknown uploaded uploads usenet various xyz yenc your`.split(/\s+/),
 );
 
-/** A number with more digits is an id, not a title or a year. */
-const MAX_TITLE_DIGITS = 4;
-
+/** A number that is too long for a title or a year, or that of a title on a disc. */
+const ID = /^(?:\d{5,}|t\d\d)$/;
 const NUMBER = /^\d+$/;
 const NOT_ASCII = /[^ -~]/;
 /** A year, a resolution or an episode. */
@@ -38,7 +37,7 @@ export function isPlaceholder(label: string): boolean {
 /** Numbers and common words make a title once enough follows them: `300.1080p`, `My.Movie.2020`, but not `video.1080p`. */
 function isQualified([first = '', ...rest]: string[]): boolean {
   if (isTag(first) || first.startsWith('0')) return false;
-  const isTitle = NUMBER.test(first) ? first.length <= MAX_TITLE_DIGITS : !isPackaging(first) || rest.length > 1;
+  const isTitle = NUMBER.test(first) ? !ID.test(first) : !isPackaging(first) || rest.length > 1;
   return isTitle && rest.some((word) => QUALIFIER.test(word) && (!isPackaging(first) || isTag(word)));
 }
 
@@ -49,7 +48,7 @@ export const isReadable = rememberLast((name): boolean => {
   const isTelling = (word: string): boolean =>
     !NUMBER.test(word) && !isTag(word) && !saysNothing(word) && !isPackaging(word);
   const telling = words.filter(isTelling).join('');
-  // Two letters name a film, but not beside an id: `134510-rp-0`.
-  const hasId = words.some((word) => word.length > MAX_TITLE_DIGITS && NUMBER.test(word));
+  // Two letters name a film, but not beside an id: `134510-rp-0`, `B1_t03`.
+  const hasId = words.some((word) => ID.test(word));
   return telling.length > (hasId ? 2 : 1) || NOT_ASCII.test(telling) || isQualified(words);
 });

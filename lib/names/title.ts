@@ -9,7 +9,7 @@ import { significantWords } from './words.ts';
 
 /** `Re: `, `REQ 1234 - `, `*REPOST* `, `[12345] `: what comes before a title and is no part of it. */
 const LEAD_IN =
-  /^(?:re: +|presents +|attn:? \w+ - |(?:by req|req|request|as requested|attn) ?: *|req ?#?\d+ *(?:- *)?|(?:repost|reup)[*: ][ -]*|[[(] ?\d{5,} ?[\])][ -]*)+/i;
+  /^(?:re: +|presents +|attn:? \w+ - |(?:(?:by |as )?req(?:uest(?:ed)?)?|attn) ?: *|req ?#?\d+ *(?:- *)?|(?:repost|reup)[*: ][ -]*|[[(] ?\d{5,} ?[\])][ -]*)+/i;
 /** And what comes after it. */
 const SIGN_OFF = /(?<=\S) (?:- )?(?:\*?(?:repost|reup)|(?:posted|uploaded) by .+)$/i;
 const BRACKETS_AT_AN_END = /^[[(][^[\]()]*[\])]|[[(][^[\]()]*[\])]$/g;

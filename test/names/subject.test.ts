@@ -74,6 +74,10 @@ describe('file name, file counter and title', () => {
     [`[KiLN] [1/2] "${SHOW}.rar" (1/9)`, `${SHOW}.rar`, 2, SHOW],
     [`[tag]-[folder/${SHOW}.mkv]-[1/2] - "" yEnc (1/9)`, `${SHOW}.mkv`, 2, SHOW],
     [`Description [1/2] "${RANDOM}.rar" (1/9)`, `${RANDOM}.rar`, 2, null],
+    [`example-board.info/.net [1/2] "${RANDOM}.rar" (1/9)`, `${RANDOM}.rar`, 2, null],
+    ['As Req: Pale Tides (1999) [1/2] "a.rar" (1/9)', 'a.rar', 2, 'Pale Tides (1999)'],
+    ['[1/2] "Nieuwe map (2).rar" (1/9)', 'Nieuwe map (2).rar', 2, null],
+    ['[1/2] "B1_t03.mkv" (1/9)', 'B1_t03.mkv', 2, null],
     [`${RANDOM} yEnc (1/9)`, null, null, null],
   ])('%s', (subject, fileName, fileTotal, name) => {
     expect(readSubject(subject)).toMatchObject({ fileName, fileTotal, name, binary: true });
@@ -121,6 +125,8 @@ describe('the key', () => {
     ['<www.example.org> [1/9] - "%.rar" yEnc (1/9)', 'Pale Tides', 'Moth Parade'],
     ['[1/9] - "%.rar" - Nickname yEnc (1/9)', 'Pale Tides', 'Moth Parade'],
     ['Charts 2012 [1/1] - "%.rar" yEnc (1/9)', 'Pale Tides', 'Moth Parade'],
+    ['New books June 2013 - "Ann Other - % (epub).rar" yEnc (1/9)', 'Pale Tides', 'Moth Parade'],
+    ['New comics 2014.3.30 - "% 033 (2014).cbz" yEnc (1/9)', 'Pale Tides', 'Moth Parade'],
     ['Nick rules [1/9] - "Moth.Parade.%.rar" yEnc (1/9)', 'S01E01', 'S01E02'],
     ['<NICK> [1/9] - "% (1999).rar" yEnc (1/9)', 'Pale Tides', 'Moth Parade'],
     ['Nickname [1/9] - "%.rar" yEnc (1/9)', RANDOM, OTHER_RANDOM],

@@ -39,8 +39,9 @@ function sureCategories(facts: TitleFacts, kind: FileKind): CategoryName[] | und
   const isEpisode = isPlainlyNumbered && seasons.length > 0 && episodes.length > 0;
   const isSceneMusic = marks.SCENE_MUSIC.test(text) && !isEpisode;
   const video = (): CategoryName[] => (isSceneMusic ? ['Audio/Video'] : videoCategories(facts));
+  if (isOf('Audio', kind)) return [byFiles(facts, kind)];
   if (ADULT.test(text) && !isSceneMusic && !/^XXX\b/.test(text)) return ['XXX/Other'];
-  if (isOf('Audio', kind) || isOf('Books', kind)) return [byFiles(facts, kind)];
+  if (isOf('Books', kind)) return [byFiles(facts, kind)];
   if (kind === 'video' || isEpisode || (codec && (height ?? source))) return video();
   if (kind) return [byFiles(facts, kind)];
   if (isSceneMusic && !codec && !height) return [marks.marked(marks.SOUNDS, text) ?? 'Audio/MP3'];

@@ -52,11 +52,12 @@ export const PLATFORMS: Marks = [
 export const AUDIOBOOKS: Marks = [['Audio/Audiobook', anyWord('audio.?books? abook h(?:ö|oe)rbuch unabridged m4b')]];
 export const SOUNDS: Marks = [
   ...AUDIOBOOKS,
-  ['Audio/Lossless', anyWord(String.raw`flac alac lossless 24.?bits? 24-(?:44|48|88|96|192)`)],
-  ['Audio/MP3', anyWord(String.raw`mp3 \d{3}.?kbps vbr`)],
+  ['Audio/Lossless', anyWord(String.raw`flac alac lossless sacd dsd\d+ 24.?bits? 24-(?:44|48|88|96|192)`)],
+  ['Audio/MP3', anyWord(String.raw`mp3 \d{3}.?kbps vbr (?:web|cd).(?:320|v0)`)],
 ];
 /** `Artist-Title-WEB-2019-GROUP`, as only music is named. Unless it says otherwise, it is MP3. */
-export const SCENE_MUSIC = /^[^ ]+-[^ ]+-(?:19|20)[\dx]{2}(?:-[\w.]+){1,2}$/i;
+export const SCENE_MUSIC =
+  /^[^ ]+-[^ ]+-(?:19|20)[\dx]{2}(?:-[\w.]+){1,2}$|^[^ ]+-[^ ]+-(?:web|\d*cd[ms]?|vinyl)-(?:19|20)\d\d$/i;
 export const MUSIC_HINTS = anyWord(String.raw`discogra\w+ album \d*cd[ms]? vinyl ost (?:128|192|256|320)$`);
 
 export const PERIODICALS: Marks = [

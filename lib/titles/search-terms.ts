@@ -8,7 +8,7 @@ export const TERMS_VERSION = 3;
 /** A name whose numbering cannot be read for certain has this, and is taken for any episode. */
 export const UNNUMBERED = 's?';
 /** A number this high counts from the start of the show, even beside a season: `S21E1010`. */
-const ABSOLUTE_FROM = 100;
+export const ABSOLUTE_FROM = 100;
 const MAX_POSTER_WORDS = 8;
 /** It tells no poster from another. */
 const TOP_LEVEL_DOMAIN = /(?<=\w)\.[a-z]+(?=>|\s*\(|\s*$)/i;

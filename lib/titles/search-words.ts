@@ -74,8 +74,11 @@ function withoutUmlauts(word: string): string {
 const padded = (word: string): string =>
   NUMBERING.test(word) ? word.replace(/\d+/g, (number) => String(Number(number)).padStart(2, '0')) : word;
 
+/** `I`, `V` and `X` are letters and words far more often than numbers. */
+const ROMAN = new Map(Object.entries({ ii: '2', iii: '3', iv: '4', vi: '6', vii: '7', viii: '8', ix: '9' }));
+
 const spellings = (words: string[]): string[] =>
-  distinct(words.flatMap((word) => [word, withoutUmlauts(padded(word))]).map(plainWord));
+  distinct(words.flatMap((word) => [word, ROMAN.get(word) ?? withoutUmlauts(padded(word))]).map(plainWord));
 
 /** The runs of words that a client may send as one. */
 const runsIn = (bare: string): string[][] =>
@@ -152,6 +155,8 @@ export function nameWords(name: string): string[] {
   const runs = runsIn(bare).map((run) => run.join(''));
   return distinct([
     ...spellings([...words, ...spacedWords(folded), ...pieces, ...runs, ...joinedWords(words)]),
+    // As Lidarr asks for them.
+    ...(/\bvarious.artists/.test(bare) ? ['va'] : []),
     ...unspacedRuns(folded).flatMap((run) => [...pairs(run), ...run]),
   ]);
 }

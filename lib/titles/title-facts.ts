@@ -32,7 +32,7 @@ export const UHD_HEIGHT = 2160;
 
 /** `S02E05`, `S2026.E14`, `S42 Ep10718` or `2x05`, and what follows it directly: `E06`, `-07`, `-S02E08`. */
 const EPISODES =
-  /(?<![a-z\d])(?:s(\d{1,4})[. ]?ep?|(\d\d?)x(?!26[45]))(\d{1,5})((?:(?:(?:[. -]| - )?(?:s\d+)?ep?|-(?:\d*x)?|x)\d{1,5}(?![\dip]))*)(?!\d)/i;
+  /(?<![a-z\d])(?:s(\d{1,4})[. ]?ep?|(\d\d?)x(?!26[45]))(\d{1,5})((?:(?:(?:[. +&-]| [&+-] )?(?:s\d+)?ep?|-|[. -]\d\d?x(?!26[45])|-?x)\d{1,5}(?![\dip]))*)(?!\d)/i;
 const SEASON = /\b(?:s\d\d|season[. ]?\d\d?)\b/i;
 /** With the year last, the day and the month could be either way round. */
 const AIR_DATE = /\b((?:19|20)\d\d)[. -](0[1-9]|1[0-2])[. -](0[1-9]|[12]\d|3[01])\b/;

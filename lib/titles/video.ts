@@ -1,5 +1,6 @@
 import type { CategoryName } from './categories.ts';
 import { anyWord, startsWithAny } from './marks.ts';
+import { ABSOLUTE_FROM } from './search-terms.ts';
 import { type TitleFacts, UHD_HEIGHT } from './title-facts.ts';
 
 const HD_HEIGHT = 720;
@@ -8,6 +9,8 @@ const FANSUB = /^(?:\[(?!\s*www)[^\]]{2,40}\]|【)|[[(][\dA-F]{8}[\])]|\b(?:ova|
 /** A number that counts from the start of the show, beside the season's: `S02E05 - 031`. */
 const ABSOLUTE_NUMBER =
   /(?: - |\.-\.|[[(#])(?!(?:19|20)\d\d)\d{2,4}(?:v\d)?(?:[\])]|-\d|[. ][-[(]|$)|\bS\d\d?[. ]\d{2,3}\b/;
+/** The word itself, the services that stream nothing else, and two soundtracks, which little else has. */
+const ANIME = anyWord('anime (?:cr|hidive|funi|adn|bili).web dual.audio');
 /** Their events have a name and a year, as films do. */
 const FIGHTS = startsWithAny('ufc bellator pfl wwe aew njpw');
 /** Leagues and series, with which a broadcast's name starts. */
@@ -25,8 +28,9 @@ const SPORT_EVENT = anyWord(
 const ENDS_AT_YEAR = /\b(?:19|20)\d\d[. )]+\d{3,4}p/;
 const TECHNICAL_NUMBERS = /\d\.\d\b|\bh\.26\d/gi;
 const DOCUMENTARY = anyWord('doku docu documentary');
-/** After a year, these suggest a programme. `0308` is season 3, episode 8. */
-const PROGRAMME = /\b(?:19|20)\d\d\b.*\b(?:part.?\d+|0\d{3}|doku|docu)\b|\bspecial\b(?!.edition)/i;
+/** These suggest a programme, most of them only after a year. `0308` is season 3, episode 8. */
+const PROGRAMME =
+  /\b(?:19|20)\d\d\b.*\b(?:part.?(?:\d+|one|two|three|four|five|six)|0\d{3}|doku|docu)\b|\b(?:awards|special(?!.edition))\b/i;
 const FROM_DISC = /bluray|^(?:bd|br|uhd|dvd)|remux/i;
 const FROM_CINEMA = /^(?:cam|tele)/i;
 const FROM_AIR = /tv|sat/i;
@@ -55,11 +59,13 @@ export function videoCategories(facts: TitleFacts): CategoryName[] {
     const isMatch = /\bvs?\b/i.test(text) && (isFromAir || airDate !== undefined);
     if (FIGHTS.test(text)) return ['TV/Sport', show];
     if (LEAGUE.test(text)) return ['TV/Sport', show, ...(ENDS_AT_YEAR.test(text) && !isFromAir ? orFilm : [])];
-    if (isMatch || SPORT.test(text) || SPORT_EVENT.test(text)) return ['TV/Sport', show, ...(isFromAir ? [] : orFilm)];
+    if (isMatch || SPORT.test(text) || SPORT_EVENT.test(text))
+      return ['TV/Sport', show, ...(ENDS_AT_YEAR.test(text) || !isFromAir ? orFilm : [])];
   }
   if (seasons.length > 0 || airDate) {
     if (isFansub(facts)) return ['TV/Anime', show];
-    const anime = onlyIf(ABSOLUTE_NUMBER.test(text) || !isPlainlyNumbered, 'TV/Anime');
+    const isAbsolute = ABSOLUTE_NUMBER.test(text) || episodes.some((episode) => episode >= ABSOLUTE_FROM);
+    const anime = onlyIf(isAbsolute || ANIME.test(text) || !isPlainlyNumbered, 'TV/Anime');
     return [show, ...anime, ...documentary, ...orFilm];
   }
   if (isFansub(facts)) {

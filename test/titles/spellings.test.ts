@@ -27,6 +27,7 @@ test.each([
   ['Lantern™: The Wick', 'Lantern Wick'],
   ['Lantern E1010', 'Lantern 1010'],
   ['Lanterns01e11', 'Lantern S01E11'],
+  ['Lantern Part II', 'Lantern Part 2'],
   ['Lantern 2x05', 'Lantern S02E05'],
 ])('%s and %s find each other', (...ways) => {
   for (const name of ways)
@@ -39,6 +40,8 @@ test.each(['E1010', 'S21E1010', 'EP1010', '- 1010v2', '- 1008-1012', '[1010END]'
     expect(finds('Paper Lantern 1010', `[Moth] Paper Lantern ${episode} [720p]`)).toBe(true);
   },
 );
+
+test('Various Artists are found as VA', () => expect(finds('VA Low Tides', 'Various_Artists-Low_Tides')).toBe(true));
 
 test('a word is not found in a longer one, nor is every "ue" an umlaut', () => {
   expect(finds('harb', 'Harbour')).toBe(false);
@@ -57,6 +60,10 @@ test.each([
   ['Lights.S02E05-E07.720p', 's02 s02e05 s02e06 s02e07'],
   ['Lights.S02E05-720p', 's02 s02e05'],
   ['Lights - 2x09-2x10', 's02 s02e09 s02e10'],
+  ['Lights 2x09 2x10', 's02 s02e09 s02e10'],
+  ['Lights.S02E09+E10', 's02 s02e09 s02e10'],
+  ['Lights S02E09 & E10', 's02 s02e09 s02e10'],
+  ['Lights.S02E09.2x264', 's02 s02e09'],
   ['Lights.S6.E1-S6E2', 's06 s06e01 s06e02'],
   ['owl-lightss01e11-720p', 's01 s01e11'],
   ['Lights.S42.Ep10718', 's42 s42e10718'],

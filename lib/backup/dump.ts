@@ -1,6 +1,6 @@
 import { createWriteStream, lstatSync } from 'node:fs';
-import { open, rename, rm, stat } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { sql } from 'kysely';
@@ -9,7 +9,7 @@ import type { Db } from '../db/schema.ts';
 import { noStore } from '../db/store.ts';
 import { BusyError, UsageError } from '../errors.ts';
 import type { Context } from '../jobs/job.ts';
-import { MIB } from '../units.ts';
+import { HOUR, MIB } from '../units.ts';
 import { encodeDump, FORMAT, FORMAT_VERSION, type Manifest, type Page, totalRows } from './format.ts';
 import { pagesOf } from './pages.ts';
 import { verifyDump } from './reader.ts';
@@ -18,6 +18,9 @@ import { describeTables, readSequences, type TableShape } from './tables.ts';
 /** Most of a store is random message-ids, on which higher levels spend much time for little. */
 const GZIP = { level: 1, chunkSize: MIB };
 const OWNER_ONLY = 0o600;
+const DRAFT_ENDING = '.unfinished-dump';
+/** Another store may be dumping into the same folder, but leaves no draft untouched for this long. */
+const ABANDONED_SECONDS = 6 * HOUR;
 
 export interface Dumped {
   manifest: Manifest;
@@ -75,6 +78,15 @@ async function syncToDisk(path: string): Promise<void> {
   await file.sync().finally(() => file.close());
 }
 
+/** Removes what killed dumps have left in a folder. Dumps that are named by their date would never write over it. */
+async function clearDrafts(folder: string): Promise<void> {
+  for (const name of (await readdir(folder)).filter((each) => each.endsWith(DRAFT_ENDING))) {
+    const found = lstatSync(join(folder, name), { throwIfNoEntry: false });
+    // One that is another user's must not keep this dump from being made.
+    if (found && Date.now() - found.mtimeMs > 1000 * ABANDONED_SECONDS) await rm(join(folder, name)).catch(() => {});
+  }
+}
+
 /** Dumps the store. `path` keeps what it had until the new dump is on disk and has been read back. */
 export async function dumpStore(context: Context, path: string): Promise<Dumped> {
   // Whoever gives `-` expects the dump on stdout, and would keep a line of text as their backup.
@@ -86,9 +98,9 @@ export async function dumpStore(context: Context, path: string): Promise<Dumped>
 
   const unlock = await context.engine.tryLock('db:dump');
   if (!unlock) throw new BusyError('Another db:dump is still running.');
-  // Always the same name, so that each dump clears away what a killed one left.
-  const draft = `${path}.part`;
+  const draft = path + DRAFT_ENDING;
   try {
+    await clearDrafts(dirname(path));
     await rm(draft, { force: true });
     const manifest = await writeSnapshot(context, draft);
     await syncToDisk(draft);

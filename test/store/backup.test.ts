@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
@@ -115,7 +115,7 @@ test('claims and connection slots are left behind, but a wait for a retry is not
 test('a dump is private, and one that is cut off or dry leaves the last as it was', async () => {
   const [indexer, folder] = [await withRows(), scratch()];
   const path = join(folder, 'backup.gz');
-  writeFileSync(`${path}.part`, 'Left by a killed dump');
+  writeFileSync(`${path}.unfinished-dump`, 'Left by a killed dump');
   await indexer.text('db:dump', path);
   expect(statSync(path).mode & 0o777).toBe(0o600);
   const last = readFileSync(path);
@@ -124,6 +124,15 @@ test('a dump is private, and one that is cut off or dry leaves the last as it wa
   expect(readdirSync(folder)).toEqual(['backup.gz']);
   expect(readFileSync(path)).toEqual(last);
   for (const noFile of [folder, '-']) expect((await indexer.attempt('db:dump', noFile, '--dry-run')).code).toBe(2);
+});
+
+test('a dump clears away what a killed one left under another name, but not a draft that may be in use', async () => {
+  const [indexer, folder] = [await withRows(), scratch()];
+  for (const name of ['monday.gz', 'monday.gz.unfinished-dump', 'other.gz.unfinished-dump'])
+    writeFileSync(join(folder, name), '');
+  for (const name of ['monday.gz', 'monday.gz.unfinished-dump']) utimesSync(join(folder, name), 0, 0);
+  await indexer.text('db:dump', join(folder, 'tuesday.gz'));
+  expect(readdirSync(folder)).toEqual(['monday.gz', 'other.gz.unfinished-dump', 'tuesday.gz']);
 });
 
 test.runIf(ENGINE === 'postgres')('a dump is of one moment, while others write', async () => {
@@ -144,8 +153,8 @@ test.runIf(ENGINE === 'postgres')(
     const path = await dumpOf(indexer);
     const last = readFileSync(path);
     function spoil() {
-      rmSync(`${path}.part`);
-      writeFileSync(`${path}.part`, 'What a bad disk gives back');
+      rmSync(`${path}.unfinished-dump`);
+      writeFileSync(`${path}.unfinished-dump`, 'What a bad disk gives back');
     }
     await expect(dumpStore(contextOf(indexer, { progress: spoil }), path)).rejects.toThrow('damaged');
     const unlock = await indexer.store!.engine.tryLock('db:dump');

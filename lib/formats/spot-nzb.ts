@@ -2,6 +2,8 @@
 import { inflateRawSync } from 'node:zlib';
 import { decodeHTML } from 'entities/decode';
 import { codeOf, messageOf } from '../errors.ts';
+import { distinct } from '../lists.ts';
+import { headerIn } from './head.ts';
 import { BadNzb, MAX_NZB_BYTES, tooLarge } from './nzb-reader.ts';
 import { isSigned, modulusIn } from './spot.ts';
 import { cleanText, decodeText } from './text.ts';
@@ -9,6 +11,8 @@ import { cleanText, decodeText } from './text.ts';
 export interface SpotDetails {
   title: string;
   description: string;
+  /** One that the description gives beyond doubt. */
+  password: string | null;
   /** The Message-IDs of the NZB's articles, in order. */
   segments: string[];
 }
@@ -19,6 +23,13 @@ const MAX_SEGMENTS = 200;
 const MAX_XML_LENGTH = 200_000;
 const MESSAGE_ID = /^[!-;=?-~]{1,248}$/;
 const ESCAPES: Record<string, string> = { A: '\0', B: '\r', C: '\n', D: '=' };
+
+const STYLE_TAG = /\[\/?(?:[biu]|color|size|font|center|quote|code|url)(?:=[^\]]{0,200})?\]/gi;
+/** `{{secret}}`, or a line such as `Wachtwoord: secret` that has nothing else. */
+const PASSWORD =
+  /\{\{([^{}]{1,100})\}\}|^(?:(?:un)?rar |zip |7z )?(?:wachtwoord|pass?woord|passwor[dt]) *[:=] *("?)(\S{1,100}?)\2$/i;
+/** What says that there is none, or where to ask for it. */
+const NO_PASSWORD = /^\W*(?:geen|nee|niet|ja|n\.?v\.?t|onbekend|no|none|yes|n\/a|unknown|nein|keine?s?)?\W*$|:\/\//i;
 
 /** What each element of this name holds. Spots are too often ill-formed for an XML parser. */
 function contentsOf(xml: string, name: string): string[] {
@@ -32,20 +43,24 @@ function contentsOf(xml: string, name: string): string[] {
 const textOf = (contents = ''): string =>
   cleanText(decodeHTML(contents.replace(/^\s*<!\[CDATA\[|\]\]>\s*$/g, ''))).trim();
 
-/** The values of all the header lines of one name, joined. */
-function valueIn(head: Buffer, name: string): string {
-  const lines = head.toString('latin1').matchAll(new RegExp(`^${name}: ?([^\\r\\n]*)`, 'gim'));
-  return Array.from(lines, ([, value]) => value).join('');
-}
-
 /** The XML in a spot's headers. The others differ from server to server. */
-export const spotXmlIn = (head: Buffer): Buffer => Buffer.from(valueIn(head, 'X-XML'), 'latin1');
+export const spotXmlIn = (head: Buffer): Buffer => Buffer.from(headerIn(head, 'X-XML'), 'latin1');
 
 /** Whether the XML's signature holds under the poster's key, which shows that it has come undamaged. */
 export function hasSignedXml(head: Buffer): boolean {
-  const [xml, signature] = [valueIn(head, 'X-XML'), valueIn(head, 'X-XML-Signature')];
-  const moduli = [modulusIn(valueIn(head, 'From')), ...contentsOf(valueIn(head, 'X-User-Key'), 'Modulus').slice(0, 1)];
+  const [xml, signature] = [headerIn(head, 'X-XML'), headerIn(head, 'X-XML-Signature')];
+  const moduli = [
+    modulusIn(headerIn(head, 'From')),
+    ...contentsOf(headerIn(head, 'X-User-Key'), 'Modulus').slice(0, 1),
+  ];
   return signature !== '' && moduli.some((modulus) => isSigned(xml, signature, modulus));
+}
+
+function passwordIn(description: string): string | null {
+  const lines = description.replace(STYLE_TAG, '').split(/\[br\]/i);
+  const said = lines.map((line) => PASSWORD.exec(line.trim())).flatMap((found) => found?.[1] ?? found?.[3] ?? []);
+  const passwords = distinct(said).filter((password) => !NO_PASSWORD.test(password));
+  return passwords.length === 1 ? passwords[0]! : null;
 }
 
 export function readSpotDetails(bytes: Buffer): SpotDetails {
@@ -57,11 +72,8 @@ export function readSpotDetails(bytes: Buffer): SpotDetails {
   if (segments.length === 0) throw new BadNzb('its spot names no articles');
   if (segments.length > MAX_SEGMENTS) throw new BadNzb(`its spot names more than ${MAX_SEGMENTS} articles`);
   if (!segments.every((id) => MESSAGE_ID.test(id))) throw new BadNzb('its spot names what is no Message-ID');
-  return {
-    title: textOf(contentsOf(xml, 'Title')[0]),
-    description: textOf(contentsOf(xml, 'Description')[0]),
-    segments,
-  };
+  const description = textOf(contentsOf(xml, 'Description')[0]);
+  return { title: textOf(contentsOf(xml, 'Title')[0]), description, password: passwordIn(description), segments };
 }
 
 /** The NZB in these bodies, which are still dot-stuffed. */

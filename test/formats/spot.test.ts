@@ -116,6 +116,23 @@ test.each([
   expect(() => details(lines)).toThrow(cause);
 });
 
+test.each([
+  ['Mooi.[br]Wachtwoord: hunter2[br]Veel plezier', 'hunter2'],
+  ['[b]RAR password[/b] = [color=#f00]www.example.net[/color]', 'www.example.net'],
+  ['Paswoord : "a[1]&amp;b"[br][br]Password: a[1]&amp;b', 'a[1]&b'],
+  ['Uitpakken met {{open sesame}}', 'open sesame'],
+  ['Wachtwoord: geen', null],
+  ['Password: No.', null],
+  ['Wachtwoord: n.v.t.', null],
+  ['Password: ---', null],
+  ['Wachtwoord: zie de nfo', null],
+  ['Password: https://example.net/ask', null],
+  ['Password: one[br]Password: other', null],
+  ['Log in as admin, password: admin', null],
+])('the description %j gives the password %j', (description, password) => {
+  expect(details(spotHeaders('Dune Grass', ['a@x'], description)).password).toBe(password);
+});
+
 test('any bytes come out again, wherever lines and articles end', () => {
   fc.assert(
     fc.property(

@@ -26,7 +26,14 @@ const capped = (rows: Expression<unknown>): RawBuilder<number> =>
 
 export function readGauges(db: Db): Promise<Gauges> {
   const tasks = (...kinds: Task[]): RawBuilder<number> =>
-    capped(db.selectFrom('tasks').select('task').where('task', '=', anyText(kinds)));
+    capped(
+      db
+        .selectFrom('tasks')
+        .select('task')
+        .where('task', '=', anyText(kinds))
+        // One that is put off is no work for now.
+        .where((eb) => eb.or([eb('lease', 'is not', null), eb('due_at', 'is', null), eb('due_at', '<=', NOW)])),
+    );
   const oldest = (state: ClimbState): Expression<unknown> =>
     db.selectFrom('pending_releases').select('since').where('state', '=', state).orderBy('since').limit(1);
   return db

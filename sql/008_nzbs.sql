@@ -20,7 +20,7 @@ create table former_ids (
 );
 create index former_ids_by_release on former_ids (release_id);
 
--- The NZBs that Usenet itself carries: posted as a file, or announced by a spot.
+-- The NZBs that Usenet itself carries, posted as a file or announced by a spot, and the parts that one has for a release.
 create table offers (
   posted_at bigint not null,
   stored_at timestamptz not null default now(),
@@ -38,13 +38,14 @@ create table offers (
   password text,
   -- A hash of the key that signed the spot.
   signer text,
-  -- The posted file's articles, until they have been fetched.
+  -- The posted file's articles, or the parts, until they have been fetched.
   articles jsonb,
   -- Why it was refused.
   error text
 );
 create index offers_in_turn on offers (state, posted_at, message_id) where state <> 'done';
-create index offers_by_age on offers (stored_at) where source = 'nzb';
+create index offers_put_off on offers (due_at) where state = 'missing';
+create index offers_by_age on offers (stored_at) where source = 'nzb' and state = 'done';
 
 -- Requests to withdraw a spot, which may be read before the spot is.
 create table spot_removals (

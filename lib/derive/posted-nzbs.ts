@@ -4,10 +4,12 @@ import { stemOf } from '../names/files.ts';
 import { isRandom } from '../names/random.ts';
 import type { Family, KnownFile } from '../releases/family.ts';
 import { isNzbName } from '../releases/posted-file.ts';
+import { sizeOf } from '../releases/spans.ts';
 
 /** An NZB that lacks an article cannot be read. One that another NZB lists is not followed, so there is no chain. */
-function isPostedNzb({ name, posted, release }: KnownFile): boolean {
-  return isNzbName(name) && posted.samples.length === posted.parts && !release.imported;
+function isPostedNzb({ name, start, posted, release }: KnownFile): boolean {
+  const isNzb = isNzbName(name) || !!start?.listing?.isNzb;
+  return isNzb && sizeOf(posted.seen) === posted.parts && !release.imported;
 }
 
 /** Its file name, unless that is random and its yEnc name or its subject's label is not. */
@@ -19,16 +21,17 @@ function titleOf({ name, start, posted: { about } }: KnownFile): string {
 /** Queues the NZB files of these families for fetching, once each. */
 export function offerPostedNzbs(trx: Db, families: Family[]): Promise<void> {
   const files = families.flatMap((family) => (family.settled ? family.files.filter(isPostedNzb) : []));
-  const offers = files
-    .map((file) => ({ title: titleOf(file), ...file.posted }))
-    .map(({ title, samples, postedAt, about }) => ({
+  const offers = files.map((file) => {
+    const { samples, parts, postedAt, about } = file.posted;
+    return {
       message_id: samples[0]!.messageId,
       source: 'nzb' as const,
       state: 'waiting' as const,
       posted_at: postedAt,
-      title,
+      title: titleOf(file),
       password: about.password,
-      articles: { version: 1 as const, parts: samples.map(({ messageId, bytes }) => ({ messageId, bytes })) },
-    }));
+      articles: { version: 1 as const, parts: samples, ...(samples.length < parts && { release: file.release.id }) },
+    };
+  });
   return insertRows(trx, 'offers', offers, KEEP_EXISTING);
 }

@@ -1,5 +1,7 @@
-import type { Purpose } from '../db/tables/jobs.ts';
+// Fetches an offer's NZB, and returns a function that reads it: a small download can hold a large NZB, so they are read
+// one at a time. Both throw `BadNzb` for what will never do.
 import { BadNzb, MAX_NZB_BYTES, readNzb, tooLarge } from '../formats/nzb-reader.ts';
+import type { NzbSegment } from '../formats/nzb.ts';
 import { hasSignedXml, readSpotDetails, spotXmlIn, unpackSpotNzb } from '../formats/spot-nzb.ts';
 import { decodeYenc, type YencPart } from '../formats/yenc.ts';
 import { sumOf } from '../lists.ts';
@@ -7,15 +9,10 @@ import { nameOfSpot } from '../names/nzb-name.ts';
 import { splitPassword } from '../names/password.ts';
 import type { Providers } from '../provider/providers.ts';
 import { YENC_OVERHEAD } from '../releases/family.ts';
-import { DAY, MB, nowSeconds } from '../units.ts';
-import type { Offer } from './offers.ts';
+import { MB } from '../units.ts';
+import { type Offer, purposeOf, Unavailable } from './offers.ts';
 import { type Provenance, type Upload, uploadOf } from './upload.ts';
 
-/** An offer's articles are not to be had now, which may pass. */
-export class Unavailable extends Error {}
-
-/** An older offer gets only what the allowance has left for backfill. */
-const FRESH_SECONDS = 3 * DAY;
 /** How often an article that comes damaged is fetched. */
 const MAX_FETCHES = 4;
 /** What an article of a spot's NZB is booked at. */
@@ -49,11 +46,12 @@ function agreement(): (copy: Buffer) => Buffer | null {
 
 /** Of two strangers' names the earlier counts, in whatever order they are fetched. */
 function provenanceOf({ source, message_id, title, posted_at }: Offer): Provenance {
-  return { source, evidence: message_id, made_at: new Date(1000 * posted_at), fileName: source === 'nzb' ? title : '' };
+  const said = { evidence: message_id, made_at: new Date(1000 * posted_at) };
+  return source === 'spot' ? { ...said, source, fileName: '' } : { ...said, source: 'nzb', fileName: title };
 }
 
-async function fetchSpotted(providers: Providers, offer: Offer, purpose: Purpose): Promise<() => Upload> {
-  const agreed = agreement();
+export async function fetchSpotted(providers: Providers, offer: Offer): Promise<() => Upload> {
+  const [purpose, agreed] = [purposeOf(offer), agreement()];
   const xml = await fetchSound(
     () => providers.head(offer.message_id, purpose),
     (head) => (hasSignedXml(head) ? spotXmlIn(head) : agreed(spotXmlIn(head))),
@@ -72,7 +70,7 @@ async function fetchSpotted(providers: Providers, offer: Offer, purpose: Purpose
     const { text: title, password } = splitPassword(details.title || offer.title);
     const said = {
       name: nameOfSpot(title, details.description),
-      password: nzb.password ?? password,
+      password: nzb.password ?? password ?? details.password,
       category: offer.category,
     };
     return uploadOf({ ...nzb, ...said }, provenanceOf(offer));
@@ -85,25 +83,15 @@ function intactPart(body: Buffer): YencPart | null {
   return part.intact ? part : null;
 }
 
-async function fetchPosted(providers: Providers, offer: Offer, purpose: Purpose): Promise<() => Upload> {
-  const articles = offer.articles?.parts ?? [];
+export async function fetchPosted(providers: Providers, offer: Offer, articles: NzbSegment[]): Promise<() => Upload> {
   if (sumOf(articles, ({ bytes }) => bytes) > MAX_NZB_BYTES * YENC_OVERHEAD) throw tooLarge();
   const pieces: Buffer[] = [];
   for (const article of articles) {
-    pieces.push((await fetchSound(() => providers.body(article, purpose), intactPart)).data);
+    pieces.push((await fetchSound(() => providers.body(article, purposeOf(offer)), intactPart)).data);
     if (sumOf(pieces, ({ length }) => length) > MAX_NZB_BYTES) throw tooLarge();
   }
   return () => {
     const nzb = readNzb(Buffer.concat(pieces));
     return uploadOf({ ...nzb, password: nzb.password ?? offer.password }, provenanceOf(offer));
   };
-}
-
-/**
- * Fetches an offer's NZB, and returns a function that reads it: a small download can hold a large NZB, so they are
- * read one at a time. Both throw `BadNzb` for what will never do.
- */
-export function download(providers: Providers, offer: Offer): Promise<() => Upload> {
-  const purpose = offer.posted_at > nowSeconds() - FRESH_SECONDS ? 'climbs' : 'backfill';
-  return (offer.source === 'spot' ? fetchSpotted : fetchPosted)(providers, offer, purpose);
 }

@@ -1,6 +1,6 @@
 import type { Job } from '../jobs/job.ts';
 import type { Providers } from '../provider/providers.ts';
-import { nextOffers } from './offers.ts';
+import { nextOffers, wakeOffers } from './offers.ts';
 
 /** Years of spots must not keep new releases from their probes, nor the other way round. */
 const FIRST_SHARE = 0.5;
@@ -25,6 +25,7 @@ async function fetchWith(job: Job, providers: Providers, share: number): Promise
 
 /** Runs `probing` between two turns of fetching posted and spotted NZBs. The second takes what it has left. */
 export async function withNzbs(job: Job, providers: Providers, probing: () => Promise<void>): Promise<void> {
+  if (!job.dryRun) await wakeOffers(job.db);
   const early = await fetchWith(job, providers, job.dryRun ? 1 : FIRST_SHARE);
   await probing();
   const reason = early ?? (job.dryRun ? null : await fetchWith(job, providers, 1));

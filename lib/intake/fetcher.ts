@@ -3,6 +3,7 @@ import { enterSection } from '../db/transaction.ts';
 import { messageOf } from '../errors.ts';
 import { BadNzb } from '../formats/nzb-reader.ts';
 import { cleanText } from '../formats/text.ts';
+import { Overviews } from '../headers/overviews.ts';
 import { readAhead } from '../headers/read-ahead.ts';
 import { hasDiskRoom } from '../jobs/disk.ts';
 import type { Budget, Job } from '../jobs/job.ts';
@@ -12,10 +13,13 @@ import { splitPassword } from '../names/password.ts';
 import { OutOfAllowance } from '../provider/allowance.ts';
 import type { Providers } from '../provider/providers.ts';
 import { withDeletedArticles } from '../releases/deleted.ts';
-import { download, Unavailable } from './download.ts';
+import { loadFamilies } from '../releases/load.ts';
+import { fetchPosted, fetchSpotted } from './download.ts';
 import { matchQueued } from './match.ts';
-import { finishOffers, nextOffers, type Offer, putOff } from './offers.ts';
+import { finishOffers, nextOffers, type Offer, putOff, Unavailable } from './offers.ts';
+import { askForParts, takeParts } from './parts.ts';
 import { isBatchFull, takeUploads } from './place.ts';
+import { postedArticles } from './posted-articles.ts';
 import { withdrawnAmong } from './spots.ts';
 import type { Upload } from './upload.ts';
 
@@ -35,6 +39,7 @@ const spotIdsOf = (offers: Offer[]): string[] =>
 export class Fetcher {
   private readonly job: Job;
   private readonly providers: Providers;
+  private readonly overviews: Overviews;
   private readonly until: number;
   private left: number;
   private page: Offer[] = [];
@@ -45,6 +50,7 @@ export class Fetcher {
   constructor(job: Job, providers: Providers, { limit, seconds }: Budget) {
     this.job = job;
     this.providers = providers;
+    this.overviews = new Overviews(job, providers);
     this.until = job.elapsed + seconds;
     this.left = limit;
   }
@@ -56,11 +62,8 @@ export class Fetcher {
       await readAhead(
         READ_AHEAD,
         () => this.next(),
-        (offer) =>
-          download(this.providers, offer).catch((error: unknown) => () => {
-            throw error;
-          }),
-        (offer, read) => this.use(offer, read),
+        (offer) => this.fetch(offer).catch((error: Error) => () => Promise.reject(error)),
+        (offer, use) => use().catch((error: unknown) => this.fail(offer, error)),
       );
     } finally {
       // What was fetched before an outage is kept.
@@ -103,13 +106,33 @@ export class Fetcher {
     return kept;
   }
 
-  private async use(offer: Offer, read: () => Upload): Promise<void> {
-    try {
+  /** Does what needs the network. What it returns does the rest, and is called for one offer at a time. */
+  private async fetch(offer: Offer): Promise<() => Promise<void>> {
+    const { job, providers } = this;
+    if (offer.source === 'parts') return this.fetchParts(offer);
+    const read = await (offer.source === 'spot'
+      ? fetchSpotted(providers, offer)
+      : fetchPosted(providers, offer, await postedArticles(job, this.overviews, offer)));
+    return async () => {
       this.fetched.push({ offer, upload: read() });
-    } catch (error) {
-      return this.fail(offer, error);
+      if (isBatchFull(this.fetched.map(({ upload }) => upload))) await this.store(this.fetched.splice(0));
+    };
+  }
+
+  private async fetchParts(offer: Offer): Promise<() => Promise<void>> {
+    const { job } = this;
+    const [family] = await loadFamilies(job.db, [offer.articles!.release!]);
+    if (family?.members.some(({ chunked }) => !chunked)) {
+      // It keeps its place while `name` is about to read the release.
+      if (family.entry?.hidden === 'unread') return () => Promise.resolve();
+      throw new Unavailable('its release is not in the catalog');
     }
-    if (isBatchFull(this.fetched.map(({ upload }) => upload))) await this.store(this.fetched.splice(0));
+    const asked = family ? await askForParts(this.providers, offer) : [];
+    return async () => {
+      await inBatch(job, (batch) => takeParts(batch, offer, asked));
+      job.count('asked for parts');
+      job.advance(1);
+    };
   }
 
   private async fail(offer: Offer, error: unknown): Promise<void> {

@@ -3,12 +3,12 @@ import { articlesIn, type NzbFile } from '../formats/nzb.ts';
 import { partition, sumOf } from '../lists.ts';
 import { isPar2, isSidecar } from '../names/files.ts';
 import { readSubject } from '../names/subject.ts';
+import { absentFiles } from '../releases/absent-files.ts';
 import { isFromStranger, SAME_RELEASE_SHARE } from '../releases/claims.ts';
-import { completenessOf } from '../releases/completeness.ts';
 import { articleCount, type Family, hasArticles } from '../releases/family.ts';
 import { isWhole } from '../releases/postings.ts';
 import { isRepairable, repairOf } from '../releases/repair.ts';
-import type { Overlap } from './overlap.ts';
+import { type Overlap, segmentsWithin } from './overlap.ts';
 import type { Upload } from './upload.ts';
 
 export interface Judgement {
@@ -63,11 +63,11 @@ function judgeImport(upload: Upload, stored: Family | undefined, overlaps: Overl
 function judgeStrangers({ files }: Upload, overlaps: Overlap[]): Judgement {
   // A pending release that lacks some of the files may be one piece of a scattered upload. It is compared again later.
   const firm = overlaps.filter(({ family, places }) => hasArticles(family) || places.size === files.length);
-  const isMostOfIt = (some: Overlap[]): boolean => sharedIn(some) >= SAME_RELEASE_SHARE * articlesIn(files);
-  const home = firm.find((each) => isCovered(each) && (isMostOfIt([each]) || lacksPayload(each.family)));
+  const isMostOfIt = (articles: number): boolean => articles >= SAME_RELEASE_SHARE * articlesIn(files);
+  const home = firm.find((each) => isCovered(each) && (isMostOfIt(segmentsWithin(each)) || lacksPayload(each.family)));
   if (home) return { kind: 'same', homes: [home], needless: [] };
   // Beside an upload that is whole and has its own par2, the rest is another's.
-  const isPart = isMostOfIt(firm) || firm.some((each) => isCovered(each) && standsAlone(each.family));
+  const isPart = isMostOfIt(sharedIn(firm)) || firm.some((each) => isCovered(each) && standsAlone(each.family));
   return isPart ? { kind: 'part', homes: firm, needless: [] } : { kind: 'own', homes: [], needless: [] };
 }
 
@@ -83,10 +83,9 @@ function standsAlone(family: Family): boolean {
   return !root.imported && hasArticles(family) && isProtected && !lacksPayload(family);
 }
 
-function lacksPayload(family: Family): boolean {
-  const { absent } = completenessOf(family);
-  return absent.payloadFiles > 0 && !isRepairable(repairOf(family, absent));
-}
+export const isBeyondRepair = (family: Family): boolean => !isRepairable(repairOf(family, absentFiles(family)));
+
+const lacksPayload = (family: Family): boolean => absentFiles(family).payloadFiles > 0 && isBeyondRepair(family);
 
 /** Whether a file is a sidecar whose number the family's counter has left open. */
 function fillsCounter({ files }: Family, { subject }: NzbFile): boolean {

@@ -1,7 +1,7 @@
 import { anyOf } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
 import type { NzbFile, NzbSegment } from '../formats/nzb.ts';
-import { idOf } from '../lists.ts';
+import { idOf, sumOf } from '../lists.ts';
 import { unpackChunk } from '../releases/chunks.ts';
 import type { Family } from '../releases/family.ts';
 import type { Release } from '../releases/release.ts';
@@ -14,6 +14,13 @@ export interface Overlap {
   shared: Set<NzbSegment>;
   /** Where each of the NZB's files is, if it has any of its articles. */
   places: Map<NzbFile, { release: Release; position: number }>;
+}
+
+/** How many of the NZB's segments are in the family's files, or would fill their holes. */
+export function segmentsWithin({ places }: Overlap): number {
+  return sumOf(places, ([{ segments }, { release, position }]) =>
+    Math.min(segments.length, release.files[position]!.parts),
+  );
 }
 
 type Finder = (messageId: string) => { file: NzbFile; segment: NzbSegment } | undefined;

@@ -16,8 +16,9 @@ import { lockFamilies } from '../releases/load.ts';
 import { markOf } from '../releases/release.ts';
 import { dissolve } from './dissolve.ts';
 import { filesToAdd, isTrusted, judge } from './judge.ts';
-import { findOverlaps, type Overlap } from './overlap.ts';
-import { addClaims, fillParts, storeFiles } from './store.ts';
+import { findOverlaps, type Overlap, segmentsWithin } from './overlap.ts';
+import { addParts } from './parts.ts';
+import { addClaims, storeFiles } from './store.ts';
 import type { Upload } from './upload.ts';
 
 /** What became of an NZB. `completed`: the catalog had the upload, but not all of its articles. */
@@ -89,19 +90,19 @@ async function startReleases(batch: Batch, uploads: Upload[]): Promise<number[]>
   return ids;
 }
 
-/** Gives the release that an NZB is what the NZB adds: its claims, `files`, and on the operator's word parts and merges. */
+/** Gives the release that an NZB is what the NZB adds: its claims, `files`, parts, and on the operator's word merges. */
 export async function enrich(batch: Batch, upload: Upload, homes: Overlap[], files: NzbFile[]): Promise<Placement> {
   const { trx } = batch;
-  const { family: home, shared } = homes[0]!;
+  const home = homes[0]!.family;
   let hasGrown = files.length > 0;
   // An NZB's dates may be anything, and clients know a release again by its date.
   const dated = files.map((file) => ({ ...file, date: postedUntil(home) }));
   if (hasGrown) await storeFiles(trx, [dated], home);
-  if (isTrusted(upload)) for (const overlap of homes) hasGrown = (await fillParts(trx, overlap)) || hasGrown;
   // The last check says nothing of a stranger's files.
-  else if (hasGrown) await deleteRows(trx, 'checks', [home.id]);
+  if (hasGrown && !isTrusted(upload)) await deleteRows(trx, 'checks', [home.id]);
+  for (const overlap of homes) hasGrown = (await addParts(trx, overlap, isTrusted(upload))) || hasGrown;
 
-  const articles = shared.size + articlesIn(files);
+  const articles = segmentsWithin(homes[0]!) + articlesIn(files);
   const claims = upload.claims.map((claim) => ({
     ...claim,
     articles: isFromStranger(claim) ? Math.min(articles, claim.articles ?? articles) : null,

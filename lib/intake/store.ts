@@ -7,8 +7,6 @@ import type { Claim } from '../releases/claims.ts';
 import { Draft, foundFile, keyOf, saveDrafts } from '../releases/draft.ts';
 import type { Family } from '../releases/family.ts';
 import { hashKey } from '../releases/release.ts';
-import { covers } from '../releases/spans.ts';
-import type { Overlap } from './overlap.ts';
 
 /** A file is crossposted to a few groups. An NZB that names more than this is there to fill the table of groups. */
 const MAX_GROUPS = 50;
@@ -72,22 +70,6 @@ export async function storeFiles(trx: Db, lists: NzbFile[][], home?: Family): Pr
     ties.filter(({ id, merged_into }) => id !== merged_into),
   );
   return roots;
-}
-
-/** Gives the files that a release has the parts that they lack. Returns whether there were any. */
-export async function fillParts(trx: Db, { places, shared }: Overlap): Promise<boolean> {
-  const drafts = new Map<number, Draft>();
-  for (const [file, { release, position }] of places) {
-    const { seen, subject, postedAt: date } = release.files[position]!;
-    const segments = file.segments.filter((segment) => !shared.has(segment) && !covers(seen, segment.part));
-    if (segments.length === 0 || !release.chunked) continue;
-    getOrSet(drafts, release.id, new Draft(release)).take(
-      foundFile({ subject, date, poster: release.poster, segments }),
-      position,
-    );
-  }
-  await saveDrafts(trx, [...drafts.values()]);
-  return drafts.size > 0;
 }
 
 /** What was said before stands, but a later password may correct an earlier. */

@@ -31,6 +31,10 @@ const postNzb = (name: string, xml: string, articleSize = 20_000) =>
     articleSize,
   });
 
+/** In more articles than a file under a random subject keeps. */
+const postHidden = (data: Buffer, yencName: string) =>
+  post([{ name: yencName, subjectName: hex(yencName), data }], { at: at(90), counter: false, articleSize: 50 });
+
 const spotOf = (
   articles: SampleArticle[],
   index: number,
@@ -68,6 +72,23 @@ test('a posted NZB of several articles leads to an upload that no header shows, 
   await indexer.work();
   expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(upload) }]);
   expect(await passwords(indexer)).toEqual(['hunter2']);
+});
+
+test.each([
+  ['yEnc name', (upload: SampleArticle[]) => postHidden(Buffer.from(nzb(asPosted(upload))), `${TITLE}.nzb`)],
+  ['contents', (upload: SampleArticle[]) => postHidden(gzipSync(nzb(asPosted(upload), TITLE)), hex(1))],
+])('a posted NZB under a random subject is known by its %s', async (_, postedFor) => {
+  const upload = unseen(1);
+  const posted = postedFor(upload);
+  expect(posted.length).toBeGreaterThan(5);
+  expect(await listed(await inTurn([...upload, ...posted]))).toEqual([{ name: TITLE, ids: idsOf(upload) }]);
+});
+
+test('an NZB that is posted as a video is no payload, and is read', async () => {
+  const upload = unseen(1);
+  const disguise = { name: `${DECOY}.mkv`, data: Buffer.from(nzb(asPosted(upload), TITLE)) };
+  const indexer = await inTurn([...upload, ...post([disguise], { at: at(90), articleSize: 100 })]);
+  expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(upload) }]);
 });
 
 test('the archives of spots and posted NZBs are looked at for encryption', async () => {
@@ -246,6 +267,64 @@ test("a stranger's NZB completes a release that lacks files, but not with dead o
   expect(await listed(await inTurn(seen, posted))).toEqual([]);
 });
 
+/** Two of every three articles of its files are in no overview. */
+function withHoles(articles: SampleArticle[]) {
+  return articles.map((each) => (/\([23]\/\d+\)$/.test(each.subject) ? { ...each, groups: ELSEWHERE } : each));
+}
+
+test.each([
+  ['readable', TITLE, plain],
+  ['unnamed', 'Dune Grass 0', post([file(`${randomStem(1)}.mkv`), file(`${randomStem(1)}.srt`)], { at: at(0) })],
+])("a stranger's NZB gives a release (%s) the parts that it lacks, whichever comes first", async (_, name, upload) => {
+  const [unlisted, spotted] = [upload.map((each) => ({ ...each, groups: ELSEWHERE })), spotOf(upload, 0)];
+  for (const waves of [
+    [withHoles(upload), spotted],
+    [[...withHoles(upload), ...spotted]],
+    [[...unlisted, ...spotted], withHoles(upload)],
+  ]) {
+    const indexer = await inTurn(...waves);
+    expect(await indexer.nzbs('--hidden')).toMatchObject([{ name, ids: idsOf(upload) }]);
+    expect(await indexer.rows('select hidden, source from catalog')).toEqual([
+      { hidden: null, source: expect.not.stringMatching('import') },
+    ]);
+  }
+});
+
+test.each<[string, (article: SampleArticle) => Partial<SampleArticle>]>([
+  ['dead', () => ({ body: () => null })],
+  ["another poster's", () => ({ from: 'other@example.net' })],
+  ["another file's", ({ subject }) => ({ subject: subject.replace('.mkv', '.avi') })],
+  ['under another number', ({ subject }) => ({ subject: subject.replace(/\(\d+\//, '(1/') })],
+  ['of a later posting', () => ({ date: at(60).toUTCString() })],
+])("the parts that a stranger's NZB offers are not taken where they are %s", async (_, change) => {
+  const video = post([file(`${TITLE}.mkv`)], { at: at(0) });
+  const onServer = withHoles(video).map((each, index) => (index > 0 ? { ...each, ...change(each) } : each));
+  const indexer = await inTurn(onServer, spotOf(video, 0));
+  expect(await indexer.nzbs('--hidden')).toMatchObject([{ ids: [video[0]!.messageId] }]);
+  expect(await listed(indexer)).toEqual([]);
+});
+
+test('parts that are missing for a while are taken once they are there', async () => {
+  const video = post([file(`${TITLE}.mkv`)], { at: at(0) });
+  const { indexer, server } = await setUp([video[0]!, ...spotOf(video, 0)], { groups });
+  await indexer.work();
+  expect(await listed(indexer)).toEqual([]);
+  server.add(withHoles(video).slice(1));
+  await indexer.age(1);
+  await indexer.work();
+  expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(video) }]);
+  expect(await indexer.count(`offers where source = 'parts'`)).toBe(0);
+});
+
+test("a password in a spot's description opens its release", async () => {
+  const upload = post(rarSet(randomStem(1), [file('a.mkv')], 2, { encryptedHeaders: true }), {
+    at: at(0),
+    groups: ELSEWHERE,
+  });
+  const spotted = spotOf(upload, 0, { description: 'Mooi.[br]Wachtwoord: hunter2[br]' });
+  expect(await passwords(await inTurn([...upload, ...spotted]))).toEqual(['hunter2']);
+});
+
 test('spots are listed unless forged, adult, withdrawn or unreadable, and adult ones once asked for', async () => {
   const uploads = [0, 1, 2, 3, 4, 5].map(unseen);
   const broken = { title: 'Broken', at: at(120), by: ann };
@@ -330,4 +409,33 @@ test('a spot that is missing for a while, or comes with a wrong byte, is fetched
   expect(await listed(indexer)).toEqual([{ name: 'Dune Grass 0', ids: idsOf(upload) }]);
   // One of them was damaged. A sound one needs no second copy, as its XML is signed.
   expect(heads).toHaveLength(3);
+});
+
+test('an NZB that no provider has is tried again by itself, ever more seldom, and at once after `--retry`', async () => {
+  const upload = unseen(0);
+  const [announced, ...carriers] = spotOf(upload, 0);
+  const { indexer, server } = await setUp([...upload, announced!], { groups });
+  const isTriedAfter = async (days: number) => {
+    await indexer.age(days);
+    return (await indexer.json('probe')).done > 0;
+  };
+  await indexer.work();
+  for (const days of [1, 1, 1, 1, 2, 8]) expect(await isTriedAfter(days)).toBe(true);
+  expect(await isTriedAfter(8)).toBe(false);
+  expect(await indexer.text('status')).toMatch(/Put off +1 NZB .*next try/);
+  await indexer.text('status', '--retry');
+  expect(await isTriedAfter(0)).toBe(true);
+  server.add(carriers);
+  await indexer.age(1);
+  await indexer.work();
+  expect(await listed(indexer)).toEqual([{ name: 'Dune Grass 0', ids: idsOf(upload) }]);
+});
+
+test('a posted NZB that still waits for its turn is not pruned', async () => {
+  const upload = unseen(0);
+  const { indexer } = await setUp([...upload, ...postNzb(`${TITLE}.nzb`, nzb(asPosted(upload)))]);
+  await indexer.work('scan', 'settle');
+  await indexer.age(100);
+  await indexer.work('prune', 'run');
+  expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(upload) }]);
 });

@@ -1,6 +1,6 @@
 import type { Generated } from 'kysely';
 
-/** `adult` waits for SPOTNET_ADULT. `missing` was given up, since no provider had its articles. */
+/** `adult` waits for SPOTNET_ADULT. `missing` is put off until `due_at`, since no provider had its articles. */
 export type OfferState = 'waiting' | 'adult' | 'missing' | 'done';
 
 export interface IntakeTables {
@@ -12,13 +12,14 @@ export interface IntakeTables {
     due_at: Date | null;
     attempts: Generated<number>;
     message_id: string;
-    source: 'nzb' | 'spot';
+    source: 'nzb' | 'spot' | 'parts';
     state: OfferState;
     title: string;
     category: string | null;
     password: string | null;
     signer: string | null;
-    articles: { version: 1; parts: { messageId: string; bytes: number }[] } | null;
+    /** `release` is the one that the parts are for, or that has the posted file's further articles. */
+    articles: { version: 1; parts: { part: number; messageId: string; bytes: number }[]; release?: number } | null;
     error: string | null;
   };
   spot_removals: { posted_at: number; spot_id: string; signer: string };

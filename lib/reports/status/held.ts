@@ -1,7 +1,7 @@
 // What is set aside or put off, beside the items that have failed.
 import type { Db } from '../../db/schema.ts';
 import { refusedRanges, type RefusedRanges } from '../../headers/gaps.ts';
-import { countOffers } from '../../intake/offers.ts';
+import { countPutOff } from '../../intake/offers.ts';
 import { sumOf } from '../../lists.ts';
 import { loadMissed } from '../../probe/missed.ts';
 import { DAY, plural } from '../../units.ts';
@@ -33,21 +33,24 @@ function refusedHeaders(refused: RefusedRanges[]): HeldWork {
   };
 }
 
+const nextTry = (at: Date | null): string =>
+  at && +at > Date.now() ? `the next try is at ${formatDate(at)} UTC` : 'the next try is due';
+
 export async function loadHeld(db: Db): Promise<HeldWork[]> {
   const { releases, nextAt, lostRanges } = await loadMissed(db);
-  const { missing } = await countOffers(db);
+  const offers = await countPutOff(db);
   const held: HeldWork[] = [
     refusedHeaders(await refusedRanges(db)),
     {
       kind: 'missing-nzbs',
-      count: missing,
-      words: `${plural(missing, 'posted NZB')} or ${missing === 1 ? 'spot' : 'spots'} could not be fetched from any provider`,
+      count: offers.count,
+      words: `${plural(offers.count, 'NZB')} from posts or spots could not be fetched; ${nextTry(offers.nextAt)}`,
       needsPerson: false,
     },
     {
       kind: 'missed-probes',
       count: releases,
-      words: `${plural(releases, 'release')} had an article missing or damaged when probed; the next try is at ${nextAt && formatDate(nextAt)} UTC`,
+      words: `${plural(releases, 'release')} had an article missing or damaged when probed; ${nextTry(nextAt)}`,
       needsPerson: false,
     },
     {

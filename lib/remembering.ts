@@ -9,3 +9,12 @@ export function remembering<T extends object>(size: number, compute: (text: stri
     return result;
   };
 }
+
+/** The same for one result, on a scan's path: comparing a text is quicker than looking it up. */
+export function rememberLast<T>(compute: (text: string) => T): (text: string) => T {
+  let last: { text: string; result: T } | undefined;
+  return (text) => {
+    if (last?.text !== text) last = { text, result: compute(text) };
+    return last.result;
+  };
+}

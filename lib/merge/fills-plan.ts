@@ -1,8 +1,9 @@
 import { distinct, groupBy, sumOf } from '../lists.ts';
+import { fold } from '../names/compare-words.ts';
 import { extensionOf } from '../names/extensions.ts';
-import { isOneOfASet, namesAWork } from '../names/release-title.ts';
+import { namesAWork } from '../names/judge-title.ts';
+import { isOneOfASet } from '../names/own-title.ts';
 import { episodeIn } from '../names/tags.ts';
-import { fold } from '../names/words.ts';
 import { type Family, type KnownFile, postedFrom } from '../releases/family.ts';
 import { mainSubject } from '../releases/release.ts';
 import { timeBetween, type JoinPlan, WINDOW_SECONDS } from './rule.ts';

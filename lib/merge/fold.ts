@@ -1,10 +1,10 @@
 import type { Stage } from '../jobs/stage.ts';
 import { idOf, maxBy } from '../lists.ts';
+import { significantWords } from '../names/compare-words.ts';
 import { extensionOf } from '../names/extensions.ts';
-import { areRivalTitles, namesItsMaker } from '../names/release-title.ts';
+import { titleInFileName } from '../names/find-title.ts';
+import { areRivalTitles, namesItsMaker } from '../names/judge-title.ts';
 import { datingIn, episodeIn } from '../names/tags.ts';
-import { titleInFileName } from '../names/title.ts';
-import { significantWords } from '../names/words.ts';
 import { type Family, postedBytes } from '../releases/family.ts';
 import { describes, isStrangersSet, setsIn } from '../releases/folded.ts';
 import { loadReleases } from '../releases/load.ts';

@@ -1,6 +1,7 @@
 import { idOf } from '../lists.ts';
+import { namesAWork } from '../names/judge-title.ts';
+import { isExtra } from '../names/own-title.ts';
 import { isTrack } from '../names/paths.ts';
-import { isExtra, namesAWork } from '../names/release-title.ts';
 import type { Family, KnownFile } from '../releases/family.ts';
 import { mainSubject, type Release } from '../releases/release.ts';
 import { inCounterOrder, provenVolumes, startsArchive } from '../releases/run-archives.ts';

@@ -1,10 +1,10 @@
 import { distinct, groupBy, maxBy, partition } from '../lists.ts';
+import { fold } from '../names/compare-words.ts';
 import { extensionOf } from '../names/extensions.ts';
 import { stemOf } from '../names/files.ts';
+import { readsAsTitle } from '../names/judge-title.ts';
 import { isUnique } from '../names/random.ts';
-import { readsAsTitle } from '../names/release-title.ts';
 import { episodeIn } from '../names/tags.ts';
-import { fold } from '../names/words.ts';
 import { type Family, isAboutSize, type KnownFile, postedFrom, postedUntil } from '../releases/family.ts';
 import { isWhole } from '../releases/postings.ts';
 import { HOUR } from '../units.ts';

@@ -1,10 +1,11 @@
 import { distinct, groupBy, idOf } from '../lists.ts';
 import { ARCHIVES } from '../names/extensions.ts';
 import { stemOf, volumeNumber } from '../names/files.ts';
-import { areDifferentTitles, isExtra, ownTitleOf, titleInVideo } from '../names/release-title.ts';
-import { packTitle } from '../names/shared-stem.ts';
+import { ABOUT_LARGEST } from '../names/largest-files.ts';
+import { areDifferentTitles, isExtra, ownTitleOf } from '../names/own-title.ts';
 import { baseName } from '../names/paths.ts';
-import { ABOUT_LARGEST } from '../names/peers.ts';
+import { packTitle } from '../names/shared-title.ts';
+import { titleInVideo } from '../names/video-title.ts';
 import { type Family, isAboutSize, type KnownFile } from '../releases/family.ts';
 import { isStrangersSet, setsIn } from '../releases/folded.ts';
 import type { Listing } from '../releases/listing.ts';

@@ -1,6 +1,6 @@
+import { rememberLast } from '../remembering.ts';
 import { ARCHIVES, extensionOf, EXTENSIONS, IMAGES, PAYLOADS, SIDECARS, SUBTITLES, VIDEO } from './extensions.ts';
 import { isUnique } from './random.ts';
-import { rememberLast } from './remember.ts';
 
 export type FileRole =
   | 'par2-index'

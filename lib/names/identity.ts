@@ -1,10 +1,10 @@
-import { hasOwnStem, judgeLabel, type LabelVerdict } from './judge-label.ts';
+import { fold } from './compare-words.ts';
 import { stemOf } from './files.ts';
+import { titleInFileName, titleInLabel } from './find-title.ts';
+import { hasOwnStem, judgeLabel, type LabelVerdict } from './judge-label.ts';
 import { isCoded, isRandom, isUnique } from './random.ts';
-import { isFilmTitle } from './shared-stem.ts';
+import { isFilmTitle } from './shared-title.ts';
 import { beforeMarks } from './tags.ts';
-import { titleInFileName, titleInLabel } from './title.ts';
-import { fold } from './words.ts';
 
 /** Which upload a file belongs to, and what that is called. */
 export interface Identity {

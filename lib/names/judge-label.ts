@@ -1,21 +1,21 @@
+import { fold, sharesAWord, significantWords, wordCount } from './compare-words.ts';
 import { BOOKS, extensionOf } from './extensions.ts';
 import { hasExtension, roleOf, stemOf } from './files.ts';
-import { isCoded, isRandom } from './random.ts';
+import { isSceneName, titleInFileName } from './find-title.ts';
 import {
   BOAST,
   isAbbreviation,
   isAnotherWork,
-  isOneOfASet,
   namesAWork,
   namesItsMaker,
   readsAsTitle,
   SAYS,
   weigh,
-} from './release-title.ts';
-import { isFilmTitle } from './shared-stem.ts';
+} from './judge-title.ts';
+import { isOneOfASet } from './own-title.ts';
+import { isCoded, isRandom } from './random.ts';
+import { isFilmTitle } from './shared-title.ts';
 import { hasFullVideoMarks, hasOnlyQuality, hasTitleMark, hasVideoMark } from './tags.ts';
-import { isSceneName, sharesAWord, titleInFileName } from './title.ts';
-import { fold, significantWords, wordCount } from './words.ts';
 
 /** What comes of holding the title that a label claims against the file's name. */
 export interface LabelVerdict {

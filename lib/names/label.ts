@@ -1,9 +1,9 @@
+import { rememberLast } from '../remembering.ts';
 import { withoutAdverts } from './adverts.ts';
 import { EXTENSIONS } from './extensions.ts';
 import { titleOf } from './files.ts';
+import { tidy } from './punctuation.ts';
 import { isPlaceholder } from './readable.ts';
-import { rememberLast } from './remember.ts';
-import { tidy } from './tidy.ts';
 
 const UNIT = String.raw`(?:[kmgt]i?b(?:ytes?)?|bytes?)`;
 const AMOUNT = String.raw`(?<![\p{L}\d.,])\d{1,15}(?:[.,]\d{1,3}){0,3}`;

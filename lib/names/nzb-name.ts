@@ -1,22 +1,22 @@
 import { distinct, maxBy } from '../lists.ts';
+import { sharesAWord, significantWords } from './compare-words.ts';
 import { isSidecar } from './files.ts';
-import { MAX_FILE_NAME_LENGTH, MAX_SUBJECT_LENGTH } from './limits.ts';
-import { splitPassword } from './password.ts';
-import { isReadable } from './readable.ts';
+import { titleInFileName } from './find-title.ts';
 import {
   areRivalTitles,
   isAbbreviation,
-  isOneOfASet,
   namesItsMaker,
   readsAsTitle,
   readsAsVideoTitle,
   SAYS,
   weigh,
-} from './release-title.ts';
+} from './judge-title.ts';
+import { MAX_FILE_NAME_LENGTH, MAX_SUBJECT_LENGTH } from './limits.ts';
+import { isOneOfASet } from './own-title.ts';
+import { splitPassword } from './password.ts';
+import { tidy } from './punctuation.ts';
+import { isReadable } from './readable.ts';
 import type { Subject } from './subject.ts';
-import { tidy } from './tidy.ts';
-import { sharesAWord, titleInFileName } from './title.ts';
-import { significantWords } from './words.ts';
 
 /** A browser puts the number of a copy before the extension. */
 const FILE_ENDING = /(?: ?\(\d{1,2}\)(?=\.nzb))?(?:\.nzb|\.xml)?(?:\.gz)?$/i;

@@ -1,8 +1,8 @@
 import { AUDIO, extensionOf } from './extensions.ts';
+import { titleInFileName, titleInFolderName } from './find-title.ts';
+import { namesAWork, namesItsMaker, readsAsTitle } from './judge-title.ts';
 import { lastCharacters, MAX_FILE_NAME_LENGTH } from './limits.ts';
-import { namesAWork, namesItsMaker, readsAsTitle } from './release-title.ts';
 import { hasVideoMark } from './tags.ts';
-import { titleInFileName, titleInFolderName } from './title.ts';
 
 /** Folders that sort an upload's files without naming it. */
 const GENERIC_FOLDER =

@@ -1,8 +1,8 @@
 import { sumOf } from '../lists.ts';
+import { rememberLast } from '../remembering.ts';
+import { bitsPerCharacter, wordlikeness } from './letter-odds.ts';
 import { MAX_FILE_NAME_LENGTH } from './limits.ts';
-import { rememberLast } from './remember.ts';
 import { hasFullVideoMarks, isTag } from './tags.ts';
-import { bitsPerCharacter, wordlikeness } from './wordlike.ts';
 
 /** Below this length letter statistics say little, and abbreviations abound. */
 const LONG_RUN = 8;

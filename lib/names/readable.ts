@@ -1,5 +1,5 @@
+import { rememberLast } from '../remembering.ts';
 import { isRandom, runsOf } from './random.ts';
-import { rememberLast } from './remember.ts';
 import { isTag } from './tags.ts';
 
 /** What containers, discs and cameras call their files, with any numbers: `video`, `VTS_01_1`, `disc2`. */

@@ -1,7 +1,7 @@
 import { findFileCounter, findPartCounter } from './counters.ts';
 import { AUDIO, extensionOf } from './extensions.ts';
-import { findBareName, findQuotedName } from './file-name.ts';
 import { hasExtension, titleOf, volumeNumber } from './files.ts';
+import { findBareName, findQuotedName } from './find-file-name.ts';
 import { identify, type Identity } from './identity.ts';
 import { labelFields } from './label.ts';
 import { firstCharacters, lastCharacters, MAX_SUBJECT_LENGTH } from './limits.ts';

@@ -1,23 +1,15 @@
 import type { ListedFile } from '../formats/listing.ts';
 import { distinct, maxBy } from '../lists.ts';
+import { sharesAWord, wordCount } from './compare-words.ts';
 import { extensionOf } from './extensions.ts';
 import { isPar2, mayNameSet, roleOf, titleOf } from './files.ts';
+import { titleInFileName } from './find-title.ts';
+import { isAbbreviation, namesAWork, namesItsMaker, readsAsTitle, SAYS, weigh } from './judge-title.ts';
+import { fileKindOf, isVolume, largestFirst, peersOfLargest } from './largest-files.ts';
+import { isExtra, isOneOfASet } from './own-title.ts';
 import { baseName, folderTitle, isTrack, titleInPath } from './paths.ts';
-import { fileKindOf, isVolume, largestFirst, peersOfLargest } from './peers.ts';
-import {
-  isAbbreviation,
-  isExtra,
-  isOneOfASet,
-  namesAWork,
-  namesItsMaker,
-  readsAsTitle,
-  SAYS,
-  weigh,
-} from './release-title.ts';
-import { bookTitle, packTitle, sharedTitle } from './shared-stem.ts';
+import { bookTitle, packTitle, sharedTitle } from './shared-title.ts';
 import { episodeIn, hasVideoMark } from './tags.ts';
-import { sharesAWord, titleInFileName } from './title.ts';
-import { wordCount } from './words.ts';
 
 /** A set has an nfo, an sfv and a playlist. With more, they are its members' own. */
 export const MAX_SIDECARS = 3;

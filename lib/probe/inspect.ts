@@ -2,9 +2,9 @@ import { open } from 'node:fs/promises';
 import { type Contents, type ListedFile, readContents, readPar2Piece, readSevenZipTail } from '../formats/contents.ts';
 import { decodeHeader } from '../formats/text.ts';
 import { decodeYenc, type YencPart } from '../formats/yenc.ts';
-import { titleInVideo } from '../names/release-title.ts';
 import { readSubject, type Subject } from '../names/subject.ts';
 import { usableName } from '../names/usable.ts';
+import { titleInVideo } from '../names/video-title.ts';
 import { MIB } from '../units.ts';
 
 export interface FileReport extends Pick<Contents, 'kind' | 'encrypted'> {

@@ -1,7 +1,7 @@
 import { type Contents, isArchive } from '../formats/listing.ts';
 import { sumOf } from '../lists.ts';
 import { isSidecar, mayNameSet, MIN_GALLERY, roleOf } from '../names/files.ts';
-import { largestFirst, peersOfLargest } from '../names/peers.ts';
+import { largestFirst, peersOfLargest } from '../names/largest-files.ts';
 import { MAX_SIDECARS, sharedStem } from '../names/usable.ts';
 import { type Listing, LISTING_VERSION, type ListingEntry, shortHashOf, sumByExtension } from '../releases/listing.ts';
 import type { Par2Set } from '../releases/sets.ts';

@@ -1,7 +1,7 @@
 import { largestOf, sumOf } from '../lists.ts';
 import { AUDIO, extensionOf } from '../names/extensions.ts';
 import { isPar2, roleOf } from '../names/files.ts';
-import { isOneOfASet } from '../names/release-title.ts';
+import { isOneOfASet } from '../names/own-title.ts';
 import { episodeIn, hasVideoMark } from '../names/tags.ts';
 import { isPacked, numberOf, setNamer, VOLUME_TOLERANCE } from './archives.ts';
 import { areConsecutive, type CounterHole, holesOf } from './counter-holes.ts';

@@ -2,7 +2,7 @@
 import { isArchive } from '../formats/listing.ts';
 import { largestOf, minBy } from '../lists.ts';
 import { roleOf } from '../names/files.ts';
-import { isExtra } from '../names/release-title.ts';
+import { isExtra } from '../names/own-title.ts';
 import {
   allArchiveSets,
   archiveSets,

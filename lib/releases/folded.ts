@@ -1,8 +1,8 @@
 // Whose word counts in a family. What came in by a word or a counter alone may be another upload's.
 import { idOf, largestOf, sumOf } from '../lists.ts';
 import { roleOf, stemOf } from '../names/files.ts';
+import { ABOUT_LARGEST } from '../names/largest-files.ts';
 import { baseName } from '../names/paths.ts';
-import { ABOUT_LARGEST } from '../names/peers.ts';
 import { exactSize, type Family, type Inspection, type KnownFile, SIZE_TOLERANCE } from './family.ts';
 import { holdsAllEntries, type Listing, shortHashOf } from './listing.ts';
 import { MOST } from './naming-listings.ts';

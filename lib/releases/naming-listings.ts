@@ -1,6 +1,6 @@
 import { sumOf } from '../lists.ts';
-import { readsAsTitle } from '../names/release-title.ts';
-import { ABOUT_LARGEST } from '../names/peers.ts';
+import { readsAsTitle } from '../names/judge-title.ts';
+import { ABOUT_LARGEST } from '../names/largest-files.ts';
 import { type ListedNames, mostTelling, nameFromFolder, nameFromMembers, nameOfWhole } from '../names/usable.ts';
 import { exactSize, type Family, type Inspection } from './family.ts';
 import { holdsAllEntries, type Listing } from './listing.ts';

@@ -1,20 +1,13 @@
 import { distinct, largestOf, partition } from '../lists.ts';
+import { sharesAWord } from '../names/compare-words.ts';
 import { isPar2, mayNameSet } from '../names/files.ts';
-import {
-  isAnotherWork,
-  isExtra,
-  isOneOfASet,
-  namesAWork,
-  readsAsTitle,
-  readsAsVideoTitle,
-  SAYS,
-  weigh,
-} from '../names/release-title.ts';
-import { sharedTitle } from '../names/shared-stem.ts';
+import { isSceneName, titleInFileName } from '../names/find-title.ts';
+import { isAnotherWork, namesAWork, readsAsTitle, readsAsVideoTitle, SAYS, weigh } from '../names/judge-title.ts';
+import { ABOUT_LARGEST, largestFirst, peersOfLargest } from '../names/largest-files.ts';
+import { isExtra, isOneOfASet } from '../names/own-title.ts';
+import { sharedTitle } from '../names/shared-title.ts';
 import type { Subject } from '../names/subject.ts';
 import { datingIn, episodeIn } from '../names/tags.ts';
-import { isSceneName, sharesAWord, titleInFileName } from '../names/title.ts';
-import { ABOUT_LARGEST, largestFirst, peersOfLargest } from '../names/peers.ts';
 import { mostTelling, sharedStem, sidecarTitle } from '../names/usable.ts';
 import type { Family, KnownFile } from './family.ts';
 import { isFolded } from './folded.ts';

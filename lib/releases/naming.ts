@@ -1,13 +1,14 @@
 import type { NameSource } from '../db/tables/facts.ts';
 import { distinct, partition, sumOf } from '../lists.ts';
+import { wordCount } from '../names/compare-words.ts';
 import { roleOf } from '../names/files.ts';
+import { isAbbreviation, isShorthand, namesAWork, readsAsTitle } from '../names/judge-title.ts';
+import { ABOUT_LARGEST } from '../names/largest-files.ts';
 import { isTrack, titleInPath } from '../names/paths.ts';
-import { ABOUT_LARGEST } from '../names/peers.ts';
 import { isCoded } from '../names/random.ts';
-import { isAbbreviation, isShorthand, namesAWork, readsAsTitle, titleInVideo } from '../names/release-title.ts';
-import { packTitle } from '../names/shared-stem.ts';
+import { packTitle } from '../names/shared-title.ts';
 import { nameFromMembers, usableName } from '../names/usable.ts';
-import { wordCount } from '../names/words.ts';
+import { titleInVideo } from '../names/video-title.ts';
 import { isWithdrawn, rankOf } from './claims.ts';
 import type { Family, Inspection, KnownFile } from './family.ts';
 import { speaksForHost } from './folded.ts';

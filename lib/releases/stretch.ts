@@ -1,7 +1,8 @@
 import type { Stretch } from '../db/tables/releases.ts';
 import { roleOf } from '../names/files.ts';
-import { readsAsVideoTitle, titleInVideo } from '../names/release-title.ts';
+import { readsAsVideoTitle } from '../names/judge-title.ts';
 import { nameOfWhole, usableName } from '../names/usable.ts';
+import { titleInVideo } from '../names/video-title.ts';
 import type { Extent } from '../shreds/bursts.ts';
 import type { Family, Inspection } from './family.ts';
 import type { Release } from './release.ts';

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { rarSet } from '../../lib/demo/packing.ts';
 import { findMatroskaTitle } from '../../lib/formats/matroska.ts';
-import { titleInVideo } from '../../lib/names/release-title.ts';
+import { titleInVideo } from '../../lib/names/video-title.ts';
 import { inspectFile } from '../../lib/probe/inspect.ts';
 import { fuzzing } from '../support/fuzz.ts';
 import { matroska } from './videos.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { packTitle } from '../../lib/names/shared-stem.ts';
+import { packTitle } from '../../lib/names/shared-title.ts';
 import { sharedStem, usableName } from '../../lib/names/usable.ts';
 
 const SHOW = 'Moth.Parade.S01E01.1080p.x264-KiLN';

@@ -3,10 +3,10 @@ import { releaseId } from '../../cli/values.ts';
 import type { Context } from '../../jobs/job.ts';
 import { ApiError, asApiError, type HttpReply } from '../reply.ts';
 import type { Visit } from '../visit.ts';
-import { enter, leave, turnAway } from './door.ts';
 import { framed, notice, type Screen } from './frame.ts';
 import { releaseScreen } from './release-screen.ts';
 import { searchScreen } from './search-screen.ts';
+import { enter, leave, turnAway } from './sign-in.ts';
 import { statusScreen } from './status-screen.ts';
 
 const idIn = ({ searchParams }: URL): number => releaseId(searchParams.get('id') ?? '');

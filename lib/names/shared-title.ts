@@ -1,7 +1,7 @@
+import { TRACK_NUMBER } from './own-title.ts';
+import { tidy } from './punctuation.ts';
 import { isReadable } from './readable.ts';
-import { TRACK_NUMBER } from './release-title.ts';
 import { datingIn, hasFullVideoMarks, hasTitleMark } from './tags.ts';
-import { tidy } from './tidy.ts';
 
 /** A shorter common start is a coincidence: `The`, `01 -`. */
 const MIN_SHARED_LENGTH = 4;

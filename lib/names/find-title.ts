@@ -1,11 +1,11 @@
+import { rememberLast } from '../remembering.ts';
 import { withoutAddresses } from './adverts.ts';
+import { sharesAWord } from './compare-words.ts';
 import { hasExtension, titleOf } from './files.ts';
 import { splitPassword } from './password.ts';
+import { tidy } from './punctuation.ts';
 import { isPlaceholder, isReadable } from './readable.ts';
-import { rememberLast } from './remember.ts';
 import { hasTitleMark, hasVideoMark } from './tags.ts';
-import { tidy } from './tidy.ts';
-import { significantWords } from './words.ts';
 
 /** `Re: `, `REQ 1234 - `, `*REPOST* `, `[12345] `: what comes before a title and is no part of it. */
 const LEAD_IN =
@@ -50,11 +50,6 @@ export function titleInFileName(fileName: string): string | null {
   if (!BACKWARDS.test(fileName) || hasVideoMark(fileName)) return titleInFolderName(titleOf(fileName));
   const whole = reversed(fileName);
   return titleInFolderName(hasExtension(whole) ? titleOf(whole) : reversed(titleOf(fileName)));
-}
-
-export function sharesAWord(a: string, b: string): boolean {
-  const words = significantWords(a);
-  return [...significantWords(b)].some((word) => words.has(word));
 }
 
 /** The title in the field of a label that looks most like one, or null if none is readable. */

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { areDifferentTitles, titleInVideo } from '../../lib/names/release-title.ts';
+import { areDifferentTitles } from '../../lib/names/own-title.ts';
+import { titleInVideo } from '../../lib/names/video-title.ts';
 
 test.each([
   [true, 'Tin.Lantern.2019.1080p-ELK.mkv', 'Wax.Garden.2020.1080p-ELK.mkv'],

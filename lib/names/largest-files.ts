@@ -2,8 +2,8 @@ import type { ListedFile } from '../formats/listing.ts';
 import { sumOf } from '../lists.ts';
 import { BOOKS, extensionOf, IMAGES, VIDEO } from './extensions.ts';
 import { roleOf, stemOf, volumeNumber } from './files.ts';
+import { isExtra, isOneOfASet } from './own-title.ts';
 import { baseName, isTrack, titleInPath } from './paths.ts';
-import { isExtra, isOneOfASet } from './release-title.ts';
 import { episodeIn } from './tags.ts';
 
 /** A file that is this large beside the largest is not "a smaller file". */

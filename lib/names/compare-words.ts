@@ -25,6 +25,11 @@ export function significantWords(subject: string): Set<string> {
   return new Set(text.toLowerCase().match(WORDS)?.filter(isSignificant));
 }
 
+export function sharesAWord(a: string, b: string): boolean {
+  const words = significantWords(a);
+  return [...significantWords(b)].some((word) => words.has(word));
+}
+
 export const wordCount = (text: string): number => text.split(/[ ._]+/).length;
 
 /** `text` as all its spellings have it. `+` and `#` stay, which tell C++ from C#. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { ADVERT_RULES, withoutAdverts } from '../../lib/names/adverts.ts';
-import { significantWords } from '../../lib/names/words.ts';
+import { significantWords } from '../../lib/names/compare-words.ts';
 
 test('only the words of the title are significant', () => {
   const subject =

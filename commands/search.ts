@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { type Filter, type Found, type Hit, parseEpisode } from '../lib/catalog/filter.ts';
+import { type Filter, type Found, type Hit, parseEpisode, sawOnlyNewest } from '../lib/catalog/filter.ts';
 import { search } from '../lib/catalog/search.ts';
 import { withStore } from '../lib/cli/context.ts';
 import { table } from '../lib/cli/table.ts';
@@ -72,9 +72,12 @@ function asJson({ postedAt, categories, ...hit }: Hit): object {
   };
 }
 
-function describe({ hits, total, capped }: Found, { hidden, offset }: Filter): string {
+const ONLY_NEWEST = 'Only the newest were looked through: `indexer show TEXT` looks further';
+
+function describe(found: Found, { hidden, offset }: Filter): string {
+  const { hits, total, capped } = found;
   if (hits.length === 0 && total > 0) return `There are only ${formatCount(total)}: lower --offset`;
-  if (hits.length === 0 && capped) return 'Nothing found among the newest. `indexer show TEXT` looks further';
+  if (hits.length === 0 && capped) return `Nothing found. ${ONLY_NEWEST}`;
   if (hits.length === 0) return `Nothing found.${hidden ? '' : ' To see what is not listed too, add --hidden'}`;
   const rows = hits.map((hit) => [
     String(hit.id),
@@ -93,6 +96,7 @@ function describe({ hits, total, capped }: Found, { hidden, offset }: Filter): s
     rows.map((row) => row.slice(0, headings.length)),
   );
   if (hits.length === total && !capped) return listing;
+  if (sawOnlyNewest(found, offset)) return `${listing}\n\n${ONLY_NEWEST}`;
   const shown = `${offset ? 'A further' : 'The latest'} ${formatCount(hits.length)}`;
   return `${listing}\n\n${shown} of ${formatCount(total)}${capped ? ' or more' : ''}. Add a word, or raise --limit`;
 }

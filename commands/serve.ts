@@ -1,9 +1,9 @@
-import { once } from 'node:events';
 import { InvalidArgumentError, Option } from 'commander';
 import { withStore } from '../lib/cli/context.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
 import { accessFrom, keyWarnings } from '../lib/serve/access.ts';
 import { listen } from '../lib/serve/server.ts';
+import { settingsChange } from '../lib/serve/settings-watch.ts';
 import { loadSettings } from '../lib/settings.ts';
 
 const DEFAULT_PORT = 5080;
@@ -18,17 +18,23 @@ export default defineVerb<{ port: number; host: string }>({
     new Option('--port <port>', 'the port to listen on').argParser(portNumber).default(DEFAULT_PORT),
     new Option('--host <address>', 'the address to listen on; 0.0.0.0 lets other machines in').default('127.0.0.1'),
   ],
-  run(call) {
-    const access = accessFrom(loadSettings(call.environment));
-    const { host, port, quiet } = call.options;
-    const log = quiet ? undefined : call.terminal.err;
-    return withStore(call, 'reading', async (context) => {
-      const { url, close } = await listen(context, access, { host, port, log });
-      keyWarnings(access).forEach((warning) => context.warn(`indexer serve: ${warning}`));
-      call.print({ json: { url }, text: `Serving the Newznab API at ${url}/api\nThe page is at ${url}/` });
-      if (!call.signal.aborted) await once(call.signal, 'abort');
-      await close();
-      return null;
-    });
+  async run(call) {
+    const { environment, signal, options } = call;
+    const log = options.quiet ? undefined : call.terminal.err;
+    let { port } = options;
+    // It starts afresh when its settings change, so that it neither answers from an old store nor takes an old key.
+    while (!signal.aborted) {
+      const settings = loadSettings(environment);
+      const access = accessFrom(settings);
+      await withStore(call, 'reading', async (context) => {
+        const { url, close } = await listen(context, access, { host: options.host, port, log });
+        port ||= Number(new URL(url).port);
+        keyWarnings(access).forEach((warning) => context.warn(`indexer serve: ${warning}`));
+        call.print({ json: { url }, text: `Serving the Newznab API at ${url}/api\nThe page is at ${url}/` });
+        await settingsChange(environment, settings, signal);
+        await close();
+      });
+    }
+    return null;
   },
 });

@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../lib/db/store.ts';
 import { post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
@@ -44,4 +46,27 @@ test('serve and jobs take turns however busy the other is, and SIGTERM stops it 
     out: announcement,
     err: expect.stringMatching(/^(?:\S+ \S+ default GET \S+ 200 \d+ ms\n)+$/),
   });
+});
+
+test('serve follows indexer.env to other keys, and does not go on with a store that was left', async () => {
+  const { environment, remove } = await emptyDatabase();
+  onTestFinished(remove);
+  await new Indexer(environment).text('migrate');
+  const write = (text: string) => writeFileSync(join(environment.INDEXER_HOME!, 'indexer.env'), text);
+  const { DATABASE_URL, ...rest } = environment;
+  const store = DATABASE_URL ? `DATABASE_URL=${DATABASE_URL}\n` : '';
+  write(`${store}API_KEY=${API_KEY}`);
+
+  const serving = new Indexer(rest).spawn(['serve', '--port', '0']);
+  const [url] = /http:\S+\/api/.exec(String(await once(serving.child.stdout, 'data')))!;
+  const statusFor = async (key: string) => (await fetch(`${url}?t=search&apikey=${key}`)).status;
+  expect(await statusFor(API_KEY)).toBe(200);
+
+  const newKey = 'k'.repeat(32);
+  write(`${store}API_KEY=${newKey}`);
+  await expect.poll(() => statusFor(newKey).catch(() => 0), { timeout: 20_000, interval: 300 }).toBe(200);
+  expect(await statusFor(API_KEY)).toBe(401);
+
+  write(`API_KEY=${newKey}\nDATABASE_URL=no address`);
+  expect(await serving.ended).toMatchObject({ code: 2, err: expect.stringContaining('DATABASE_URL') });
 });

@@ -249,3 +249,13 @@ test('a release is found by each of its groups, however many', async () => {
   await indexer.work('scan', 'settle');
   expect((await indexer.json('search', 'alder', '--group', groups.at(-1)!)).releases).toMatchObject([{ groups }]);
 });
+
+test('a search that looked only through the newest says so', async () => {
+  const { indexer, ids } = await listing(['Alder.Creek.2019']);
+  await indexer.rows(`update catalog set hidden = 'unread', new_terms = null, terms = terms || '{?unread}'`);
+  await indexer.rows(
+    `insert into search_terms (term, since, release_id) select '-?unread', now() - n * interval '1 s', ${ids[0]} from generate_series(1, 5000) as n`,
+  );
+  expect(await indexer.text('search', 'alder', '--reason', 'unread')).toMatch(/Alder.*Only the newest were/s);
+  expect(await indexer.text('search', 'birch', '--reason', 'unread')).toMatch(/Nothing found.*Only the newest were/s);
+});

@@ -33,7 +33,7 @@ const postNzb = (name: string, xml: string, articleSize = 20_000) =>
 
 /** In more articles than a file under a random subject keeps. */
 const postHidden = (data: Buffer, yencName: string) =>
-  post([{ name: yencName, subjectName: hex(yencName), data }], { at: at(90), counter: false, articleSize: 50 });
+  post([{ name: yencName, subjectName: hex(yencName), data }], { at: at(90), counter: false, articleSize: 300 });
 
 const spotOf = (
   articles: SampleArticle[],
@@ -78,16 +78,16 @@ test.each([
   ['yEnc name', (upload: SampleArticle[]) => postHidden(Buffer.from(nzb(asPosted(upload))), `${TITLE}.nzb`)],
   ['contents', (upload: SampleArticle[]) => postHidden(gzipSync(nzb(asPosted(upload), TITLE)), hex(1))],
 ])('a posted NZB under a random subject is known by its %s', async (_, postedFor) => {
-  const upload = unseen(1);
+  const upload = post([file(`${randomStem(1)}.mkv`)], { at: at(0), groups: ELSEWHERE, articleSize: 500 });
   const posted = postedFor(upload);
   expect(posted.length).toBeGreaterThan(5);
   expect(await listed(await inTurn([...upload, ...posted]))).toEqual([{ name: TITLE, ids: idsOf(upload) }]);
 });
 
 test('an NZB that is posted as a video is no payload, and is read', async () => {
-  const upload = unseen(1);
+  const upload = post([file(`${randomStem(1)}.mkv`)], { at: at(0), groups: ELSEWHERE, articleSize: 2000 });
   const disguise = { name: `${DECOY}.mkv`, data: Buffer.from(nzb(asPosted(upload), TITLE)) };
-  const indexer = await inTurn([...upload, ...post([disguise], { at: at(90), articleSize: 100 })]);
+  const indexer = await inTurn([...upload, ...post([disguise], { at: at(90), articleSize: 250 })]);
   expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(upload) }]);
 });
 

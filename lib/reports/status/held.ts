@@ -57,7 +57,7 @@ export async function loadHeld(db: Db): Promise<HeldWork[]> {
       kind: 'missed-ranges',
       count: lostRanges,
       words: `unnamed releases were given up in ${plural(lostRanges, 'range')} of articles, which the provider lacked`,
-      needsPerson: true,
+      needsPerson: false,
     },
   ];
   return held.filter(({ count }) => count > 0);

@@ -1,4 +1,5 @@
 import type { Db, Row } from '../db/schema.ts';
+import type { Family } from './family.ts';
 import type { Release } from './release.ts';
 
 export type Block = Pick<Row<'blocks'>, 'id' | 'kind' | 'pattern'>;
@@ -23,4 +24,10 @@ export function blocksRelease({ kind, pattern }: Omit<Block, 'id'>, release: Rel
   if (kind === 'release') return pattern === String(release.id);
   if (kind === 'poster') return occursIn(release.poster, pattern);
   return release.files.some(({ subject }) => occursIn(subject, pattern));
+}
+
+/** A block on subjects also matches the name in use, since most subjects are random. */
+export function blocksFamily(rule: Omit<Block, 'id'>, { members }: Family, name: string | null | undefined): boolean {
+  if (rule.kind === 'subject' && name && occursIn(name, rule.pattern)) return true;
+  return members.some((member) => blocksRelease(rule, member));
 }

@@ -128,6 +128,26 @@ async function prove(placed: Placed[], answers: Answers): Promise<WalkedFile | n
   return { answer, parts };
 }
 
+/**
+ * The start of one volume and the end of another can pass for one file, but for their names. Some tools name each
+ * article anew, which a third probe shows. One such proof serves for all files, unless another tool is at work too.
+ */
+async function withoutSpliced(files: WalkedFile[], answers: Answers): Promise<WalkedFile[]> {
+  const nameAt = async ({ parts }: WalkedFile, place: number): Promise<string | undefined> =>
+    (await answers.of(parts.at(place)!.shred))?.name;
+  const long = files.filter(({ parts }) => parts.length > 1);
+  const doubtful = new Set<WalkedFile>();
+  for (const file of long) if ((await nameAt(file, -1)) !== file.answer.name) doubtful.add(file);
+  const areAllInDoubt = doubtful.size === long.length;
+  const spliced = new Set<WalkedFile>();
+  for (const file of doubtful) {
+    if (areAllInDoubt && file.parts.length === 2) continue;
+    if ([file.answer.name, await nameAt(file, -1)].includes(await nameAt(file, 1))) spliced.add(file);
+    else if (areAllInDoubt) break;
+  }
+  return files.filter((file) => !spliced.has(file));
+}
+
 export async function walkCounted(shreds: Shred[], answers: Answers): Promise<WalkedFile[]> {
   const places = shreds.toSorted(inOrder).map((shred, place) => ({ shred, place }));
   const proven: WalkedFile[] = [];
@@ -145,5 +165,5 @@ export async function walkCounted(shreds: Shred[], answers: Answers): Promise<Wa
       answers.earn(proof);
     }
   }
-  return proven;
+  return withoutSpliced(proven, answers);
 }

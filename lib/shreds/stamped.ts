@@ -1,47 +1,10 @@
 // The mode in which a stamp in the Message-ID puts the articles in the order of their files and parts.
 import { groupBy } from '../lists.ts';
 import { type Answers, isMostlyThere, type WalkedFile } from './answers.ts';
-import { isBorneOut, ownAmong } from './numbering.ts';
+import { type LooseEnd, withoutDoubtful } from './loose-ends.ts';
+import { ownAmong } from './numbering.ts';
 import { claimOf, inOrder, type Shred } from './shred.ts';
-import { BY_SIZE, isFullLike, trace } from './trace.ts';
-
-/** The places from a file's end at which it is probed again, close together where a stranger is likeliest. */
-function placesFromEnd(length: number): number[] {
-  const places: number[] = [];
-  for (let place = 1; place < length; place += 1 + (place >> 2)) places.push(place);
-  return places;
-}
-
-const firstOf = ({ parts }: WalkedFile): Shred => parts[0]!.shred;
-const lastOf = ({ parts }: WalkedFile): Shred => parts.at(-1)!.shred;
-
-/**
- * A count proves a file unless a stranger stands in for an article that is missing. A stranger comes from a file that
- * lacks it, so the files next to each `loose` end are probed again, from that side.
- */
-async function withoutDoubtful(files: WalkedFile[], loose: Shred[], answers: Answers): Promise<WalkedFile[]> {
-  const doubtful = new Set<WalkedFile>();
-  for (const end of loose) {
-    const alike = files.filter(
-      (file) =>
-        file.parts.length > 2 &&
-        (isFullLike(firstOf(file), end, BY_SIZE) ||
-          (end.header.bytes < firstOf(file).header.bytes && answers.has(end))),
-    );
-    const others = alike.filter((file) => firstOf(file) !== end && lastOf(file) !== end);
-    const before = others.findLast((file) => firstOf(file).stamp! <= end.stamp!);
-    const after = others.find((file) => lastOf(file).stamp! >= end.stamp!);
-    for (const file of [before, after]) {
-      if (!file || doubtful.has(file)) continue;
-      const { length } = file.parts;
-      const places = placesFromEnd(length).map((place) => (file === before ? length - 1 - place : place));
-      // Among gaps, a stranger need not move any other article's number.
-      const hasGaps = file.parts.at(-1)!.part - file.parts[0]!.part >= length;
-      if (hasGaps || !(await isBorneOut(file, places, answers))) doubtful.add(file);
-    }
-  }
-  return files.filter((file) => !doubtful.has(file));
-}
+import { trace } from './trace.ts';
 
 /** A file's first articles may be stamped alike, and then the one that sorts first need not be its lowest. */
 async function earliestOfFile(shred: Shred, following: Iterable<Shred>, answers: Answers): Promise<Shred> {
@@ -70,7 +33,7 @@ async function walkStrand(unsorted: Shred[], answers: Answers): Promise<WalkedFi
   const shreds = unsorted.toSorted(inOrder);
   const taken = new Set<Shred>();
   const files: WalkedFile[] = [];
-  const loose: Shred[] = [];
+  const loose: LooseEnd[] = [];
   function* freeFrom(start: number, but: Shred): Iterable<Shred> {
     for (let at = start; at < shreds.length; at++) if (shreds[at] !== but && !taken.has(shreds[at]!)) yield shreds[at]!;
   }
@@ -82,15 +45,15 @@ async function walkStrand(unsorted: Shred[], answers: Answers): Promise<WalkedFi
     const answer = await answers.of(head);
     if (!answer) {
       at = await lastUnread(shreds, at, answers);
-      loose.push(head, shreds[at]!);
+      loose.push({ end: head, side: -1 }, { end: shreds[at]!, side: 1 });
       continue;
     }
     const traced = await trace(head, answer, () => freeFrom(at, head), answers);
     const own = 'file' in traced ? traced.file.parts.map(({ shred }) => shred) : traced.tangled;
     for (const shred of own) taken.add(shred);
     const file = 'file' in traced && isMostlyThere(traced.file) ? traced.file : undefined;
-    if (file?.parts[0]!.part !== 1) loose.push(own[0]!);
-    if (file?.parts.at(-1)!.part !== answer.total) loose.push(own.at(-1)!);
+    if (file?.parts[0]!.part !== 1) loose.push({ end: own[0]!, side: -1 });
+    if (file?.parts.at(-1)!.part !== answer.total) loose.push({ end: own.at(-1)!, side: 1 });
     if (!file) continue;
     files.push(file);
     answers.earn(file);

@@ -12,7 +12,7 @@ const filesOf = (who: number, { length }: number[]) => Array.from({ length }, (_
 describe.each(['stamp', 'total', 'counter'] as const)('with a %s', (mode) => {
   test('a file takes two probes, and one if it has one article', async () => {
     expect(await walked(posted([{ mode, files: UPLOAD }]))).toEqual({
-      probes: 11,
+      probes: mode === 'counter' ? 12 : 11,
       faults: [],
       whole: filesOf(0, UPLOAD),
       files: 6,
@@ -72,18 +72,48 @@ test('articles that are stamped alike stand in the order of their arrival', asyn
   expect(file.parts.map(({ shred }) => answers.get(shred)!.part)).toEqual(articles.map((_, at) => at + 1));
 });
 
-test('a stranger that stands in for a missing article is noticed', async () => {
+test.each([0, 1])('a stranger that stands in for a missing article is noticed, past %i other files', async (others) => {
   const articles = posted([
-    { files: [parts(100.5)], pace: 0 },
-    { files: [parts(50.5)], start: 0, pace: 0 },
+    { files: [parts(100.5)] },
+    { files: [parts(50.5)] },
+    { files: [parts(3)].slice(0, others) },
   ]);
-  // The second poster's first article comes just before the first's end, and the others after it.
-  for (const { shred, file, answer } of articles)
-    shred.stamp =
-      10 * (file === '0/0' ? answer.part : 100 + answer.part) + (file === '0/0' ? 0 : answer.part === 1 ? -25 : 5);
+  // The second poster's first article comes just before the first's end, and the others after the third poster's.
+  const stamps: Record<string, (part: number) => number> = {
+    '0/0': (part) => 10 * part,
+    '1/0': (part) => (part === 1 ? 985 : 1005 + 10 * part),
+    '2/0': (part) => 1010 + part,
+  };
+  for (const { shred, file, answer } of articles) shred.stamp = stamps[file]!(answer.part);
   const result = await walked(articles.filter(({ file, answer }) => file !== '0/0' || answer.part !== 40));
   expect(result.faults).toEqual([]);
 });
+
+test('a volume that lacks its end does not cost the one before it', async () => {
+  const lost = ['0/0 20', '0/1 60'];
+  const articles = posted([{ files: [parts(60), parts(60)] }]);
+  const { whole } = await walked(articles.filter(({ file, answer }) => !lost.includes(`${file} ${answer.part}`)));
+  expect(whole).toEqual(['0/0', '0/1']);
+});
+
+test.each<[string, Poster[], string[]]>([
+  ['alone', [], []],
+  [
+    'beside whole files of two tools',
+    [
+      { mode: 'counter and stamp', files: [parts(9.5)] },
+      { mode: 'counter', files: [parts(20.5)] },
+    ],
+    ['1/0', '2/0'],
+  ],
+])(
+  'with a counter, the start of one named volume and the end of the next are no file, %s',
+  async (_, others, whole) => {
+    const articles = posted([{ mode: 'counter and stamp', files: [parts(60), parts(60)] }, ...others]);
+    const lost = ({ file, answer }: Posted) => file === (answer.part > 25 ? '0/0' : '0/1');
+    expect(await walked(articles.filter((article) => !lost(article)))).toMatchObject({ faults: [], whole });
+  },
+);
 
 test.each<[Poster['mode'], Partial<Poster>]>([
   ['stamp', { subjectLength: 31 }],

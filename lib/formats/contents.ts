@@ -49,12 +49,12 @@ function readNested(head: Buffer, depth: number): Contents {
   return videoTitle ? { ...contents, videoTitle } : contents;
 }
 
-/** A 7z's data does not say where a file starts. This finds an archive that is half of it, by that archive's own word. */
+/** A 7z's data does not say where a file starts. This finds an archive that is half of it by its own word, or too locked to say. */
 function mainArchiveIn(pieces: Buffer[], size: number): Buffer | null {
   for (const bytes of new Set(pieces)) {
     for (const { offset, contents } of archivesIn(bytes)) {
       const stated = contents.archiveSize ?? sumOf(contents.files, (file) => file.size);
-      if (2 * stated >= size) return offset > 0 ? bytes.subarray(offset) : null;
+      if (2 * stated >= size || contents.encrypted === 'headers') return offset > 0 ? bytes.subarray(offset) : null;
     }
   }
   return null;

@@ -4,6 +4,7 @@ import { type Contents, readContents, readPar2Piece, readSevenZipTail } from '..
 import { RECOVERY_SLICE } from '../formats/par2.ts';
 import { readStoredSevenZipTail } from '../formats/sevenzip-tail.ts';
 import { decodeYenc, type YencPart } from '../formats/yenc.ts';
+import { readZip } from '../formats/zip.ts';
 import { largestOf } from '../lists.ts';
 import { roleOf } from '../names/files.ts';
 import type { Article } from '../releases/posted-file.ts';
@@ -69,14 +70,16 @@ export function inspectPart(
   };
 }
 
-/** A 7z's listing is at its end, and may begin an article or two earlier. */
+/** A 7z's listing is at its end, and may begin an article or two earlier. A zip repeats its own there. */
 async function inspectTail(
   fetchBody: FetchBody,
-  { before, isInner }: Target,
+  { file, before, isInner }: Target,
   last: YencPart,
   bytes: number,
 ): Promise<FreshInspection> {
   const inspection: FreshInspection = { outcome: 'read', bytes, yenc: { name: last.name, size: last.size } };
+  const zip = file.start?.kind === 'zip' && !isInner && readZip(last.data, () => {});
+  if (zip) return { ...inspection, contents: zip };
   const read = isInner ? readStoredSevenZipTail : readSevenZipTail;
   let tail = last.data;
   let listing = read(tail);

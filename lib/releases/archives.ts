@@ -3,12 +3,15 @@ import { isArchive } from '../formats/listing.ts';
 import { distinct, groupBy, largestOf, maxBy, minBy, smallestOf } from '../lists.ts';
 import { type FileRole, roleOf, stemOf, volumeNumber } from '../names/files.ts';
 import { isRandom } from '../names/random.ts';
+import { isExtra } from '../names/own-title.ts';
 import { exactSize, type Family, isAboutSize, type KnownFile } from './family.ts';
-import { bytesOf } from './own-par2.ts';
+import { bytesOf, protectionOf } from './own-par2.ts';
 import type { Article } from './posted-file.ts';
 
 /** An archive with less than this share of the payload does not speak for it. */
 export const WEIGHTY_SHARE = 1 / 4;
+/** An archive with less than this share of the payload is an extra, whatever its name. The rest opens without it. */
+const EXTRA_SHARE = 1 / 20;
 /** Volumes differ in their posted size by no more than this share. */
 export const VOLUME_TOLERANCE = 0.005;
 
@@ -60,7 +63,7 @@ export function largestAlike(files: KnownFile[]): KnownFile[] {
  * The sets of files that are or may be an archive, largest first. Those whose subjects do not name them as volumes make
  * one set, so that what a probe shows moves no file to another.
  */
-export function allArchiveSets(family: Family): KnownFile[][] {
+function allArchiveSets(family: Family): KnownFile[][] {
   const described = describedAs(family);
   const names = family.payload.flatMap(({ posted }) => posted.about.fileName ?? []);
   const setOf = setNamer(names.filter((name) => isPacked(roleOf(name))));
@@ -81,6 +84,21 @@ export function allArchiveSets(family: Family): KnownFile[][] {
 export function archiveSets(family: Family, all = allArchiveSets(family)): KnownFile[][] {
   const least = WEIGHTY_SHARE * bytesOf(family.payload);
   return all.filter((set, index) => bytesOf(index === 0 ? all.flat() : set) >= least);
+}
+
+/** The sets that a release is of no use without: all but small extras, such as subtitles. */
+export function neededSets(family: Family): KnownFile[][] {
+  const all = allArchiveSets(family);
+  const weighty = archiveSets(family, all);
+  const isNeeded = (files: KnownFile[]): boolean =>
+    bytesOf(files) >= EXTRA_SHARE * bytesOf(family.payload) &&
+    files.every(({ name, role }) => isPacked(role) && !isExtra(name ?? ''));
+  // Under random names, recovery volumes pass for an archive's.
+  const recovery = new Set(protectionOf(family).par2);
+  return all
+    .filter((files) => weighty.includes(files) || isNeeded(files))
+    .map((files) => files.filter((file) => !recovery.has(file)))
+    .filter(({ length }) => length > 0);
 }
 
 /** The files that are not much smaller than most. */

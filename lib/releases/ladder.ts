@@ -2,9 +2,10 @@ import { isArchive } from '../formats/listing.ts';
 import { largestOf, maxBy, smallestOf, sumOf } from '../lists.ts';
 import { isPar2, roleOf } from '../names/files.ts';
 import { archiveSets, firstByCounter, fullSized, isRarName, isSameSize, isSevenZipName, numberOf } from './archives.ts';
-import { encryption, laterRar, sevenZipEnd } from './encryption.ts';
+import { isEncrypted } from './encryption.ts';
 import { type Family, hasArticles, type KnownFile } from './family.ts';
 import { lookalikes } from './lookalikes.ts';
+import { laterRar, looks, sevenZipEnd } from './looks.ts';
 import { furtherArchives } from './run-archives.ts';
 import { isStretch, nextStretchTarget } from './stretch.ts';
 import { isTried, startOf, type Target } from './target.ts';
@@ -97,6 +98,8 @@ function* lastVolume(family: Family): Iterable<Target> {
     if (unlisted > first.size / 2) yield* startOf('archive', last);
   }
 }
+
+const encryption: Rung = (family) => (isEncrypted(family) ? [] : looks(family));
 
 const PAR2_RUNGS = [par2Index, renamingIndex, par2Volume, par2Guess];
 /** What shows whether a release is of use. */

@@ -84,7 +84,7 @@ test.each<[string, (isLocked: boolean) => FileToPost[], number]>([
   ['a rar in a rar', (isLocked) => rars(false, 3, TITLE, rars(isLocked, 1, 'inner')[0]), 1],
   ['a zip in a 7z', (isLocked) => sevenZipSet(TITLE, [zip(isLocked)], 1), 2],
   ['a zip behind another file in a 7z', (isLocked) => sevenZipSet(TITLE, [notes, zip(isLocked)], 1), 2],
-  ['a rar behind another file in a 7z', (isLocked) => sevenZipSet(TITLE, [notes, ...rars(isLocked, 1)], 1), 2],
+  ['a rar with a random name there', (isLocked) => sevenZipSet(TITLE, [notes, ...unnamed(rars(isLocked, 1))], 1), 2],
   [
     'a zip that unpacks itself',
     (isLocked) => [{ name: `${TITLE}.bin`, data: bytes('MZ', noise('code', 5000), zip(isLocked).data) }],
@@ -156,6 +156,9 @@ describe('an archive in another, where its start cannot be read', () => {
   const packed = (name: string, size = 100_000) => [
     { name: `${TITLE}.rar`, data: bytes(rar5([rar5File(name, size)]).subarray(0, -8), noise(name, 100_000)) },
   ];
+  const endingShort = (files: FileToPost[]) =>
+    files.with(-1, { ...files.at(-1)!, data: files.at(-1)!.data.subarray(0, -3000) });
+  const sample = file('sample.mkv', 30_000);
   const small = { name: 'a.zip', data: fixture('plain.zip') };
 
   test.each([
@@ -168,6 +171,9 @@ describe('an archive in another, where its start cannot be read', () => {
       sevenZipSet(TITLE, [small, trailer, ...rars(true, 1, TITLE, file('b.mkv', 200_000))], 1),
       true,
     ],
+    ['a rar behind a sample in rar volumes', endingShort(rarSet(TITLE, [sample, ...rars(true, 1, 'inner')], 5)), true],
+    ['a rar behind a sample in a zip', [{ name: `${TITLE}.zip`, data: fixture('behind-sample.zip') }], true],
+    ['a film behind a sample', rarSet(TITLE, [sample, movie], 5), false],
     ['one that has shrunk, as a locked one would not', packed('inner.zip', 150_000), false],
     ['a small one', packed('inner.zip', 9000), false],
     ['subtitles', packed('subs.part01.rar', 9000), false],

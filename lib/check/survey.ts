@@ -77,7 +77,8 @@ export async function survey(family: Family, { askPayload, askPar2, most, laterS
   // A probe's 430 is a miss too, though the sample has not come upon another.
   const wasRefused = payload.some(({ inspections }) => inspections.some(({ outcome }) => outcome === 'missing'));
   if ((noteLost(ofRecovery) > 0 || wasRefused) && missing === 0 && enough < most) await ask(most);
-  if (missing === 0 && known.damaged === 0) return outcome(true);
+  // Only a release that is whole by the help of its par2 files depends on all of those.
+  if (missing === 0 && (known.damaged === 0 || !isRepairable(known))) return outcome(true);
 
   for (let step = 0; ; step++) {
     // Missing articles touch the fewest slices if they lie in a row, and the most if they are scattered.

@@ -1,6 +1,6 @@
 import { type Hidden, HIDDEN_REASONS, type NameSource } from '../db/tables/facts.ts';
 import { partition } from '../lists.ts';
-import { type Block, blocksRelease } from './blocks.ts';
+import { type Block, blocksFamily } from './blocks.ts';
 import { claimed, isFromStranger, isWithdrawn, rankOf } from './claims.ts';
 import { type Completeness, completenessOf } from './completeness.ts';
 import { hasUnseenArchive, isEncrypted, isKnownOpen } from './encryption.ts';
@@ -90,7 +90,7 @@ const isYetToBeNamed = ({ entry, root }: Family): boolean =>
 /** The part of an assessment that says what to probe next, and why. */
 export function nextProbe(family: Family, blocks: Block[]): Pick<Assessment, 'names' | 'block' | 'need' | 'target'> {
   const names = isStretch(family.root) ? [] : namesOf(family).filter((naming) => !isRejected(family, naming));
-  const block = blocks.find((rule) => family.members.some((member) => blocksRelease(rule, member)));
+  const block = blocks.find((rule) => blocksFamily(rule, family, names[0]?.name));
   const need = needOf(family, names);
   return { names, block, need, target: block ? null : nextTarget(family, need) };
 }

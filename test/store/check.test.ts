@@ -175,6 +175,12 @@ describe('check', () => {
     expect(checked).toEqual([0, 1]);
   });
 
+  test('what never came is not said to be gone', async () => {
+    const { indexer } = await setUp(video(0).payload.slice(1));
+    await indexer.work('scan', 'settle');
+    expect(await indexer.text('check', 1)).toContain('0 of 199 articles missing: it is there');
+  });
+
   test('a check does not count if another was called for meanwhile', async () => {
     const callAgain: Trait = async (_, next) => {
       await indexer.rows('update checks set lease = null, due_at = null');

@@ -37,7 +37,7 @@ export const menu: Menu = {
     verb('unmerge 8412 --dry-run', 'Undo the merges of a release', () => import('./unmerge.ts')),
     verb('rename 8412 "Harbour Lights"', 'Set a name, or reject a wrong one', () => import('./rename.ts')),
     verb('edit 8412 --hide', 'Set a password or category; list, hide, join or delete a release', () => import('./edit.ts')),
-    verb('rules:block --poster spam@example.net', 'Hide a poster, a subject pattern or a release', () => import('./rules-block.ts')),
+    verb('rules:block --poster spam@example.net', 'Hide a poster, a subject or name, or a release', () => import('./rules-block.ts')),
     verb('groups:remove alt.binaries.example', 'Stop scanning groups', () => import('./groups-remove.ts')),
   ],
   'In and out': [

@@ -13,7 +13,7 @@ export default defineVerb<{ poster?: string; subject?: string; release?: number;
   writes: true,
   options: [
     new Option('--poster <pattern>', 'block posters that contain this, in any letter case; * stands for anything'),
-    new Option('--subject <pattern>', 'block subjects that contain this, likewise; a name found inside is no subject'),
+    new Option('--subject <pattern>', 'block subjects and names that contain this, likewise'),
     new Option('--release <id>', 'block one release').argParser(wholeNumber),
     new Option('--list', 'list the blocks'),
     new Option('--remove <id>', 'remove a block, and show again what it hid').argParser(wholeNumber),

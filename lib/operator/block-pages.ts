@@ -5,7 +5,7 @@ import { anyOf } from '../db/bulk.ts';
 import type { Context } from '../jobs/job.ts';
 import { distinct, idOf, releaseIdOf } from '../lists.ts';
 import type { Block } from '../releases/blocks.ts';
-import { mayContain } from '../releases/sieve.ts';
+import { looseLike, mayContain } from '../releases/sieve.ts';
 
 /** Each page is one transaction, which holds its releases' locks. */
 const PAGE_SIZE = 500;
@@ -31,7 +31,9 @@ export async function* mayBeBlocked(context: Context, { kind, pattern }: Omit<Bl
       .where((eb) => eb('id', '=', ids).or('merged_into', '=', ids))
       .where(sieve)
       .execute();
-    yield distinct(rows.map(({ id, merged_into }) => merged_into ?? id));
+    const named = context.db.selectFrom('catalog').select('release_id').where('release_id', '=', ids);
+    const byName = kind === 'subject' ? await named.where('name', 'ilike', looseLike(pattern)).execute() : [];
+    yield distinct([...rows.map(({ id, merged_into }) => merged_into ?? id), ...byName.map(releaseIdOf)]);
   }
 }
 

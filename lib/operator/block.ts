@@ -7,7 +7,7 @@ import { cleanText } from '../formats/text.ts';
 import type { Context } from '../jobs/job.ts';
 import { inBatch } from '../learning/batch.ts';
 import { idOf, partition } from '../lists.ts';
-import { type Block, blocksRelease, loadBlocks } from '../releases/blocks.ts';
+import { type Block, blocksFamily, loadBlocks } from '../releases/blocks.ts';
 import { claimed } from '../releases/claims.ts';
 import type { Family } from '../releases/family.ts';
 import { loadFamilies, noSuchRelease, rootIds } from '../releases/load.ts';
@@ -27,8 +27,7 @@ const MAX_EXAMPLES = 10;
 /** What nearly every subject or poster has in it. */
 const BOILERPLATE = /yenc|[\s*@.<>"()[\]/-]/gi;
 
-const matches = (rule: BlockRule, { members }: Family): boolean =>
-  members.some((member) => blocksRelease(rule, member));
+const matches = (rule: BlockRule, family: Family): boolean => blocksFamily(rule, family, family.entry?.name);
 
 async function checkedRule(db: Db, { kind, pattern: typed }: BlockRule): Promise<BlockRule> {
   const pattern = cleanText(typed);
@@ -60,7 +59,7 @@ async function refreshAffected(
   return effect;
 }
 
-/** Stores a rule, unless it is there already, and hides what it matches, but for what is listed by hand. So a second run finishes an interrupted one. */
+/** Stores a rule and hides what it matches, but for what is listed by hand. A second run finishes an interrupted one. */
 export async function addBlock(context: Context, wanted: BlockRule): Promise<BlockEffect> {
   const { db, dryRun } = context;
   const rule = await checkedRule(db, wanted);

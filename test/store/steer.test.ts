@@ -97,6 +97,17 @@ describe('rules:block', () => {
     expect(await names(indexer)).toEqual([ALDER, BIRCH]);
   });
 
+  test('--subject also hides a name that is in no subject, now and later', async () => {
+    const { indexer, server } = await indexed(post(renamedFiles(ALDER), { at: at(0) }));
+    expect(await indexer.json('rules:block', '--subject', '-owl')).toMatchObject({ releases: 1 });
+    server.add(post(renamedFiles(BIRCH), { at: at(30) }));
+    await indexer.work();
+    expect(await names(indexer)).toEqual([]);
+    await indexer.text('rules:block', '--remove', 1);
+    await indexer.work();
+    expect(await names(indexer)).toEqual([ALDER, BIRCH]);
+  });
+
   test('what is listed by hand is not hidden, nor said to be', async () => {
     const { indexer } = await twoPosters();
     await indexer.text('edit', 1, '--list');

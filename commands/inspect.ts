@@ -23,6 +23,7 @@ function describeSubject({ fileName, fileIndex, fileTotal, part, parts, name }: 
 
 async function subjects({ print }: Call): Promise<void> {
   for await (const line of createInterface({ input: process.stdin.setEncoding('latin1'), crlfDelay: Infinity })) {
+    if (line.includes('\0')) throw new UsageError('The subjects are in UTF-16, or are no text: save them as UTF-8');
     const report = inspectSubject(line.replace(/^\xef\xbb\xbf/, ''));
     print({ json: report, text: describeSubject(report) });
   }

@@ -85,10 +85,10 @@ export function parseSize(text: string): number {
 /** The settings from the environment and, for what that leaves unset, from `indexer.env`. All are checked. */
 export function loadSettings(environment: Environment = process.env): Settings {
   const userHome = environment.HOME || homedir();
-  // Neither cron nor a settings file expands it, as the shell does.
-  const withoutTilde = (path: string): string => path.replace(/^~(?=\/|$)/, () => userHome);
+  // Neither cron nor a settings file expands these, as the shell does.
+  const expanded = (path: string): string => path.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/|$)/, () => userHome);
   const dataFolder = environment.XDG_DATA_HOME || join(userHome, '.local', 'share');
-  const home = resolve(withoutTilde(environment.INDEXER_HOME || join(dataFolder, 'indexer')));
+  const home = resolve(expanded(environment.INDEXER_HOME || join(dataFolder, 'indexer')));
   const file = readSettingsFile(join(home, 'indexer.env'));
   const unread = new Set(Object.keys(file));
   const text = (name: string): string | null => {
@@ -144,7 +144,7 @@ export function loadSettings(environment: Environment = process.env): Settings {
     providers,
     timeoutSeconds: seconds('NNTP_TIMEOUT_SECONDS', 60),
     adultSpots: isOn('SPOTNET_ADULT', 0) === 1,
-    corpusDir: corpusDir && resolve(home, withoutTilde(corpusDir)),
+    corpusDir: corpusDir && resolve(home, expanded(corpusDir)),
     corpusBytes: size('CORPUS_MAX_BYTES', 10 * GB),
     minFreeBytes: size('MIN_FREE_BYTES', 1 * GB),
     leaseSeconds: seconds('LEASE_SECONDS', 120),

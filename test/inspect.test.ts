@@ -70,6 +70,12 @@ test('`inspect --subjects` gives a line for each of its input', async () => {
   ]);
 });
 
+test('`inspect --subjects` refuses UTF-16, which it would misread', async () => {
+  const { child, ended } = indexer.spawn(['inspect', '--subjects']);
+  child.stdin.end(Buffer.from('\ufeff"fähre.rar" yEnc (7/70)\r\n', 'utf16le'));
+  expect(await ended).toMatchObject({ code: 2, out: '', err: expect.stringContaining('UTF-8') });
+});
+
 test.each([[[]], [['--subjects', 'file']]])('`inspect` with %j is wrong usage', async (argv) => {
   expect(await indexer.attempt('inspect', ...argv)).toMatchObject({ code: 2 });
 });

@@ -28,7 +28,8 @@ test('the real environment wins, even with an empty value', () => {
 });
 
 test('a folder does not depend on where cron starts the job', () => {
-  expect(withFile('CORPUS_DIR=~/corpus').corpusDir).toBe('/home/user/corpus');
+  for (const home of ['~', '$HOME', '${HOME}'])
+    expect(withFile(`CORPUS_DIR=${home}/corpus`).corpusDir).toBe('/home/user/corpus');
   const { home, corpusDir } = withFile('CORPUS_DIR=corpus');
   expect(corpusDir).toBe(join(home, 'corpus'));
 });

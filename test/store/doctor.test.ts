@@ -29,9 +29,13 @@ test('with nothing set up, it says what to do and creates nothing', async () => 
 
 test('a misspelt setting and a corpus folder that cannot be made are pointed out', async () => {
   const home = scratch();
-  writeFileSync(join(home, 'indexer.env'), 'NNTP_CONECTIONS=4\nNNTP_PASSWORD=x\nCORPUS_DIR=indexer.env/corpus');
+  writeFileSync(
+    join(home, 'indexer.env'),
+    'NNTP_CONECTIONS=4\nINDEXER_HOME=/srv\nNNTP_PASSWORD=x\nCORPUS_DIR=indexer.env/corpus',
+  );
   const { out } = await new Indexer({ INDEXER_HOME: home }).attempt('doctor');
-  expect(out.match(/\w+(?= in indexer.env is no setting)/g)).toEqual(['NNTP_CONECTIONS']);
+  expect(out.match(/\w+(?= has no effect.*spelling)/g)).toEqual(['NNTP_CONECTIONS']);
+  expect(out).toMatch(/INDEXER_HOME has no effect.*set it in the environment/);
   expect(out).toMatch(/✗ Corpus .*CORPUS_DIR/);
 });
 

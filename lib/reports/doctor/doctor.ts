@@ -10,6 +10,8 @@ import { type Check, failed, failedBy, ok, warning } from './check.ts';
 import { checkProviders } from './providers.ts';
 
 const READABLE_BY_OTHERS = 0o044;
+/** These are read before indexer.env is. */
+const ENVIRONMENT_ONLY = /^(?:INDEXER_HOME|XDG_DATA_HOME|NODE_\w+)$/;
 
 function checkSettingsFile({ home }: Settings): Check {
   const path = join(home, 'indexer.env');
@@ -24,7 +26,12 @@ function checkSettingsFile({ home }: Settings): Check {
 
 /** A misspelt name would otherwise go unnoticed, and its default be used. */
 function checkNames({ unknownNames }: Settings): Check[] {
-  return unknownNames.map((name) => warning('Settings', `${name} in indexer.env is no setting: check its spelling`));
+  return unknownNames.map((name) =>
+    warning(
+      'Settings',
+      `${name} has no effect in indexer.env: ${ENVIRONMENT_ONLY.test(name) ? 'set it in the environment' : 'check its spelling'}`,
+    ),
+  );
 }
 
 function checkCorpus({ corpusDir }: Settings): Check[] {

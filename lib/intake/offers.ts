@@ -53,6 +53,14 @@ export async function nextOffers(db: Db, withAdult: boolean, limit: number, last
   return offers.sort((a, b) => b.posted_at - a.posted_at || (a.message_id < b.message_id ? 1 : -1)).slice(0, limit);
 }
 
+export function findOffer(db: Db, messageId: string): Promise<Pick<Offer, 'source' | 'state' | 'error'> | undefined> {
+  return db
+    .selectFrom('offers')
+    .select(['source', 'state', 'error'])
+    .where('message_id', '=', messageId)
+    .executeTakeFirst();
+}
+
 /** Takes offers off the queue. `error` says why they were refused. An NZB is remembered, so that it is offered once. */
 export async function finishOffers(db: Db, offers: Offer[], error: string | null = null): Promise<void> {
   const [parts, nzbs] = partition(offers, ({ source }) => source === 'parts');

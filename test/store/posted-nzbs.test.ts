@@ -345,6 +345,10 @@ test('spots are listed unless forged, adult, withdrawn or unreadable, and adult 
     { name: 'spots-refused', sum: 4 },
     { name: 'spots-taken', sum: 2 },
   ]);
+  const told = async (index: number) => (await indexer.attempt('show', workedId(index))).out;
+  expect(await told(0)).toMatch(/^Dune.Grass.2020.*\nListed/);
+  expect(await told(2)).toContain('waits for SPOTNET_ADULT');
+  expect(await told(4)).toContain('was refused: it is not well-formed');
   indexer.environment.SPOTNET_ADULT = '1';
   await indexer.work();
   expect(await listed(indexer)).toContainEqual({ name: 'Dune Grass 2', ids: idsOf(uploads[2]!) });

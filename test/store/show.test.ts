@@ -120,6 +120,14 @@ test('a search says how far it looked, and a miss what may be the cause', async 
   );
 });
 
+test('a part that a repost has is not said to be lacking', async () => {
+  const [first, again] = [0, 60].map((minutes) => post([file(`${ALDER}.mkv`, 90_000)], { at: at(minutes) }));
+  const { indexer } = await setUp([...first!.toSpliced(1, 1), ...again!.toSpliced(3, 1)]);
+  await indexer.work();
+  const { release } = await indexer.json('show', 1);
+  expect(release).toMatchObject({ hidden: null, files: [{ missing: [] }] });
+});
+
 test('a name that is in no subject is found, by its words or a part of it', async () => {
   const { indexer } = await setUp(post(renamedFiles(BIRCH), { at: at(0) }));
   await indexer.work();

@@ -1,5 +1,5 @@
 // A story in words, for the terminal and the page alike.
-import type { NameSource } from '../../db/tables/facts.ts';
+import type { Hidden, NameSource } from '../../db/tables/facts.ts';
 import { distinct, groupBy, partition, sumOf } from '../../lists.ts';
 import { isRepairable } from '../../releases/repair.ts';
 import type { Span } from '../../releases/spans.ts';
@@ -130,6 +130,8 @@ export function lacksText({ missing }: FileFacts, limit = MAX_SPANS): string {
 export const filesToShow = ({ files }: Story): FileFacts[] =>
   partition(files, ({ missing }) => missing.length > 0).flat();
 
+const MAY_BE_OF_USE: Hidden[] = ['incomplete', 'gone', 'program', 'withdrawn'];
+
 /** What an operator may wish to do about it, and the command for each. */
 export function nextSteps(story: Story): [wish: string, command: string][] {
   const { id, name, hidden, block, nextTarget, climb, merges, failures } = story;
@@ -142,7 +144,7 @@ export function nextSteps(story: Story): [wish: string, command: string][] {
     ['Scan its other groups', hidden === 'incomplete' && story.groups.length > 1, 'groups:add GROUP --since WHEN'],
     ['Join its other part', hidden === 'incomplete', `edit ${id} --join ID`],
     ['Ask again', hidden === 'gone', `check ${id}`],
-    ['List it anyway', hidden === 'incomplete' || hidden === 'gone' || hidden === 'program', `edit ${id} --list`],
+    ['List it anyway', hidden !== null && MAY_BE_OF_USE.includes(hidden), `edit ${id} --list`],
     ['Leave it to the rules', hidden === 'by-hand', `edit ${id} --by-rules`],
     ['NZB', story.hasArticles, `export ${id}`],
     ['Wrong merge', merges.some(({ undoneAt }) => !undoneAt), `unmerge ${id} --dry-run`],

@@ -37,13 +37,13 @@ const shown = (text: string | null | undefined): string | null => (text ? splitP
 
 export const shownSubject = ({ subject }: { subject: string }): string => shown(subject) ?? '';
 
-export function fileFacts({ name, posted }: KnownFile): FileFacts {
+export function fileFacts({ name, posted, seen }: KnownFile): FileFacts {
   return {
     name: shown(name),
     subject: shownSubject(posted),
     bytes: posted.bytes,
     parts: posted.parts,
-    missing: gapsIn(posted.seen, posted.parts),
+    missing: gapsIn(seen, posted.parts),
   };
 }
 

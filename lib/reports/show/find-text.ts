@@ -52,10 +52,23 @@ function likeliestCause({ stopped }: Lookup, { groups }: Gaps): string | null {
   return unfinished ? `${unfinished.name} has ${plural(articlesLeft(unfinished), 'article')} left to scan` : null;
 }
 
+const OFFERS = { spot: 'a spot', nzb: 'a posted NZB', parts: "a part that a stranger's NZB has for a release" };
+
+function fateOf({ source, state, error }: NonNullable<Gaps['offer']>): string {
+  const fate = {
+    waiting: 'waits for `probe`',
+    adult: 'waits for SPOTNET_ADULT=yes',
+    missing: `is tried again later: ${error}`,
+    done: error ? `was refused: ${error}` : 'was read, and speaks for no release',
+  }[state];
+  return `That is ${OFFERS[source]}. It ${fate}.`;
+}
+
 /** That nothing was found, and what may be the cause. */
 export function describeMiss(search: Lookup, gaps: Gaps): string {
   const { query, messageId, stopped, looked } = search;
-  const { groups, droppedClasses, blocks, finishedDays, stretches } = gaps;
+  const { groups, droppedClasses, blocks, finishedDays, stretches, offer } = gaps;
+  if (offer) return fateOf(offer);
   if (stretches.length > 0)
     return paragraphs(
       [

@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { MAX_QUERY_LENGTH } from '../../catalog/filter.ts';
 import { search } from '../../catalog/search.ts';
 import type { Db } from '../../db/schema.ts';
@@ -53,6 +54,12 @@ async function withPartOfName(db: Db, [from, to]: Span, text: string): Promise<n
 async function withWordsInName(db: Db, text: string): Promise<number[]> {
   if (text.length > MAX_QUERY_LENGTH) return [];
   return (await search(db, { text, hidden: 'also', limit: MAX_MATCHES })).hits.map(idOf);
+}
+
+/** The releases that the spot or posted NZB with this Message-ID speaks for. */
+async function announcedBy(db: Db, messageId: string): Promise<number[]> {
+  const claims = db.selectFrom('claims').select('release_id').where('evidence', '<>', sql.lit(''));
+  return (await claims.where('evidence', '=', messageId).execute()).map(releaseIdOf);
 }
 
 async function nextPage(db: Db, below: number): Promise<number[]> {
@@ -112,7 +119,8 @@ export async function findReleases(context: Context, query: string, seconds?: nu
   const [, bracketed, bare] = MESSAGE_ID.exec(query) ?? [];
   const messageId = bracketed ?? bare ?? null;
   const lookup: Lookup = { query, messageId, matches: [], looked: 0, lowestId: null, stopped: 'end' };
-  if (messageId === null) await addMatches(db, lookup, await withWordsInName(db, query));
+  await addMatches(db, lookup, await (messageId === null ? withWordsInName(db, query) : announcedBy(db, messageId)));
+  if (messageId !== null && lookup.matches[0]) return { ...lookup, stopped: 'enough' };
   const deadline = performance.now() + 1000 * (seconds ?? (lookup.matches[0] ? AFTER_NAMES_SECONDS : LOOKUP_SECONDS));
 
   while (lookup.matches.length < MAX_MATCHES) {

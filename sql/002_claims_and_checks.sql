@@ -46,13 +46,4 @@ create index checks_by_lease on checks (lease) where lease is not null;
 -- With a time, these take their turn behind new releases.
 insert into checks (release_id, due_at) select release_id, now() from catalog where hidden is null;
 
--- The releases that are not listed only because `probe` has yet to look into their archives.
-create table unopened (
-  release_id bigint primary key,
-  since timestamptz not null default now()
-);
-create index unopened_in_turn on unopened (since);
-
 alter table checks set (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 5000);
-alter table unopened set (autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 2000,
-                          autovacuum_analyze_scale_factor = 0.01, autovacuum_vacuum_cost_delay = 0);

@@ -1,5 +1,4 @@
 import { sql } from 'kysely';
-import { listOverdue } from '../check/overdue.ts';
 import { deleteRows, recordsOf, updateRows } from '../db/bulk.ts';
 import { type Group, loadGroups } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
@@ -163,7 +162,6 @@ export const settle: Stage = {
     let hasWorked = true;
     while (hasWorked && job.room(1) > 0) hasWorked = await settleRound(job, job.room(ROUND.size));
     if (job.outcome.done >= LONG_QUEUE && !job.dryRun) await job.engine.shrink('unsettled');
-    await listOverdue(job);
     await matchQueued(job);
   },
 };

@@ -4,7 +4,6 @@ import type { Db } from '../db/schema.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Assessed } from './assess.ts';
 
-export const MAX_WAIT_DAYS = 1;
 const PROBED = 'probed';
 
 /** Says that `probe` works on this store. */

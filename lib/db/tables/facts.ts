@@ -44,7 +44,6 @@ export interface FactTables {
     gone: Generated<boolean>;
     dead: Generated<number[]>;
   };
-  unopened: { release_id: number; since: Generated<Date> };
   deleted_releases: { first_posted: number; last_posted: number; key: Buffer; files: number[] };
   deleted_articles: { hash: number };
   blocks: { id: Generated<number>; kind: 'poster' | 'subject' | 'release'; pattern: string; added_at: Generated<Date> };

@@ -1,7 +1,7 @@
 import type { Generated } from 'kysely';
 
 export type Task =
-  'counter' | 'par2' | 'stem' | 'twin' | 'name' | 'volumes' | 'key' | 'sidecar' | 'assemble' | 'fill' | 'nzb' | 'match';
+  'counter' | 'par2' | 'stem' | 'twin' | 'name' | 'volumes' | 'key' | 'sidecar' | 'assemble' | 'fill' | 'match';
 /** What bytes are fetched for, in the order in which the day's allowance goes to them. */
 export type Purpose = 'headers' | 'finishing' | 'climbs' | 'backfill' | 'sample';
 

@@ -1,12 +1,14 @@
 import { idsAfter, updateRows } from '../db/bulk.ts';
-import { refresh } from '../derive/refresh.ts';
+import { refresh, refreshReleases } from '../derive/refresh.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { walk } from '../jobs/walk.ts';
 import { type Batch, inBatch } from '../learning/batch.ts';
-import { idOf } from '../lists.ts';
+import { idOf, releaseIdOf } from '../lists.ts';
 import { queueMerges } from '../merge/queue.ts';
 import { splitPassword } from '../names/password.ts';
+import { isTrack } from '../names/paths.ts';
+import type { Assessed } from '../releases/assess.ts';
 import type { Family } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { mainSubject, rekey } from '../releases/release.ts';
@@ -31,6 +33,16 @@ async function judgeSubjects({ trx }: Batch, families: Family[]): Promise<NameCh
   return changes;
 }
 
+/** Version 1 listed no nfo or playlist, and named an album after a track. One that this leaves unnamed is probed again. */
+async function reopenAlbums(batch: Batch, assessed: Assessed[]): Promise<void> {
+  const outdated = assessed
+    .flatMap(({ family, assessment }) => (assessment.names.length === 0 ? family.inspections : []))
+    .filter(({ listing }) => listing && !listing.version && isTrack(listing.largest[0]?.name ?? ''));
+  for (const { release_id, file } of outdated)
+    await batch.trx.deleteFrom('inspections').where('release_id', '=', release_id).where('file', '=', file).execute();
+  if (outdated.length > 0) await refreshReleases(batch, outdated.map(releaseIdOf));
+}
+
 async function judgeAgain(batch: Batch, ids: number[]): Promise<NameChange[]> {
   const families = await lockFamilies(batch.trx, ids);
   const ofSubjects = await judgeSubjects(batch, families);
@@ -38,6 +50,7 @@ async function judgeAgain(batch: Batch, ids: number[]): Promise<NameChange[]> {
   const rekeyed = new Set(await rekey(batch.trx, members));
   // Labels and inner names are judged whenever a release is refreshed.
   const catalogued = (await refresh(batch, families)).filter(({ family }) => family.entry);
+  await reopenAlbums(batch, catalogued);
   // What is stored gains from today's merge rules too, and two pending releases may now share a key.
   const isRekeyed = (family: Family): boolean => family.members.some((member) => rekeyed.has(member));
   const mayMerge = families.filter((family) => family.settled && (family.entry !== undefined || isRekeyed(family)));

@@ -38,7 +38,7 @@ export const isWaiting = (state: ClimbState | undefined): boolean =>
 interface Standing {
   assessment: Assessment;
   isRoot: boolean;
-  /** It has a name, or is a stretch that is worth assembling. */
+  /** It has a name, or leads to one: it is a posted NZB, or a stretch that is worth assembling. */
   hasSucceeded: boolean;
   was: ClimbState;
   /** It is in the class that it was judged in, and no sweep has asked for it. */
@@ -98,11 +98,14 @@ function classFor(climb: Climb, family: Family, { completeness }: Assessment): n
   return classOf(family, completeness, climb.neighbourhood !== null);
 }
 
+const isOnlyNzb = ({ payload, inspections }: Family): boolean =>
+  payload.length === 0 && inspections.some(({ listing }) => listing?.isNzb);
+
 function advanced(climb: Climb, family: Family, assessment: Assessment, { revive }: Circumstances): Climb {
   const { target, catalogued, names, block } = assessment;
   const isRoot = climb.release_id === family.id;
   const klass = classFor(climb, family, assessment);
-  const hasSucceeded = names.length > 0 || isPromising(family);
+  const hasSucceeded = names.length > 0 || isPromising(family) || isOnlyNzb(family);
   const standing = {
     assessment,
     isRoot,

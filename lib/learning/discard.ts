@@ -30,7 +30,7 @@ function liableFor({ root }: Family, record: ClassRecord): string[] {
 }
 
 /** The waiting climbs of these families that a verdict has dropped. */
-async function condemn(db: Db, families: Family[], classes: ClassRecord[]): Promise<Condemned[]> {
+async function condemn(job: Job, families: Family[], classes: ClassRecord[]): Promise<Condemned[]> {
   const waiting = families.flatMap((family) => {
     const climb = climbOf(family);
     const record = classes.find(({ klass }) => klass === climb?.klass);
@@ -38,12 +38,8 @@ async function condemn(db: Db, families: Family[], classes: ClassRecord[]): Prom
       ? [{ seen: climb, members: family.members, record, liable: liableFor(family, record) }]
       : [];
   });
-  const dropped = new Set(
-    await droppedSignatures(
-      db,
-      waiting.flatMap(({ liable }) => liable),
-    ),
-  );
+  const signatures = waiting.flatMap(({ liable }) => liable);
+  const dropped = new Set(await droppedSignatures(job, signatures));
   return waiting.flatMap(({ seen, members, record, liable }): Condemned[] => {
     if (record.verdict === 'dropped') return [{ seen, members, cause: `class ${record.klass}` }];
     const signature = liable.find((own) => dropped.has(own));
@@ -84,7 +80,7 @@ async function carryOut(job: Job, all: Condemned[]): Promise<number[]> {
 
 /** Takes those of these families that a verdict has dropped out of the waiting climbs, and returns their ids. */
 export async function applyVerdicts(job: Job, families: Family[], classes: ClassRecord[]): Promise<Set<number>> {
-  return new Set(await carryOut(job, await condemn(job.db, families, classes)));
+  return new Set(await carryOut(job, await condemn(job, families, classes)));
 }
 
 /** Each family's members, by its root. Reading their files too would be most of a discard's cost. */

@@ -45,32 +45,26 @@ async function causesOf(db: Db): Promise<string[]> {
 }
 
 /** The causes that have marked ranges and no longer hold. */
-async function liftedCauses(db: Db): Promise<string[]> {
+async function liftedCauses(job: Job): Promise<string[]> {
+  const { db } = job;
   const causes = await causesOf(db);
   if (causes.length === 0) return [];
-  const signatures = await droppedSignatures(
-    db,
-    causes.flatMap((cause) => /^signature (.*)/.exec(cause)?.[1] ?? []),
-  );
+  const signatures = causes.flatMap((cause) => /^signature (.*)/.exec(cause)?.[1] ?? []);
   const standing = new Set([
     // What was given up for want of its articles waits for `status --retry`.
     'missing',
     ...(await droppedClasses(db)).map((klass) => `class ${klass}`),
     ...droppedAmong(await loadClasses(db)).map((klass) => `class ${klass}`),
-    ...signatures.map((signature) => `signature ${signature}`),
+    ...(await droppedSignatures(job, signatures)).map((signature) => `signature ${signature}`),
     ...(await loadBlocks(db)).map(({ id }) => `block ${id}`),
   ]);
   return causes.filter((cause) => !standing.has(cause));
 }
 
-export async function dueRanges(
-  { db }: Pick<Job, 'db' | 'settings'>,
-  groups: Group[],
-  limit: number,
-): Promise<LostRange[]> {
-  const causes = await liftedCauses(db);
+export async function dueRanges(job: Job, groups: Group[], limit: number): Promise<LostRange[]> {
+  const causes = await liftedCauses(job);
   if (causes.length === 0 || groups.length === 0) return [];
-  return db
+  return job.db
     .selectFrom('lost_ranges')
     .selectAll()
     .where('cause', 'in', causes)

@@ -2,11 +2,13 @@ import { anyText, upsertRows } from '../db/bulk.ts';
 import type { Db, Row } from '../db/schema.ts';
 import type { Verdict } from '../db/tables/learning.ts';
 import { enterSection } from '../db/transaction.ts';
+import type { Job } from '../jobs/job.ts';
 import { distinct, getOrSet } from '../lists.ts';
 import type { PendingSettings } from '../settings.ts';
 
 export type ClassRecord = Row<'pending_classes'>;
 type TrackRecord = Pick<ClassRecord, 'climbs' | 'names' | 'recent_climbs' | 'recent_names' | 'verdict'>;
+type Recent = Pick<TrackRecord, 'recent_climbs' | 'recent_names'>;
 type ClassChange = Pick<ClassRecord, 'climbs' | 'names' | 'waiting' | 'bytes'>;
 type RecordChange = Pick<TrackRecord, 'climbs' | 'names'>;
 
@@ -22,24 +24,26 @@ const NO_CLASS_CHANGE: ClassChange = { climbs: 0, names: 0, waiting: 0, bytes: 0
 /** A name for every twenty climbs is worth having, whatever else comes from the same tool and group. */
 const GOOD_YIELD = 0.05;
 
-export function verdictOn(climbs: number, names: number, { dropClimbs, dropYield }: PendingSettings): Verdict {
-  if (climbs < dropClimbs) return 'unexplored';
-  return names / climbs <= dropYield ? 'dropped' : 'open';
+export function verdictOn(
+  { recent_climbs, recent_names }: Recent,
+  { dropClimbs, dropYield }: PendingSettings,
+): Verdict {
+  if (recent_climbs < dropClimbs) return 'unexplored';
+  return recent_names / recent_climbs <= dropYield ? 'dropped' : 'open';
 }
 
-export const isGood = ({ recent_climbs, recent_names }: TrackRecord): boolean =>
-  recent_names >= GOOD_YIELD * recent_climbs;
+export const isGood = ({ recent_climbs, recent_names }: Recent): boolean => recent_names >= GOOD_YIELD * recent_climbs;
 
 function updated(record: TrackRecord, change: RecordChange, settings: PendingSettings): TrackRecord {
   const climbs = Math.max(0, record.recent_climbs + change.climbs);
   const names = Math.max(0, record.recent_names + change.names);
   const fade = Math.min(1, (MEMORY * settings.dropClimbs) / climbs);
+  const recent = { recent_climbs: climbs * fade, recent_names: names * fade };
   return {
     climbs: Math.max(0, record.climbs + change.climbs),
     names: Math.max(0, record.names + change.names),
-    recent_climbs: climbs * fade,
-    recent_names: names * fade,
-    verdict: verdictOn(climbs * fade, names * fade, settings),
+    ...recent,
+    verdict: verdictOn(recent, settings),
   };
 }
 
@@ -56,10 +60,12 @@ function loadSignatures(db: Db, signatures: string[]): Promise<Row<'pending_sign
   return db.selectFrom('pending_signatures').selectAll().where('signature', '=', anyText(signatures)).execute();
 }
 
-/** Those of these signatures that are dropped. */
-export async function droppedSignatures(db: Db, signatures: string[]): Promise<string[]> {
+/** Those of these signatures that are dropped, by today's thresholds. */
+export async function droppedSignatures({ db, settings }: Job, signatures: string[]): Promise<string[]> {
   const records = signatures.length > 0 ? await loadSignatures(db, distinct(signatures)) : [];
-  return records.filter(({ verdict }) => verdict === 'dropped').map(({ signature }) => signature);
+  return records
+    .filter((record) => verdictOn(record, settings.pending) === 'dropped')
+    .map(({ signature }) => signature);
 }
 
 /** Changes to the records of classes and signatures. Their rows are hot, so a transaction writes them once, last. */

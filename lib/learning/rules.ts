@@ -28,9 +28,9 @@ export const publishRules: Stage = {
       await enterSection(trx, 'records');
       // The thresholds may have been changed since a class was last judged.
       const stored = await loadClasses(trx);
-      const judged = stored.map(({ klass, recent_climbs, recent_names }) => ({
-        klass,
-        verdict: verdictOn(recent_climbs, recent_names, job.settings.pending),
+      const judged = stored.map((record) => ({
+        klass: record.klass,
+        verdict: verdictOn(record, job.settings.pending),
       }));
       await updateRows(
         trx,

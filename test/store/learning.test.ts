@@ -244,6 +244,26 @@ describe('verdicts', () => {
     expect((await indexer.nzbs()).map(({ ids }) => ids)).toContainEqual(idsOf(lost!));
   });
 
+  test('a dropped poster is let back in under laxer thresholds', async () => {
+    const poster = { from: 'fickle@example.net', minutesApart: 20 };
+    const { indexer, server } = await settled([...lone(2, { named: true }), ...lone(5, poster)], QUICK_TO_DROP);
+    await indexer.work();
+    const lost = lone(1, { ...poster, minute: 200, named: true });
+    server.add(lost);
+    await indexer.work();
+    expect(await indexer.count(`pending_releases where state = 'discarded'`)).toBe(1);
+    indexer.environment.PENDING_DROP_CLIMBS = '6';
+    await indexer.work();
+    expect((await indexer.nzbs()).map(({ ids }) => ids)).toContainEqual(idsOf(lost));
+  });
+
+  test('a file that turns out to be an NZB counts as a name', async () => {
+    const nzb = { name: hex('nzb'), data: Buffer.from('<?xml version="1.0"?><nzb></nzb>') };
+    const { indexer } = await settled(post([nzb], { at: at(0), counter: false }));
+    await indexer.attempt('probe');
+    expect(await recordOf(indexer, classOf('hex'))).toMatchObject({ climbs: 1, names: 1 });
+  });
+
   test.each([
     ['spares a class with a good record', 50, 'named'],
     ['takes a class with a poor one', 2, 'discarded'],

@@ -37,7 +37,7 @@ const TURNS: Turn[] = [
   { stage: settle, weight: 3, queues: ['unsettled', 'tasks'] },
   { stage: merge, weight: 1, queues: ['tasks'] },
   { stage: assemble, weight: 4, online: 'first', queues: ['tasks'] },
-  { stage: probe, weight: 6, online: 'any', queues: ['candidates', 'climbs', 'missed', 'offers'] },
+  { stage: probe, weight: 6, online: 'any', queues: ['candidates', 'climbs', 'missed', 'offers', 'dueOffers'] },
   { stage: merge, weight: 1, queues: ['tasks'] },
   { stage: fold, weight: 1, queues: ['tasks'] },
   { stage: name, weight: 3, online: 'first', queues: ['tasks'] },

@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { today } from '../../lib/db/counters.ts';
 import { connect } from '../../lib/db/store.ts';
 import { SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { ADULT } from '../../lib/formats/spot.ts';
 import { Allowance } from '../../lib/provider/allowance.ts';
 import { loadUsage } from '../../lib/provider/usage.ts';
 import { scan } from '../../lib/scan/scan.ts';
@@ -114,6 +115,11 @@ describe('`run`', () => {
       ['probe', 'missed_probes (release_id, retry_at)', '9, now()'],
       ['probe', 'probe_candidates (release_id, bytes, readable, message_id)', `9, 0, true, ''`],
       ['probe', 'offers (posted_at, message_id, source, state, title)', `0, '', 'spot', 'adult', ''`],
+      [
+        'probe',
+        'offers (posted_at, message_id, source, state, title, due_at, category)',
+        `0, '', 'spot', 'missing', '', now(), '${ADULT}'`,
+      ],
       ['sweep', 'lost_ranges', `'class 1', 9, 1, 0, 1, 1, 0, 0`],
     ] as const) {
       await indexer.rows(`insert into ${table} values (${values})`);

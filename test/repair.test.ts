@@ -226,7 +226,7 @@ function surveyOf(sketches: Sketch[], isLost: (name: string, part: number) => bo
   return survey(familyFrom(sketches), {
     askPayload: ask,
     askPar2: ask,
-    most: FIRST_STEP.most,
+    most: FIRST_STEP.thorough,
     laterSteps: LATER_STEPS,
   });
 }

@@ -14,7 +14,7 @@ import { claimDue, claimWanted, loadClaimed } from './claim.ts';
 import { type Checked, checkPostings } from './postings.ts';
 import { recordChecks } from './record.ts';
 import { reportCheck, reportPlan } from './report.ts';
-import { isRoutine } from './schedule.ts';
+import { isThorough } from './schedule.ts';
 import { FIRST_STEP } from './survey.ts';
 import { isProviderSuspect, warnOfEmptyProviders } from './suspicion.ts';
 
@@ -87,7 +87,7 @@ class Checker {
     const chunks = await loadChunks(job.db, memberIds);
     const ends = await Promise.allSettled(
       families.map((family) => {
-        const most = isRoutine(family.check) && !onRequest ? FIRST_STEP.routine : FIRST_STEP.most;
+        const most = onRequest || isThorough(family.check) ? FIRST_STEP.thorough : FIRST_STEP.quick;
         return this.inPipeline(checkPostings, providers, family, chunks, most);
       }),
     );

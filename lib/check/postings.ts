@@ -16,7 +16,7 @@ export interface Checked extends Survey {
 /** No more postings of one release are tried. */
 const MAX_POSTINGS = 8;
 /** Questions about more articles than this take turns, so that few are held in memory at once. */
-const MANY_ARTICLES = FIRST_STEP.most;
+const MANY_ARTICLES = FIRST_STEP.thorough;
 const inTurn = pLimit(4);
 
 type Chunks = Map<number, Buffer[]>;

@@ -12,9 +12,9 @@ const WAITS = {
 /** After a check that could not judge. */
 const UNJUDGED_SECONDS = 15 * MINUTE;
 
-/** The release has been there for its first week, so this is one of the monthly checks, of which a catalog has many. */
-export const isRoutine = (check: CheckRecord | undefined): boolean =>
-  !!check && !check.gone && check.rounds >= WAITS.there.length;
+/** The checks after a day and a week are thorough. A backfill brings many first ones, and a catalog many monthly ones. */
+export const isThorough = (last: CheckRecord | undefined): boolean =>
+  !!last?.rounds && last.rounds < WAITS.there.length;
 
 const after = (seconds: number): Date => new Date(Date.now() + 1000 * seconds);
 

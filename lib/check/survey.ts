@@ -7,8 +7,8 @@ import { protectionOf } from '../releases/own-par2.ts';
 import { isRepairable, type PartsByFile, type Repair, repairOf } from '../releases/repair.ts';
 import { Sample } from './sample.ts';
 
-/** How many articles a check asks for while none is missing: at least, and at most. */
-export const FIRST_STEP = { least: 12, routine: 50, most: 200 };
+/** How many articles a check asks for while none is missing: at least, and at most in a quick and in a thorough one. */
+export const FIRST_STEP = { least: 12, quick: 50, thorough: 200 };
 /** How many it goes on to after a miss. */
 export const LATER_STEPS = [500, 5000, 100_000];
 /** The chance that the first step may have of passing over a loss that is just beyond repair. */
@@ -46,6 +46,13 @@ function enoughOf(articles: number, { slices, damaged, recovery }: Repair): numb
   return Math.max(FIRST_STEP.least, Math.ceil(-Math.log(SLIP) / fatalShare));
 }
 
+/** A probe or the last check found an article missing. */
+function hasMissedBefore({ payload, check }: Family): boolean {
+  return (
+    !!check?.missing || payload.some(({ inspections }) => inspections.some(({ outcome }) => outcome === 'missing'))
+  );
+}
+
 export async function survey(family: Family, { askPayload, askPar2, most, laterSteps }: Inquiry): Promise<Survey> {
   const absent = absentFiles(family);
   const known = repairOf(family, absent);
@@ -72,11 +79,10 @@ export async function survey(family: Family, { askPayload, askPar2, most, laterS
     missing += noteLost(answers);
   }
 
-  const enough = Math.min(most, enoughOf(sample.total, known));
-  const [, ofRecovery] = await Promise.all([ask(enough), askPar2(ofPar2.draw(PAR2_ARTICLES))]);
-  // A probe's 430 is a miss too, though the sample has not come upon another.
-  const wasRefused = payload.some(({ inspections }) => inspections.some(({ outcome }) => outcome === 'missing'));
-  if ((noteLost(ofRecovery) > 0 || wasRefused) && missing === 0 && enough < most) await ask(most);
+  const first = Math.min(most, enoughOf(sample.total, known));
+  const [, ofRecovery] = await Promise.all([ask(first), askPar2(ofPar2.draw(PAR2_ARTICLES))]);
+  const isSuspect = noteLost(ofRecovery) > 0 || hasMissedBefore(family);
+  if (isSuspect && missing === 0 && laterSteps[0]) await ask(laterSteps[0]);
   // Only a release that is whole by the help of its par2 files depends on all of those.
   if (missing === 0 && (known.damaged === 0 || !isRepairable(known))) return outcome(true);
 

@@ -1,3 +1,4 @@
+import { FIRST_STEP } from '../../lib/check/survey.ts';
 import { post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { SampleServer } from '../../lib/demo/server.ts';
 import { parseServerUrl } from '../../lib/nntp/address.ts';
@@ -8,7 +9,7 @@ import { ENGINES, rig, type Rig, round, timed } from './rig.ts';
 const CONNECTIONS = 8;
 const ROUND = 2000;
 
-/** It has no par2, so a check asks for all of its articles. */
+/** It has no par2, so a check asks for as many of its articles as it may. */
 const UPLOAD = post([file('Quiet.Mill.2020.1080p-WREN.mkv', 100)], { at: at(0), articleSize: 1 });
 
 /** A store of this many listed releases, all due for a check: copies of one that was scanned. */
@@ -53,7 +54,7 @@ export async function check(large: number) {
       for (const [side, store] of stores.entries())
         seconds[side] = Math.min(seconds[side]!, (await store.indexer(`check --limit ${ROUND}`)).seconds);
     }
-    const [perSecond, oneAtATime] = [(UPLOAD.length * ROUND) / seconds[0]!, await lockstep(server.url)];
+    const [perSecond, oneAtATime] = [(FIRST_STEP.quick * ROUND) / seconds[0]!, await lockstep(server.url)];
     console.table({
       [ENGINES[0]!]: {
         'STATs a second': round(perSecond),

@@ -121,7 +121,7 @@ test.each([
 describe('check', () => {
   const talk = chatter(5, [0, 5]).map((each) => ({ ...each, body: () => Buffer.from('text\r\n') }));
 
-  test('asks for a new release, again after a day and a week, and then monthly for fewer of its articles', async () => {
+  test('asks for a new release, thoroughly after a day and a week, and then monthly', async () => {
     const commands: string[] = [];
     const { indexer } = await setUp(video(0).payload, { traits: [record(commands)] });
     await indexer.work('scan', 'settle');
@@ -131,7 +131,7 @@ describe('check', () => {
       checked.push((await indexer.json('check')).done);
     }
     expect(checked).toEqual([1, 0, 1, 0, 1, 0, 1]);
-    expect(commands.filter((command) => command.startsWith('STAT'))).toHaveLength(3 * 200 + 50);
+    expect(commands.filter((command) => command.startsWith('STAT'))).toHaveLength(50 + 2 * 200 + 50);
     expect(await indexer.text('check', 1)).toContain('0 of 200 articles missing');
   });
 
@@ -173,6 +173,19 @@ describe('check', () => {
       checked.push((await indexer.json('check')).done);
     }
     expect(checked).toEqual([0, 1]);
+  });
+
+  test('does not forget a loss that a quick check could pass over', async () => {
+    const [{ payload }, { trait, take }] = [video(0), takedowns()];
+    take([payload[77]]);
+    const { indexer } = await setUp(payload, { traits: [trait] });
+    await indexer.work('scan', 'settle');
+    await indexer.text('check', 1);
+    for (let round = 0; round < 6; round++) {
+      await indexer.text('status', '--retry');
+      expect(await indexer.json('check')).toMatchObject({ done: 1 });
+      expect(await hiddenAs(indexer)).toEqual(['gone']);
+    }
   });
 
   test('what never came is not said to be gone', async () => {

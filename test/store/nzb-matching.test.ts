@@ -119,6 +119,13 @@ test('files that an import added give way to their posts when those come', async
   expect(await indexer.nzbs('--hidden')).toMatchObject([{ name: TITLE, ids: idsOf(plain) }]);
 });
 
+test('an import gives a pending release the parts that it lacks, once that is in the catalog', async () => {
+  const mute = post([file(`${hex(1)}.mkv`, 90_000), file(`${hex(1)}.srt`)], { at: at(0) });
+  const onServer = mute.toSpliced(1, 1, ...unlisted([mute[1]!]));
+  const { indexer } = await importing('after', onServer, nzb(asPosted(mute).slice(0, 1), 'Dune Grass'));
+  expect(await listed(indexer)).toEqual([{ name: 'Dune Grass', ids: idsOf(mute) }]);
+});
+
 test('an NZB with one piece more is the same release', async () => {
   const indexer = await emptyIndexer();
   const files = [nzbFile(TITLE, ['a1@x', 'a2@x']), nzbFile('Extras.Reel', ['b@x'])];

@@ -4,8 +4,8 @@ import { FileList } from '../releases/file-list.ts';
 import { areOwnArticles, type PostedFile } from '../releases/posted-file.ts';
 import { newRelease, type Release } from '../releases/release.ts';
 import { covers, gapBetween, sizeOf } from '../releases/spans.ts';
-import { fileIdOf, PAUSE_SECONDS, type Posting, whichGoesOn } from './gather.ts';
-import { hasRoomFor, sortIntoUploads } from './uploads.ts';
+import { fileIdOf, PAUSE_SECONDS, type Posting } from './gather.ts';
+import { hasRoomFor, sortIntoUploads, whichGoesOn } from './uploads.ts';
 
 /** A posting, and the group in which it was read. */
 export interface Arrival {
@@ -51,7 +51,7 @@ function copyFor(posting: Posting, copies: Held[]): Held | undefined {
     .sort((a, b) => a.gap - b.gap || Number(b.isMore) - Number(a.isMore));
   if (!fitting[0]?.isMore) return fitting[0]?.held;
   const rivals = fitting.filter(({ gap, isMore }) => isMore && gap <= fitting[0]!.gap + PAUSE_SECONDS);
-  return whichGoesOn(rivals, posting.articles[0]!, ({ held }, { part }) => sizeOf(held.file.seen, part))?.held;
+  return whichGoesOn(rivals, ({ held }) => sizeOf(held.file.seen, posting.articles[0]!.part))?.held;
 }
 
 /** Each file's larger postings first, so that a repost's stray article fills no hole in the posting before it. */

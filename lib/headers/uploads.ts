@@ -1,10 +1,12 @@
 import { groupBy, sumOf } from '../lists.ts';
+import { shareARange } from '../names/counters.ts';
 import { roleOf, stemOf } from '../names/files.ts';
 import { REPOST_SECONDS } from '../releases/draft.ts';
 import { FileList, placeOf } from '../releases/file-list.ts';
 import type { PostedFile } from '../releases/posted-file.ts';
 import { sizeOf } from '../releases/spans.ts';
-import { PAUSE_SECONDS, whichGoesOn } from './gather.ts';
+import { fileIdOf, PAUSE_SECONDS } from './gather.ts';
+import { splitIntoPostings } from './reposts.ts';
 
 // One poster may put many uploads under one label and total, and post any of them twice. Which files belong together
 // is worked out from the files alone, never from the order in which they were read.
@@ -13,6 +15,15 @@ import { PAUSE_SECONDS, whichGoesOn } from './gather.ts';
 const MAX_FILES = 5000;
 /** A file is held against this many of the latest uploads under its key. */
 const OPEN_UPLOADS = 16;
+
+/** A repost holds about all that comes before the next piece. What holds less than this share was only sent twice. */
+const REPOST_SHARE = 0.75;
+
+/** Of several postings, nearest first, the one that goes on with a piece, by how much of what comes before it each holds. */
+export function whichGoesOn<T>(postings: T[], heldBefore: (posting: T) => number): T | undefined {
+  const most = Math.max(...postings.map(heldBefore));
+  return postings.find((posting) => heldBefore(posting) >= REPOST_SHARE * most);
+}
 
 /** Files that belong together, the first posted first. */
 class Lot {
@@ -52,7 +63,8 @@ function homeOf(lots: Lot[], files: PostedFile[], fits: Fits, seconds: number): 
   if (!latest) return undefined;
   const repeated = earlier.filter(({ list }) => latest.list.files.every((file) => list.positionOf(file) !== undefined));
   if (repeated.length === 0) return latest;
-  return whichGoesOn([latest, ...repeated], placeOf(files[0]!) ?? Infinity, ({ list }, place) =>
+  const place = placeOf(files[0]!) ?? Infinity;
+  return whichGoesOn([latest, ...repeated], ({ list }) =>
     sumOf(list.files, (file) => ((placeOf(file) ?? 0) < place ? sizeOf(file.seen) / file.parts : 0)),
   );
 }
@@ -97,10 +109,26 @@ function isOneUpload(files: PostedFile[]): boolean {
   return true;
 }
 
+/** The postings of one upload that was started again, if that is what these files are: its first files come most often. */
+function asReposts(files: PostedFile[]): PostedFile[][] | null {
+  const inCounterOrder = files.toSorted((a, b) => (placeOf(a) ?? 0) - (placeOf(b) ?? 0));
+  const byFile = [...groupBy(inCounterOrder, fileIdOf).values()];
+  const comeAgain = byFile.every((copies, index) => copies.length <= (byFile[index - 1]?.length ?? Infinity));
+  if (!comeAgain || byFile[0]!.length === 1 || !isOneUpload(byFile.map(([first]) => first!))) return null;
+  const arrival = new Map(files.map((file, number) => [file, number]));
+  const posts = byFile.flatMap((copies, part) =>
+    copies.map((file) => ({ file, part, time: file.postedAt, number: arrival.get(file)! })),
+  );
+  return splitIntoPostings(posts).map((posting) => posting.map(({ file }) => file).sort(inPostingOrder));
+}
+
 /** The uploads that the files under one key make up. Files that share a stem go together first. */
 export function sortIntoUploads(unsorted: PostedFile[]): PostedFile[][] {
   const files = unsorted.toSorted(inPostingOrder);
+  if (shareARange(files)) for (const file of files) file.echoes = true;
   if (files.length === 1 || isOneUpload(files)) return [files];
+  const reposts = asReposts(files);
+  if (reposts) return combine(reposts, hasRoomFor);
   const sets = [...groupBy(files, stemKey).values()].flatMap((ofStem) =>
     combine(
       ofStem.map((file) => [file]),

@@ -40,9 +40,12 @@ function planPosting(posting: Family[]): JoinPlan[] {
   const plan = { join: posting, evidence: `${files.length} files of ${mainSubject(root).key}, each once`, apart: [] };
   if (files.length === all.length) return areFilesOfOne(posting) ? [plan] : [];
   // `scan` puts such articles together, but for those that it has read apart from the rest.
-  const areStrays = posting
-    .flatMap(({ members }) => members)
-    .every((member) => isOneArticle(member) || isOfAnyPoster(member));
+  const members = posting.flatMap((family) => family.members);
+  const sharing = new Set(
+    byFile.filter(({ length }) => length > 1).flatMap((pieces) => pieces.map(({ release }) => release)),
+  );
+  const isOfPool = (member: Release): boolean => sharing.has(member) && members.some(isOfAnyPoster);
+  const areStrays = members.every((member) => isOneArticle(member) || isOfAnyPoster(member) || isOfPool(member));
   return areStrays ? [{ ...plan, via: 'bridge' }] : [];
 }
 

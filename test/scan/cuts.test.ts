@@ -256,3 +256,25 @@ test.each([
   for (const header of feed.slice(orders[0].length)) header.time += 180;
   expect(new Shelf().read(feed).releases).toEqual(idsOf(postings));
 });
+
+describe('a repost trades nothing with the first posting', () => {
+  const [first, again] = [0, 1].map((u) => upload(u, STYLES.reposts, 4, 6)) as [Line[], Line[]];
+  /** Each pair of articles the wrong way round. */
+  const disordered = (lines: Line[]) => lines.map((_, index) => lines[index ^ 1]!);
+  const sideBySide = (lag: number) =>
+    [...first.entries(), ...again.map((line, index): [number, Line] => [index + lag + 0.5, line])]
+      .sort(([a], [b]) => a - b)
+      .map(([, line]) => line);
+  const cutShort = first.slice(0, 12);
+  const withHole = first.toSpliced(7, 1);
+
+  test.each<[string, Line[], Line[]]>([
+    ['at once, both out of order', [...disordered(first), ...disordered(again)], first],
+    ['at once, beginning with a part that the first lacks', [...withHole, ...disordered(again)], withHole],
+    ['after the first was cut short', [...cutShort, ...disordered(again)], cutShort],
+    ['a few articles behind it', sideBySide(3), first],
+    ['a file behind it', sideBySide(7), first],
+  ])('when it comes %s', (_, lines, own) => {
+    expect(new Shelf().read(feedOf(lines, 1)).releases).toEqual(idsOf([own, again]));
+  });
+});

@@ -16,6 +16,17 @@ function postingsOf(articles: string[]) {
 test.each([
   ['a poster for each article', ['a mkv 2', 'b mkv 1', 'c mkv 3', 'd par2 1'], [':123', ':1']],
   ['the same, posted twice', ['a mkv 1', 'b mkv 2', 'c mkv 1', 'd mkv 2'], [':12', ':12']],
+  [
+    'posters who take turns',
+    ['a mkv 1', 'b mkv 2', 'a mkv 3', 'b mkv 4', 'a par2 1', 'c nfo 1'],
+    ['c:1', ':1234', ':1'],
+  ],
+  ['a poster who fills one hole', ['a mkv 1', 'b mkv 2', 'a mkv 3', 'a mkv 4'], ['a:134', 'b:2']],
+  [
+    'two posters side by side',
+    [1, 2, 3, 4].flatMap((part) => [`a mkv ${part}`, `b mkv ${part}`]),
+    ['a:1234', 'b:1234'],
+  ],
   ['two posters of one title', ['a mkv 1', 'b mkv 2'], ['a:1', 'b:2']],
   ['a poster with two articles', ['a mkv 1', 'b mkv 2', 'b par2 1'], ['a:1', 'b:2', 'b:1']],
   ['three posters of one article', ['a mkv 1', 'b mkv 1', 'c mkv 1'], ['a:1', 'b:1', 'c:1']],

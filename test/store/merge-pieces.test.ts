@@ -43,10 +43,12 @@ describe.each([
   const byYenc = alone(scatter(rars, { keepYencName: true }), (n) => ({ from: hex(n), counter: false }));
 
   const rotating = postAt(0, plainFiles(TITLE)).map((article, n) => ({ ...article, from: hex(n) }));
+  const pooled = rotating.map((article, n) => ({ ...article, from: hex(n % 2) }));
   const sampled = postAt(0, [...rars, file('sample.mkv', 9000)]);
 
   test.each<[string, SampleArticle[], SampleArticle[]]>([
     ['a poster for each article', rotating.slice(0, -1), rotating.slice(-1)],
+    ['a few posters in turn', pooled.slice(0, -3), pooled.slice(-3)],
     ['a sample under a name of its own', sampled.slice(-1), sampled.slice(0, -1)],
     ['a second posting under another total', postAt(0, rars.slice(0, 3)), postAt(300, rars.slice(3))],
     ['a second posting under the same total', postAt(0, rars.slice(0, 2)), postAt(300, rars.slice(2))],

@@ -52,7 +52,8 @@ export class Assembler {
     const walkSome = (some: Shred[]): Promise<WalkedFile[]> =>
       walk(some, async (shred) => (await this.probe(shred))?.answer ?? null);
     let files = isLocked ? [] : await walkSome(shreds);
-    for (const provider of this.providers.further) files = await fillGaps(provider, group, files, walkSome);
+    for (const provider of isLocked ? [] : this.providers.further)
+      files = await fillGaps(provider, { group, shreds }, files, walkSome);
     const poster = decodeHeader(minBy(shreds, orderOf)!.header.poster);
     job.count('files', await inBatch(job, (batch) => this.store(batch, { group, poster, files, answers })));
     for (const { parts } of files) job.count('articles', parts.length);

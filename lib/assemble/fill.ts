@@ -1,20 +1,26 @@
-// What a further provider has of the files that were walked with gaps.
+// What a further provider has of the files that were walked with gaps, or left out.
 import type { Group } from '../db/groups.ts';
 import type { Header } from '../formats/overview.ts';
 import { type FurtherGroup, inFurtherGroup, widened } from '../headers/further.ts';
 import { piecesOf } from '../headers/overviews.ts';
 import type { Provider } from '../provider/provider.ts';
-import { hullOf, type Span } from '../releases/spans.ts';
+import { gapBetween, hullOf, type Span } from '../releases/spans.ts';
 import type { WalkedFile } from '../shreds/answers.ts';
-import { QUIET_SECONDS } from '../shreds/bursts.ts';
+import { burstsOf, QUIET_SECONDS } from '../shreds/bursts.ts';
 import type { Shred } from '../shreds/shred.ts';
 import { sift, sortShreds } from '../shreds/sort.ts';
 import { BACKDATED_SECONDS } from '../shreds/stamps.ts';
 import { inStream } from './read.ts';
 
-type Part = WalkedFile['parts'][number];
+type ByArticle = Map<string, WalkedFile>;
 
-const idOfPart = ({ shred }: Part): string => shred.header.messageId;
+const idsOf = ({ parts }: WalkedFile): string[] => parts.map(({ shred }) => shred.header.messageId);
+const byArticle = (files: WalkedFile[]): ByArticle =>
+  new Map(files.flatMap((file) => idsOf(file).map((id) => [id, file])));
+const sameAmong = (others: ByArticle, file: WalkedFile): WalkedFile | undefined =>
+  idsOf(file)
+    .map((id) => others.get(id))
+    .find(Boolean);
 const hasGaps = ({ parts, answer }: WalkedFile): boolean => parts.length < answer.total;
 
 /** The provider's shreds of the same stream and time. */
@@ -31,7 +37,8 @@ async function shredsBeside(further: FurtherGroup, own: Shred[]): Promise<Shred[
     if (!headers) break;
     pieces.push(inStream(headers, own[0]!.stream).map(({ header }) => header));
   }
-  return sortShreds(sift(pieces.flat())).shreds;
+  const bursts = burstsOf(sortShreds(sift(pieces.flat())).shreds);
+  return bursts.filter(({ from, until }) => gapBetween([from, until], narrow) === 0).flatMap(({ shreds }) => shreds);
 }
 
 /** Stamps put two providers' shreds in one order, as article numbers cannot. */
@@ -48,21 +55,26 @@ function unite(one: WalkedFile, other: WalkedFile): WalkedFile {
   return { answer: fuller.answer, parts: parts.sort((a, b) => a.part - b.part) };
 }
 
-/** The same files, with what a walk of the provider's headers adds to them. A provider that fails adds nothing. */
+/**
+ * The `files` that were proven among `shreds`, with what a walk of the provider's headers adds: articles, and whole
+ * files. A provider that fails adds nothing.
+ */
 export async function fillGaps(
   provider: Provider,
-  group: Group,
+  { group, shreds }: { group: Group; shreds: Shred[] },
   files: WalkedFile[],
   walk: (shreds: Shred[]) => Promise<WalkedFile[]>,
 ): Promise<WalkedFile[]> {
-  const own = files.filter(hasGaps).flatMap(({ parts }) => parts.map(({ shred }) => shred));
+  const done = byArticle(files.filter((file) => !hasGaps(file)));
+  const own = shreds.filter(({ header }) => !done.has(header.messageId));
   if (own.length === 0) return files;
-  const shreds = await inFurtherGroup(provider, group, (further) => shredsBeside(further, own));
-  if (typeof shreds === 'string' || shreds.length === 0) return files;
-  const walked = await walk(withStamped(shreds, own));
-  const theirs = new Map(walked.flatMap((file) => file.parts.map((part) => [idOfPart(part), file])));
-  return files.map((file) => {
-    const [same] = hasGaps(file) ? file.parts.flatMap((part) => theirs.get(idOfPart(part)) ?? []) : [];
+  const beside = await inFurtherGroup(provider, group, (further) => shredsBeside(further, own));
+  if (typeof beside === 'string' || beside.length === 0) return files;
+  const walked = await walk(withStamped(beside, own));
+  const [ours, theirs] = [byArticle(files), byArticle(walked)];
+  const filled = files.map((file) => {
+    const same = hasGaps(file) && sameAmong(theirs, file);
     return same ? unite(file, same) : file;
   });
+  return filled.concat(walked.filter((file) => !hasGaps(file) && !sameAmong(ours, file)));
 }

@@ -4,9 +4,10 @@ import type { Job } from '../jobs/job.ts';
 import { inBatch } from '../learning/batch.ts';
 import { hashKey, type Release } from '../releases/release.ts';
 import { hullOf, joinSpans, lengthOf, sizeOf, type Span } from '../releases/spans.ts';
+import { sift, sortShreds } from '../shreds/sort.ts';
 import { MINUTE } from '../units.ts';
 import { type FurtherGroup, widened } from './further.ts';
-import { gather, PAUSE_SECONDS } from './gather.ts';
+import { gather, PAUSE_SECONDS, type Posting } from './gather.ts';
 import { ingest } from './ingest.ts';
 import { piecesOf } from './overviews.ts';
 
@@ -19,6 +20,13 @@ function windowOf(further: FurtherGroup, { first_posted, last_posted, files }: R
   const times = (holed.length > 0 ? holed : files).map(({ postedAt, lastAt }): Span => [postedAt, lastAt]);
   return further.windowOf(widened([first_posted, last_posted], PAUSE_SECONDS), widened(hullOf(times), NARROW_MARGIN));
 }
+
+/** Each file of a scattered upload has a key of its own. Whether one more belongs to it is for the merge rules to prove. */
+const mayBeSibling = ({ about, poster }: Posting, release: Release): boolean =>
+  release.merged_into !== null &&
+  about.name === null &&
+  poster === release.poster &&
+  (about.fileTotal ?? 0) === release.file_total;
 
 /**
  * Reads a further provider's headers from the times of these releases, and adds what the releases lack. Returns the
@@ -35,11 +43,14 @@ export async function fillFrom(job: Job, further: FurtherGroup, group: Group, re
     const isLate = span[0] > firstEnd && job.secondsLeft <= 0;
     const headers = isLate ? null : await further.read(span);
     if (!headers) return releases.filter((_, index) => windows[index]![1] < span[0]);
-    const own = gather(headers).postings.filter(({ key }) => keys.has(hashKey(key).toString('hex')));
+    const own = gather(sortShreds(sift(headers)).ordinary).postings.filter(
+      (posting) =>
+        keys.has(hashKey(posting.key).toString('hex')) || releases.some((release) => mayBeSibling(posting, release)),
+    );
     const arrivals = own.map((posting) => ({ posting, group }));
     await inBatch(job, async (batch) => {
       await enterSection(batch.trx, 'ingest');
-      await ingest(batch, arrivals, { fillOnly: true });
+      await ingest(batch, arrivals, { further: true });
     });
   }
   return releases;

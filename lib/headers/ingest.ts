@@ -17,12 +17,12 @@ import { type Arrival, Allotment } from './place.ts';
 export interface IngestOptions {
   /** Discarded releases among the postings wait for a probe again. */
   revive?: boolean;
-  /** The postings only add to releases that have chunks, and start none. */
-  fillOnly?: boolean;
+  /** The postings are a further provider's. They add to releases that have chunks, and start one only under a new key. */
+  further?: boolean;
 }
 
 /** The drafts that the postings go into. Releases whose files have all gone to others are deleted. */
-async function place(batch: Batch, arrivals: Arrival[], times: Span, { fillOnly }: IngestOptions): Promise<Draft[]> {
+async function place(batch: Batch, arrivals: Arrival[], times: Span, { further }: IngestOptions): Promise<Draft[]> {
   const { trx } = batch;
   const keyed = [...groupBy(arrivals, ({ posting }) => posting.key)].map(([text, own]) => ({
     key: hashKey(text),
@@ -33,7 +33,7 @@ async function place(batch: Batch, arrivals: Arrival[], times: Span, { fillOnly 
     keyed.map(({ key }) => key),
     times,
   );
-  const usable = fillOnly ? stored.map(({ release }) => ({ release, isLoose: false })) : stored;
+  const usable = further ? stored.map(({ release }) => ({ release, isLoose: false })) : stored;
   const known = groupBy(usable, ({ release }) => release.key.toString('hex'));
   const allotments = keyed.map(({ key, own }) => new Allotment(key, known.get(key.toString('hex')) ?? [], own));
 
@@ -46,7 +46,12 @@ async function place(batch: Batch, arrivals: Arrival[], times: Span, { fillOnly 
   }
   for (const allotment of allotments) allotment.finish();
   const drafts = allotments.flatMap((allotment) => [...allotment.drafts]);
-  return fillOnly ? drafts.filter(({ isNew, release }) => !isNew && release.chunked) : drafts;
+  if (!further) return drafts;
+  for (const { isNew, release } of drafts) {
+    // Its article numbers are of no use, so it could not be read again.
+    if (isNew) Object.assign(release, { chunked: true, ranges: release.ranges.map(([id, under]) => [id, under, []]) });
+  }
+  return drafts.filter(({ isNew, release }) => (isNew ? !known.has(release.key.toString('hex')) : release.chunked));
 }
 
 /** What has settled is ready for its new candidates, and for the merges that they allow, at once. */

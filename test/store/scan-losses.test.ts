@@ -1,6 +1,7 @@
 import { describe, expect, test, vi } from 'vitest';
 import { loadGroups } from '../../lib/db/groups.ts';
 import { type SampleArticle, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
+import { postShreds } from '../../lib/demo/shred.ts';
 import { refusedRanges, retryGaps } from '../../lib/headers/gaps.ts';
 import { prepare } from '../../lib/headers/store.ts';
 import { Job } from '../../lib/jobs/job.ts';
@@ -10,7 +11,7 @@ import { MIB } from '../../lib/units.ts';
 import { articlesOf, chatter, episode, episodes, header, listed, whole } from '../support/feeds.ts';
 import { contextOn, idsOf, NO_LIMIT, scratch, setUp } from '../support/indexer.ts';
 import { lowMark, on, OVERVIEW, record, reset, rewrite, startServer, type Trait } from '../support/server.ts';
-import { at, file, plainFiles } from '../support/uploads.ts';
+import { at, file, hex, plainFiles, renamedFiles, scatter } from '../support/uploads.ts';
 
 /** Leaves the rows of these articles out of the overview, for as long as they are in the set. */
 function withheld(articles: SampleArticle[]) {
@@ -398,6 +399,25 @@ describe('a further provider', () => {
     expect(await indexer.rows('select numbering, high < 1000 as low from newsgroups')).toEqual([
       { numbering: 1, low: true },
     ]);
+  });
+
+  test.each([true, false])('adds a file of a scattered upload, with a file counter or not (%s)', async (counter) => {
+    const name = 'Birch.Lane.2019.1080p-OWL';
+    const scattered = post(scatter(renamedFiles(name, 4)), { at: at(0), counter });
+    const fileOf = ({ subject }: SampleArticle) => /"(.*)"/.exec(subject)![1];
+    const second = await startServer([], { firstNumber: 5e9 });
+    second.add([
+      ...scattered,
+      ...post([file(hex('other'), 90_000)], { at: at(1), counter, from: 'other@example.net' }),
+    ]);
+    const shreds = postShreds([file(hex('shredded'), 400_000)], { at: at(2), mode: 'counter' });
+    second.add(shreds.map((shred) => ({ ...shred, from: scattered[0]!.from })));
+    const some = scattered.filter((article) => fileOf(article) !== fileOf(scattered.at(-5)!));
+    const { indexer } = await setUp(some, { settings: { NNTP_URL_2: second.url } });
+    await indexer.work();
+    expect(await listed(indexer)).toEqual(whole([{ name, articles: scattered }]));
+    expect(await indexer.count('releases')).toBe(new Set(scattered.map(fileOf)).size);
+    expect(await indexer.count(`releases where ranges::text like '%500000%'`)).toBe(0);
   });
 
   test('that is down stops nothing, and fills in once it is back', async () => {

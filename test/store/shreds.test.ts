@@ -238,6 +238,29 @@ test.each(['stamp', 'counter'] as const)(
   },
 );
 
+test.each(['stamp', 'counter'] as const)(
+  'with a %s, a further provider adds a file of which most is missing',
+  async (mode) => {
+    const upload = shredded(TITLE, { mode, articleSize: LARGE_ARTICLE }, LARGE_FILES);
+    const second = await startServer([], { firstNumber: 5e9 });
+    second.add(upload.articles);
+    const { indexer } = await setUp(upload.articles.toSpliced(12, 25), { settings: { NNTP_URL_2: second.url } });
+    await indexer.work();
+    expect(await listed(indexer)).toEqual(whole([upload]));
+  },
+);
+
+test('where dates are set back, a further provider adds no upload from another hour', async () => {
+  const backdated = ({ articles }: Upload) =>
+    articles.map((article) => ({ ...article, date: new Date(stampOf(article) - 600_000).toUTCString() }));
+  const upload = shredded();
+  const second = await startServer([], { firstNumber: 5e9 });
+  second.add([...backdated(upload), ...backdated(shredded(OTHER, { at: at(60) }))]);
+  const { indexer } = await setUp(backdated(upload).toSpliced(10, 4), { settings: { NNTP_URL_2: second.url } });
+  await indexer.work();
+  expect(await listed(indexer)).toEqual(whole([upload]));
+});
+
 test('an upload across the cap of a stretch is whole', async () => {
   const upload = shredded();
   const { indexer } = await setUp(upload.articles, { server: { firstNumber: STRETCH_CAP - 20 } });

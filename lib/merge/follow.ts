@@ -64,7 +64,7 @@ function planLeads(leads: Lead[], families: Map<number, Family>): Map<Lead, Join
   return plans;
 }
 
-/** Plans leads under their families' locks and carries the plans out, in one transaction. Returns those it followed. */
+/** Plans leads under their families' locks and carries the plans out, in one transaction. Returns those that are done. */
 async function follow(job: Job, via: MergeRule, leads: Lead[]): Promise<Lead[]> {
   const { plans, merges, merged } = await inBatch(job, async (batch) => {
     const families = await lockFamilies(batch.trx, distinct(leads.flatMap(({ ids }) => ids)));
@@ -82,7 +82,7 @@ async function follow(job: Job, via: MergeRule, leads: Lead[]): Promise<Lead[]> 
     merges.forEach((plan, index) => job.note(describeMerge(plan.via ?? via, plan, merged[index]!, groupNames)));
   }
   for (const { apart } of plans.values()) noteApart(job, via, apart);
-  return [...plans.keys()];
+  return [...plans].filter(([, plan]) => !(isMerge(plan) && plan.hasMore)).map(([lead]) => lead);
 }
 
 /** Takes the leads of the next transaction off the front. */

@@ -1,4 +1,4 @@
-import { distinct, groupBy, maxBy, partition, sumOf } from '../lists.ts';
+import { distinct, groupBy, idOf, maxBy, partition, sumOf } from '../lists.ts';
 import { isSidecar } from '../names/files.ts';
 import { type Family, postedFrom } from '../releases/family.ts';
 import { isWhole } from '../releases/postings.ts';
@@ -16,6 +16,8 @@ import {
   PAUSE_SECONDS,
   releaseIn,
   rootIdOf,
+  splitAtPauses,
+  timesOf,
 } from './rule.ts';
 
 /** More holders than this, and the set is a fixture that a tool posts with everything. */
@@ -143,14 +145,22 @@ function isOwnPar2(par2: Family, { join, whole }: Payloads, isReposted: boolean)
   return !whole || isByPosterOf(par2, whole);
 }
 
-export function planPar2(evidence: Par2Evidence, families: Families): JoinPlan {
+/** What each poster sent without a pause, where that is the set and every one of its files exactly once. */
+function wholePostings(evidence: Par2Evidence, families: Families): Par2Evidence[] {
+  const { set, holders, matches } = evidence;
+  const found = familiesOf([...holders, ...matches].map(idOf), families);
+  return [...groupBy(found, ({ root }) => root.poster).values()]
+    .flatMap((ofPoster) => splitAtPauses(ofPoster, PAUSE_SECONDS, timesOf))
+    .map((posting) => {
+      const isOwn = ({ id }: { id: number }): boolean => posting.includes(families.get(id)!);
+      return { ...evidence, holders: holders.filter(isOwn), matches: matches.filter(isOwn) };
+    })
+    .filter((own) => matchFiles(own, families).filter(({ length }) => length === 1).length === describedCount(set));
+}
+
+function planFiles(evidence: Par2Evidence, families: Families): JoinPlan {
   const { set, anchor, group, holders } = evidence;
   const label = `set ${shortSetId(evidence.setId)}`;
-  const holderCount = countHolders(evidence, families);
-  if (holderCount > MAX_HOLDERS) {
-    return leaveApart(anchor, `${label} is held by ${holderCount} releases within 48 hours (limit ${MAX_HOLDERS})`);
-  }
-
   const [unique, ambiguous] = partition(matchFiles(evidence, families), ({ length }) => length === 1);
   const matched = familiesOf(unique.flat(), families);
   const { here, elsewhere } = sidesOf(holders, group, families);
@@ -175,4 +185,16 @@ export function planPar2(evidence: Par2Evidence, families: Families): JoinPlan {
   const total = sumOf(plan.join, ({ files }) => files.length);
   if (plan.join.length < 2 || total <= maxFiles(described)) return plan;
   return leaveApart(anchor, `${total} files are too many for ${label} of ${described} (limit ${maxFiles(described)})`);
+}
+
+export function planPar2(evidence: Par2Evidence, families: Families): JoinPlan {
+  const holders = countHolders(evidence, families);
+  if (holders > MAX_HOLDERS) {
+    const held = `set ${shortSetId(evidence.setId)} is held by ${holders} releases within 48 hours`;
+    return leaveApart(evidence.anchor, `${held} (limit ${MAX_HOLDERS})`);
+  }
+  const isReposted = matchFiles(evidence, families).some(({ length }) => length > 1);
+  const plans = (isReposted ? wholePostings(evidence, families) : []).map((own) => planFiles(own, families));
+  const plan = plans.find(({ join }) => join.length > 1);
+  return plan ? { ...plan, hasMore: true } : planFiles(evidence, families);
 }

@@ -37,12 +37,6 @@ function queueCounters(trx: Db, families: Family[]): Promise<void> {
   return queueTask(trx, 'counter', families.filter(({ root }) => countedIn(root).length > 0).map(idOf));
 }
 
-/** A run of several uploads is taken apart, and its archives are put together one by one once their files are probed. */
-const mayBeOfFalseRun = ({ root, files, members }: Family): boolean =>
-  isRunMember(root) &&
-  files.length < root.file_total &&
-  members.every(({ merged_via }) => (merged_via ?? 'counter') === 'counter');
-
 /** Hashes and sets have a row for each group of their release, also for one that was scanned after the probe. */
 async function copyToAllGroups(trx: Db, crossposts: Release[]): Promise<void> {
   if (crossposts.length === 0) return;
@@ -100,7 +94,11 @@ export async function queueInspected(trx: Db, families: Family[], releaseIds: nu
   await queueVolumes(trx, namedByYenc);
   await queueFolds(trx, namedByYenc);
   await queueTask(trx, 'counter', families.filter(holdsStrangers).map(idOf));
-  await queueCounters(trx, joinable.filter(mayBeOfFalseRun));
+  // In a run of several uploads, the archives are put together once every file is probed.
+  await queueCounters(
+    trx,
+    joinable.filter(({ root, members }) => members.length === 1 && isRunMember(root)),
+  );
   await queueByKey(trx, joinable.map(({ root }) => root).filter(hasBlankSubjects));
   await queueByContents(trx, inspections);
   await queueTask(trx, 'twin', withEvidence(inspections));
@@ -115,7 +113,7 @@ export async function queueJoined(trx: Db, merges: { family: Family; via: MergeR
   // Files are often posted again because they were taken down.
   await queueChecks(trx, reposted.map(idOf));
   // A file and its repost no longer count as two.
-  await queueCounters(trx, [...reposted, ...joinedVia('counter').filter(mayBeOfFalseRun)]);
+  await queueCounters(trx, reposted);
   await queueByContents(
     trx,
     reposted.flatMap(({ inspections }) => inspections),

@@ -29,6 +29,8 @@ export interface Joining {
 export interface JoinPlan extends Joining {
   /** The releases that a guard keeps out. */
   apart: { id: number; reason: string }[];
+  /** Once this merge is made, the lead may hold another. */
+  hasMore?: boolean;
 }
 
 /** Releases that may belong together. The planner is pure, and is given their families once those are locked. */

@@ -60,5 +60,5 @@ export function planRun(run: Release[], families: Map<number, Family>): JoinPlan
   if (!areSeveralWorks(all)) return { join: joinable(all), evidence: `${counters} unbroken`, apart: [] };
   const join = scatteredArchive(all, families);
   if (!join) return leaveApart(run[0]!.id, 'its counter runs over different titles');
-  return { join, evidence: `the volumes of one archive among ${counters}`, apart: [] };
+  return { join, evidence: `the volumes of one archive among ${counters}`, apart: [], hasMore: true };
 }

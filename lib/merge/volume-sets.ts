@@ -5,13 +5,15 @@ import { distinct, groupBy, largestOf, releaseIdOf } from '../lists.ts';
 import { fold } from '../names/compare-words.ts';
 import { roleOf, stemOf, volumeNumber } from '../names/files.ts';
 import { titleInFileName } from '../names/find-title.ts';
-import { isUnique } from '../names/random.ts';
+import { isRandom, isUnique } from '../names/random.ts';
 import { type Family, isAboutSize, type KnownFile, postedFrom } from '../releases/family.ts';
 import { shortHash } from '../releases/release.ts';
 import { subjectTitleOf } from './fills-plan.ts';
 
 /** A pack of more archives than this is looked up by the first ones only. */
 const MAX_TITLES = 100;
+/** Two uploads may share a shorter random stem by chance. */
+const MIN_STEM = 8;
 /** What differs between the volumes of one archive. */
 const NUMBERING = /(?<=part)\d+\.(?:rar|exe)$|(?<=\.)(?:rar|[r-y]\d\d|\d+)$|(?<=\.z)(?:ip|\d\d)$/;
 
@@ -47,14 +49,17 @@ function titleOfFile({ name, posted: { about } }: KnownFile): string | null {
   return about.name === null || about.doubtful ? null : fold(`${about.name} ${stemOf(name)}`);
 }
 
-/** A random stem in a subject counts together with its poster, where volumes are missing or it has a label. */
+/**
+ * A random stem in a subject counts where volumes are missing or it has a label: together with its poster or, if it is
+ * too short to key a release, with its counter's total.
+ */
 function randomTitleOf(volumes: Volume[], family: Family): string | null {
   const { release, posted } = volumes[0]!.file;
   const stem = stemOf(posted.about.fileName ?? '');
   const isWanted = release.subject_name !== null || release.file_total === 1 || lacksVolumes(volumes, family);
-  return isWanted && isUnique(stem) && volumeNumber(posted.about.fileName!) !== null
-    ? `${release.poster} ${stem}`
-    : null;
+  if (!isWanted || volumeNumber(posted.about.fileName ?? '') === null) return null;
+  if (isUnique(stem)) return `${release.poster} ${stem.toLowerCase()}`;
+  return stem.length >= MIN_STEM && isRandom(stem) && release.file_total > 1 ? `${release.file_total} ${stem}` : null;
 }
 
 /** The titles under which a family can meet the rest of its upload: those of its archives and of its subjects. */

@@ -22,7 +22,7 @@ export interface Protection {
 }
 
 export const bytesOf = (files: KnownFile[]): number => sumOf(files, ({ size }) => size);
-export const stemOfFile = ({ name }: KnownFile): string => stemOf(name ?? '');
+export const stemOfFile = ({ name }: KnownFile): string => stemOf(name ?? '').toLowerCase();
 
 function ownSets(family: Family): Listing[] {
   const own = family.inspections.filter(

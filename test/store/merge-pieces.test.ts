@@ -40,6 +40,7 @@ describe.each([
     from: hex(n),
     groups: [groups[n % 2]!],
   }));
+  const shortStem = alone(counted(rarsOf('q7Xk2Zw9')), (n) => ({ from: hex(n) }));
   const byYenc = alone(scatter(rars, { keepYencName: true }), (n) => ({ from: hex(n), counter: false }));
 
   const rotating = postAt(0, plainFiles(TITLE)).map((article, n) => ({ ...article, from: hex(n) }));
@@ -64,6 +65,7 @@ describe.each([
       postAt(0, hidden.slice(0, 2)),
       postAt(90, hidden.slice(2), { counter: false }),
     ],
+    ['a poster for each volume of a short random stem', shortStem.slice(0, 6), shortStem.slice(6)],
     ['a poster and a group for each file', scattered.slice(0, 6), scattered.slice(6)],
     ['a title in the yEnc names alone', byYenc.slice(0, 6), byYenc.slice(6)],
   ])('%s', async (__, first, second) => {
@@ -80,6 +82,14 @@ describe.each([
   test('a whole posting does not mend another poster’s damaged one', async () => {
     const [first, second] = [without(postAt(0, rars), 4), postAt(90, rars, { from: 'bo' })];
     expect(await listed(await index(first, second))).toEqual([{ name: TITLE, ids: idsOf(second) }]);
+  });
+
+  test('scattered files that are posted again under other names are two whole releases', async () => {
+    const postings = [0, 300].map((minute) =>
+      postAt(minute, scatter(renamedFiles(TITLE), { seed: String(minute) }), { counter: false }),
+    );
+    const found = await listed(await index(...postings));
+    expect(new Set(found)).toEqual(new Set(postings.map((each) => ({ name: TITLE, ids: idsOf(each) }))));
   });
 
   test('a repost joins the first posting, which is served', async () => {

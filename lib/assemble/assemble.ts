@@ -60,7 +60,7 @@ async function assembleOne(
       // Only reading tells how many there are: a small stretch can go on into a large one.
       const { walking } = await inTurn(async () => {
         if (!isFirst && job.secondsLeft <= 0) throw new OutOfTime();
-        const read = await readStretch(job, overviews, stretch);
+        const read = await readStretch(job, overviews, stretch, family.inspections);
         const walk = assembler.run(read);
         if (read.shreds.length > FEW_SHREDS) await walk;
         return { walking: walk };

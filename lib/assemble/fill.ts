@@ -29,10 +29,9 @@ async function shredsBeside(further: FurtherGroup, own: Shred[]): Promise<Shred[
   const narrow = widened(times, QUIET_SECONDS);
   // In a quiet group, dates that are set back can mislead the search.
   const isBackdated = own.some(({ header, time }) => header.time < time - QUIET_SECONDS);
+  const wide = isBackdated ? widened(times, BACKDATED_SECONDS) : narrow;
   const pieces: Header[][] = [];
-  for (const span of piecesOf(
-    await further.windowOf(isBackdated ? widened(times, BACKDATED_SECONDS) : narrow, narrow),
-  )) {
+  for (const span of piecesOf(await further.windowOf(wide, narrow))) {
     const headers = await further.read(span);
     if (!headers) break;
     pieces.push(inStream(headers, own[0]!.stream).map(({ header }) => header));

@@ -269,6 +269,15 @@ test('an upload across the cap of a stretch is whole', async () => {
   expect(await listed(indexer)).toEqual(whole([upload]));
 });
 
+test('a file that spans more than a cap of a busy group is whole, though only its par2 set is promising', async () => {
+  const upload = shredded(TITLE, {}, withPar2(TITLE, [file(`${TITLE}.mkv`, 3.2 * VIDEO_BYTES)]));
+  const others = Array.from({ length: 900 }, () => ({ ...upload.articles[0]!, subject: hex(0), messageId: 'a@b' }));
+  const busy = upload.articles.flatMap((article) => [article, ...others]);
+  const { indexer } = await setUp(busy, { server: { firstNumber: STRETCH_CAP - 10_000 } });
+  await indexer.work();
+  expect(await listed(indexer)).toEqual(whole([upload]));
+});
+
 test('walks of one upload that run side by side fetch nothing twice', async () => {
   const groups = [SAMPLE_GROUP, OTHER_GROUP];
   const { indexer, server } = await setUp(shredded(TITLE, { groups }).articles, { groups });

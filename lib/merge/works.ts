@@ -12,7 +12,7 @@ import type { Listing } from '../releases/listing.ts';
 import { MOST } from '../releases/naming-listings.ts';
 import { bytesOf } from '../releases/own-par2.ts';
 import { mainSubject } from '../releases/release.ts';
-import { haveOneSet, startsArchive, statedSize } from '../releases/run-archives.ts';
+import { haveOneSet, startsArchive, statedSize, workIn } from '../releases/run-archives.ts';
 
 /** What has less than this share of an archive's size only goes with it. */
 const LEAST_UPLOAD = 1 / 10;
@@ -43,10 +43,7 @@ const listedName = ({ start }: KnownFile): string => start?.listing?.largest[0]?
 
 /** Whether there are several first volumes, and all list the discs of one film or the episodes of one season. */
 function startOneWork(files: KnownFile[]): boolean {
-  const works = files
-    .filter(({ role }) => role === 'archive')
-    .map((file) => ownTitleOf(baseName(listedName(file))))
-    .map((title) => title && (packTitle(title) ?? title));
+  const works = files.filter(({ role }) => role === 'archive').map(workIn);
   return works.length > 1 && works.every((work) => work !== null && work === works[0]);
 }
 

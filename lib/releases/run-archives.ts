@@ -1,7 +1,10 @@
 // Under random subjects, one counter may run over several uploads. The start of each archive shows whether it does.
 import { isArchive } from '../formats/listing.ts';
-import { sumOf } from '../lists.ts';
+import { distinct, sumOf } from '../lists.ts';
 import { roleOf } from '../names/files.ts';
+import { ownTitleOf } from '../names/own-title.ts';
+import { baseName } from '../names/paths.ts';
+import { packTitle } from '../names/shared-title.ts';
 import { counterOf, isSameSize, largestAlike } from './archives.ts';
 import { exactSize, type Family, type KnownFile } from './family.ts';
 import { setsIn } from './folded.ts';
@@ -62,6 +65,20 @@ function likelyVolumes(first: KnownFile, files: KnownFile[]): KnownFile[] {
   return onward.slice(0, full + Number(endsShort));
 }
 
+/** The film, book or season of the largest file that a volume lists. */
+export function workIn({ start }: KnownFile): string | null {
+  const title = ownTitleOf(baseName(start?.listing?.largest[0]?.name ?? ''));
+  return title && (packTitle(title) ?? title);
+}
+
+/** Whether the volumes probed so far list a work that leaves room for another, and no two episodes of one season. */
+function leaveRoom(files: KnownFile[]): boolean {
+  const listing = files.filter((file) => workIn(file) !== null);
+  const sizes = distinct(listing.map(({ start }) => start!.listing!.largest[0]!.size));
+  const isSeason = sizes.length > distinct(listing.map(workIn)).length;
+  return sizes.length > 0 && !isSeason && Math.max(...sizes) < (1 - SPARE_SHARE) * bytesOf(files);
+}
+
 /** Once a run is known to hold an archive, the start of each one, until little of the run is left over. */
 export function* furtherArchives({ members, payload, inspections }: Family): Iterable<Target> {
   if (!members.some(({ merged_via }) => merged_via === 'counter')) return;
@@ -71,7 +88,11 @@ export function* furtherArchives({ members, payload, inspections }: Family): Ite
   for (let rest = hidden; bytesOf(rest) > SPARE_SHARE * bytesOf(hidden);) {
     const first = rest.find(startsArchive) ?? largestAlike(rest)[0]!;
     yield* startOf('archive', first);
-    if (!startsArchive(first)) return;
+    if (!startsArchive(first)) {
+      // Volumes that come out of order give no hint of where another archive starts.
+      if (first.role === 'volume' && leaveRoom(hidden)) for (const file of hidden) yield* startOf('archive', file);
+      return;
+    }
     const volumes = likelyVolumes(first, rest);
     rest = rest.filter((file) => !volumes.includes(file));
   }

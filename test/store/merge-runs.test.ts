@@ -33,6 +33,7 @@ describe.each([true, false])('under one counter (yEnc names kept: %s)', (keepYen
     ['two films', FILM, rars(FILM), rars(OTHER, 150_000)],
     ['a film and a much smaller one', FILM, rars(FILM, 270_000), rars(OTHER, 90_000)],
     ['an episode and a film', EPISODE, rars(EPISODE), rars(OTHER, 150_000)],
+    ['two films whose volumes come last first', FILM, rars(FILM).reverse(), rars(OTHER, 150_000).reverse()],
     ['two 7z sets', FILM, sevenZips(FILM), sevenZips(OTHER)],
     ['two films with a par2 set each', FILM, withPar2(rars(FILM)), withPar2(rars(OTHER, 150_000))],
   ])('%s are listed each by itself', async (_, name, first, second) => {

@@ -15,7 +15,7 @@ import type { Family } from '../releases/family.ts';
 import { lockFamilies } from '../releases/load.ts';
 import { groupsOf } from '../releases/release.ts';
 import { awaitsAssembly } from '../releases/stretch.ts';
-import { limitWaits } from '../releases/unopened.ts';
+import { listUnlessProbing } from '../releases/unopened.ts';
 import { updateCandidates } from './candidates.ts';
 import { entriesFor, type EntryChange, saveEntries } from './entries.ts';
 import { markFamilies } from './marks.ts';
@@ -98,7 +98,7 @@ export async function refresh(
 ): Promise<Assessed[]> {
   if (families.length === 0) return [];
   const blocks = await loadBlocks(batch.trx);
-  const assessed = await limitWaits(
+  const assessed = await listUnlessProbing(
     batch.trx,
     families.map((family) => ({ family, assessment: assess(family, blocks) })),
   );

@@ -14,7 +14,7 @@ export async function expectProbes({ db, dryRun }: Job): Promise<void> {
 const isUnopened = ({ assessment }: Assessed): boolean => assessment.hidden === 'unopened';
 
 /** These assessments, with the unopened archives listed if `probe` has never worked on this store. */
-export async function limitWaits(trx: Db, assessed: Assessed[]): Promise<Assessed[]> {
+export async function listUnlessProbing(trx: Db, assessed: Assessed[]): Promise<Assessed[]> {
   if (!assessed.some(isUnopened) || (await recall(trx, PROBED))) return assessed;
   return assessed.map((each) =>
     isUnopened(each) ? { ...each, assessment: { ...each.assessment, hidden: null } } : each,

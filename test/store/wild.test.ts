@@ -99,7 +99,8 @@ describe('servers', () => {
 
 describe('posts', () => {
   async function indexed(articles: SampleArticle[], traits: Trait[] = []) {
-    const { indexer } = await setUp(articles, { traits });
+    const withBodies = articles.map((each) => ({ ...each, body: () => each.body() ?? Buffer.from('text\r\n') }));
+    const { indexer } = await setUp(withBodies, { traits });
     await indexer.work();
     return indexer.nzbs('--hidden');
   }

@@ -317,7 +317,7 @@ test('parts that are missing for a while are taken once they are there', async (
 });
 
 test('a missing part is not asked for again where par2 makes up for it', async () => {
-  const upload = post(renamedFiles(TITLE, 3, 4), { at: at(0) });
+  const upload = post(renamedFiles(TITLE, 3, 12), { at: at(0) });
   const indexer = await inTurn(upload.slice(0, -1), spotOf(upload, 0));
   expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(upload.slice(0, -1)) }]);
   expect(await indexer.count(`offers where state <> 'done'`)).toBe(0);

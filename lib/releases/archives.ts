@@ -37,11 +37,12 @@ export const isSameSize = (a: KnownFile, b: KnownFile): boolean =>
  * random stems are one set as long as no number comes twice among them.
  */
 export function setNamer(volumeNames: string[]): (name: string) => string {
-  if (distinct(volumeNames.map(stemOf)).length < 2) return stemOf;
+  const setOf = (name: string): string => stemOf(name).toLowerCase();
+  if (distinct(volumeNames.map(setOf)).length < 2) return setOf;
   const random = new Set(volumeNames.filter((name) => isRandom(stemOf(name))));
-  if (distinct([...random].map(volumeNumber)).length < random.size) return stemOf;
+  if (distinct([...random].map(volumeNumber)).length < random.size) return setOf;
   const [first = ''] = random;
-  return (name) => stemOf(random.has(name) ? first : name);
+  return (name) => setOf(random.has(name) ? first : name);
 }
 
 /** What a par2 set says that the payload is, whatever it was posted as. */

@@ -41,6 +41,7 @@ describe.each([
     groups: [groups[n % 2]!],
   }));
   const shortStem = alone(counted(rarsOf('q7Xk2Zw9')), (n) => ({ from: hex(n) }));
+  const inLowerCase = (each: FileToPost) => ({ ...each, name: each.name.toLowerCase() });
   const byYenc = alone(scatter(rars, { keepYencName: true }), (n) => ({ from: hex(n), counter: false }));
 
   const rotating = postAt(0, plainFiles(TITLE)).map((article, n) => ({ ...article, from: hex(n) }));
@@ -65,6 +66,8 @@ describe.each([
       postAt(0, hidden.slice(0, 2)),
       postAt(90, hidden.slice(2), { counter: false }),
     ],
+    ['a fill in another letter case', postAt(0, without(counted(rars), 2)), postAt(90, [inLowerCase(rars[2]!)])],
+    ['the same under a random stem', postAt(0, without(counted(hidden), 2)), postAt(90, [inLowerCase(hidden[2]!)])],
     ['a poster for each volume of a short random stem', shortStem.slice(0, 6), shortStem.slice(6)],
     ['a poster and a group for each file', scattered.slice(0, 6), scattered.slice(6)],
     ['a title in the yEnc names alone', byYenc.slice(0, 6), byYenc.slice(6)],

@@ -2,12 +2,13 @@ import type { Group } from '../db/groups.ts';
 import { enterSection } from '../db/transaction.ts';
 import type { Job } from '../jobs/job.ts';
 import { inBatch } from '../learning/batch.ts';
+import { PAUSE_SECONDS } from '../merge/rule.ts';
 import { hashKey, type Release } from '../releases/release.ts';
 import { hullOf, joinSpans, lengthOf, sizeOf, type Span } from '../releases/spans.ts';
 import { sift, sortShreds } from '../shreds/sort.ts';
 import { MINUTE } from '../units.ts';
 import { type FurtherGroup, widened } from './further.ts';
-import { gather, PAUSE_SECONDS, type Posting } from './gather.ts';
+import { gather, type Posting } from './gather.ts';
 import { ingest } from './ingest.ts';
 import { piecesOf } from './overviews.ts';
 

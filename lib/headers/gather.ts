@@ -8,7 +8,6 @@ import { mayEcho } from '../releases/file-list.ts';
 import type { Sighting } from '../releases/posted-file.ts';
 import { keyText } from '../releases/release.ts';
 import type { Span } from '../releases/spans.ts';
-import { MINUTE } from '../units.ts';
 import { splitIntoPostings, timesOf } from './reposts.ts';
 import { joinRotating } from './rotating.ts';
 import { Subjects } from './subjects.ts';
@@ -26,9 +25,6 @@ export interface Posting extends FoundFile {
   articles: Post[];
   times: Span;
 }
-
-/** A longer pause may be where one posting ends and a repost begins. */
-export const PAUSE_SECONDS = 10 * MINUTE;
 
 /** An article is held against this many of its part's latest copies. */
 const COPIES_COMPARED = 4;

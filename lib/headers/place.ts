@@ -1,10 +1,11 @@
 import { getOrSet, groupBy, minBy } from '../lists.ts';
+import { PAUSE_SECONDS } from '../merge/rule.ts';
 import { Draft, type Numbered, REPOST_SECONDS } from '../releases/draft.ts';
 import { FileList } from '../releases/file-list.ts';
 import { areOwnArticles, type PostedFile } from '../releases/posted-file.ts';
 import { newRelease, type Release } from '../releases/release.ts';
 import { covers, gapBetween, sizeOf } from '../releases/spans.ts';
-import { fileIdOf, PAUSE_SECONDS, type Posting } from './gather.ts';
+import { fileIdOf, type Posting } from './gather.ts';
 import { hasRoomFor, sortIntoUploads, whichGoesOn } from './uploads.ts';
 
 /** A posting, and the group in which it was read. */

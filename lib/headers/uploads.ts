@@ -1,11 +1,12 @@
 import { groupBy, sumOf } from '../lists.ts';
+import { PAUSE_SECONDS } from '../merge/rule.ts';
 import { shareARange } from '../names/counters.ts';
 import { roleOf, stemOf } from '../names/files.ts';
 import { REPOST_SECONDS } from '../releases/draft.ts';
 import { FileList, placeOf } from '../releases/file-list.ts';
 import type { PostedFile } from '../releases/posted-file.ts';
 import { sizeOf } from '../releases/spans.ts';
-import { fileIdOf, PAUSE_SECONDS } from './gather.ts';
+import { fileIdOf } from './gather.ts';
 import { splitIntoPostings } from './reposts.ts';
 
 // One poster may put many uploads under one label and total, and post any of them twice. Which files belong together

@@ -3,6 +3,7 @@ import type { Db } from '../db/schema.ts';
 import type { Task } from '../db/tables/jobs.ts';
 import type { MergeRule } from '../db/tables/merges.ts';
 import { groupBy } from '../lists.ts';
+import { REPOST_SECONDS } from '../releases/draft.ts';
 import { type Family, postedFrom, postedUntil } from '../releases/family.ts';
 import type { Release } from '../releases/release.ts';
 import { gapBetween, type Span } from '../releases/spans.ts';
@@ -10,7 +11,7 @@ import { isStretch } from '../releases/stretch.ts';
 import { HOUR, MINUTE } from '../units.ts';
 
 /** No rule joins what was posted further apart than this. */
-export const WINDOW_SECONDS = 48 * HOUR;
+export const WINDOW_SECONDS = REPOST_SECONDS;
 
 /** A longer pause ends a posting. */
 export const PAUSE_SECONDS = 10 * MINUTE;

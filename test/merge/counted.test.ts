@@ -129,3 +129,15 @@ test.each<[boolean, string, object, number?, object?]>([
   const families = sketches.map((sketch, n) => family([{ subject: `[${n + 1}/3] "${hex(n)}"`, ...sketch }]));
   expect(areSeveralWorks(families)).toBe(expected);
 });
+
+test.each([
+  ['q7Xk2Zw9', 4, 1],
+  ['q7Xk2Zw9', 5, 2],
+  ['q7X2w9', 4, 0],
+  ['VIDEO_TS', 4, 0],
+])('volumes of two posters under the stem %s and the totals 4 and %i have %i titles', (stem, total, titles) => {
+  const volumes = [4, total].map((of, n) =>
+    family([{ subject: `[${n + 2}/${of}] "${stem}.part${n + 2}.rar"` }], { poster: hex(n) }),
+  );
+  expect(new Set(volumes.flatMap(titleHashesOf)).size).toBe(titles);
+});

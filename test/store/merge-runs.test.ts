@@ -48,6 +48,15 @@ describe.each([true, false])('under one counter (yEnc names kept: %s)', (keepYen
     expect(found).toContainEqual({ name: OTHER, ids: ids[1] });
   });
 
+  test.each<[string, FileToPost[]]>([
+    ['a small archive', rarSet(randomStem(1), [file('notes.txt', 6000)], 1)],
+    ['its extras', rarSet(randomStem(1), [file('Extras/sample.mkv', 40_000)], 1)],
+    ['the par2 of the film inside', par2Set('x', [file(`${FILM}.mkv`, 180_000)], 1)],
+  ])('a film keeps %s', async (_, companions) => {
+    const { found, all } = await underOneCounter([rars(FILM), companions], keepYencName);
+    expect(found).toEqual([{ name: FILM, ids: all }]);
+  });
+
   test('the episodes of one season stay a pack', async () => {
     const { found, all } = await underOneCounter([rars(EPISODE), rars(NEXT, 170_000)], keepYencName);
     expect(found).toEqual([{ name: 'Moths.S01.720p-OWL', ids: all }]);

@@ -1,5 +1,5 @@
 import { type Contents, isArchive } from '../formats/listing.ts';
-import { sumOf } from '../lists.ts';
+import { largestOf, sumOf } from '../lists.ts';
 import { isSidecar, mayNameSet, MIN_GALLERY, roleOf } from '../names/files.ts';
 import { largestFirst, peersOfLargest } from '../names/largest-files.ts';
 import { MAX_SIDECARS, sharedStem } from '../names/usable.ts';
@@ -34,6 +34,12 @@ function setListing({ files, fileCount }: Par2Set, sliceSize: number | null): Li
   return { ...gist(entries, fileCount !== null && files.length >= fileCount), sliceSize: sliceSize ?? undefined };
 }
 
+function startOfLargest({ kind, files, laterVolume, storedBytes = 0 }: Contents): number | undefined {
+  const entry = largestOf(files);
+  if (!entry || laterVolume || (kind === 'rar' && storedBytes < entry.size)) return undefined;
+  return sumOf(files.slice(0, files.indexOf(entry)), ({ size }) => size);
+}
+
 function archiveListing(contents: Contents): Listing {
   const { files, complete, continues, laterVolume, archiveSize, looksEncrypted, videoTitle, inner } = contents;
   const ifFirst = continues ? 'first' : undefined;
@@ -44,6 +50,7 @@ function archiveListing(contents: Contents): Listing {
     continues,
     archiveSize,
     storedBytes: contents.storedBytes,
+    largestAt: startOfLargest(contents),
     looksEncrypted: looksEncrypted || undefined,
     videoTitle,
     inner: inner && archiveListing(inner.contents),

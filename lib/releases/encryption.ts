@@ -56,7 +56,15 @@ function hidesArchive(files: KnownFile[]): boolean {
   const isSmallExtra = ({ complete, payloadBytes }: Listing): boolean =>
     complete && payloadBytes < WEIGHTY_SHARE * bytes;
   const isSeenAt = (depth: number): boolean => nests.some((nest) => nest[depth] && !isSmallExtra(nest[depth]));
-  return nests.some((nest) => nest.some((listing, depth) => wrapsArchive(listing, bytes) && !isSeenAt(depth + 1)));
+  const reach = files[0]!.posted.samples[0]?.bytes ?? 0;
+  const hidesAt = (depth: number): boolean => {
+    const listings = nests.flatMap((nest) => nest[depth] ?? []);
+    const wrappers = listings.filter((listing) => wrapsArchive(listing, bytes));
+    // Later volumes alone say nothing of what their set's start would show.
+    if (wrappers.length === 0 || listings.every(({ volume }) => volume === 'later')) return false;
+    return wrappers.every(({ largestAt = Infinity }) => largestAt > reach) && !isSeenAt(depth + 1);
+  };
+  return nests.some((nest) => nest.some((_, depth) => hidesAt(depth)));
 }
 
 export function isEncrypted(family: Family): boolean {

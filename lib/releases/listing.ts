@@ -40,6 +40,8 @@ export interface Listing {
   videoTitle?: string;
   /** The size of a rar's listed entries that are not compressed. */
   storedBytes?: number;
+  /** The bytes ahead of an archive's largest entry. Absent in a later volume, and where a rar has compressed it. */
+  largestAt?: number;
   /** The file starts as a program does. */
   isProgram?: boolean;
   /** It starts as an NZB does. */

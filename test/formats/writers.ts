@@ -36,10 +36,14 @@ export function rar5Block(header: Buffer): Buffer {
   return bytes(u32(crc32(sized)), sized);
 }
 
-export function rar5Header(name: string, size: number, { type = 2, flags = 0, fileFlags = 0, extra = bytes() } = {}) {
+export function rar5Header(
+  name: string,
+  size: number,
+  { type = 2, flags = 0, fileFlags = 0, method = 0, extra = bytes() } = {},
+) {
   const stored = bytes(name);
   const sizes = extra.length > 0 ? bytes(flags | 3, extra.length, DATA.length) : bytes(flags | 2, DATA.length);
-  const [attributes, compression, unix] = [vint(0o100644), 0, 1];
+  const [attributes, compression, unix] = [vint(0o100644), vint(method << 7), 1];
   const file = bytes(fileFlags | 4, vint(size), attributes, u32(crc32(DATA)), compression, unix);
   return bytes(type, sizes, file, vint(stored.length), stored, extra);
 }

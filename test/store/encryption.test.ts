@@ -154,7 +154,10 @@ test('and so is one whose end was never listed', async () => {
 describe('an archive in another, where its start cannot be read', () => {
   /** What a rar has compressed looks like noise. */
   const packed = (name: string, size = 100_000) => [
-    { name: `${TITLE}.rar`, data: bytes(rar5([rar5File(name, size)]).subarray(0, -8), noise(name, 100_000)) },
+    {
+      name: `${TITLE}.rar`,
+      data: bytes(rar5([rar5File(name, size, { method: 3 })]).subarray(0, -8), noise(name, 100_000)),
+    },
   ];
   const endingShort = (files: FileToPost[]) =>
     files.with(-1, { ...files.at(-1)!, data: files.at(-1)!.data.subarray(0, -3000) });
@@ -175,6 +178,9 @@ describe('an archive in another, where its start cannot be read', () => {
     ['a rar behind a sample in a zip', [{ name: `${TITLE}.zip`, data: fixture('behind-sample.zip') }], true],
     ['a film behind a sample', rarSet(TITLE, [sample, movie], 5), false],
     ['one that has shrunk, as a locked one would not', packed('inner.zip', 150_000), false],
+    ['a stored file that only has the name of one', rarSet(TITLE, [notes, file('x.part01.rar', 100_000)], 3), false],
+    ['and one in a 7z', sevenZipSet(TITLE, [notes, file('x.part01.rar', 100_000)], 3), false],
+    ['an open one, of which only a later volume is read', rotated(unnamed(rarSet(TITLE, rars(false, 1), 3))), false],
     ['a small one', packed('inner.zip', 9000), false],
     ['subtitles', packed('subs.part01.rar', 9000), false],
     ['pieces of a video', packed('film.mkv.001'), false],

@@ -10,8 +10,8 @@ import { distinct, releaseIdOf } from '../lists.ts';
 import { type Family, hasArticles } from '../releases/family.ts';
 import { byMember, loadFamilies, lockRoots, noSuchRelease } from '../releases/load.ts';
 
-/** What is hidden for another reason gets its check once it is listed. An archive may be unopened because it is gone. */
-const CHECKED: (Hidden | null)[] = [null, 'unchecked', 'unopened'];
+/** Only these depend on a check. Any other release gets one once it is listed. */
+const CHECKED: (Hidden | null)[] = [null, 'unchecked'];
 const isWorthChecking = ({ entry, check }: Family): boolean =>
   !!entry && (CHECKED.includes(entry.hidden) || !!check?.gone);
 

@@ -82,13 +82,18 @@ function ofSidecars(members: Release[]): string[] {
   return sidecars.flatMap(({ samples }) => samples[0]?.messageId ?? []);
 }
 
-/** Whether nothing shows that the providers still have articles, now that they lack those of these releases. */
-export async function lacksControls(db: Db, providers: Providers, lacking: Release[]): Promise<boolean> {
+/**
+ * Whether the providers lack nearly all the articles that ought to be there, beside the payloads of these releases.
+ * Null where no other release or article is known.
+ */
+export async function lacksControls(db: Db, providers: Providers, lacking: Release[]): Promise<boolean | null> {
   const areMissing = async (messageIds: string[]): Promise<boolean> =>
     lacksNearlyAll(await Promise.all(messageIds.map((id) => providers.stat(id))));
-  const known = [...(await lastScanned(db)), ...(await thereBefore(db, lacking.map(idOf))), ...ofSidecars(lacking)];
+  const ofReleases = await thereBefore(db, lacking.map(idOf));
+  if (!(await areMissing([...(await lastScanned(db)), ...ofReleases, ...ofSidecars(lacking)]))) return false;
   // All that the store knows may be gone in truth, if that is little or old.
-  return (await areMissing(known)) && areMissing(await newestOfOthers(db, providers.first, lacking));
+  const newest = await newestOfOthers(db, providers.first, lacking);
+  return ofReleases.length + newest.length > 0 ? areMissing(newest) : null;
 }
 
 /** Whether nearly everything is missing, so that these checks say more of the provider than of their releases. */
@@ -99,7 +104,8 @@ export async function isProviderSuspect(db: Db, providers: Providers, round: Che
   if (sumOf(telling, ({ missing }) => missing) <= NEARLY_ALL * sumOf(telling, ({ asked }) => asked)) return false;
   if (!lacksNearlyAll(telling.map(({ verdict }) => (verdict === 'there' ? 'there' : 'missing')))) return false;
   const members = round.flatMap(({ family }) => family.members);
-  return lacksControls(db, providers, members);
+  // With nothing else to ask for, one release is taken down, and two are too much of a chance.
+  return (await lacksControls(db, providers, members)) ?? telling.length > 1;
 }
 
 /**

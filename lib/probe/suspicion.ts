@@ -15,7 +15,7 @@ export async function whyProviderIsSuspect(db: Db, providers: Providers, probed:
   // That other articles are there does not show that they would come whole.
   const isDamaged = failed.some(({ inspection }) => inspection!.outcome === 'corrupt');
   const releases = failed.map(({ target }) => target!.file.release);
-  if (!isDamaged && !(await lacksControls(db, providers, releases).catch(() => true))) return null;
+  if (!isDamaged && (await lacksControls(db, providers, releases).catch(() => null)) === false) return null;
   return (
     `${failed.length} of ${tried.length} articles were missing or damaged, so the provider may be in trouble; ` +
     'they are tried again later, or at once after `indexer status --retry`'

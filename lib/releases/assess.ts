@@ -3,7 +3,7 @@ import { partition } from '../lists.ts';
 import { type Block, blocksFamily } from './blocks.ts';
 import { claimed, isFromStranger, isWithdrawn, rankOf } from './claims.ts';
 import { type Completeness, completenessOf } from './completeness.ts';
-import { hasUnseenArchive, isEncrypted, isKnownOpen } from './encryption.ts';
+import { isEncrypted, isKnownOpen } from './encryption.ts';
 import type { Family } from './family.ts';
 import { type Need, nextTarget } from './ladder.ts';
 import { hasSay } from './naming-subjects.ts';
@@ -80,7 +80,7 @@ function awaitsLook(family: Family): boolean {
   if (entry?.hidden === null || claims.some(({ source }) => source === 'import')) return false;
   if (root.imported && !isOnStrangersWord(family)) return false;
   const look = nextTarget(family, 'check');
-  return (look !== null && look.kind !== 'lone') || hasUnseenArchive(family);
+  return look !== null && look.kind !== 'lone';
 }
 
 /** It had its chunks from the start, though neither subjects nor an NZB made it. Unnamed, it waits and expires. */

@@ -12,12 +12,6 @@ import { isTried } from './target.ts';
 /** What is posted in less than this share of its size has been compressed, and does not just lack a volume. */
 const SHRUNK = 0.8;
 
-/** Whether a release needs an archive of which no probe has read anything. */
-export function hasUnseenArchive(family: Family): boolean {
-  const isSeen = ({ inspections }: KnownFile): boolean => inspections.some(({ outcome }) => outcome === 'read');
-  return neededSets(family).some((files) => !files.some(isSeen));
-}
-
 /** A listing, and those of the archives within its archive. */
 const withInner = (listing: Listing): Listing[] => [listing, ...(listing.inner ? withInner(listing.inner) : [])];
 

@@ -154,7 +154,7 @@ describe('check', () => {
   test('one that was gone before its look waits for that when it returns', async () => {
     const [upload, { gone, trait, take }] = [episode(1), takedowns()];
     take(upload.articles);
-    const { indexer } = await setUp([...talk, ...upload.articles], { traits: [trait] });
+    const { indexer } = await setUp(upload.articles, { traits: [trait] });
     await indexer.work();
     expect(await hiddenAs(indexer)).toEqual(['gone']);
     gone.clear();
@@ -221,7 +221,6 @@ describe('check', () => {
     [3, []],
     [2, []],
     [1, talk],
-    [1, []],
   ])('judges none of %i while the provider has lost everything', async (count, others) => {
     const [uploads, { trait, take }] = [episodes(count, ['plain']), takedowns()];
     const { indexer } = await setUp([...others, ...articlesOf(uploads)], { traits: [trait] });
@@ -255,10 +254,10 @@ describe('check', () => {
     expect(await indexer.json('check')).toMatchObject({ counts: { gone: 3 } });
   });
 
-  test('and the only one, where its par2 files are left', async () => {
+  test('and the only one, where its par2 files are left and nothing else is', async () => {
     const [{ payload, par2 }, { trait, take }] = [video(5), takedowns()];
-    take(payload);
-    const { indexer } = await setUp([...par2, ...payload], { traits: [trait] });
+    take([...payload, ...talk]);
+    const { indexer } = await setUp([...talk, ...par2, ...payload], { traits: [trait] });
     await indexer.work('scan', 'settle');
     expect(await indexer.json('check')).toMatchObject({ counts: { gone: 1 } });
   });

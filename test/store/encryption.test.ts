@@ -261,11 +261,11 @@ describe('until its look', () => {
     expect([await standing(indexer), await indexer.count(`memos where name = 'probed'`)]).toEqual([[null, null], 1]);
   });
 
-  test('it waits out a spell in which the provider lacks its articles', async () => {
+  test('a provider that lacks its articles hides nothing, and the look comes once it has them', async () => {
     let isSick = true;
     const indexer = await settled(uploads.map((each) => ({ ...each, body: () => (isSick ? null : each.body()) })));
     await indexer.work('probe');
-    expect(await standing(indexer)).toEqual(['unopened', 'unopened']);
+    expect(await standing(indexer)).toEqual([null, null]);
     isSick = false;
     await indexer.age(0.01);
     await indexer.work('probe');

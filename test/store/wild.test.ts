@@ -99,8 +99,7 @@ describe('servers', () => {
 
 describe('posts', () => {
   async function indexed(articles: SampleArticle[], traits: Trait[] = []) {
-    const withBodies = articles.map((each) => ({ ...each, body: () => each.body() ?? Buffer.from('text\r\n') }));
-    const { indexer } = await setUp(withBodies, { traits });
+    const { indexer } = await setUp(articles, { traits });
     await indexer.work();
     return indexer.nzbs('--hidden');
   }

@@ -2,8 +2,8 @@
 import { largestOf } from '../lists.ts';
 import { absentFiles } from './absent-files.ts';
 import { holesOf } from './counter-holes.ts';
-import type { Family, KnownFile } from './family.ts';
-import { bytesOf, protectionOf } from './own-par2.ts';
+import type { Family } from './family.ts';
+import { bytesOf, isUnidentified, protectionOf } from './own-par2.ts';
 import { repairOf } from './repair.ts';
 import { hasFirstArticle, startOf, type Target } from './target.ts';
 
@@ -11,8 +11,6 @@ import { hasFirstArticle, startOf, type Target } from './target.ts';
 const MAX_PROBED = 8;
 /** A recovery volume of about a file's size mends that file, but for this share at most. */
 const SHORTFALL = 0.15;
-
-const isUnidentified = ({ role, start }: KnownFile): boolean => role === 'unknown' && !start;
 
 /** The files to probe where the counter misses more than the set does, and par2 could not make up for a mistake. */
 export function* lookalikes(family: Family): Iterable<Target> {

@@ -60,7 +60,7 @@ function mayHaveSize(file: KnownFile, size: number): boolean {
 }
 
 /** Neither its name nor a probe says what it is. */
-const isUnidentified = ({ role, start }: KnownFile): boolean => role === 'unknown' && !start;
+export const isUnidentified = ({ role, start }: KnownFile): boolean => role === 'unknown' && !start;
 
 /** Pairs files with sizes, one for one, and returns what is left of both. */
 function leftOver(files: KnownFile[], sizes: number[]): { extra: KnownFile[]; unmatched: number[] } {

@@ -10,7 +10,7 @@ const terminal = processTerminal();
 const stop = new AbortController();
 for (const name of ['SIGINT', 'SIGTERM']) {
   process.once(name, () => {
-    const reason = new Failure(`Stopped by ${name}. What was done is kept, and the next run carries on.`);
+    const reason = new Failure(`Stopped by ${name}. Nothing is left half done: run it again to finish.`);
     stop.abort(reason);
     setTimeout(() => {
       terminal.err(`indexer: ${reason.message}`);

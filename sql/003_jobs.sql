@@ -2,6 +2,10 @@ alter table troubles rename to failures;
 alter index troubles_pkey rename to failures_pkey;
 alter index troubles_by_retry rename to failures_by_retry;
 
+-- What is set aside is tried again too.
+update failures set retry_at = now() + interval '1 day' where retry_at is null;
+alter table failures alter column retry_at set not null;
+
 alter table pending_releases rename column crowd to neighbourhood;
 alter index pending_by_crowd rename to pending_by_neighbourhood;
 

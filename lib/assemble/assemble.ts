@@ -1,7 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { UnknownGroup } from '../headers/open-group.ts';
 import { Overviews } from '../headers/overviews.ts';
-import { putOff } from '../headers/put-off.ts';
+import { putOff } from '../jobs/put-off.ts';
 import { blame } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
 import { type Lease, withLease } from '../jobs/lease.ts';

@@ -12,7 +12,7 @@ import { byMember, loadFamilies } from '../releases/load.ts';
 import { groupsOf, type Release } from '../releases/release.ts';
 import { fillFrom } from './fill-windows.ts';
 import { inFurtherGroup } from './further.ts';
-import { hasWaitedLongest, putOff } from './put-off.ts';
+import { hasWaitedLongest, putOff } from '../jobs/put-off.ts';
 
 const CLAIM_SIZE = 20;
 

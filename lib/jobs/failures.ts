@@ -1,24 +1,25 @@
 import { type Expression, expressionBuilder, sql, type SqlBool } from 'kysely';
 import { daysAgo, inSeconds, NOW } from '../db/bulk.ts';
 import { isOutage } from '../db/outage.ts';
-import type { ChildTable, Db, Schema } from '../db/schema.ts';
+import type { ChildTable, Schema } from '../db/schema.ts';
 import { messageOf } from '../errors.ts';
 import { cleanText } from '../formats/text.ts';
-import { MINUTE } from '../units.ts';
+import { DAY, MINUTE } from '../units.ts';
 import type { Job } from './job.ts';
 
-/** After this many failures an item is set aside. The waits in between are 1, 4 and 16 minutes. */
-const MAX_ATTEMPTS = 4;
-const BACKOFF = 4;
-/** What is set aside is tried again after a day, then after two, four and so on, up to this many. */
+/** The waits after an item's first failures. After one more it is set aside, where `status` shows it. */
+const WAITS = [1, 4, 16].map((minutes) => minutes * MINUTE);
+/** What it failed on may yet pass, so it is tried again after a day, then after two, four and so on, up to this many. */
 const MAX_REST_DAYS = 32;
 
+const waitAfter = (attempts: number): number =>
+  WAITS[attempts - 1] ?? DAY * Math.min(MAX_REST_DAYS, 2 ** (attempts - 1 - WAITS.length));
+
+const column = expressionBuilder<Schema, 'failures'>();
+
 /** Set aside, or waiting for another try. A row whose time has come holds nothing back, and may long have succeeded. */
-export const IS_HELD_BACK: Expression<SqlBool> = expressionBuilder<Schema, 'failures'>()(
-  'failures.retry_at',
-  'is',
-  null,
-).or('failures.retry_at', '>', NOW);
+export const IS_HELD_BACK: Expression<SqlBool> = column('failures.retry_at', '>', NOW);
+export const IS_SET_ASIDE = column.and([IS_HELD_BACK, column('failures.attempts', '>', WAITS.length)]);
 
 /** Leaves out the releases that have failed `task` and are waiting for another try, or are set aside. */
 export function notHeldBack(task: string, idColumn: `${ChildTable}.release_id`): Expression<SqlBool> {
@@ -37,14 +38,14 @@ export async function blame(job: Job, task: string, releaseId: number, error: un
     .select('attempts')
     .where('task', '=', task)
     .where('release_id', '=', releaseId)
-    .where((eb) => eb('retry_at', 'is', null).or('retry_at', '>', daysAgo(1)))
+    .where('retry_at', '>', daysAgo(1))
     .executeTakeFirst();
   const attempts = (earlier?.attempts ?? 0) + 1;
   const state = {
     attempts,
     error: message,
     failed_at: NOW,
-    retry_at: attempts < MAX_ATTEMPTS ? inSeconds(MINUTE * BACKOFF ** (attempts - 1)) : null,
+    retry_at: inSeconds(waitAfter(attempts)),
   };
   await job.db
     .insertInto('failures')
@@ -53,22 +54,6 @@ export async function blame(job: Job, task: string, releaseId: number, error: un
     .execute();
   job.count('failed');
   job.warn(`${task}: release ${releaseId} failed: ${message}`);
-}
-
-/** Gives what has been set aside for long enough another try, since what it failed on may have passed. */
-export async function retrySetAside(db: Db): Promise<void> {
-  await db
-    .updateTable('failures')
-    .set({ retry_at: NOW })
-    .where('retry_at', 'is', null)
-    .where((eb) =>
-      eb(
-        'failed_at',
-        '<',
-        sql<Date>`now() - interval '1 day' * least(${sql.lit(MAX_REST_DAYS)}, 2 ^ least(30, ${eb.ref('attempts')} - ${sql.lit(MAX_ATTEMPTS)}))`,
-      ),
-    )
-    .execute();
 }
 
 /** Does `work` for all the items at once. If that fails, halves them until the failure has one item to blame. */

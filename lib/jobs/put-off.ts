@@ -1,7 +1,7 @@
 // Tasks that found articles missing. That may pass and is nobody's failure, so they quietly wait for another try.
 import { anyText, NOW } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
-import { putOffTasks, type QueuedTask } from '../jobs/tasks.ts';
+import { putOffTasks, type QueuedTask } from './tasks.ts';
 import { groupBy, releaseIdOf } from '../lists.ts';
 import { DAY, HOUR, MINUTE } from '../units.ts';
 

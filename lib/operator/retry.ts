@@ -1,6 +1,6 @@
 import type { Db } from '../db/schema.ts';
 import { retryGaps } from '../headers/gaps.ts';
-import { retryPutOff } from '../headers/put-off.ts';
+import { retryPutOff } from '../jobs/put-off.ts';
 import { retryOffers } from '../intake/offers.ts';
 import { IS_HELD_BACK } from '../jobs/failures.ts';
 import type { Batch } from '../learning/batch.ts';

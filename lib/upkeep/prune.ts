@@ -3,7 +3,6 @@ import { daysAgo } from '../db/bulk.ts';
 import { today } from '../db/counters.ts';
 import { Corpus } from '../headers/corpus.ts';
 import { pruneOffers } from '../intake/offers.ts';
-import { retrySetAside } from '../jobs/failures.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { MIN_KEEP_DAYS } from '../settings.ts';
 import { pruneHashes, pruneSets } from './prune-evidence.ts';
@@ -40,7 +39,6 @@ export const prune: Stage = {
   verb: 'prune',
   unit: 'rows',
   async work(job) {
-    await retrySetAside(job.db);
     const turns = Object.entries(STEPS);
     while (turns.length > 0) {
       const limit = job.room(BATCH_SIZE);

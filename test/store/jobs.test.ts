@@ -189,10 +189,10 @@ describe('blame', () => {
         err: expect.stringMatching(/^settle: release \d+ failed: .*$/),
       });
       expect(await indexer.json('settle')).toMatchObject({ done: 0 });
-      await indexer.age(1);
+      await indexer.age(0.5);
     }
     expect(await indexer.json('settle')).toMatchObject({ done: 0 });
-    expect(await indexer.rows('select attempts, retry_at from failures')).toEqual([{ attempts: 4, retry_at: null }]);
+    expect(await indexer.json('status', '--errors')).toMatchObject({ failures: [{ attempts: 4, retryAt: null }] });
     expect(await listed(indexer)).toEqual(whole(uploads.slice(1)));
   });
 

@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { blame } from '../../lib/jobs/failures.ts';
 import { Job } from '../../lib/jobs/job.ts';
 import { withLease } from '../../lib/jobs/lease.ts';
 import { claimTasks, dropTasks, finishTasks, nextTasks, putOffTasks, queueTask } from '../../lib/jobs/tasks.ts';
@@ -37,18 +38,16 @@ test('a task that is queued again while it is worked on stays', async () => {
   });
 });
 
-test('what is set aside is tried again by itself, at growing intervals', async () => {
-  const indexer = await emptyIndexer();
-  await indexer.rows(
-    `insert into failures (task, release_id, attempts, error) values ('probe', 1, 4, ''), ('probe', 2, 6, '')`,
-  );
-  const setAside = [];
-  for (const days of [0.9, 0.2, 3]) {
-    await indexer.age(days);
-    await indexer.work('prune');
-    setAside.push(await indexer.count('failures where retry_at is null'));
+test('an item that keeps failing is tried again by itself, at growing intervals', async () => {
+  const { indexer, job } = await withTasks([]);
+  const minutes = [];
+  for (let attempt = 0; attempt < 10; attempt++) {
+    await blame(job, 'name', 1, 'no luck');
+    minutes.push(
+      await indexer.count(`failures, generate_series(failed_at, retry_at - interval '1 minute', '1 minute')`),
+    );
   }
-  expect(setAside).toEqual([2, 1, 0]);
+  expect(minutes).toEqual([1, 4, 16, ...[1, 2, 4, 8, 16, 32, 32].map((days) => days * 24 * 60)]);
 });
 
 test.each([

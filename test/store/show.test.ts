@@ -48,7 +48,9 @@ test('a pending release says at each step why it is not listed', async () => {
   await indexer.rows(`update pending_classes set verdict = 'dropped'`);
   await indexer.rows(`update pending_releases set state = 'discarded'`);
   expect(await shown()).toContain('discarded, since releases like it');
-  await indexer.rows(`insert into failures (task, release_id, attempts, error) values ('probe', 1, 4, 'no luck')`);
+  await indexer.rows(
+    `insert into failures (task, release_id, attempts, error, retry_at) values ('probe', 1, 4, 'no luck', now() + interval '1 day')`,
+  );
   expect(await shown()).toMatch(/probe, 4 times, set aside: no luck.*indexer status --retry/s);
   await indexer.text('rules:block', '--release', 1);
   expect(await shown()).toMatch(/block 1 matches it.*rules:block --remove 1/s);

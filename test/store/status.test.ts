@@ -83,7 +83,9 @@ test('a lagging group, a paused scan and a provider that lacks articles need a p
 test('an item that is set aside is shown, and --retry gets it done', async () => {
   const { indexer } = await setUp(FEED);
   await indexer.work('scan');
-  await indexer.rows(`insert into failures (task, release_id, attempts, error) values ('settle', 1, 4, 'no luck')`);
+  await indexer.rows(
+    `insert into failures (task, release_id, attempts, error, retry_at) values ('settle', 1, 4, 'no luck', now() + interval '1 day')`,
+  );
   await indexer.work();
   expect(await problems(indexer)).toEqual(['1 item set aside']);
   expect(await indexer.text('status', '--retry', '--dry-run')).toBe('Would retry 1 item. Nothing changed.');

@@ -16,7 +16,7 @@ export interface JobTables {
     task: string;
     release_id: number;
     attempts: number;
-    retry_at: Date | null;
+    retry_at: Date;
     failed_at: Generated<Date>;
     error: string;
   };

@@ -8,6 +8,7 @@ import type { Hidden } from '../../db/tables/facts.ts';
 import type { ClimbState, Verdict } from '../../db/tables/learning.ts';
 import type { MergeRule } from '../../db/tables/merges.ts';
 import type { TargetKind } from '../../db/tables/probes.ts';
+import { IS_SET_ASIDE } from '../../jobs/failures.ts';
 import { loadClasses } from '../../learning/records.ts';
 import { distinct, idOf, largestOf } from '../../lists.ts';
 import { loadMerges } from '../../merge/unmerge.ts';
@@ -119,15 +120,17 @@ async function climbFacts(db: Db, family: Family): Promise<ClimbFacts | null> {
 
 async function historyOf(db: Db, family: Family): Promise<Pick<Story, 'probes' | 'merges' | 'failures'>> {
   const ids = family.members.map(idOf);
-  const failures = await db.selectFrom('failures').selectAll().where('release_id', '=', anyOf(ids)).execute();
+  const failures = await db
+    .selectFrom('failures')
+    .select(['task', 'failed_at as at', 'attempts', IS_SET_ASIDE.$castTo<boolean>().as('setAside'), 'error'])
+    .where('release_id', '=', anyOf(ids))
+    .execute();
   return {
     probes: family.files.flatMap(probesOf),
     merges: (await loadMerges(db, ids)).reverse().map(({ id, merged_at, undone_at, via, evidence, moved }) => {
       return { id, at: merged_at, undoneAt: undone_at, via, evidence, releases: moved.flat() };
     }),
-    failures: failures.map(({ task, failed_at, attempts, retry_at, error }) => {
-      return { task, at: failed_at, attempts, setAside: retry_at === null, error };
-    }),
+    failures,
   };
 }
 

@@ -1,6 +1,6 @@
 import { table } from '../../cli/table.ts';
 import type { Db } from '../../db/schema.ts';
-import { IS_HELD_BACK } from '../../jobs/failures.ts';
+import { IS_HELD_BACK, IS_SET_ASIDE } from '../../jobs/failures.ts';
 import type { HeldWork } from './held.ts';
 import { formatDate, labelled, paragraphs } from '../layout.ts';
 
@@ -16,11 +16,12 @@ export interface FailedItem {
 
 const MAX_SHOWN = 100;
 
-/** The items that a failure holds back, those set aside first. */
+/** The items that a failure holds back, the longest first. */
 export function loadFailures(db: Db): Promise<FailedItem[]> {
   return db
     .selectFrom('failures')
-    .select(['release_id as release', 'task', 'attempts', 'failed_at as failedAt', 'retry_at as retryAt', 'error'])
+    .select(['release_id as release', 'task', 'attempts', 'failed_at as failedAt', 'error'])
+    .select((eb) => eb.case().when(eb.not(IS_SET_ASIDE)).then(eb.ref('retry_at')).end().as('retryAt'))
     .where(IS_HELD_BACK)
     .orderBy('retry_at', 'desc')
     .limit(MAX_SHOWN)

@@ -3,6 +3,7 @@ import { anyText, NOW } from '../../db/bulk.ts';
 import type { Db } from '../../db/schema.ts';
 import type { Task } from '../../db/tables/jobs.ts';
 import type { ClimbState } from '../../db/tables/learning.ts';
+import { IS_SET_ASIDE } from '../../jobs/failures.ts';
 
 /** Counting is reading, so a queue is counted only this far. */
 export const QUEUE_CAP = 10_000;
@@ -56,7 +57,7 @@ export function readGauges(db: Db): Promise<Gauges> {
           .where('due_at', 'is', null)
           .unionAll(db.selectFrom('checks').select('release_id').where('due_at', '<=', NOW)),
       ).as('check'),
-      capped(db.selectFrom('failures').select('release_id').where('retry_at', 'is', null)).as('setAside'),
+      capped(db.selectFrom('failures').select('release_id').where(IS_SET_ASIDE)).as('setAside'),
       secondsSince(sql`least(${oldest('waiting')}, ${oldest('spared')}, ${oldest('sampled')})`).as('oldestSeconds'),
       sql<number>`pg_database_size(current_database())`.as('bytes'),
     ])

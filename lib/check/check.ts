@@ -15,7 +15,6 @@ import { type Checked, checkPostings } from './postings.ts';
 import { recordChecks } from './record.ts';
 import { reportCheck, reportPlan } from './report.ts';
 import { isThorough } from './schedule.ts';
-import { FIRST_STEP } from './survey.ts';
 import { isProviderSuspect, warnOfEmptyProviders } from './suspicion.ts';
 
 const CLAIMS = { size: 400, lanes: 2 };
@@ -86,10 +85,9 @@ class Checker {
     const memberIds = families.flatMap(({ members }) => members.map(idOf));
     const chunks = await loadChunks(job.db, memberIds);
     const ends = await Promise.allSettled(
-      families.map((family) => {
-        const most = onRequest || isThorough(family.check) ? FIRST_STEP.thorough : FIRST_STEP.quick;
-        return this.inPipeline(checkPostings, providers, family, chunks, most);
-      }),
+      families.map((family) =>
+        this.inPipeline(checkPostings, providers, family, chunks, onRequest || isThorough(family.check)),
+      ),
     );
     for (const [index, end] of ends.entries()) {
       if (end.status === 'fulfilled') continue;

@@ -40,26 +40,26 @@ async function isStatFalse(providers: Providers, { files }: Family): Promise<boo
 }
 
 /** Where STAT is false, only a body proves anything. Bodies are dear, so the first few decide. */
-async function howToAsk(providers: Providers, family: Family, chunks: Chunks, most: number): Promise<Inquiry> {
+async function howToAsk(providers: Providers, family: Family, chunks: Chunks, isThorough: boolean): Promise<Inquiry> {
   const byStat = asking(chunks, ({ messageId }) => providers.stat(messageId));
   if (!(await isStatFalse(providers, family)))
-    return { askPayload: byStat, askPar2: byStat, most, laterSteps: LATER_STEPS };
+    return { askPayload: byStat, askPar2: byStat, isThorough, laterSteps: LATER_STEPS };
   const byBody = asking(chunks, (article) => providers.hasBody(article));
-  return { askPayload: byBody, askPar2: byStat, most: FIRST_STEP.least, laterSteps: [] };
+  return { askPayload: byBody, askPar2: byStat, isThorough: false, laterSteps: [] };
 }
 
-/** Surveys a release's best posting and, while that is gone, the next. `most` limits each survey's first step. */
+/** Surveys a release's best posting and, while that is gone, the next. */
 export async function checkPostings(
   providers: Providers,
   stored: Family,
   chunks: Chunks,
-  most: number,
+  isThorough: boolean,
 ): Promise<Checked> {
   const dead: number[] = [];
   for (let tried = 1; ; tried++) {
     const family =
       dead.length + (stored.check?.dead.length ?? 0) > 0 ? familyOf(stored.members, stored.inspections, dead) : stored;
-    const found = await survey(family, await howToAsk(providers, family, chunks, most));
+    const found = await survey(family, await howToAsk(providers, family, chunks, isThorough));
     const replaceable = family.payload.filter(({ copies }) => copies.length > 0);
     if (found.verdict !== 'gone' || replaceable.length === 0 || tried === MAX_POSTINGS)
       return { ...found, family: stored, dead };

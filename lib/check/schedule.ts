@@ -4,15 +4,15 @@ import type { Checked } from './postings.ts';
 
 /** The waits after each check in a row with the same verdict. The last holds from then on. */
 const WAITS = {
-  /** Most takedowns come within days. */
-  there: [DAY, 6 * DAY, 30 * DAY],
+  /** Many takedowns come within the hour, and most within days. */
+  there: [HOUR, DAY, 6 * DAY, 30 * DAY],
   /** A 430 may pass. */
   gone: [HOUR, 4 * HOUR, DAY, 4 * DAY, 16 * DAY, 64 * DAY],
 };
 /** After a check that could not judge. */
 const UNJUDGED_SECONDS = 15 * MINUTE;
 
-/** The checks after a day and a week are thorough. A backfill brings many first ones, and a catalog many monthly ones. */
+/** The first check is quick, to keep up with a backfill, and so are the monthly ones, which a catalog has many of. */
 export const isThorough = (last: CheckRecord | undefined): boolean =>
   !!last?.rounds && last.rounds < WAITS.there.length;
 

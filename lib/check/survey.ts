@@ -7,13 +7,13 @@ import { protectionOf } from '../releases/own-par2.ts';
 import { isRepairable, type PartsByFile, type Repair, repairOf } from '../releases/repair.ts';
 import { Sample } from './sample.ts';
 
-/** How many articles a check asks for while none is missing: at least, and at most in a quick and in a thorough one. */
-export const FIRST_STEP = { least: 12, quick: 50, thorough: 200 };
+/** How many articles a check asks for while none is missing: a quick one, and a thorough one at most. */
+export const FIRST_STEP = { quick: 12, thorough: 200 };
 /** How many it goes on to after a miss. */
 export const LATER_STEPS = [500, 5000, 100_000];
-/** The chance that the first step may have of passing over a loss that is just beyond repair. */
+/** The chance that a thorough check may have of passing over a loss that is just beyond repair. */
 const SLIP = 0.01;
-/** The first step counts on the par2 files, so it asks for this many of their articles too. */
+/** It counts on the par2 files, so it asks for this many of their articles too. */
 const PAR2_ARTICLES = 3;
 /** An estimate from a sample decides only where it is off the limit by this factor. */
 const SURE = 4;
@@ -26,8 +26,7 @@ export type Question = (parts: PartsByFile) => Promise<{ file: KnownFile; part: 
 export interface Inquiry {
   askPayload: Question;
   askPar2: Question;
-  /** The first step asks for no more than this. */
-  most: number;
+  isThorough: boolean;
   laterSteps: number[];
 }
 
@@ -43,7 +42,7 @@ export interface Survey {
 function enoughOf(articles: number, { slices, damaged, recovery }: Repair): number {
   const slicesPerArticle = Math.ceil(slices / articles) + 1;
   const fatalShare = (Math.floor(Math.max(0, recovery - damaged) / slicesPerArticle) + 1) / articles;
-  return Math.max(FIRST_STEP.least, Math.ceil(-Math.log(SLIP) / fatalShare));
+  return Math.max(FIRST_STEP.quick, Math.min(FIRST_STEP.thorough, Math.ceil(-Math.log(SLIP) / fatalShare)));
 }
 
 /** A probe or the last check found an article missing. */
@@ -53,7 +52,10 @@ function hasMissedBefore({ payload, check }: Family): boolean {
   );
 }
 
-export async function survey(family: Family, { askPayload, askPar2, most, laterSteps }: Inquiry): Promise<Survey> {
+export async function survey(
+  family: Family,
+  { askPayload, askPar2, isThorough, laterSteps }: Inquiry,
+): Promise<Survey> {
   const absent = absentFiles(family);
   const known = repairOf(family, absent);
   const { payload, par2 } = protectionOf(family);
@@ -79,8 +81,8 @@ export async function survey(family: Family, { askPayload, askPar2, most, laterS
     missing += noteLost(answers);
   }
 
-  const first = Math.min(most, enoughOf(sample.total, known));
-  const [, ofRecovery] = await Promise.all([ask(first), askPar2(ofPar2.draw(PAR2_ARTICLES))]);
+  const [first, firstOfPar2] = isThorough ? [enoughOf(sample.total, known), PAR2_ARTICLES] : [FIRST_STEP.quick, 0];
+  const [, ofRecovery] = await Promise.all([ask(first), askPar2(ofPar2.draw(firstOfPar2))]);
   const isSuspect = noteLost(ofRecovery) > 0 || hasMissedBefore(family);
   if (isSuspect && missing === 0 && laterSteps[0]) await ask(laterSteps[0]);
   // Only a release that is whole by the help of its par2 files depends on all of those.

@@ -121,17 +121,17 @@ test.each([
 describe('check', () => {
   const talk = chatter(5, [0, 5]).map((each) => ({ ...each, body: () => Buffer.from('text\r\n') }));
 
-  test('asks for a new release, thoroughly after a day and a week, and then monthly', async () => {
+  test('asks for a new release, thoroughly after an hour, a day and a week, and then monthly', async () => {
     const commands: string[] = [];
     const { indexer } = await setUp(video(0).payload, { traits: [record(commands)] });
     await indexer.work('scan', 'settle');
     const checked = [];
-    for (const days of [0, 0.9, 0.2, 5, 1.1, 20, 11]) {
+    for (const days of [0, 0.04, 0.01, 0.9, 0.2, 5, 1.1, 20, 11]) {
       await indexer.age(days);
       checked.push((await indexer.json('check')).done);
     }
-    expect(checked).toEqual([1, 0, 1, 0, 1, 0, 1]);
-    expect(commands.filter((command) => command.startsWith('STAT'))).toHaveLength(50 + 2 * 200 + 50);
+    expect(checked).toEqual([1, 0, 1, 0, 1, 0, 1, 0, 1]);
+    expect(commands.filter((command) => command.startsWith('STAT'))).toHaveLength(12 + 3 * 200 + 12);
     expect(await indexer.text('check', 1)).toContain('0 of 200 articles missing');
   });
 
@@ -144,7 +144,7 @@ describe('check', () => {
     expect(await indexer.text('check', id)).toMatch(/9 of 9 articles missing: it is gone/);
     expect(await listed(indexer)).toEqual(whole(uploads.slice(1)));
     await indexer.age(0.1);
-    expect(await indexer.json('check')).toMatchObject({ done: 1, counts: {} });
+    expect(await indexer.json('check')).toMatchObject({ done: 4, counts: {} });
     gone.clear();
     await indexer.text('status', '--retry');
     expect(await indexer.json('check')).toMatchObject({ done: 1, counts: { back: 1 } });

@@ -1,4 +1,4 @@
-import { readable } from '../lib/upkeep/readable.ts';
 import { defineJob } from '../lib/cli/job-verb.ts';
+import { readable } from '../lib/upkeep/readable.ts';
 
 export default defineJob(readable);

@@ -3,9 +3,9 @@ import { withStore } from '../lib/cli/context.ts';
 import { wholeNumber } from '../lib/cli/values.ts';
 import { defineVerb } from '../lib/cli/verb.ts';
 import { UsageError } from '../lib/errors.ts';
+import { addBlock, removeBlock } from '../lib/operator/block.ts';
 import { loadBlocks } from '../lib/releases/blocks.ts';
 import { describeAdding, describeBlocks, describeRemoving } from '../lib/reports/blocks.ts';
-import { addBlock, removeBlock } from '../lib/operator/block.ts';
 
 const ACTIONS = ['poster', 'subject', 'release', 'list', 'remove'] as const;
 

@@ -5,12 +5,12 @@ import { defineVerb, type Report } from '../lib/cli/verb.ts';
 import { UsageError } from '../lib/errors.ts';
 import { cleanText } from '../lib/formats/text.ts';
 import type { Context } from '../lib/jobs/job.ts';
-import { describeMatches, describeMiss, searchReach } from '../lib/reports/show/find-text.ts';
-import { findReleases, LOOKUP_SECONDS } from '../lib/reports/show/find.ts';
-import { loadGaps } from '../lib/reports/show/gaps.ts';
 import { paragraphs } from '../lib/reports/layout.ts';
-import { describeStory } from '../lib/reports/show/text.ts';
+import { findReleases, LOOKUP_SECONDS } from '../lib/reports/show/find.ts';
+import { describeMatches, describeMiss, searchReach } from '../lib/reports/show/find-text.ts';
+import { loadGaps } from '../lib/reports/show/gaps.ts';
 import { loadStory } from '../lib/reports/show/story.ts';
+import { describeStory } from '../lib/reports/show/text.ts';
 
 interface ShowOptions {
   all?: boolean;

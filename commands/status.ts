@@ -7,8 +7,8 @@ import { concernsOf } from '../lib/reports/status/concerns.ts';
 import { describeFailures, loadFailures } from '../lib/reports/status/failures.ts';
 import { loadHeld } from '../lib/reports/status/held.ts';
 import { prometheusText } from '../lib/reports/status/prometheus.ts';
-import { describeConcerns, describeStatus } from '../lib/reports/status/text.ts';
 import { loadStatus } from '../lib/reports/status/status.ts';
+import { describeConcerns, describeStatus } from '../lib/reports/status/text.ts';
 import { plural } from '../lib/units.ts';
 
 type StatusOptions = Partial<Record<'all' | 'json' | 'check' | 'prometheus' | 'errors' | 'retry', boolean>>;

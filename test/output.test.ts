@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { safeFileName } from '../lib/catalog/nzb.ts';
 import { processTerminal } from '../lib/cli/terminal.ts';
-import { fuzzing } from './support/fuzz.ts';
 import { percent } from '../lib/reports/layout.ts';
+import { fuzzing } from './support/fuzz.ts';
 
 test.each([
   ['Birch Lane (2019) 日本語', 'Birch Lane (2019) 日本語'],

@@ -1,10 +1,10 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { UnknownGroup } from '../headers/open-group.ts';
 import { Overviews } from '../headers/overviews.ts';
-import { putOff } from '../jobs/put-off.ts';
 import { blame } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
 import { type Lease, withLease } from '../jobs/lease.ts';
+import { putOff } from '../jobs/put-off.ts';
 import type { Stage } from '../jobs/stage.ts';
 import { claimTasks, finishTasks, type QueuedTask } from '../jobs/tasks.ts';
 import { releaseIdOf } from '../lists.ts';

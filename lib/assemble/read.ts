@@ -1,8 +1,8 @@
 import { type Group, loadGroups } from '../db/groups.ts';
 import type { Stretch } from '../db/tables/releases.ts';
+import { STRETCH_CAP } from '../derive/stretches.ts';
 import { type Header, keepable } from '../formats/overview.ts';
 import { BATCH_ARTICLES, type Overviews, piecesOf, readHeaders } from '../headers/overviews.ts';
-import { STRETCH_CAP } from '../derive/stretches.ts';
 import type { Job } from '../jobs/job.ts';
 import { recycle } from '../nntp/blocks.ts';
 import { OutOfAllowance } from '../provider/allowance.ts';

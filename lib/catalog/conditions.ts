@@ -1,5 +1,5 @@
-import type { Db } from '../db/schema.ts';
 import { anyText } from '../db/bulk.ts';
+import type { Db } from '../db/schema.ts';
 import { HIDDEN_REASONS } from '../db/tables/facts.ts';
 import { idOf } from '../lists.ts';
 import { categoriesWithin } from '../titles/categories.ts';

@@ -1,5 +1,5 @@
-import { md5 } from './sample-file.ts';
 import { type SampleArticle, post, type FileToPost, type PostOptions } from './posting.ts';
+import { md5 } from './sample-file.ts';
 
 /** What a mode is told of one article. `random` gives a string of its own for each length and purpose. */
 interface Made {

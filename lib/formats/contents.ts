@@ -8,8 +8,8 @@ import { readPar2 } from './par2.ts';
 import { RAR4_SIGNATURE, readRar4 } from './rar4.ts';
 import { RAR5_SIGNATURE, readRar5 } from './rar5.ts';
 import { readSevenZip, SEVEN_ZIP_SIGNATURE } from './sevenzip.ts';
-import { LOCAL_HEADER } from './zip-entry.ts';
 import { readEmbeddedZip, readZip } from './zip.ts';
+import { LOCAL_HEADER } from './zip-entry.ts';
 
 export type { Contents, Encryption, Kind, ListedFile, Par2File } from './listing.ts';
 export { readPar2Piece } from './par2.ts';

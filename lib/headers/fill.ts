@@ -3,6 +3,7 @@ import type { Db } from '../db/schema.ts';
 import { isolate } from '../jobs/failures.ts';
 import type { Job } from '../jobs/job.ts';
 import { withLease } from '../jobs/lease.ts';
+import { hasWaitedLongest, putOff } from '../jobs/put-off.ts';
 import { claimTasks, finishTasks, type QueuedTask } from '../jobs/tasks.ts';
 import { idOf, partition, releaseIdOf } from '../lists.ts';
 import type { Provider } from '../provider/provider.ts';
@@ -12,7 +13,6 @@ import { byMember, loadFamilies } from '../releases/load.ts';
 import { groupsOf, type Release } from '../releases/release.ts';
 import { fillFrom } from './fill-windows.ts';
 import { inFurtherGroup } from './further.ts';
-import { hasWaitedLongest, putOff } from '../jobs/put-off.ts';
 
 const CLAIM_SIZE = 20;
 

@@ -1,5 +1,5 @@
-import type { Series } from '../formats/overview-fields.ts';
 import type { Header } from '../formats/overview.ts';
+import type { Series } from '../formats/overview-fields.ts';
 import { decodeHeader } from '../formats/text.ts';
 import { getOrSet } from '../lists.ts';
 import type { Subject } from '../names/subject.ts';

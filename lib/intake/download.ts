@@ -1,7 +1,7 @@
 // Fetches an offer's NZB, and returns a function that reads it: a small download can hold a large NZB, so they are read
 // one at a time. Both throw `BadNzb` for what will never do.
-import { BadNzb, MAX_NZB_BYTES, readNzb, tooLarge } from '../formats/nzb-reader.ts';
 import type { NzbSegment } from '../formats/nzb.ts';
+import { BadNzb, MAX_NZB_BYTES, readNzb, tooLarge } from '../formats/nzb-reader.ts';
 import { hasSignedXml, readSpotDetails, spotXmlIn, unpackSpotNzb } from '../formats/spot-nzb.ts';
 import { decodeYenc, type YencPart } from '../formats/yenc.ts';
 import { sumOf } from '../lists.ts';

@@ -1,6 +1,6 @@
 import { loadGroups } from '../db/groups.ts';
-import { BadNzb } from '../formats/nzb-reader.ts';
 import type { NzbSegment } from '../formats/nzb.ts';
+import { BadNzb } from '../formats/nzb-reader.ts';
 import type { Overviews } from '../headers/overviews.ts';
 import { readAgain } from '../headers/read-again.ts';
 import type { Job } from '../jobs/job.ts';

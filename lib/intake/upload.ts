@@ -1,5 +1,5 @@
-import { BadNzb, type NzbContents } from '../formats/nzb-reader.ts';
 import type { NzbFile, NzbSegment } from '../formats/nzb.ts';
+import { BadNzb, type NzbContents } from '../formats/nzb-reader.ts';
 import { EARLIEST } from '../headers/times.ts';
 import { minBy } from '../lists.ts';
 import { MAX_FILE_NAME_LENGTH } from '../names/limits.ts';

@@ -1,9 +1,9 @@
 // Tasks that found articles missing. That may pass and is nobody's failure, so they quietly wait for another try.
 import { anyText, NOW } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
-import { putOffTasks, type QueuedTask } from './tasks.ts';
 import { groupBy, releaseIdOf } from '../lists.ts';
 import { DAY, HOUR, MINUTE } from '../units.ts';
+import { putOffTasks, type QueuedTask } from './tasks.ts';
 
 /** The waits between tries. A task's version counts the tries. */
 const WAITS = [10 * MINUTE, HOUR, DAY];

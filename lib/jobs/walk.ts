@@ -1,6 +1,6 @@
 import { forget, recall, remember } from '../db/memos.ts';
-import type { Job } from './job.ts';
 import { isolate } from './failures.ts';
+import type { Job } from './job.ts';
 
 export interface Walk {
   batchSize: number;

@@ -1,8 +1,8 @@
 import type { Db } from '../db/schema.ts';
 import { retryGaps } from '../headers/gaps.ts';
-import { retryPutOff } from '../jobs/put-off.ts';
 import { retryOffers } from '../intake/offers.ts';
 import { IS_HELD_BACK } from '../jobs/failures.ts';
+import { retryPutOff } from '../jobs/put-off.ts';
 import type { Batch } from '../learning/batch.ts';
 import { retryMissed } from '../probe/missed.ts';
 import { retryChecks } from '../releases/checks.ts';

@@ -2,8 +2,8 @@
 import { isArchive } from '../formats/listing.ts';
 import { distinct, groupBy, largestOf, maxBy, minBy, smallestOf } from '../lists.ts';
 import { type FileRole, roleOf, stemOf, volumeNumber } from '../names/files.ts';
-import { isRandom } from '../names/random.ts';
 import { isExtra } from '../names/own-title.ts';
+import { isRandom } from '../names/random.ts';
 import { exactSize, type Family, isAboutSize, type KnownFile } from './family.ts';
 import { bytesOf, protectionOf } from './own-par2.ts';
 import type { Article } from './posted-file.ts';

@@ -1,8 +1,8 @@
+import { findListed } from '../catalog/hits.ts';
 import { search } from '../catalog/search.ts';
 import { caps } from './caps.ts';
 import { feed } from './feed.ts';
 import { isSearch, readFilter, readNumber } from './query.ts';
-import { findListed } from '../catalog/hits.ts';
 import { ApiError, type HttpReply } from './reply.ts';
 import type { Visit } from './visit.ts';
 

@@ -1,6 +1,6 @@
 import { type Answer, type Answers, isSameFile, type WalkedFile } from './answers.ts';
-import { isBorneOut, numberBetween, ownAmong, tiesOf } from './numbering.ts';
 import { LOOKS, unlikeOthers } from './looks.ts';
+import { isBorneOut, numberBetween, ownAmong, tiesOf } from './numbering.ts';
 import { medianBytes, type Shred } from './shred.ts';
 
 /** How an article of the same file looks beside one that is known. */

@@ -1,7 +1,7 @@
 // What the search index holds. A term is a word (`harbour`), a season or an episode (`s02`, `s02e04`), or a mark and a
 // value: a category (`#5040`), a newsgroup (`&7`), a word of the poster (`@example`) or why it is hidden (`?gone`).
-import type { TitleFacts } from './title-facts.ts';
 import { plainWords } from './search-words.ts';
+import type { TitleFacts } from './title-facts.ts';
 
 /** Raise it with any change to the terms or the categories that a release gets. `readable` brings the store up to it. */
 export const TERMS_VERSION = 3;

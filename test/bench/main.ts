@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { check } from './check.ts';
-import { downloads } from './downloads.ts';
 import { day } from './day.ts';
+import { downloads } from './downloads.ts';
 import { flat } from './flat.ts';
 import { manyGroups } from './groups.ts';
 import { matching, spots } from './nzbs.ts';

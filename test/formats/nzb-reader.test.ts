@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
-import { MAX_NZB_BYTES, readNzb } from '../../lib/formats/nzb-reader.ts';
 import { startsAsNzb } from '../../lib/formats/nzb.ts';
+import { MAX_NZB_BYTES, readNzb } from '../../lib/formats/nzb-reader.ts';
 import { writeNzb } from '../support/nzbs.ts';
 
 const NZB = {

@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { SampleArticle } from '../../lib/demo/posting.ts';
 import { BadNzb, MAX_NZB_BYTES } from '../../lib/formats/nzb-reader.ts';
-import { hasSignedXml, readSpotDetails, spotXmlIn, unpackSpotNzb } from '../../lib/formats/spot-nzb.ts';
 import { MODERATOR, readSpot } from '../../lib/formats/spot.ts';
+import { hasSignedXml, readSpotDetails, spotXmlIn, unpackSpotNzb } from '../../lib/formats/spot-nzb.ts';
 import { fuzzing } from '../support/fuzz.ts';
 import {
   announcement,

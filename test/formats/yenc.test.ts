@@ -1,8 +1,8 @@
 import { crc32 } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeLines, nativeDecoder, portableDecoder } from '../../lib/formats/yenc-decoder.ts';
 import { decodeYenc } from '../../lib/formats/yenc.ts';
+import { decodeLines, nativeDecoder, portableDecoder } from '../../lib/formats/yenc-decoder.ts';
 import { fuzzing } from '../support/fuzz.ts';
 import { article, yencLines } from './writers.ts';
 

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { findRun, findSlowRun, postingOf } from '../../lib/merge/counter.ts';
-import { planRun } from '../../lib/merge/run-plan.ts';
 import { planFold } from '../../lib/merge/fold.ts';
 import { planPar2 } from '../../lib/merge/par2-plan.ts';
+import { planRun } from '../../lib/merge/run-plan.ts';
 import { planStem } from '../../lib/merge/stem.ts';
 import type { Family } from '../../lib/releases/family.ts';
 import type { Release } from '../../lib/releases/release.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { verdictOn } from '../../lib/learning/records.ts';
 import { CLASS_COUNT, describeClass, pendingClass } from '../../lib/db/pending-class.ts';
+import { verdictOn } from '../../lib/learning/records.ts';
 import { isSampled } from '../../lib/learning/traits.ts';
 import { loadSettings } from '../../lib/settings.ts';
 import { GB, MB } from '../../lib/units.ts';

@@ -6,8 +6,8 @@ import { Allotment } from '../../lib/headers/place.ts';
 import { groupBy } from '../../lib/lists.ts';
 import { type ArticlesByFile } from '../../lib/releases/chunks.ts';
 import { dropNeedlessTails } from '../../lib/releases/posted-file.ts';
-import { decodeFiles, encodeFiles } from '../../lib/releases/stored-files.ts';
 import { hashKey, type Release } from '../../lib/releases/release.ts';
+import { decodeFiles, encodeFiles } from '../../lib/releases/stored-files.ts';
 import { fuzzing } from '../support/fuzz.ts';
 
 const START = Date.UTC(2024, 2, 14) / 1000;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import type { Span } from '../../lib/releases/spans.ts';
 import { Locator } from '../../lib/headers/locate.ts';
+import type { Span } from '../../lib/releases/spans.ts';
 
 const START = Date.UTC(2024, 2, 14) / 1000;
 const RUN = 50_000;

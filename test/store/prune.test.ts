@@ -4,8 +4,8 @@ import { today } from '../../lib/db/counters.ts';
 import { post } from '../../lib/demo/posting.ts';
 import { Job } from '../../lib/jobs/job.ts';
 import { addDescribed, dropSets } from '../../lib/releases/sets.ts';
-import { pruneHashes } from '../../lib/upkeep/prune-evidence.ts';
 import { prune } from '../../lib/upkeep/prune.ts';
+import { pruneHashes } from '../../lib/upkeep/prune-evidence.ts';
 import { contextOn, emptyIndexer, idsOf, type Indexer, NO_LIMIT, scratch, setUp } from '../support/indexer.ts';
 import { at, file, hex, plainFiles, randomStem, renamedFiles, scatter } from '../support/uploads.ts';
 

@@ -11,10 +11,10 @@ import { endOutage } from '../../provider/outages.ts';
 import { loadUsage } from '../../provider/usage.ts';
 import { firstProvider, type ProviderSettings, type Settings } from '../../settings.ts';
 import { formatBytes, MB, plural } from '../../units.ts';
-import { type Check, failedBy, ok, warning } from './check.ts';
 import { dotted } from '../layout.ts';
 import { usageText } from '../status/facts.ts';
 import { loadProviders } from '../status/status.ts';
+import { type Check, failedBy, ok, warning } from './check.ts';
 
 async function checkSession(client: NewsClient, address: ServerAddress, usage: string | null = null): Promise<Check> {
   const { tls, loggedIn, compression } = await client.describe();

@@ -2,10 +2,10 @@ import { UNTRACED_SHRED } from '../../assemble/fate.ts';
 import { table } from '../../cli/table.ts';
 import type { GroupProgress } from '../../db/groups.ts';
 import { formatCount, formatTime, plural } from '../../units.ts';
-import type { Lookup } from './find.ts';
-import type { Gaps } from './gaps.ts';
 import { hiddenLabel } from '../hidden.ts';
 import { labelled, paragraphs } from '../layout.ts';
+import type { Lookup } from './find.ts';
+import type { Gaps } from './gaps.ts';
 
 const MAX_GROUPS = 8;
 

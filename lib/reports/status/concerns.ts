@@ -1,8 +1,8 @@
 import { groupBy } from '../../lists.ts';
 import { isAboutAllowance, OutOfAllowance } from '../../provider/allowance.ts';
 import { DAY, formatCount, formatDuration, HOUR, MINUTE, plural } from '../../units.ts';
-import { isLagging } from './groups.ts';
 import { formatDate, percent } from '../layout.ts';
+import { isLagging } from './groups.ts';
 import { recentProbes, type Status } from './status.ts';
 
 /** Something that needs a person. */

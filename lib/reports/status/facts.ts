@@ -2,11 +2,11 @@
 import type { Hidden } from '../../db/tables/facts.ts';
 import { minBy, sumOf } from '../../lists.ts';
 import { DAY, formatBytes, formatCount, formatDuration, MINUTE } from '../../units.ts';
+import { hiddenLabel } from '../hidden.ts';
+import { dotted, type Fact, percent, saysSomething } from '../layout.ts';
 import { HISTORY_DAYS } from './days.ts';
 import { QUEUE_CAP } from './gauges.ts';
 import { ARTICLE_KINDS, type GroupStatus } from './groups.ts';
-import { hiddenLabel } from '../hidden.ts';
-import { dotted, type Fact, percent, saysSomething } from '../layout.ts';
 import { nameYield, type ProviderStatus, recentProbes, type Status } from './status.ts';
 
 /** A group that is scanned every few minutes is never further behind than this. */

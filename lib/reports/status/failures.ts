@@ -1,8 +1,8 @@
 import { table } from '../../cli/table.ts';
 import type { Db } from '../../db/schema.ts';
 import { IS_HELD_BACK, IS_SET_ASIDE } from '../../jobs/failures.ts';
-import type { HeldWork } from './held.ts';
 import { formatDate, labelled, paragraphs } from '../layout.ts';
+import type { HeldWork } from './held.ts';
 
 export interface FailedItem {
   release: number;

@@ -1,11 +1,11 @@
 import chalk from 'chalk';
 import { table } from '../../cli/table.ts';
 import { formatCount } from '../../units.ts';
+import { labelled, paragraphs } from '../layout.ts';
 import { type Concern, concernsHeading } from './concerns.ts';
 import type { Day } from './days.ts';
-import type { GroupStatus } from './groups.ts';
-import { labelled, paragraphs } from '../layout.ts';
 import { behindText, madeOf, setUpFacts, stockFacts } from './facts.ts';
+import type { GroupStatus } from './groups.ts';
 import type { Status } from './status.ts';
 
 const BARS = '▁▂▃▄▅▆▇█';

@@ -1,7 +1,7 @@
 // The key is asked for once. From then on a cookie stands for it.
 import { createHmac, timingSafeEqual } from 'node:crypto';
-import { text } from 'node:stream/consumers';
 import type { IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { DAY, KIB } from '../../units.ts';
 import type { HttpReply } from '../reply.ts';
 import type { Visit } from '../visit.ts';

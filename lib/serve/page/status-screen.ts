@@ -1,12 +1,12 @@
 import type { Context } from '../../jobs/job.ts';
 import { type ClassSummary, summariseClasses } from '../../learning/class-table.ts';
 import { VERDICTS } from '../../reports/classes.ts';
-import { type Concern, concernsHeading, concernsOf } from '../../reports/status/concerns.ts';
-import { type Day, HISTORY_DAYS } from '../../reports/status/days.ts';
-import { ARTICLE_KINDS, type ArticleKind, type GroupStatus, isLagging } from '../../reports/status/groups.ts';
 import { hiddenLabel } from '../../reports/hidden.ts';
 import { percent } from '../../reports/layout.ts';
+import { type Concern, concernsHeading, concernsOf } from '../../reports/status/concerns.ts';
+import { type Day, HISTORY_DAYS } from '../../reports/status/days.ts';
 import { behindText, hiddenCounts, madeOf, setUpFacts, stockFacts } from '../../reports/status/facts.ts';
+import { ARTICLE_KINDS, type ArticleKind, type GroupStatus, isLagging } from '../../reports/status/groups.ts';
 import { loadStatus, nameYield, type Status } from '../../reports/status/status.ts';
 import { formatBytes, formatCount, formatTime } from '../../units.ts';
 import type { Screen } from './frame.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Sample } from '../lib/check/sample.ts';
-import { FIRST_STEP, LATER_STEPS, survey } from '../lib/check/survey.ts';
+import { LATER_STEPS, survey } from '../lib/check/survey.ts';
 import { readSubject } from '../lib/names/subject.ts';
 import { absentFiles } from '../lib/releases/absent-files.ts';
 import { completenessOf } from '../lib/releases/completeness.ts';
@@ -226,7 +226,7 @@ function surveyOf(sketches: Sketch[], isLost: (name: string, part: number) => bo
   return survey(familyFrom(sketches), {
     askPayload: ask,
     askPar2: ask,
-    most: FIRST_STEP.thorough,
+    isThorough: true,
     laterSteps: LATER_STEPS,
   });
 }

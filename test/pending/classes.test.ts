@@ -29,7 +29,7 @@ test.each([
   [199, 1, 'open'],
   [200, 1, 'dropped'],
 ])('%i climbs with %i names: %s', (climbs, names, verdict) => {
-  expect(verdictOn(climbs, names, defaults)).toBe(verdict);
+  expect(verdictOn({ recent_climbs: climbs, recent_names: names }, defaults)).toBe(verdict);
 });
 
 test('the sample is about 2% of ten-minute stretches, each of them whole', () => {

@@ -30,13 +30,13 @@ export class Sample {
   }
 
   /** This many, less those that were drawn before. */
-  draw(wanted: number): PartsByFile {
+  draw(wanted: number, { withEnds } = { withEnds: true }): PartsByFile {
     const count = Math.min(wanted, this.total);
     // Each is drawn from a stretch of its own. Even steps could fall in with a takedown of every other article.
     const border = (n: number): number => Math.floor((n * this.total) / count);
     const spread = Array.from({ length: count }, (_, n) => randomInt(border(n), border(n + 1)));
     // A takedown may take just the first article of each file, or the last.
-    if (count > 1) [spread[0], spread[count - 1]] = [0, this.total - 1];
+    if (withEnds && count > 1) [spread[0], spread[count - 1]] = [0, this.total - 1];
     const places = spread.filter((place) => !this.drawn.has(place));
     for (const place of places) this.drawn.add(place);
 

@@ -76,7 +76,7 @@ export async function survey(
   };
 
   async function ask(count: number): Promise<void> {
-    const answers = await askPayload(sample.draw(count));
+    const answers = await askPayload(sample.draw(count, { withEnds: count > FIRST_STEP.quick }));
     asked += answers.length;
     missing += noteLost(answers);
   }

@@ -44,6 +44,8 @@ export interface Contents {
   isNzb?: boolean;
   /** A 7z whose listing is not at hand has data that starts as only a cipher's output does. */
   looksEncrypted?: boolean;
+  /** Its data, or the header at its end, is as long as encryption would make it. */
+  hasCipherLengths?: boolean;
   /** The largest entry, if it is an archive itself and is packed so that its start can be read. */
   inner?: ListedFile & { contents: Contents };
   /** The Title of a Matroska file, posted as it is or stored in the archive. */

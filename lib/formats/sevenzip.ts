@@ -13,6 +13,9 @@ const START_HEADER_BYTES = 32;
 
 /** So many random bytes have about 162 different values, give or take 5. The header of any file has far fewer. */
 const SAMPLE = { bytes: 256, randomValues: 140 };
+const AES_BLOCK_BYTES = 16;
+/** An end header that describes a cipher is longer than one that describes a packed listing, and shorter than a plain one. */
+const LOCKED_HEADER_BYTES = { least: 41, most: 72 };
 const DEFLATE_SAMPLE_BYTES = 4096;
 /** These may open with a few bytes of header only: bzip2, gzip, xz, zstd; rar, zip, 7z; Matroska, AVI, MP3, FLAC, JPEG. */
 const SIGNATURES = '425a68 1f8b fd377a 28b52ffd 52617221 504b 377abcaf 1a45dfa3 52494646 494433 fffb 664c6143 ffd8ff'
@@ -37,6 +40,7 @@ export function readSevenZip(head: Buffer, watch: EntryWatcher): Contents {
   const contents = attempt(() => readEndHeader(head, start)) ?? {
     ...emptyContents('7z'),
     looksEncrypted: looksEncrypted(data),
+    hasCipherLengths: hasCipherLengths(start),
   };
   // Without the listing, the first entry is taken to be all there is.
   const first = contents.files.find(({ size }) => size > 0) ?? { name: '', size: start.offset };
@@ -71,6 +75,11 @@ function looksEncrypted(packed: Buffer): boolean {
   if (SIGNATURES.some((signature) => hasAt(data, 0, signature))) return false;
   if (data.subarray(0, ZEROS.withinBytes).includes(ZEROS.run)) return false;
   return new Set(data.subarray(0, SAMPLE.bytes)).size >= SAMPLE.randomValues;
+}
+
+function hasCipherLengths({ offset, size }: StartHeader): boolean {
+  const fillsBlocks = (offset - START_HEADER_BYTES) % AES_BLOCK_BYTES === 0;
+  return fillsBlocks || (size >= LOCKED_HEADER_BYTES.least && size <= LOCKED_HEADER_BYTES.most);
 }
 
 function readStartHeader(head: Buffer): StartHeader {

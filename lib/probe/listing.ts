@@ -51,7 +51,7 @@ function archiveListing(contents: Contents): Listing {
     archiveSize,
     storedBytes: contents.storedBytes,
     largestAt: startOfLargest(contents),
-    looksEncrypted: looksEncrypted || undefined,
+    ...(looksEncrypted && { looksEncrypted, hasCipherLengths: contents.hasCipherLengths }),
     videoTitle,
     inner: inner && archiveListing(inner.contents),
   };

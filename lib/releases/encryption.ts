@@ -24,8 +24,12 @@ function startsLockedSevenZip(family: Family, first: KnownFile): boolean {
   const innermost = listing && withInner(listing).at(-1);
   if (!innermost?.looksEncrypted) return false;
   const isInner = innermost !== listing;
+  // Any stored data of an unknown format looks so. It takes a second sign: being the wrapped payload, or its lengths.
+  const hasSecondSign = isInner
+    ? innermost.archiveSize! >= WEIGHTY_SHARE * bytesOf(family.payload)
+    : innermost.hasCipherLengths;
   const files = neededSets(family).find((set) => set.includes(first));
-  if (!files || (isInner && innermost.archiveSize! < WEIGHTY_SHARE * bytesOf(family.payload))) return false;
+  if (!files || !hasSecondSign) return false;
   const ends = files.flatMap(({ inspections }) => inspections.filter(({ target }) => target === '7z-tail'));
   const isListed = ends.some((end) => (isInner && kind === '7z' ? end.listing?.inner : end.listing));
   return !isListed && [...sevenZipEnd(files, first)].every(isTried);

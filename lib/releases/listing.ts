@@ -48,6 +48,8 @@ export interface Listing {
   isNzb?: boolean;
   /** A 7z's data starts as only a cipher's output does. */
   looksEncrypted?: boolean;
+  /** And its start states lengths that encryption would give. */
+  hasCipherLengths?: boolean;
   /** What an archive lists that is stored inside this one. */
   inner?: Listing;
 }

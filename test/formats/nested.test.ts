@@ -79,6 +79,26 @@ test.each([
   expect(readContents(fixture(name).subarray(0, -10))).toMatchObject({ looksEncrypted });
 });
 
+test.each([
+  ['encrypted-header.7z', true],
+  ['lzma-header.7z', false],
+  ['plain-header.7z', false],
+])('whether %s states the lengths of a cipher', (name, hasCipherLengths) => {
+  expect(readContents(fixture(name).subarray(0, -10))).toMatchObject({ hasCipherLengths });
+});
+
+test.each([
+  ['fills its blocks', 100_000, 35, true],
+  ['has room for a cipher in its end header', 100_001, 50, true],
+  ['does neither', 100_001, 35, false],
+])('a 7z that %s', (_, offset, size, hasCipherLengths) => {
+  const start = fixture('encrypted-data.7z').subarray(0, 32);
+  start.writeUInt32LE(offset, 12);
+  start.writeUInt32LE(size, 20);
+  start.writeUInt32LE(crc32(start.subarray(12)), 8);
+  expect(readContents(start)).toMatchObject({ hasCipherLengths });
+});
+
 const packets = (...lead: number[]) =>
   bytes(...Array.from({ length: 9 }, (_, n) => bytes(...lead, 0x47, noise(`packet ${n}`, 187))));
 

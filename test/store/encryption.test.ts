@@ -145,6 +145,11 @@ test('a 7z whose end is gone is judged by its first bytes', async () => {
   expect([await judged(true), await judged(false)]).toMatchObject([{ encrypted: true }, { encrypted: false }]);
 });
 
+test('and by its lengths, which tell stored noise from a cipher', async () => {
+  const stored = sevenZipSet(TITLE, [file(`${TITLE}.bin`, 100_001)], 1)[0]!;
+  expect(await judge(split(stored), /\.003/)).toMatchObject({ encrypted: false });
+});
+
 test('and so is one whose end was never listed', async () => {
   const { indexer } = await setUp(post(split(sevenZip(true)), { at: at(0), label: TITLE }).slice(0, -1));
   await indexer.work('scan', 'settle', 'probe');

@@ -327,3 +327,12 @@ test('a sample is spread over the articles that the files have, and draws none t
   const all = payload.map((file) => [...first.get(file)!, ...rest.get(file)!].sort((a, b) => a - b));
   expect([all, sample.share]).toEqual([[[1, ...range(12, 9)], range(1, 20)], 1]);
 });
+
+test.each([
+  ['its own size', 20, true],
+  ['several times that', 100, false],
+])('a file under a random name that ends as a 7z of %s', (_, articles, isListed) => {
+  const listing = { largest: [], complete: true, payloadBytes: 100 * ARTICLE, storedBytes: articles * ARTICLE };
+  const probed = { target: '7z-tail', kind: '7z', listing };
+  expect(downloads([{ name: hex(1), articles: 20, probed }] as Sketch[])).toBe(isListed);
+});

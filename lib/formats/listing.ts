@@ -36,7 +36,7 @@ export interface Contents {
   par2?: { setId: Buffer; fileCount: number | null; sliceSize: number | null; files: Par2File[] };
   /** The bytes in all the volumes of a 7z, from its start header. */
   archiveSize?: number;
-  /** The size of those of a rar's entries that are not compressed. Its volumes together are no smaller. */
+  /** The size of those of a rar's entries that are not compressed, or of a 7z's packed data. Its volumes together are no smaller. */
   storedBytes?: number;
   /** It starts as a program does, and is no archive that unpacks itself. */
   isProgram?: boolean;

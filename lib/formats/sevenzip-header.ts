@@ -1,7 +1,7 @@
 // The header at the end of a 7z: "Header" and "FilesInfo" in 7zFormat.txt.
 import { attempt, Cursor, ensure } from './bytes.ts';
 import { MAX_7Z_HEADER_BYTES, MAX_7Z_PROPERTIES } from './limits.ts';
-import { addFile, type Contents, decodeUtf16, emptyContents, readPath } from './listing.ts';
+import { addFile, type Contents, decodeUtf16, emptyContents, knownSize, readPath } from './listing.ts';
 import { accept, bitAt, expect, expectInline, ID, readCount, readNumber } from './sevenzip-fields.ts';
 import { isEncrypted, readStreams, type Streams } from './sevenzip-streams.ts';
 import { unpackHeader } from './sevenzip-unpack.ts';
@@ -34,6 +34,7 @@ function readPlain(cursor: Cursor): Contents {
   if (accept(cursor, ID.archiveProperties)) readProperties(cursor);
   if (accept(cursor, ID.additionalStreams)) readStreams(cursor);
   const streams = accept(cursor, ID.mainStreams) ? readStreams(cursor) : null;
+  if (streams) contents.storedBytes = knownSize(streams.packSize);
   if (streams && isEncrypted(streams)) contents.encrypted = 'data';
   if (accept(cursor, ID.files)) readFiles(cursor, streams?.fileSizes ?? [], contents);
   expect(cursor, ID.end);

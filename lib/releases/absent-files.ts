@@ -5,7 +5,7 @@ import { isOneOfASet } from '../names/own-title.ts';
 import { episodeIn, hasVideoMark } from '../names/tags.ts';
 import { isPacked, numberOf, setNamer, VOLUME_TOLERANCE } from './archives.ts';
 import { areConsecutive, type CounterHole, holesOf } from './counter-holes.ts';
-import { exactSize, type Family, isAboutSize, type KnownFile, SIZE_TOLERANCE } from './family.ts';
+import { exactSize, type Family, type Inspection, isAboutSize, type KnownFile, SIZE_TOLERANCE } from './family.ts';
 import { bytesOf, type Protection, protectionOf, stemOfFile } from './own-par2.ts';
 import { areWholeArchive } from './run-archives.ts';
 
@@ -137,11 +137,12 @@ function bySets({ payload, sets, mainSet, unmatched }: Protection, uncounted: nu
   return { payloadFiles, payloadBytes: exact ?? Math.max(payloadFiles, shortfall) };
 }
 
-/** A 7z's first volume states the size of them all, and any rar volume that of the files which it stores a piece of. */
+/** A 7z's first and last volumes state the size of them all, and any rar volume that of the files which it stores a piece of. */
 function leastSetSize(file: KnownFile): number {
-  const listing = file.start?.listing;
   // An NZB may give false sizes, or none.
-  return listing?.archiveSize ?? (exactSize(file) && listing?.storedBytes) ?? 0;
+  const stated = ({ listing, yenc_size }: Inspection): number =>
+    listing?.archiveSize ?? (isAboutSize(file, yenc_size ?? 0) ? (listing?.storedBytes ?? 0) : 0);
+  return Math.max(0, ...file.inspections.map(stated));
 }
 
 function byNumbers(payload: KnownFile[], holes: CounterHole[], fills: number): AbsentPayload {

@@ -38,7 +38,7 @@ export interface Listing {
   sliceSize?: number;
   /** The Title of a Matroska file, posted as it is or stored in the archive. */
   videoTitle?: string;
-  /** The size of a rar's listed entries that are not compressed. */
+  /** The size of a rar's listed entries that are not compressed, or of all a 7z's packed data. */
   storedBytes?: number;
   /** The bytes ahead of an archive's largest entry. Absent in a later volume, and where a rar has compressed it. */
   largestAt?: number;

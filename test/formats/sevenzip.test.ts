@@ -32,6 +32,11 @@ describe.each([
     expect(readSevenZipTail(archive.subarray(32))).toEqual(contents);
   });
 
+  test('states there how much lies before', () => {
+    expect(contents.storedBytes).toBeGreaterThan(0);
+    expect(contents.storedBytes).toBeLessThan(archive.length);
+  });
+
   test('asks for more until its tail is long enough', () => {
     for (let length = 1; length < 200; length++) {
       expect(['short', contents]).toContainEqual(readSevenZipTail(archive.subarray(-length)));

@@ -1,5 +1,6 @@
 // An NZB may have parts that its release's files lack. The operator's are taken as they are. A stranger's may be dead or
 // of another upload, so they become an offer, and only those are taken whose own headers put them in the file.
+import { hash } from 'node:crypto';
 import pLimit from 'p-limit';
 import { insertRows, KEEP_EXISTING } from '../db/bulk.ts';
 import type { Db } from '../db/schema.ts';
@@ -17,6 +18,7 @@ import { readSubject } from '../names/subject.ts';
 import type { Providers } from '../provider/providers.ts';
 import { Draft, foundFile, saveDrafts } from '../releases/draft.ts';
 import { lockFamilies } from '../releases/load.ts';
+import type { PostedFile } from '../releases/posted-file.ts';
 import { keyText, type Release } from '../releases/release.ts';
 import { covers, gapBetween } from '../releases/spans.ts';
 import { isBeyondRepair } from './judge.ts';
@@ -44,23 +46,27 @@ async function fill(trx: Db, fillings: Filling[]): Promise<void> {
   await saveDrafts(trx, [...drafts.values()]);
 }
 
+/** Its key is no Message-ID, so that it can keep no other offer out of the queue, but the same one. */
 function offerOf([release, fillings]: [Release, Filling[]]) {
   const parts = fillings.flatMap(({ segments }) => segments).slice(0, MAX_OFFERED);
+  const articles = { version: 1 as const, release: release.id, parts };
   return {
-    message_id: parts[0]!.messageId,
+    message_id: `parts ${hash('sha256', JSON.stringify(articles))}`,
     source: 'parts' as const,
     state: 'waiting' as const,
     posted_at: release.last_posted,
     title: `for release ${release.id}`,
-    articles: { version: 1 as const, release: release.id, parts },
+    articles,
   };
 }
 
 /** Gives a family the parts that it lacks of an NZB, or offers them. Returns whether it gave any. */
 export async function addParts(trx: Db, { places, shared }: Overlap, isTrusted: boolean): Promise<boolean> {
   const fillings = [...places].flatMap(([file, place]) => {
-    const { seen } = place.release.files[place.position]!;
-    const segments = file.segments.filter((segment) => !shared.has(segment) && !covers(seen, segment.part));
+    const { seen, parts } = place.release.files[place.position]!;
+    const segments = file.segments.filter(
+      (segment) => !shared.has(segment) && !covers(seen, segment.part) && (isTrusted || segment.part <= parts),
+    );
     return segments.length > 0 ? { ...place, segments } : [];
   });
   // A pending release has nowhere to keep them yet.
@@ -93,6 +99,12 @@ function positionIn({ files, poster, first_posted, last_posted }: Release, { par
   return files.findIndex((file) => keyText(file.about, poster) === key && fileIdOf(file) === fileId);
 }
 
+/** Headers do not prove a size. All of a file's parts have about one, but the last, which has no more. */
+function withLikelySize(segment: NzbSegment, { samples, parts }: PostedFile): NzbSegment {
+  const full = samples.find(({ part }) => part < parts)?.bytes ?? segment.bytes;
+  return { ...segment, bytes: segment.part < parts ? full : Math.min(segment.bytes, full) };
+}
+
 /** Takes the offered parts that are the release's own. Those that are missing are asked for again while it needs them. */
 export async function takeParts(batch: Batch, offer: Offer, asked: Asked[]): Promise<void> {
   const { trx } = batch;
@@ -103,7 +115,7 @@ export async function takeParts(batch: Batch, offer: Offer, asked: Asked[]): Pro
 
   const fillings = asked.flatMap(({ segment, head }) => {
     const position = head ? positionIn(release, segment, head) : -1;
-    return position < 0 ? [] : { release, position, segments: [segment] };
+    return position < 0 ? [] : { release, position, segments: [withLikelySize(segment, release.files[position]!)] };
   });
   await fill(trx, fillings);
   const { family } = (await refreshReleases(batch, [id]))[0]!;

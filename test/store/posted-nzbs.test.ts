@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { type SampleArticle, post, SAMPLE_GROUP } from '../../lib/demo/posting.ts';
 import { rarSet } from '../../lib/demo/rar.ts';
-import type { NzbFile } from '../../lib/formats/nzb.ts';
+import type { NzbFile, NzbSegment } from '../../lib/formats/nzb.ts';
 import { MODERATOR } from '../../lib/formats/spot.ts';
 import { listed } from '../support/feeds.ts';
 import { idsOf, setUp } from '../support/indexer.ts';
@@ -19,6 +19,7 @@ const groups = [SAMPLE_GROUP, SPOT_GROUP];
 const [ann, bob] = [new Spotter(), new Spotter()];
 
 const plain = post(plainFiles(TITLE, 5), { at: at(0) });
+const video = post([file(`${TITLE}.mkv`)], { at: at(0) });
 /** On the server, but in no scanned group. */
 const unseen = (seed: number) => post([file(`${randomStem(seed)}.mkv`)], { at: at(0), groups: ELSEWHERE });
 const dead = nzbFile(hex('dead'), ['dead1@x', 'dead2@x']);
@@ -297,15 +298,50 @@ test.each<[string, (article: SampleArticle) => Partial<SampleArticle>]>([
   ['under another number', ({ subject }) => ({ subject: subject.replace(/\(\d+\//, '(1/') })],
   ['of a later posting', () => ({ date: at(60).toUTCString() })],
 ])("the parts that a stranger's NZB offers are not taken where they are %s", async (_, change) => {
-  const video = post([file(`${TITLE}.mkv`)], { at: at(0) });
   const onServer = withHoles(video).map((each, index) => (index > 0 ? { ...each, ...change(each) } : each));
   const indexer = await inTurn(onServer, spotOf(video, 0));
   expect(await indexer.nzbs('--hidden')).toMatchObject([{ ids: [video[0]!.messageId] }]);
   expect(await listed(indexer)).toEqual([]);
 });
 
+/** A spot of the video, with its segments changed. */
+function spotWith(index: number, change: (segments: NzbSegment[]) => NzbSegment[]) {
+  const files = asPosted(video).map((each) => ({ ...each, segments: change(each.segments) }));
+  return spot(nzb(files), { title: DECOY, at: at(100 + index), messageId: workedId(index), by: bob });
+}
+
+test("one stranger's offer of parts does not stand in the way of another's, nor of a spot", async () => {
+  const upload = unseen(0);
+  const withPart = (part: number, messageId: string) => (segments: NzbSegment[]) =>
+    segments.map((each) => (each.part === part ? { ...each, messageId } : each));
+  const indexer = await inTurn(withHoles(video), [...spotOf(video, 0), ...spotWith(1, withPart(3, 'dead@x'))]);
+  expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(video) }]);
+
+  const later = await inTurn([video[0]!], spotWith(2, withPart(2, workedId(3))), [...upload, ...spotOf(upload, 3)]);
+  expect(await listed(later)).toEqual([{ name: 'Dune Grass 3', ids: idsOf(upload) }]);
+});
+
+test.each([1, 2e9])("a stranger's word that parts have %i bytes does not change a release's size", async (bytes) => {
+  const indexer = await inTurn(
+    withHoles(video),
+    spotWith(0, (segments) => segments.map((each) => ({ ...each, bytes }))),
+  );
+  const [{ bytes: size }] = await indexer.rows('select bytes from catalog where hidden is null');
+  const article = asPosted(video)[0]!.segments[0]!.bytes;
+  expect(Math.ceil(Number(size) / article)).toBe(video.length);
+});
+
+test("parts beyond a file's last are not asked for", async () => {
+  const heads: string[] = [];
+  const spotted = spotWith(0, (segments) => [...segments, { part: 99, bytes: 9, messageId: 'beyond@x' }]);
+  const { indexer, server } = await setUp(video, { groups, traits: [on(/^HEAD/, record(heads))] });
+  await indexer.work();
+  server.add(spotted);
+  await indexer.work();
+  expect(heads).toEqual([expect.stringContaining(workedId(0))]);
+});
+
 test('parts that are missing for a while are taken once they are there', async () => {
-  const video = post([file(`${TITLE}.mkv`)], { at: at(0) });
   const { indexer, server } = await setUp([video[0]!, ...spotOf(video, 0)], { groups });
   await indexer.work();
   expect(await listed(indexer)).toEqual([]);

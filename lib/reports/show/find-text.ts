@@ -52,8 +52,6 @@ function likeliestCause({ stopped }: Lookup, { groups }: Gaps): string | null {
   return unfinished ? `${unfinished.name} has ${plural(articlesLeft(unfinished), 'article')} left to scan` : null;
 }
 
-const OFFERS = { spot: 'a spot', nzb: 'a posted NZB', parts: "a part that a stranger's NZB has for a release" };
-
 function fateOf({ source, state, error }: NonNullable<Gaps['offer']>): string {
   const fate = {
     waiting: 'waits for `probe`',
@@ -61,7 +59,7 @@ function fateOf({ source, state, error }: NonNullable<Gaps['offer']>): string {
     missing: `is tried again later: ${error}`,
     done: error ? `was refused: ${error}` : 'was read, and speaks for no release',
   }[state];
-  return `That is ${OFFERS[source]}. It ${fate}.`;
+  return `That is ${source === 'spot' ? 'a spot' : 'a posted NZB'}. It ${fate}.`;
 }
 
 /** That nothing was found, and what may be the cause. */

@@ -49,7 +49,10 @@ function readNested(head: Buffer, depth: number): Contents {
   return videoTitle ? { ...contents, videoTitle } : contents;
 }
 
-/** A 7z's data does not say where a file starts. This finds an archive that is half of it by its own word, or too locked to say. */
+/**
+ * A 7z's data does not say where its files start. This finds an archive behind the first that has half the 7z's `size`
+ * by its own word, or is too locked to say.
+ */
 function mainArchiveIn(pieces: Buffer[], size: number): Buffer | null {
   for (const bytes of new Set(pieces)) {
     for (const { offset, contents } of archivesIn(bytes)) {
@@ -83,8 +86,13 @@ function* archivesIn(bytes: Buffer): Iterable<{ offset: number; contents: Conten
   const places = [...ARCHIVES, { signature: LOCAL_HEADER, read: readEmbeddedZip }].flatMap(({ signature, read }) =>
     firstOffsetsOf(bytes.subarray(0, MAX_STUB_BYTES), signature).map((offset) => ({ offset, read })),
   );
+  // Each entry of a zip has the signature, and would have all the later ones read again.
+  const readUpTo = new Map<Reader, number>();
   for (const { offset, read } of places.sort((a, b) => a.offset - b.offset)) {
-    const contents = read(bytes.subarray(offset), () => {});
+    if (offset < (readUpTo.get(read) ?? 0)) continue;
+    const contents = read(bytes.subarray(offset), ({ data }) => {
+      readUpTo.set(read, data.byteOffset + data.length - bytes.byteOffset);
+    });
     if (contents.archiveSize || contents.files.length > 0 || contents.encrypted !== 'none')
       yield { offset, contents, read };
   }

@@ -50,6 +50,12 @@ test('but not where that archive is little of the 7z', () => {
   expect(readContents(outer!.data.subarray(0, 20_000)).inner).toBeUndefined();
 });
 
+test("a zip's entries are read once, and not searched for further zips", () => {
+  const small = bytes('notes', inZip(zipLocalHeader('large.mkv', { size: 1e9 })));
+  const [outer] = sevenZipSet('outer', [{ name: 'a.bin', data: small }, film], 1);
+  expect(readContents(outer!.data.subarray(0, 2000)).inner).toBeUndefined();
+});
+
 test.each([
   ['a locked zip that goes on', fixture('behind-stored.7z').subarray(32, -300), { kind: 'zip', encrypted: 'data' }],
   ['a small one among its code', bytes(fixture('encrypted.zip'), film.data), { kind: 'other', isProgram: true }],

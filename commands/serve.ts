@@ -24,14 +24,13 @@ export default defineVerb<{ port: number; host: string }>({
     let { port } = options;
     // It starts afresh when its settings change, so that it neither answers from an old store nor takes an old key.
     while (!signal.aborted) {
-      const settings = loadSettings(environment);
-      const access = accessFrom(settings);
+      const access = accessFrom(loadSettings(environment));
       await withStore(call, 'reading', async (context) => {
         const { url, close } = await listen(context, access, { host: options.host, port, log });
         port ||= Number(new URL(url).port);
         keyWarnings(access).forEach((warning) => context.warn(`indexer serve: ${warning}`));
         call.print({ json: { url }, text: `Serving the Newznab API at ${url}/api\nThe page is at ${url}/` });
-        await settingsChange(environment, settings, signal);
+        await settingsChange(context, access, environment);
         await close();
       });
     }

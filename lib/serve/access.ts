@@ -30,10 +30,15 @@ function checkPublicUrl(text: string): string {
   return url.href.replace(/(?:\/api)?\/*$/, '');
 }
 
-export function accessFrom({ apiKey, personalKeys, publicUrl, home }: Settings): Access {
-  const holders = [['default', apiKey ?? ''] as const, ...Object.entries(personalKeys)]
+export function holdersIn({ apiKey, personalKeys }: Settings): KeyHolder[] {
+  return [['default', apiKey ?? ''] as const, ...Object.entries(personalKeys)]
     .map(([name, key]) => ({ name, key }))
     .filter(({ key }) => key.trim() !== '');
+}
+
+export function accessFrom(settings: Settings): Access {
+  const { publicUrl, home } = settings;
+  const holders = holdersIn(settings);
   if (holders.length === 0) {
     throw new UsageError(
       `API_KEY is not set. Make one: echo "API_KEY=$(${MAKE_KEY})" >> "${join(home, 'indexer.env')}"`,

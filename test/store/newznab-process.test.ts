@@ -48,7 +48,7 @@ test('serve and jobs take turns however busy the other is, and SIGTERM stops it 
   });
 });
 
-test('serve follows indexer.env to other keys, and does not go on with a store that was left', async () => {
+test('serve follows indexer.env to other keys, outlasts a slip in it, and does not go on with a store that was left', async () => {
   const { environment, remove } = await emptyDatabase();
   onTestFinished(remove);
   await new Indexer(environment).text('migrate');
@@ -67,6 +67,22 @@ test('serve follows indexer.env to other keys, and does not go on with a store t
   await expect.poll(() => statusFor(newKey).catch(() => 0), { timeout: 20_000, interval: 300 }).toBe(200);
   expect(await statusFor(API_KEY)).toBe(401);
 
+  write(`${store}API_KEY=${newKey}\nPUBLIC_URL=example.net`);
+  await expect.poll(() => serving.printed.err, { timeout: 20_000 }).toMatch(/earlier keys.*PUBLIC_URL must/);
+  expect(await statusFor(newKey)).toBe(200);
+
   write(`API_KEY=${newKey}\nDATABASE_URL=no address`);
   expect(await serving.ended).toMatchObject({ code: 2, err: expect.stringContaining('DATABASE_URL') });
+});
+
+test('serve does not go on with a withdrawn key, even if it cannot start afresh', async () => {
+  const { environment, remove } = await emptyDatabase();
+  onTestFinished(remove);
+  const [indexer, path] = [new Indexer(environment), join(environment.INDEXER_HOME!, 'indexer.env')];
+  await indexer.text('migrate');
+  writeFileSync(path, `API_KEY=${API_KEY}`);
+  const serving = indexer.spawn(['serve', '--port', '0']);
+  await once(serving.child.stdout, 'data');
+  writeFileSync(path, `# API_KEY=${API_KEY}`);
+  expect(await serving.ended).toMatchObject({ code: 2, err: expect.stringContaining('API_KEY is not set') });
 });

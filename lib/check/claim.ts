@@ -1,5 +1,4 @@
 import { deleteRows, NOW } from '../db/bulk.ts';
-import type { Hidden } from '../db/tables/facts.ts';
 import { refreshReleases } from '../derive/refresh.ts';
 import { UsageError } from '../errors.ts';
 import { isolate, notHeldBack } from '../jobs/failures.ts';
@@ -11,9 +10,8 @@ import { type Family, hasArticles } from '../releases/family.ts';
 import { byMember, loadFamilies, lockRoots, noSuchRelease } from '../releases/load.ts';
 
 /** Only these depend on a check. Any other release gets one once it is listed. */
-const CHECKED: (Hidden | null)[] = [null, 'unchecked'];
 const isWorthChecking = ({ entry, check }: Family): boolean =>
-  !!entry && (CHECKED.includes(entry.hidden) || !!check?.gone);
+  !!entry && (entry.hidden === null || entry.hidden === 'unchecked' || !!check?.gone);
 
 /** New releases first, then those that have been due longest. */
 export async function claimDue({ db }: Job, lease: Lease, size: number): Promise<number[]> {

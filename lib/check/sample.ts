@@ -30,7 +30,7 @@ export class Sample {
   }
 
   /** This many, less those that were drawn before. */
-  draw(wanted: number, { withEnds } = { withEnds: true }): PartsByFile {
+  draw(wanted: number, { withEnds = true } = {}): PartsByFile {
     const count = Math.min(wanted, this.total);
     // Each is drawn from a stretch of its own. Even steps could fall in with a takedown of every other article.
     const border = (n: number): number => Math.floor((n * this.total) / count);

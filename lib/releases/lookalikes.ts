@@ -21,7 +21,8 @@ export function* lookalikes(family: Family): Iterable<Target> {
   const unexplained = holesOf(family) ? absent.files - absent.payloadFiles : 1;
   if (unexplained <= 0) return;
   const { slices, damaged, recovery } = repairOf(family, absent);
-  const atStake = unexplained * Math.ceil((SHORTFALL * slices * largestOf(payload)!.size) / bytesOf(payload));
+  const slicesPerFile = (slices * largestOf(payload)!.size) / bytesOf(payload);
+  const atStake = unexplained * Math.ceil(SHORTFALL * slicesPerFile);
   if (damaged > recovery || damaged + atStake <= recovery) return;
 
   const usual = payload.toSorted((a, b) => a.size - b.size)[payload.length >> 1]!.size;

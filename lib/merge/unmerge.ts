@@ -22,6 +22,8 @@ export async function loadMerges(db: Db, memberIds: number[]): Promise<Merge[]> 
   return rows.map((row) => ({ ...row, moved: row.moved.families })).sort((a, b) => b.id - a.id);
 }
 
+const stands = ({ undone_at }: Merge): boolean => !undone_at;
+
 /** Points what a merge moved back at the releases that it came from. */
 async function undo(trx: Db, merge: Merge): Promise<void> {
   const releases = new Map(
@@ -57,7 +59,7 @@ export async function unmerge(
   const [family] = await lockFamilies(batch.trx, [id]);
   if (!family) throw noSuchRelease(id);
   const ids = family.members.map((member) => member.id);
-  const standing = (await loadMerges(batch.trx, ids)).filter(({ undone_at }) => !undone_at);
+  const standing = (await loadMerges(batch.trx, ids)).filter(stands);
   const wanted =
     id === family.id ? standing : standing.filter(({ moved }) => moved.some((group) => group.includes(id)));
   // A merge can be undone only after every later one that has moved its target.
@@ -86,21 +88,20 @@ export async function unfoldGrown(batch: Batch, releases: Release[]): Promise<vo
   }
 }
 
-/** Of a family's merges, those that probes have shown to be wrong. */
+/** Of a family's standing merges, those that probes have shown to be wrong. */
 function disproved(family: Family, merges: Merge[]): Merge[] {
   const [strangers, isFalse] = [foldedStrangers(family), isFalseRun(family)];
   return merges.filter(({ via, moved }) => (via === 'counter' ? isFalse : strangers.includes(moved[0]![0]!)));
 }
 
-/** Undoes the guesses of `counter` and `fold` about these releases that probes have shown to be wrong. */
+/** Undoes the guesses of `counter` and `fold` in these releases' families that probes have shown to be wrong. */
 export async function undoDisproved(job: Job, ids: number[]): Promise<void> {
-  const isGuess = ({ via, undone_at }: Merge): boolean => (via === 'counter' || via === 'sidecar') && !undone_at;
-  const targets = (await loadMerges(job.db, ids)).filter(isGuess).map(({ target_id }) => target_id);
+  const targets = (await loadMerges(job.db, ids)).filter(stands).map(({ target_id }) => target_id);
   if (targets.length === 0) return;
   const split = await inBatch(job, async (batch) => {
     const families = (await lockFamilies(batch.trx, targets)).filter(holdsStrangers);
     for (const family of families) {
-      const merges = (await loadMerges(batch.trx, family.members.map(idOf))).filter(isGuess);
+      const merges = (await loadMerges(batch.trx, family.members.map(idOf))).filter(stands);
       for (const merge of disproved(family, merges)) await undo(batch.trx, merge);
     }
     await refreshReleases(

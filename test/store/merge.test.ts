@@ -281,6 +281,20 @@ describe('fold', () => {
     expect(await indexer.count('releases where merged_into is not null')).toBe(0);
   });
 
+  test('a par2 of other files leaves also where its host has since gone into another release', async () => {
+    const small = post([file(`${randomStem(2)}.mkv`, 9000)], { at: at(-60) });
+    const unnamed = post([file(`${randomStem(1)}.mkv`)], { at: at(0) });
+    const [index] = par2Set('Birch.Lane.2019', [file('Birch.Lane.2019.mkv', 170_000)]);
+    const { indexer } = await setUp([...small, ...unnamed, ...post([{ ...index!, index: 0 }], { at: at(1) })]);
+    await indexer.work('scan', 'settle', 'fold');
+    const roots = await indexer.rows('select id from releases where merged_into is null order by first_posted');
+    await indexer.text('edit', String(roots[0].id), '--join', String(roots[1].id));
+    await indexer.work();
+    expect(await indexer.rows('select merged_via from releases where merged_into is not null')).toEqual([
+      { merged_via: 'operator' },
+    ]);
+  });
+
   test('a folded sidecar that gets a payload is an upload of its own again', async () => {
     const [index, ...rest] = post(plainFiles('Cedar.Point.Returns', 1), { at: at(1), from: 'plumless' });
     const { indexer, server } = await setUp([...upload, index!]);

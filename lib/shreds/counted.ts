@@ -130,20 +130,26 @@ async function prove(placed: Placed[], answers: Answers): Promise<WalkedFile | n
 
 /**
  * The start of one volume and the end of another can pass for one file, but for their names. Some tools name each
- * article anew, which a third probe shows. One such proof serves for all files, unless another tool is at work too.
+ * article anew, which a third probe shows. Where no file has one name at both ends, one such proof serves for all.
  */
 async function withoutSpliced(files: WalkedFile[], answers: Answers): Promise<WalkedFile[]> {
   const nameAt = async ({ parts }: WalkedFile, place: number): Promise<string | undefined> =>
     (await answers.of(parts.at(place)!.shred))?.name;
   const long = files.filter(({ parts }) => parts.length > 1);
-  const doubtful = new Set<WalkedFile>();
-  for (const file of long) if ((await nameAt(file, -1)) !== file.answer.name) doubtful.add(file);
-  const areAllInDoubt = doubtful.size === long.length;
+  const twoNamed: WalkedFile[] = [];
+  for (const file of long) if ((await nameAt(file, -1)) !== file.answer.name) twoNamed.push(file);
+  const isOneTool = twoNamed.length === long.length;
   const spliced = new Set<WalkedFile>();
-  for (const file of doubtful) {
-    if (areAllInDoubt && file.parts.length === 2) continue;
-    if ([file.answer.name, await nameAt(file, -1)].includes(await nameAt(file, 1))) spliced.add(file);
-    else if (areAllInDoubt) break;
+  for (const file of twoNamed) {
+    if (isOneTool && file.parts.length === 2) continue;
+    const third = await nameAt(file, 1);
+    // Without an answer, it is only the likeness of the other files that speaks for it.
+    const isSpliced =
+      third === undefined
+        ? !isOneTool || long.length === 1
+        : [file.answer.name, await nameAt(file, -1)].includes(third);
+    if (isSpliced) spliced.add(file);
+    else if (isOneTool) break;
   }
   return files.filter((file) => !spliced.has(file));
 }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { MAX_PROBES } from '../../lib/shreds/answers.ts';
+import { mayBeText } from '../../lib/shreds/shred.ts';
 import { walk } from '../../lib/shreds/walk.ts';
 import { fuzzing } from '../support/fuzz.ts';
 import { PART, type Posted, posted, type Poster, randomFrom, walked } from './model.ts';
@@ -72,21 +73,54 @@ test('articles that are stamped alike stand in the order of their arrival', asyn
   expect(file.parts.map(({ shred }) => answers.get(shred)!.part)).toEqual(articles.map((_, at) => at + 1));
 });
 
-test.each([0, 1])('a stranger that stands in for a missing article is noticed, past %i other files', async (others) => {
-  const articles = posted([
-    { files: [parts(100.5)] },
-    { files: [parts(50.5)] },
-    { files: [parts(3)].slice(0, others) },
-  ]);
-  // The second poster's first article comes just before the first's end, and the others after the third poster's.
-  const stamps: Record<string, (part: number) => number> = {
-    '0/0': (part) => 10 * part,
-    '1/0': (part) => (part === 1 ? 985 : 1005 + 10 * part),
-    '2/0': (part) => 1010 + part,
-  };
-  for (const { shred, file, answer } of articles) shred.stamp = stamps[file]!(answer.part);
-  const result = await walked(articles.filter(({ file, answer }) => file !== '0/0' || answer.part !== 40));
+test.each<[string, number[], number, number[]]>([
+  ['near its end', [], 98.5, [40]],
+  ['past another file', [parts(3)], 98.5, [40]],
+  ['past many files of one article', Array.from({ length: 9 }, () => parts(1)), 98.5, [40]],
+  ['in the very place, among gaps', [], 81, [40, 81]],
+])('a stranger that stands in for a missing article is noticed %s', async (_, others, place, lost) => {
+  const articles = posted([{ files: [parts(100.5)] }, { files: [parts(50.5)] }, { files: others }]);
+  // The second poster's first article comes before the first's end, and the others after the third poster's.
+  for (const { shred, file, answer } of articles) {
+    if (file === '0/0') shred.stamp = 10 * answer.part;
+    else if (file === '1/0') shred.stamp = answer.part === 1 ? 10 * place : 1005 + 10 * answer.part;
+    else shred.stamp = 1010 + Number(file.slice(2)) + answer.part;
+  }
+  const result = await walked(articles.filter(({ file, answer }) => file !== '0/0' || !lost.includes(answer.part)));
   expect(result.faults).toEqual([]);
+});
+
+test('a file that lacks its start and more is not doubted for its own loose end', async () => {
+  const articles = posted([{ files: [parts(30.5), parts(20)] }]);
+  const { whole } = await walked(
+    articles.filter(({ file, answer }) => file !== '0/0' || ![1, 9].includes(answer.part)),
+  );
+  expect(whole).toEqual(['0/0', '0/1']);
+});
+
+test('a file with a gap is not doubted for a loose end whose articles have another size', async () => {
+  const articles = posted([{ files: [parts(20)] }, { files: [parts(10.2)], partSize: PART / 2, start: 1000 }]);
+  const lost = ['0/0 20', '1/0 9'];
+  const { whole } = await walked(articles.filter(({ file, answer }) => !lost.includes(`${file} ${answer.part}`)));
+  expect(whole).toEqual(['0/0', '1/0']);
+});
+
+test.each([
+  [true, 'thanks', 0],
+  [false, 'thanks', 9],
+  [false, 'qZ3xK7wJ9vB2nM5cR8tY', 0],
+])('a small article may be a text, %s: under %s and the total %i', (expected, word, total) => {
+  expect(mayBeText({ ...posted([{ files: [900] }])[0]!.shred, word, total })).toBe(expected);
+});
+
+test('a lone file of two articles may have a name for each', async () => {
+  expect((await walked(posted([{ mode: 'counter', files: [parts(1.5)] }]))).whole).toEqual(['0/0']);
+});
+
+test('a file with two names is left out if its third probe fails', async () => {
+  const articles = posted([{ mode: 'counter and stamp', files: [parts(60), parts(60)] }]);
+  const spliced = articles.filter(({ file, answer }) => file !== (answer.part > 25 ? '0/0' : '0/1'));
+  expect((await walked(spliced, ({ answer }) => (answer.part === 2 ? null : answer))).faults).toEqual([]);
 });
 
 test('a volume that lacks its end does not cost the one before it', async () => {

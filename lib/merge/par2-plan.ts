@@ -149,13 +149,21 @@ function isOwnPar2(par2: Family, { join, whole }: Payloads, isReposted: boolean)
 function wholePostings(evidence: Par2Evidence, families: Families): Par2Evidence[] {
   const { set, holders, matches } = evidence;
   const found = familiesOf([...holders, ...matches].map(idOf), families);
-  return [...groupBy(found, ({ root }) => root.poster).values()]
-    .flatMap((ofPoster) => splitAtPauses(ofPoster, PAUSE_SECONDS, timesOf))
-    .map((posting) => {
-      const isOwn = ({ id }: { id: number }): boolean => posting.includes(families.get(id)!);
-      return { ...evidence, holders: holders.filter(isOwn), matches: matches.filter(isOwn) };
-    })
-    .filter((own) => matchFiles(own, families).filter(({ length }) => length === 1).length === describedCount(set));
+  const postings = [...groupBy(found, ({ root }) => root.poster).values()].flatMap((ofPoster) =>
+    splitAtPauses(ofPoster, PAUSE_SECONDS, timesOf),
+  );
+  const holdersIn = groupBy(holders, ({ id }) => families.get(id));
+  const matchesIn = groupBy(matches, ({ id }) => families.get(id));
+  const hasEachOnce = (own: Par2Evidence): boolean =>
+    own.matches.length >= describedCount(set) &&
+    matchFiles(own, families).filter(({ length }) => length === 1).length === describedCount(set);
+  return postings
+    .map((posting) => ({
+      ...evidence,
+      holders: posting.flatMap((family) => holdersIn.get(family) ?? []),
+      matches: posting.flatMap((family) => matchesIn.get(family) ?? []),
+    }))
+    .filter(hasEachOnce);
 }
 
 function planFiles(evidence: Par2Evidence, families: Families): JoinPlan {

@@ -41,11 +41,13 @@ function planPosting(posting: Family[]): JoinPlan[] {
   if (files.length === all.length) return areFilesOfOne(posting) ? [plan] : [];
   // `scan` puts such articles together, but for those that it has read apart from the rest.
   const members = posting.flatMap((family) => family.members);
-  const sharing = new Set(
+  const sharingAFile = new Set(
     byFile.filter(({ length }) => length > 1).flatMap((pieces) => pieces.map(({ release }) => release)),
   );
-  const isOfPool = (member: Release): boolean => sharing.has(member) && members.some(isOfAnyPoster);
-  const areStrays = members.every((member) => isOneArticle(member) || isOfAnyPoster(member) || isOfPool(member));
+  const postersRotate = members.some(isOfAnyPoster);
+  const areStrays = members.every(
+    (member) => isOneArticle(member) || isOfAnyPoster(member) || (postersRotate && sharingAFile.has(member)),
+  );
   return areStrays ? [{ ...plan, via: 'bridge' }] : [];
 }
 

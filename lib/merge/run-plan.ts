@@ -4,8 +4,9 @@ import { isExtra } from '../names/own-title.ts';
 import { isTrack } from '../names/paths.ts';
 import type { Family, KnownFile } from '../releases/family.ts';
 import { mainSubject, type Release } from '../releases/release.ts';
-import { inCounterOrder, provenVolumes, startsArchive } from '../releases/run-archives.ts';
+import { provenArchives, startsArchive } from '../releases/run-archives.ts';
 import { countedIn } from '../releases/run-member.ts';
+import { respectUnmerges } from './parted.ts';
 import { familiesOf, type JoinPlan, leaveApart, NO_PLAN, releaseIn } from './rule.ts';
 import { areSeveralWorks, isFilmWithItsId } from './works.ts';
 
@@ -36,19 +37,17 @@ function joinable(run: Family[]): Family[] {
 
 /** In a run of several uploads, once every file is probed: the families of an archive that is still in pieces. */
 function scatteredArchive(run: Family[], families: Map<number, Family>): Family[] | undefined {
-  const files = inCounterOrder(run.flatMap(({ payload }) => payload));
+  const files = run.flatMap(({ payload }) => payload);
   if (files.some(({ inspections }) => inspections.length === 0)) return undefined;
-  return files
-    .filter(startsArchive)
-    .map((first) => provenVolumes(first, files))
+  const holdersOf = (volumes: KnownFile[]): Family[] =>
+    familiesOf(
+      volumes.map(({ release }) => release.id),
+      families,
+    );
+  return provenArchives(files)
     .filter((volumes) => volumes.filter(startsArchive).length === 1)
-    .map((volumes) =>
-      familiesOf(
-        volumes.map(({ release }) => release.id),
-        families,
-      ),
-    )
-    .find((join) => join.length > 1 && !areSeveralWorks(join));
+    .map(holdersOf)
+    .find((join) => respectUnmerges({ ...NO_PLAN, join }).join.length > 1 && !areSeveralWorks(join));
 }
 
 export function planRun(run: Release[], families: Map<number, Family>): JoinPlan {

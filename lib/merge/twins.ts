@@ -37,7 +37,7 @@ function agreedName(lenders: TwinHolder[], { payload }: Family): string | null {
 }
 
 /** What a hash now lends to one member of a family, if that has changed. A null name is withdrawn. */
-export function changedLoan(sharing: Sharing, family: Family | undefined, id: number): Loan[] {
+function changedLoan(sharing: Sharing, family: Family | undefined, id: number): Loan[] {
   const { hash, size, isCommon } = sharing;
   // Its inspections tell which file has the hash: unlike its rows in `file_hashes`, they outlive a prune.
   const file = family?.files.find(

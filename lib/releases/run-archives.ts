@@ -1,6 +1,6 @@
 // Under random subjects, one counter may run over several uploads. The start of each archive shows whether it does.
 import { isArchive } from '../formats/listing.ts';
-import { distinct, sumOf } from '../lists.ts';
+import { distinct, groupBy, sumOf } from '../lists.ts';
 import { roleOf } from '../names/files.ts';
 import { ownTitleOf } from '../names/own-title.ts';
 import { baseName } from '../names/paths.ts';
@@ -13,9 +13,10 @@ import { startOf, type Target } from './target.ts';
 
 /** Up to this share of a run is taken for recovery volumes and extras, without a look. */
 const SPARE_SHARE = 1 / 5;
+/** A run whose first archives, this many, do not show it to be several uploads is a collection. */
+const MAX_ARCHIVES = 16;
 
-export const inCounterOrder = (files: KnownFile[]): KnownFile[] =>
-  files.toSorted((a, b) => counterOf(a) - counterOf(b));
+const inCounterOrder = (files: KnownFile[]): KnownFile[] => files.toSorted((a, b) => counterOf(a) - counterOf(b));
 
 /** Whether a probe has shown a file to be an archive's first or only volume. */
 export const startsArchive = ({ role, start }: KnownFile): boolean => role === 'archive' && isArchive(start?.kind);
@@ -37,22 +38,29 @@ export function haveOneSet(files: KnownFile[], inspections: Family['inspections'
 
 const probedBytes = (files: KnownFile[]): number => sumOf(files, ({ start }) => start?.yenc_size ?? 0);
 
+/** The file that a rar's volume says it has a piece of. */
+const entryOf = ({ start }: KnownFile): string | undefined =>
+  start?.listing?.volume && JSON.stringify(start.listing.largest[0]);
+
 /**
- * Of probed files in the counter's order, those of one archive. A rar's volumes all list the same file. A 7z's follow
- * each other, and add up to the size that it states.
+ * For each of these probed files that starts an archive, its volumes. A rar's all list the same file. A 7z's follow
+ * each other in the counter, and add up to the size that it states.
  */
-export function provenVolumes(first: KnownFile, files: KnownFile[]): KnownFile[] {
-  const listedIn = ({ start }: KnownFile): string | undefined =>
-    start?.listing?.volume && JSON.stringify(start.listing.largest[0]);
-  if (listedIn(first)) return files.filter((file) => listedIn(file) === listedIn(first));
-  const pieces = files.slice(files.indexOf(first)).slice(0, statedVolumes(first));
-  return probedBytes(pieces) === first.start?.listing?.archiveSize ? pieces : [];
+export function provenArchives(unsorted: KnownFile[]): KnownFile[][] {
+  const files = inCounterOrder(unsorted);
+  const byEntry = groupBy(files, entryOf);
+  return files.flatMap((first, at) => {
+    if (!startsArchive(first)) return [];
+    if (entryOf(first)) return [byEntry.get(entryOf(first))!];
+    const pieces = files.slice(at, at + statedVolumes(first));
+    return probedBytes(pieces) === first.start!.listing?.archiveSize ? [pieces] : [];
+  });
 }
 
 /** Whether probes of all these files show them to be one archive, from its start to its end. */
 export function areWholeArchive(files: KnownFile[]): boolean {
-  const first = files.find(startsArchive);
-  if (!first || provenVolumes(first, inCounterOrder(files)).length < files.length) return false;
+  if (!provenArchives(files).some(({ length }) => length === files.length)) return false;
+  const first = files.find(startsArchive)!;
   return probedBytes(files) >= statedSize(first) && files.some(({ start }) => !start?.listing?.continues);
 }
 
@@ -85,7 +93,8 @@ export function* furtherArchives({ members, payload, inspections }: Family): Ite
   const hidden = inCounterOrder(payload.filter(({ posted }) => roleOf(posted.about.fileName) === 'unknown'));
   const holdsOpenArchive = hidden.some(({ start }) => isArchive(start?.kind) && start!.encrypted !== 'headers');
   if (!holdsOpenArchive || haveOneSet(hidden, inspections)) return;
-  for (let rest = hidden; bytesOf(rest) > SPARE_SHARE * bytesOf(hidden);) {
+  let rest = hidden;
+  for (let count = 0; count < MAX_ARCHIVES && bytesOf(rest) > SPARE_SHARE * bytesOf(hidden); count++) {
     const first = rest.find(startsArchive) ?? largestAlike(rest)[0]!;
     yield* startOf('archive', first);
     if (!startsArchive(first)) {
@@ -93,7 +102,7 @@ export function* furtherArchives({ members, payload, inspections }: Family): Ite
       if (first.role === 'volume' && leaveRoom(hidden)) for (const file of hidden) yield* startOf('archive', file);
       return;
     }
-    const volumes = likelyVolumes(first, rest);
-    rest = rest.filter((file) => !volumes.includes(file));
+    const volumes = new Set(likelyVolumes(first, rest));
+    rest = rest.filter((file) => !volumes.has(file));
   }
 }

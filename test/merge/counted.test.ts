@@ -3,6 +3,7 @@ import { titleHashesOf } from '../../lib/merge/volume-sets.ts';
 import { planVolumes } from '../../lib/merge/volumes-plan.ts';
 import { areSeveralWorks } from '../../lib/merge/works.ts';
 import type { Family } from '../../lib/releases/family.ts';
+import { hashKey, keyText, mainSubject } from '../../lib/releases/release.ts';
 import { hex } from '../support/uploads.ts';
 import { family, ids } from './families.ts';
 
@@ -77,6 +78,18 @@ test.each([
   expect(planVolumes(pieces).map(({ join }) => ids(join))).toEqual(isOne ? [ids(pieces)] : []);
 });
 
+test.each([
+  [1, 'a pool of posters', true, '"T.mkv" #2'],
+  [0, 'a pool of posters, as another file', true, '"T.mkv" #2', '"T.exe"'],
+  [0, 'one poster', false, '"T.mkv" #2'],
+])('%i merges take several articles into the file of %s', (merges, _, isPool, ...subjects) => {
+  const [host, ...strays] = fromEach('"T.mkv" #1', ...subjects);
+  for (const file of [host!, strays[0]!].flatMap(({ files, root }) => [files[0]!, root.files[0]!]))
+    Object.assign(file, { parts: 4, seen: [file.seen[0]![0] === 1 ? [1, 2] : [3, 4]] });
+  if (isPool) host!.root.key = hashKey(keyText(mainSubject(host!.root), ''));
+  expect(planVolumes([host!, ...strays])).toHaveLength(merges);
+});
+
 test('an upload of one poster’s takes neither a stranger’s article nor, without a counter, a sidecar', () => {
   const [article, sidecar] = fromEach('"T.mkv" #2', '"T.nfo"');
   const upload = family(['mkv', 'par2'].map((end) => ({ subject: `"Alder.Creek.2018.720p-OWL.${end}"` })));
@@ -140,4 +153,8 @@ test.each([
     family([{ subject: `[${n + 2}/${of}] "${stem}.part${n + 2}.rar"` }], { poster: hex(n) }),
   );
   expect(new Set(volumes.flatMap(titleHashesOf)).size).toBe(titles);
+});
+
+test('a short stem without a counter of several files has no title', () => {
+  expect(titleHashesOf(family([{ subject: '[1/1] "q7Xk2Zw9.part2.rar"' }]))).toEqual([]);
 });

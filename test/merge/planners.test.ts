@@ -199,6 +199,24 @@ describe('par2', () => {
     expect(ids(join)).toEqual(ids([upload, own]));
   });
 
+  test('two posters’ postings of the same files at one time are joined one after the other', () => {
+    const [own, other] = ['ann', 'bo'].map((poster) => [
+      par2('index', { poster }),
+      ...[0, 1].map((n) => family([hashed(n)], { poster })),
+    ]) as [Family[], Family[]];
+    const { join, hasMore } = plan(
+      2,
+      [own[0]!, other[0]!],
+      [1, 2].map((n) => [own[n]!, other[n]!]),
+    );
+    expect([ids(join), hasMore]).toEqual([ids(own), true]);
+  });
+
+  test('without a repost, a late recovery volume is joined in the same merge', () => {
+    const [index, late, only] = [par2(), par2('volume', { minute: 60 }), family([hashed(0)])];
+    expect(ids(plan(1, [index, late], [[only]]).join)).toEqual(ids([index, late, only]));
+  });
+
   test('an upload that is whole takes a par2 from its own poster, and not from a stranger', () => {
     const upload = family([hashed(0), { subject: '"Title.par2"', size: 900, probed: { kind: 'par2' } }]);
     const [own, strangers] = [par2('volume 1', { minute: 60 }), par2('volume 2', { poster: 'bo' })];

@@ -63,6 +63,7 @@ async function assembleOne(
         const read = await readStretch(job, overviews, stretch, family.inspections);
         const walk = assembler.run(read);
         if (read.shreds.length > FEW_SHREDS) await walk;
+        // In an object, so that the turn ends without waiting for it.
         return { walking: walk };
       });
       isDone = await walking;

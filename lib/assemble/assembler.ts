@@ -49,15 +49,20 @@ export class Assembler {
     const { job, answers } = this;
     if (shreds.length === 0) return false;
     const isLocked = await holdsOnlyLockedSets(this.family, shreds, (shred) => this.probe(shred));
-    const walkSome = (some: Shred[]): Promise<WalkedFile[]> =>
-      walk(some, async (shred) => (await this.probe(shred))?.answer ?? null);
-    let files = isLocked ? [] : await walkSome(shreds);
-    for (const provider of isLocked ? [] : this.providers.further)
-      files = await fillGaps(provider, { group, shreds }, files, walkSome);
+    const files = isLocked ? [] : await this.prove(group, shreds);
     const poster = decodeHeader(minBy(shreds, orderOf)!.header.poster);
     job.count('files', await inBatch(job, (batch) => this.store(batch, { group, poster, files, answers })));
     for (const { parts } of files) job.count('articles', parts.length);
     return this.unread === 0;
+  }
+
+  /** The files among these shreds, with what the further providers add. */
+  private async prove(group: Group, shreds: Shred[]): Promise<WalkedFile[]> {
+    const walkSome = (some: Shred[]): Promise<WalkedFile[]> =>
+      walk(some, async (shred) => (await this.probe(shred))?.answer ?? null);
+    let files = await walkSome(shreds);
+    for (const provider of this.providers.further) files = await fillGaps(provider, { group, shreds }, files, walkSome);
+    return files;
   }
 
   private async store(batch: Batch, assembly: Assembly): Promise<number> {

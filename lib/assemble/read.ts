@@ -66,7 +66,8 @@ async function readOn(
 ): Promise<Header[][]> {
   const extent = { ...start };
   const pieces: Header[][] = [];
-  for (let [read, held] = [0, 0]; read < (held < wanted ? MAX_REACH : STRETCH_CAP);) {
+  let [read, held] = [0, 0];
+  while (read < (held < wanted ? MAX_REACH : STRETCH_CAP)) {
     const reach = read < STRETCH_CAP ? Math.min(2 * read + MARGIN, STRETCH_CAP) : read + BATCH_ARTICLES;
     const span: Span =
       step > 0 ? [start.high + read + 1, start.high + reach] : [Math.max(1, start.low - reach), start.low - read - 1];

@@ -22,12 +22,18 @@ function windowOf(further: FurtherGroup, { first_posted, last_posted, files }: R
   return further.windowOf(widened([first_posted, last_posted], PAUSE_SECONDS), widened(hullOf(times), NARROW_MARGIN));
 }
 
-/** Each file of a scattered upload has a key of its own. Whether one more belongs to it is for the merge rules to prove. */
-const mayBeSibling = ({ about, poster }: Posting, release: Release): boolean =>
-  release.merged_into !== null &&
-  about.name === null &&
-  poster === release.poster &&
-  (about.fileTotal ?? 0) === release.file_total;
+/**
+ * Tells the postings that may be of these releases. Each file of a scattered upload has a key of its own, so any unnamed
+ * file of its poster and total may be one more. That is for the merge rules to prove.
+ */
+function mayBeOf(releases: Release[]): (posting: Posting) => boolean {
+  const keys = new Set(releases.map(({ key }) => key.toString('hex')));
+  const scattered = releases.filter(({ merged_into }) => merged_into !== null);
+  const counters = new Set(scattered.map(({ file_total, poster }) => `${file_total} ${poster}`));
+  return ({ key, about, poster }) =>
+    keys.has(hashKey(key).toString('hex')) ||
+    (about.name === null && counters.has(`${about.fileTotal ?? 0} ${poster}`));
+}
 
 /**
  * Reads a further provider's headers from the times of these releases, and adds what the releases lack. Returns the
@@ -35,7 +41,7 @@ const mayBeSibling = ({ about, poster }: Posting, release: Release): boolean =>
  */
 export async function fillFrom(job: Job, further: FurtherGroup, group: Group, releases: Release[]): Promise<Release[]> {
   const windows = await Promise.all(releases.map((release) => windowOf(further, release)));
-  const keys = new Set(releases.map(({ key }) => key.toString('hex')));
+  const isWanted = mayBeOf(releases);
 
   const spans = joinSpans(windows.filter((span) => lengthOf(span) > 0));
   const firstEnd = Math.min(...windows.map(([, to]) => to));
@@ -44,10 +50,7 @@ export async function fillFrom(job: Job, further: FurtherGroup, group: Group, re
     const isLate = span[0] > firstEnd && job.secondsLeft <= 0;
     const headers = isLate ? null : await further.read(span);
     if (!headers) return releases.filter((_, index) => windows[index]![1] < span[0]);
-    const own = gather(sortShreds(sift(headers)).ordinary).postings.filter(
-      (posting) =>
-        keys.has(hashKey(posting.key).toString('hex')) || releases.some((release) => mayBeSibling(posting, release)),
-    );
+    const own = gather(sortShreds(sift(headers)).ordinary).postings.filter(isWanted);
     const arrivals = own.map((posting) => ({ posting, group }));
     await inBatch(job, async (batch) => {
       await enterSection(batch.trx, 'ingest');

@@ -15,7 +15,7 @@ interface Piece {
 
 /** Parts that are posted over many connections arrive out of order by less than this. */
 export const DISORDER_SECONDS = MINUTE;
-/** What arrives before a part that is further below it than this, with none between, is of an earlier posting. */
+/** A part arrives ahead of the last one below it only if they are this close. Otherwise it ends an earlier posting. */
 const DISORDER_PARTS = 8;
 /** A part is held against this many of the latest postings. */
 const OPEN_POSTINGS = 100;
@@ -34,22 +34,27 @@ function goOnInStep(postings: Piece[][], copies: Piece[]): boolean {
   return postings.length === copies.length && postings.every((posting, rank) => isInStep(posting, copies[rank]!));
 }
 
-/** Gives each copy of a part to its posting, or starts one. `latest` took the part before. Returns those that took this one. */
-function deal(copies: Piece[], postings: Piece[][], latest: Piece[][]): Piece[][] {
+/** The posting that each copy goes on with: the nearest, unless another copy is nearer to it. */
+function byNearness(copies: Piece[], open: Piece[][]): Map<Piece, Piece[]> {
   const nearest = (copy: Piece): Piece[] | undefined =>
     minBy(
-      postings.slice(-OPEN_POSTINGS).filter((posting) => mayFollow(posting.at(-1)!, copy)),
+      open.filter((posting) => mayFollow(posting.at(-1)!, copy)),
       (posting) => distance(posting, copy),
     );
   const takers = new Map<Piece, Piece[]>();
-  if (copies.length > 1 && goOnInStep(latest, copies)) copies.forEach((copy, rank) => takers.set(copy, latest[rank]!));
-  else
-    for (const [posting, rivals] of groupBy(copies, nearest))
-      if (posting)
-        takers.set(
-          minBy(rivals, (copy) => distance(posting, copy))!,
-          posting,
-        );
+  for (const [posting, rivals] of groupBy(copies, nearest)) {
+    const winner = posting && minBy(rivals, (copy) => distance(posting, copy));
+    if (winner) takers.set(winner, posting);
+  }
+  return takers;
+}
+
+/** Gives each copy of a part to its posting, or starts one. `latest` took the part before. Returns those that took this one. */
+function deal(copies: Piece[], postings: Piece[][], latest: Piece[][]): Piece[][] {
+  const takers =
+    copies.length > 1 && goOnInStep(latest, copies)
+      ? new Map(copies.map((copy, rank) => [copy, latest[rank]!]))
+      : byNearness(copies, postings.slice(-OPEN_POSTINGS));
   return copies.map((copy) => {
     const posting = takers.get(copy) ?? [];
     if (posting.length === 0) postings.push(posting);

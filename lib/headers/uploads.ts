@@ -114,8 +114,8 @@ function isOneUpload(files: PostedFile[]): boolean {
 function asReposts(files: PostedFile[]): PostedFile[][] | null {
   const inCounterOrder = files.toSorted((a, b) => (placeOf(a) ?? 0) - (placeOf(b) ?? 0));
   const byFile = [...groupBy(inCounterOrder, fileIdOf).values()];
-  const comeAgain = byFile.every((copies, index) => copies.length <= (byFile[index - 1]?.length ?? Infinity));
-  if (!comeAgain || byFile[0]!.length === 1 || !isOneUpload(byFile.map(([first]) => first!))) return null;
+  const firstComeMost = byFile.every((copies, index) => copies.length <= (byFile[index - 1]?.length ?? Infinity));
+  if (!firstComeMost || !isOneUpload(byFile.map(([first]) => first!))) return null;
   const arrival = new Map(files.map((file, number) => [file, number]));
   const posts = byFile.flatMap((copies, part) =>
     copies.map((file) => ({ file, part, time: file.postedAt, number: arrival.get(file)! })),

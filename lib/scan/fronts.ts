@@ -8,7 +8,7 @@ import { type Edges, timeAtEnd } from '../headers/times.ts';
 import { lengthOf, type Span } from '../releases/spans.ts';
 import { HOUR } from '../units.ts';
 
-export const NOT_EMPTY = { crossed: 0, longestStride: Infinity };
+const NOT_EMPTY = { crossed: 0, longestStride: Infinity };
 
 /** Posts of this age are new, even to a first scan, and rows may still reach the overview between them. */
 const NEW_SECONDS = HOUR;

@@ -278,3 +278,31 @@ describe('a repost trades nothing with the first posting', () => {
     expect(new Shelf().read(feedOf(lines, 1)).releases).toEqual(idsOf([own, again]));
   });
 });
+
+test('two uploads that begin with the same cover, side by side, are no reposts', () => {
+  const [one, other] = [0, 1].map((u) => upload(u, (_, n) => (n === 1 ? 'cover.jpg' : STYLES.volumes(u, n)), 4, 1));
+  const [ownCover, otherCover] = [one!.shift()!, other!.shift()!];
+  const { releases } = new Shelf().read(feedOf([ownCover, otherCover, ...one!, ...other!], 1));
+  expect(releases.map((ids) => ids.replace(/.1\.1@\S+ ?/, '').trim()).sort()).toEqual(idsOf([one!, other!]));
+});
+
+test('a slow posting whose files are out of order is whole beside its repost', () => {
+  const [first, again] = [0, 1].map((u) => upload(u, STYLES.reposts, 4, 1)) as [Line[], Line[]];
+  const lines = [...first, ...[0, 1, 3, 2].map((index) => again[index]!)];
+  expect(new Shelf().read(feedOf(lines, 120)).releases).toEqual(idsOf([first, again]));
+});
+
+test('a range of episodes that all files have is no counter', () => {
+  const lines = [1, 2].map((n) => ({
+    subject: `Harbour Lights (01-12) "HL.S02.part${n}.rar" yEnc (1/1)`,
+    messageId: `${n}@example.net`,
+  }));
+  expect(new Shelf().read(feedOf(lines, 1)).releases).toEqual(idsOf([lines]));
+});
+
+test('files that are sent twice here and there do not cut an upload', () => {
+  const [first, again] = [0, 1].map((u) => upload(u, STYLES.reposts, 4, 1)) as [Line[], Line[]];
+  const lines = [first[0]!, first[1]!, again[1]!, first[2]!, first[3]!];
+  const sizes = new Shelf().read(feedOf(lines, 1)).releases.map((ids) => ids.split(' ').length);
+  expect(sizes.sort((a, b) => a - b)).toEqual([1, 4]);
+});

@@ -5,6 +5,7 @@ import { postShreds } from '../../lib/demo/shred.ts';
 import { refusedRanges, retryGaps } from '../../lib/headers/gaps.ts';
 import { prepare } from '../../lib/headers/store.ts';
 import { Job } from '../../lib/jobs/job.ts';
+import { partition } from '../../lib/lists.ts';
 import { scan } from '../../lib/scan/scan.ts';
 import { Writer } from '../../lib/scan/writer.ts';
 import { MIB } from '../../lib/units.ts';
@@ -412,12 +413,34 @@ describe('a further provider', () => {
     ]);
     const shreds = postShreds([file(hex('shredded'), 400_000)], { at: at(2), mode: 'counter' });
     second.add(shreds.map((shred) => ({ ...shred, from: scattered[0]!.from })));
-    const some = scattered.filter((article) => fileOf(article) !== fileOf(scattered.at(-5)!));
-    const { indexer } = await setUp(some, { settings: { NNTP_URL_2: second.url } });
+    const total = counter ? new Set(scattered.map(fileOf)).size : 0;
+    second.add(post([{ ...file('Cedar.Point.2020.mkv'), index: 1, total }], { at: at(3), counter }));
+    second.add(post([{ ...file(hex('of another total')), index: 1, total: 99 }], { at: at(3) }));
+    const [late, some] = partition(scattered, (article) => fileOf(article) === fileOf(scattered.at(-5)!));
+    const { indexer, server } = await setUp(some, { settings: { NNTP_URL_2: second.url } });
     await indexer.work();
     expect(await listed(indexer)).toEqual(whole([{ name, articles: scattered }]));
     expect(await indexer.count('releases')).toBe(new Set(scattered.map(fileOf)).size);
     expect(await indexer.count(`releases where ranges::text like '%500000%'`)).toBe(0);
+
+    server.add(late);
+    await indexer.work();
+    expect(await listed(indexer)).toEqual(whole([{ name, articles: scattered }]));
+    expect(await indexer.count('releases')).toBe(new Set(scattered.map(fileOf)).size);
+  });
+
+  test('starts no release for a repost, or for a hidden file beside an upload that is not scattered', async () => {
+    const files = plainFiles('Birch.Lane.2019.1080p-OWL');
+    const second = await startServer([], { firstNumber: 5e9 });
+    second.add([
+      ...articles,
+      ...post(files, { at: at(5) }),
+      ...post([{ ...file(hex('hidden')), index: 1, total: files.length }], { at: at(6) }),
+    ]);
+    const { indexer } = await setUp(articles.toSpliced(3, 1), { settings: { NNTP_URL_2: second.url } });
+    await indexer.work();
+    expect((await listed(indexer)).map(({ ids }) => ids)).toEqual([idsOf(articles)]);
+    expect(await indexer.count('releases')).toBe(1);
   });
 
   test('that is down stops nothing, and fills in once it is back', async () => {

@@ -250,6 +250,18 @@ test.each(['stamp', 'counter'] as const)(
   },
 );
 
+test('a further provider adds no file that has gaps there too', async () => {
+  const { articles } = shredded(TITLE, { articleSize: LARGE_ARTICLE }, LARGE_FILES);
+  const second = await startServer([], { firstNumber: 5e9 });
+  second.add(articles.toSpliced(20, 1));
+  const filesWith = async (settings: Record<string, string>) => {
+    const { indexer } = await setUp(articles.toSpliced(12, 25), { settings });
+    await indexer.work();
+    return indexer.count('assembled_files');
+  };
+  expect(await filesWith({ NNTP_URL_2: second.url })).toBe(await filesWith({}));
+});
+
 test('where dates are set back, a further provider adds no upload from another hour', async () => {
   const backdated = ({ articles }: Upload) =>
     articles.map((article) => ({ ...article, date: new Date(stampOf(article) - 600_000).toUTCString() }));

@@ -4,8 +4,10 @@ import { LATER_STEPS, survey } from '../lib/check/survey.ts';
 import { readSubject } from '../lib/names/subject.ts';
 import { absentFiles } from '../lib/releases/absent-files.ts';
 import { completenessOf } from '../lib/releases/completeness.ts';
+import { isEncrypted } from '../lib/releases/encryption.ts';
 import { familyOf, type Inspection } from '../lib/releases/family.ts';
 import { nextTarget } from '../lib/releases/ladder.ts';
+import { lookalikes } from '../lib/releases/lookalikes.ts';
 import { addArticles, newFile } from '../lib/releases/posted-file.ts';
 import { posesAsVideo } from '../lib/releases/programs.ts';
 import { hashKey, newRelease } from '../lib/releases/release.ts';
@@ -147,8 +149,21 @@ describe('under random names, where the counter misses a file', () => {
       true,
     ],
     ['a few files are, if it may be a sidecar', volumes(30), [gone(NFO)], 7, true],
+    ['none is if it is beyond repair anyway', volumes(30, [12, 13]), [lookalike], 0, false],
     ['and none if it misses nothing', volumes(30), [], 0, true],
   ])('%s', (_, payload, others, probes, isListed) => expect(probed(payload, ...others)).toEqual([probes, isListed]));
+
+  test.each<[string, Partial<Sketch>, boolean]>([
+    ['is probed where there is no counter to miss it', {}, true],
+    ['but not if its name says what it is', { name: 'a.mkv' }, false],
+    ['nor if its start never came', { lacks: [1] }, false],
+  ])('an odd file %s', (_, change, isProbed) => {
+    const payload = volumes(30).map((each, n) => ({ ...each, name: hex(n), ...(n === 29 && change) }));
+    const sketches = [...payload, index(volumes(30), ARTICLE), recovery(2, ARTICLE)];
+    const targets = [...lookalikes(familyFrom(sketches, { counter: false }))];
+    expect(targets.length).toBeGreaterThan(0);
+    expect(targets.some(({ file }) => file.name === payload[29]!.name)).toBe(isProbed);
+  });
 });
 
 test("a stray par2 file that was folded in mends nothing, and the upload's own does", () => {
@@ -218,17 +233,12 @@ describe('an upload that is whole stays listed', () => {
 });
 
 /** Surveys a release whose provider lacks what `isLost` says. */
-function surveyOf(sketches: Sketch[], isLost: (name: string, part: number) => boolean) {
+function surveyOf(sketches: Sketch[], isLost: (name: string, part: number) => boolean, isThorough = true) {
   const ask = async (parts) =>
     [...parts].flatMap(([file, own]) =>
       own.map((part) => ({ file, part, presence: isLost(file.name, part) ? 'missing' : 'there' })),
     );
-  return survey(familyFrom(sketches), {
-    askPayload: ask,
-    askPar2: ask,
-    isThorough: true,
-    laterSteps: LATER_STEPS,
-  });
+  return survey(familyFrom(sketches), { askPayload: ask, askPar2: ask, isThorough, laterSteps: LATER_STEPS });
 }
 const protectedBy = (slices: number, size: number, payload: Sketch[]) => [
   ...payload,
@@ -273,7 +283,28 @@ describe('a survey', () => {
     expect(await Promise.all([10, 100, 1000].map(asked))).toEqual([200, 91, 12]);
   });
 
-  test("but not after a probe's 430", async () => {
+  test('and for more where some of it is spent on what never came', async () => {
+    const sketches = protectedBy(100, ARTICLE, [film(range(1, 90), 1000)]);
+    expect(await surveyOf(sketches, () => false)).toMatchObject({ asked: 200 });
+  });
+
+  test('does not judge one miss by its first few articles', async () => {
+    const sketches = protectedBy(1000, ARTICLE, [film([], 1000)]);
+    let answers = 0;
+    expect((await surveyOf(sketches, () => answers++ === 0, false)).asked).toBeGreaterThan(400);
+  });
+
+  test('needs only those to see that all is gone, whatever was missed before', async () => {
+    const sketches = [{ ...film([], 1000), probed: { outcome: 'missing' as const } }];
+    expect(await surveyOf(sketches, () => true, false)).toMatchObject({ verdict: 'gone', asked: 12 });
+  });
+
+  test('that is quick spends none of its articles on the same two ends', async () => {
+    const surveys = range(1, 5).map(() => surveyOf([film([], 5000)], (_, part) => part === 1, false));
+    expect(await Promise.all(surveys)).toContainEqual(expect.objectContaining({ verdict: 'there' }));
+  });
+
+  test("asks for many after a probe's 430", async () => {
     const sketches = protectedBy(200, ARTICLE, [{ ...film([], 200), probed: { outcome: 'missing' } }]);
     expect(await surveyOf(sketches, () => false)).toMatchObject({ asked: 200 });
   });
@@ -326,6 +357,21 @@ test('a sample is spread over the articles that the files have, and draws none t
   expect(payload.map((file) => first.get(file)!.length)).toEqual([1, 2]);
   const all = payload.map((file) => [...first.get(file)!, ...rest.get(file)!].sort((a, b) => a - b));
   expect([all, sample.share]).toEqual([[[1, ...range(12, 9)], range(1, 20)], 1]);
+});
+
+test.each([
+  [undefined, false],
+  [2, true],
+])('a listing of version %s that shows an archive and not its start counts as a lock: %s', (version, isLocked) => {
+  const listing = { version, largest: [{ name: 'inner.rar', size: 20 * ARTICLE }], complete: true };
+  const sketch = { name: `${TITLE}.rar`, articles: 20, probed: { kind: 'rar', listing } };
+  expect(isEncrypted(familyFrom([sketch] as Sketch[]))).toBe(isLocked);
+});
+
+test('what a rar stores is not held against sizes that an NZB has made up', () => {
+  const listing = { largest: [], complete: true, payloadBytes: 100 * ARTICLE, storedBytes: 100 * ARTICLE };
+  const probed = { kind: 'rar', yenc_size: 101 * ARTICLE, listing };
+  expect(downloads([{ name: hex(1), articles: 20, probed }] as Sketch[])).toBe(true);
 });
 
 test.each([

@@ -19,7 +19,6 @@ export function* lookalikes(family: Family): Iterable<Target> {
   if (!mainSet) return;
   const absent = absentFiles(family);
   const unexplained = holesOf(family) ? absent.files - absent.payloadFiles : 1;
-  if (unexplained <= 0) return;
   const { slices, damaged, recovery } = repairOf(family, absent);
   const slicesPerFile = (slices * largestOf(payload)!.size) / bytesOf(payload);
   const atStake = unexplained * Math.ceil(SHORTFALL * slicesPerFile);

@@ -50,6 +50,20 @@ test('but not where that archive is little of the 7z', () => {
   expect(readContents(outer!.data.subarray(0, 20_000)).inner).toBeUndefined();
 });
 
+test('even where it lies beyond what is unpacked', () => {
+  const chunk = bytes(1, 0xff, 0xff, film.data, locked!.data);
+  expect(readContents(sevenZip(chunk, bytes(1, 0))).inner).toMatchObject({ contents: { encrypted: 'headers' } });
+});
+
+test('an archive behind the first file does not get its name', () => {
+  const nameIn = (...entries) => readContents(sevenZipSet('outer', entries, 1)[0]!.data).inner!.name;
+  expect([nameIn(locked), nameIn({ name: 'a.txt', data: bytes('notes') }, locked)]).toEqual([locked!.name, '']);
+});
+
+test("a rar's entry is not searched: a disc image that holds an archive is not that archive", () => {
+  expect(readContents(inRar({ name: 'a.iso', data: bytes('disc', locked!.data) }).data).inner).toBeUndefined();
+});
+
 test("a zip's entries are read once, and not searched for further zips", () => {
   const small = bytes('notes', inZip(zipLocalHeader('large.mkv', { size: 1e9 })));
   const [outer] = sevenZipSet('outer', [{ name: 'a.bin', data: small }, film], 1);
@@ -61,6 +75,8 @@ test.each([
   ['a small one among its code', bytes(fixture('encrypted.zip'), film.data), { kind: 'other', isProgram: true }],
   ['an open one', inZip(film.data).subarray(0, 2000), { kind: 'other', isProgram: true }],
   ["a zip's signature in its code", bytes('PK\x03\x04', Buffer.alloc(2000, 1)), { kind: 'other', isProgram: true }],
+  ['one without a name', zipLocalHeader('', { flags: 1 }), { kind: 'other' }],
+  ['one with too long a name', zipLocalHeader('x'.repeat(600), { flags: 1 }), { kind: 'other' }],
 ])('the head of a program with %s', (_, data, expected) => {
   expect(readContents(bytes('MZ', noise('code', 500), data))).toMatchObject(expected);
 });

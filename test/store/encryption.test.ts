@@ -29,6 +29,8 @@ const split = ({ name, data }: FileToPost) =>
   cut(data, 38_000).map((piece, n) => ({ name: `${name}.00${n + 1}`, data: piece }));
 const unnamed = (files: FileToPost[]) => files.map((each, n) => ({ ...each, name: hex(n) }));
 const rotated = ([first, ...rest]: FileToPost[]) => [...rest, first!];
+const endingShort = (files: FileToPost[]) =>
+  files.with(-1, { ...files.at(-1)!, data: files.at(-1)!.data.subarray(0, -3000) });
 const withPar2 = (real: FileToPost[], posted: FileToPost[]) => [...par2Set(randomStem(1), real), ...posted];
 
 const notes = file('about.txt', 2000);
@@ -164,8 +166,6 @@ describe('an archive in another, where its start cannot be read', () => {
       data: bytes(rar5([rar5File(name, size, { method: 3 })]).subarray(0, -8), noise(name, 100_000)),
     },
   ];
-  const endingShort = (files: FileToPost[]) =>
-    files.with(-1, { ...files.at(-1)!, data: files.at(-1)!.data.subarray(0, -3000) });
   const sample = file('sample.mkv', 30_000);
   const small = { name: 'a.zip', data: fixture('plain.zip') };
 
@@ -186,12 +186,30 @@ describe('an archive in another, where its start cannot be read', () => {
     ['a stored file that only has the name of one', rarSet(TITLE, [notes, file('x.part01.rar', 100_000)], 3), false],
     ['and one in a 7z', sevenZipSet(TITLE, [notes, file('x.part01.rar', 100_000)], 3), false],
     ['an open one, of which only a later volume is read', rotated(unnamed(rarSet(TITLE, rars(false, 1), 3))), false],
+    ['an open 7z far into a 7z, whose end shows it', sevenZipSet(TITLE, [trailer, realistic(false)], 1), false],
     ['a small one', packed('inner.zip', 9000), false],
+    [
+      'a small volume in a rar that lists no more',
+      [
+        {
+          name: `${TITLE}.rar`,
+          data: bytes(rar5([rar5File('inner.part01.rar', 900, { method: 3 })]), noise('rest', 9000)),
+        },
+      ],
+      false,
+    ],
     ['subtitles', packed('subs.part01.rar', 9000), false],
     ['pieces of a video', packed('film.mkv.001'), false],
   ])('counts as locked if it is the payload: %s', async (_, files, encrypted) => {
     expect(await judge(files)).toMatchObject({ encrypted });
   });
+});
+
+test.each([
+  ['a file that is no extra', rarSet(TITLE, [file('a.mkv', 30_000), movie], 5)],
+  ['a sample that is most of it', rarSet(TITLE, [file('sample.mkv', 100_000)], 5)],
+])('nothing is looked for behind %s', async (_, files) => {
+  expect(await judge(endingShort(files))).toMatchObject({ bodies: 1 });
 });
 
 test("a recovery volume under a random name is not taken for a 7z's end", async () => {

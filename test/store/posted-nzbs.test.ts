@@ -297,11 +297,12 @@ test.each<[string, (article: SampleArticle) => Partial<SampleArticle>]>([
   ["another file's", ({ subject }) => ({ subject: subject.replace('.mkv', '.avi') })],
   ['under another number', ({ subject }) => ({ subject: subject.replace(/\(\d+\//, '(1/') })],
   ['of a later posting', () => ({ date: at(60).toUTCString() })],
-])("the parts that a stranger's NZB offers are not taken where they are %s", async (_, change) => {
+])("the parts that a stranger's NZB offers are not taken where they are %s", async (how, change) => {
   const onServer = withHoles(video).map((each, index) => (index > 0 ? { ...each, ...change(each) } : each));
   const indexer = await inTurn(onServer, spotOf(video, 0));
   expect(await indexer.nzbs('--hidden')).toMatchObject([{ ids: [video[0]!.messageId] }]);
   expect(await listed(indexer)).toEqual([]);
+  expect(await indexer.count(`offers where source = 'parts'`)).toBe(how === 'dead' ? 1 : 0);
 });
 
 /** A spot of the video, with its segments changed. */
@@ -350,6 +351,56 @@ test('parts that are missing for a while are taken once they are there', async (
   await indexer.work();
   expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(video) }]);
   expect(await indexer.count(`offers where source = 'parts'`)).toBe(0);
+});
+
+test('parts for a release without a name wait until it has one', async () => {
+  const upload = post([file(`${randomStem(1)}.mkv`)], { at: at(0) });
+  const indexer = await inTurn(withHoles(upload), postNzb(`${randomStem(2)}.nzb`, nzb(asPosted(upload))));
+  expect(await indexer.count(`offers where source = 'parts' and state = 'missing'`)).toBe(1);
+  await indexer.text('rename', 1, TITLE);
+  await indexer.age(1);
+  await indexer.work();
+  expect(await listed(indexer)).toEqual([{ name: TITLE, ids: idsOf(upload) }]);
+});
+
+test('parts for a release that was deleted are not asked for again', async () => {
+  const heads: string[] = [];
+  const { indexer } = await setUp([video[0]!, ...spotOf(video, 0)], { groups, traits: [on(/^HEAD/, record(heads))] });
+  await indexer.work();
+  const [{ release_id: id }] = await indexer.rows('select release_id from catalog');
+  await indexer.text('edit', id as number, '--delete');
+  heads.length = 0;
+  await indexer.age(1);
+  await indexer.work();
+  expect([heads, await indexer.count(`offers where source = 'parts'`)]).toEqual([[], 0]);
+});
+
+test('an adult spot that was put off waits for SPOTNET_ADULT again', async () => {
+  const [announced] = spotOf(unseen(0), 0, { kind: '17a09z03' });
+  const { indexer } = await setUp([announced!], { groups, settings: { SPOTNET_ADULT: '1' } });
+  await indexer.work();
+  indexer.environment.SPOTNET_ADULT = '0';
+  await indexer.age(1);
+  await indexer.work();
+  expect(await indexer.rows('select state, attempts from offers')).toEqual([{ state: 'adult', attempts: 1 }]);
+});
+
+test.each([
+  ['is refused once its release is removed', 'done', 'removed'],
+  ['is put off while the server lists only some of it', 'missing', 'does not list all'],
+])('a posted NZB under a random subject %s', async (_, state, error) => {
+  const posted = postHidden(Buffer.from(nzb(asPosted(plain))), `${TITLE}.nzb`);
+  let isListedInFull = true;
+  const withoutOne = rewrite((reply) => (isListedInFull ? reply : reply.replace(/^.*\(2\/\d+\).*\r\n/m, '')));
+  const { indexer } = await setUp(posted, { traits: [on(/^X?OVER/, withoutOne)] });
+  await indexer.work('scan', 'settle');
+  await indexer.text('probe', '--limit', 1);
+  isListedInFull = false;
+  if (state === 'done') await indexer.rows('delete from releases');
+  await indexer.work('probe');
+  expect(await indexer.rows('select state, error from offers')).toEqual([
+    { state, error: expect.stringContaining(error) },
+  ]);
 });
 
 test('a missing part is not asked for again where par2 makes up for it', async () => {

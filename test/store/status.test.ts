@@ -47,6 +47,8 @@ test('only the jobs that have work are missed', async () => {
   expect(await indexer.json('status')).toMatchObject({ pending: { waiting: 2 }, queues: { settle: 0, probe: 1 } });
   expect(await problems(indexer)).toEqual([expect.stringMatching(/^probe.* never ran/)]);
   await indexer.work('readable', 'run');
+  await indexer.rows(`delete from job_runs where verb = 'scan'`);
+  expect(await problems(indexer)).toEqual([]);
   await indexer.age(3);
   expect(await problems(indexer)).toEqual(['scan, check last ran 3 d ago']);
   await indexer.rows(`update counters set day = day - 3 where day > 0`);

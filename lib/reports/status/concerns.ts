@@ -36,7 +36,8 @@ function expectedJobs({ groupCount, queues, pending, days }: Status): [verb: str
 
 function overdueJobs(status: Status): Concern[] {
   const overdue = expectedJobs(status).flatMap(([verb, maxPause]) => {
-    const last = status.jobs.find((job) => job.verb === verb);
+    // A job that an upgrade has added gets its first turn in the next `run`.
+    const last = status.jobs.find((job) => job.verb === verb) ?? status.jobs.find((job) => job.verb === 'run');
     if (!last) return [{ verb, when: 'never ran' }];
     return last.agoSeconds > maxPause ? [{ verb, when: `last ran ${formatDuration(last.agoSeconds)} ago` }] : [];
   });

@@ -71,7 +71,14 @@ export default defineVerb<EditOptions>({
     new Option('--hide', 'hide it, whatever the rules say').conflicts('byRules'),
     new Option('--by-rules', 'take back --list or --hide'),
     new Option('--join <ids...>', 'join these releases into it; this also undoes an unmerge'),
-    new Option('--delete', 'remove it for good').conflicts(['password', 'category', 'list', 'hide', 'byRules', 'join']),
+    new Option('--delete', 'remove it, so that no scan finds it again').conflicts([
+      'password',
+      'category',
+      'list',
+      'hide',
+      'byRules',
+      'join',
+    ]),
   ],
   run(call) {
     const { options } = call;

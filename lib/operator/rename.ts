@@ -18,6 +18,8 @@ export interface Renaming {
   id: number;
   before: Naming | null;
   after: Naming | null;
+  /** The operator has given one, now or earlier. */
+  hasPassword: boolean;
   hidden: Hidden | null;
 }
 
@@ -56,6 +58,7 @@ export async function rename(batch: Batch, id: number, change: NameChange): Prom
   const family = await lockFamily(batch.trx, id);
   const before = assess(family, []).names[0] ?? null;
   await record(batch.trx, family, before, change);
-  const { names, hidden } = (await refreshReleases(batch, [family.id]))[0]!.assessment;
-  return { id: family.id, before, after: names[0] ?? null, hidden };
+  const { family: renamed, assessment } = (await refreshReleases(batch, [family.id]))[0]!;
+  const hasPassword = renamed.claims.some(({ source, password }) => source === 'operator' && password !== null);
+  return { id: family.id, before, after: assessment.names[0] ?? null, hasPassword, hidden: assessment.hidden };
 }

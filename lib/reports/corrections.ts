@@ -49,12 +49,13 @@ export function describeEditing(editing: Editing, { password, category, listed }
 
 const withSource = (naming: Naming | null): string => (naming ? `${naming.name}  (${naming.source})` : '(unnamed)');
 
-export function describeRenaming({ id, before, after, hidden }: Renaming, dryRun: boolean): string {
+export function describeRenaming({ id, before, after, hasPassword, hidden }: Renaming, dryRun: boolean): string {
   return [
     ...(dryRun ? ['Dry run: nothing changed.'] : []),
     `Release ${id}`,
     `  was  ${withSource(before)}`,
     `  now  ${withSource(after)}`,
+    ...(hasPassword ? [`It has a password that you gave. To take that back: indexer edit ${id} --no-password`] : []),
     standing(id, hidden),
   ].join('\n');
 }
@@ -63,5 +64,5 @@ export function describeDeleting({ id, name, files }: Deleting, dryRun: boolean)
   const release = `release ${id}, ${name ?? '(unnamed)'}, with ${plural(files, 'file')}`;
   return dryRun
     ? `Would delete ${release}, for good. Nothing changed.\nTo keep it and not list it: indexer edit ${id} --hide`
-    : `Deleted ${release}. A scan or a sweep will not bring it back.`;
+    : `Deleted ${release}. A scan or a sweep will not bring it back; only an import of its NZB will.`;
 }

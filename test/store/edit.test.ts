@@ -191,3 +191,11 @@ test('a password in a subject, a file name or a given name is printed nowhere', 
   expect(printed.join().match(/.{0,60}sesame/g)).toBeNull();
   expect(await passwords(indexer)).toContain('sesame2');
 });
+
+test('rename says that a password stays with the release', async () => {
+  const { indexer } = await setUp(post(plainFiles(ALDER), { at: at(0) }));
+  await indexer.work();
+  expect(await indexer.text('rename', 1, 'Alder Creek')).not.toContain('password');
+  expect(await indexer.text('rename', 1, 'Alder Creek {{sesame}}')).toContain('edit 1 --no-password');
+  expect(await indexer.text('rename', 1, '--reset')).toContain('edit 1 --no-password');
+});

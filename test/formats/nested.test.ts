@@ -51,8 +51,9 @@ test('but not where that archive is little of the 7z', () => {
 });
 
 test('even where it lies beyond what is unpacked', () => {
-  const chunk = bytes(1, 0xff, 0xff, film.data, locked!.data);
-  expect(readContents(sevenZip(chunk, bytes(1, 0))).inner).toMatchObject({ contents: { encrypted: 'headers' } });
+  // Zeros unpack to zeros. LZMA2 leaves what it cannot shrink as it is.
+  const chunks = bytes(Buffer.alloc(20_000), locked!.data);
+  expect(readContents(sevenZip(chunks, bytes(1, 0))).inner).toMatchObject({ contents: { encrypted: 'headers' } });
 });
 
 test('an archive behind the first file does not get its name', () => {

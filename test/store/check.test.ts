@@ -296,6 +296,16 @@ describe('check', () => {
     expect(await hiddenAs(indexer)).toEqual(['gone']);
   });
 
+  test('where STAT is false, even a thorough check fetches no more than a dozen bodies', async () => {
+    const [{ payload, par2 }, { trait, take }] = [video(10), takedowns(/^BODY/)];
+    take([payload[0]]);
+    const { indexer, server } = await setUp([...payload, ...par2], { traits: [trait] });
+    await indexer.work();
+    const before = server.stats.bodies.length;
+    await indexer.text('check', 1);
+    expect(server.stats.bodies.length - before).toBeOneOf([11, 12]);
+  });
+
   test('with the provider down it fails with one line, and holds nothing against a release', async () => {
     const { indexer } = await setUp(episode(1).articles, {
       traits: [on(/^STAT/, say('503 not now'))],

@@ -354,7 +354,7 @@ test('parts that are missing for a while are taken once they are there', async (
 });
 
 test('parts for a release without a name wait until it has one', async () => {
-  const upload = post([file(`${randomStem(1)}.mkv`)], { at: at(0) });
+  const upload = post([file(`${randomStem(1)}.mkv`), file(`${randomStem(1)}.srt`)], { at: at(0) });
   const indexer = await inTurn(withHoles(upload), postNzb(`${randomStem(2)}.nzb`, nzb(asPosted(upload))));
   expect(await indexer.count(`offers where source = 'parts' and state = 'missing'`)).toBe(1);
   await indexer.text('rename', 1, TITLE);
@@ -527,6 +527,12 @@ test('an NZB that no provider has is tried again by itself, ever more seldom, an
   await indexer.age(1);
   await indexer.work();
   expect(await listed(indexer)).toEqual([{ name: 'Dune Grass 0', ids: idsOf(upload) }]);
+});
+
+test('a posted NZB is not fetched until all its articles have been seen', async () => {
+  const [upload, posted] = [unseen(0), postNzb(`${TITLE}.nzb`, nzb(asPosted(unseen(0))), 150)];
+  const indexer = await inTurn([...upload, ...posted.slice(0, -1)]);
+  expect(await indexer.count('offers')).toBe(0);
 });
 
 test('a posted NZB that still waits for its turn is not pruned', async () => {

@@ -100,6 +100,7 @@ describe('rules:block', () => {
   test('--subject also hides a name that is in no subject, now and later', async () => {
     const { indexer, server } = await indexed(post(renamedFiles(ALDER), { at: at(0) }));
     expect(await indexer.json('rules:block', '--subject', '-owl')).toMatchObject({ releases: 1 });
+    await indexer.text('rules:block', '--poster', BIRCH);
     server.add(post(renamedFiles(BIRCH), { at: at(30) }));
     await indexer.work();
     expect(await names(indexer)).toEqual([]);

@@ -4,9 +4,12 @@ alter type climb_state add value 'sampled' after 'spared';
 alter table pending_classes drop column checks, drop column locked;
 
 -- An urgent candidate is of a release that is offered, and has an archive that nobody has looked into yet.
-alter table probe_candidates add column urgent boolean not null default false;
+alter table probe_candidates
+  add column urgent boolean not null default false,
+  add column posted_at bigint not null default 0;
 drop index candidates_in_turn;
-create index candidates_in_turn on probe_candidates (urgent, readable, release_id);
+create index candidates_in_turn on probe_candidates (readable, release_id) where not urgent;
+create index looks_in_turn on probe_candidates (posted_at desc, release_id) where urgent;
 
 -- A listed release may have an archive that was not looked into. `probe` works out its true target, if it has one.
 insert into probe_candidates (release_id, bytes, readable, message_id)

@@ -16,6 +16,12 @@ export async function loadGroupNames(db: Db): Promise<Map<number, string>> {
   return new Map((await loadGroups(db)).map(({ id, name }) => [id, name]));
 }
 
+/** The time of the newest post that any group's scan has come to. */
+export async function newestScanned(db: Db): Promise<number> {
+  const newest = db.selectFrom('newsgroups').select(({ fn }) => fn.max('high_time').as('time'));
+  return (await newest.executeTakeFirstOrThrow()).time ?? 0;
+}
+
 /**
  * Stores how far groups are scanned, and returns the ids of those that it did so for: not one that has been renumbered
  * since it was read. Where `since` has been changed meanwhile, the floor stays as that change left it.

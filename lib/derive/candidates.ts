@@ -3,7 +3,7 @@ import type { Db, Row } from '../db/schema.ts';
 import type { Hidden } from '../db/tables/facts.ts';
 import type { Leased } from '../db/tables/jobs.ts';
 import type { Assessed, Assessment } from '../releases/assess.ts';
-import type { Family } from '../releases/family.ts';
+import { type Family, postedUntil } from '../releases/family.ts';
 import { nextTarget } from '../releases/ladder.ts';
 
 type Candidate = Omit<Row<'probe_candidates'>, keyof Leased>;
@@ -19,6 +19,7 @@ function candidateFor(family: Family, { catalogued, target, need, hidden }: Asse
     bytes: target.article.bytes,
     readable: need !== 'name',
     urgent: OFFERED.includes(hidden) && nextTarget(family, 'check') !== null,
+    posted_at: postedUntil(family),
   };
 }
 

@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { newestScanned } from '../db/groups.ts';
 import type { Db } from '../db/schema.ts';
 import type { Purpose } from '../db/tables/jobs.ts';
 import { transact } from '../db/transaction.ts';
@@ -15,6 +16,7 @@ import { loadBlocks } from '../releases/blocks.ts';
 import type { Need } from '../releases/ladder.ts';
 import { byMember, loadFamilies } from '../releases/load.ts';
 import type { Target } from '../releases/target.ts';
+import { DAY } from '../units.ts';
 
 /** A row that this job holds the lease of. */
 export interface Claimed {
@@ -40,27 +42,43 @@ export interface ClaimTerms {
   spent: Pick<Set<Purpose>, 'has'>;
 }
 
-/** Unreadable candidates go before readable ones. */
-async function claimCandidates(
-  trx: Db,
-  lease: Lease,
-  limit: number,
-  { urgent }: { urgent: boolean },
-): Promise<Claimed[]> {
-  if (limit <= 0) return [];
-  const picked = trx
+/** What was posted this long before the newest scanned post is backfill. */
+const FRESH_SECONDS = 3 * DAY;
+
+const freeCandidates = (trx: Db, { urgent }: { urgent: boolean }) =>
+  trx
     .selectFrom('probe_candidates')
     .select('release_id')
     .where('urgent', '=', sql.lit(urgent))
     .where(isClaimable('probe_candidates', 'probe'))
-    .orderBy('readable')
+    .forUpdate()
+    .skipLocked();
+
+/** The looks for encryption, newest first. Those of backfill leave the allowance that is kept for new uploads. */
+async function claimLooks(trx: Db, lease: Lease, { size, spent }: ClaimTerms): Promise<Claimed[]> {
+  if (spent.has('finishing')) return [];
+  const freshSince = (await newestScanned(trx)) - FRESH_SECONDS;
+  const picked = freeCandidates(trx, { urgent: true })
+    .where('posted_at', '>=', spent.has('climbs') ? freshSince : 0)
+    .orderBy('posted_at', 'desc')
     .orderBy('release_id')
-    .limit(limit);
-  const rows = await claim(trx, lease, 'probe_candidates', picked.forUpdate().skipLocked());
-  const purpose = urgent ? 'finishing' : 'climbs';
-  return rows
+    .limit(size);
+  return (await claim(trx, lease, 'probe_candidates', picked))
+    .sort((a, b) => b.posted_at - a.posted_at || a.release_id - b.release_id)
+    .map(({ release_id, posted_at }) => asCandidate(release_id, posted_at >= freshSince ? 'finishing' : 'climbs'));
+}
+
+/** The other candidates, unreadable ones first. */
+async function claimCandidates(trx: Db, lease: Lease, limit: number): Promise<Claimed[]> {
+  if (limit <= 0) return [];
+  const picked = freeCandidates(trx, { urgent: false }).orderBy('readable').orderBy('release_id').limit(limit);
+  return (await claim(trx, lease, 'probe_candidates', picked))
     .sort((a, b) => +a.readable - +b.readable || a.release_id - b.release_id)
-    .map(({ release_id }) => ({ queue: 'probe_candidates', id: release_id, klass: null, purpose }));
+    .map(({ release_id }) => asCandidate(release_id, 'climbs'));
+}
+
+function asCandidate(id: number, purpose: Purpose): Claimed {
+  return { queue: 'probe_candidates', id, klass: null, purpose };
 }
 
 function asClaimed({ release_id, klass, state }: Climb): Claimed {
@@ -71,18 +89,19 @@ function asClaimed({ release_id, klass, state }: Climb): Claimed {
  * Claims the urgent candidates first. Of the room that is left, at least PENDING_SHARE goes to pending releases, and
  * either side takes what the other leaves.
  */
-export function claimProbes(job: Job, lease: Lease, { size, spare, classes, spent }: ClaimTerms): Promise<Claimed[]> {
+export function claimProbes(job: Job, lease: Lease, terms: ClaimTerms): Promise<Claimed[]> {
+  const { size, spare, classes, spent } = terms;
   return transact(job.db, async (trx) => {
-    const urgent = await claimCandidates(trx, lease, spent.has('finishing') ? 0 : size, { urgent: true });
+    const urgent = await claimLooks(trx, lease, terms);
     const room = size - urgent.length;
     if (room === 0 || spent.has('climbs')) return urgent;
     const share = room - Math.ceil(room * job.settings.pending.share);
-    const candidates = await claimCandidates(trx, lease, share, { urgent: false });
+    const candidates = await claimCandidates(trx, lease, share);
     const climbs = await claimClimbs(trx, lease, room - candidates.length, classes, {
       withSample: !spent.has('sample'),
     });
     if (candidates.length === share) {
-      candidates.push(...(await claimCandidates(trx, lease, room - share - climbs.length, { urgent: false })));
+      candidates.push(...(await claimCandidates(trx, lease, room - share - climbs.length)));
     }
     climbs.push(...(await claimNeighbours(trx, lease, spare, climbs)));
     return [...urgent, ...climbs.map(asClaimed), ...candidates];

@@ -402,6 +402,21 @@ describe('the allowance', () => {
       purposes: ['finishing'],
     });
   });
+
+  test('is kept for the looks at new archives, which go before those of a backfill', async () => {
+    const [old, recent, fresh] = [-10, -1, 0].map((day) =>
+      post(plainFiles(`Alder.Creek.${2018 + day}`).slice(2), { at: at(day * 24 * 60) }),
+    );
+    const { indexer, server } = await settled([...old!, ...recent!, ...fresh!], { NNTP_DAILY_BYTES: '1GB' });
+    const firsts = (...uploads) => uploads.map(([{ messageId }]) => messageId);
+    expect(await claimOf(indexer, 3)).toEqual(firsts(fresh, recent, old));
+    const dayLeft = Math.max(0.25, today() + 1 - Date.now() / 86_400_000);
+    await indexer.rows(
+      `insert into provider_usage values (${today()}, 1, ${Math.round(1e9 - 1.5e8 * dayLeft)}, 'climbs')`,
+    );
+    expect(await indexer.json('probe', '--until-idle')).toMatchObject({ stopped: 'paused' });
+    expect(server.stats.bodies.toSorted()).toEqual(firsts(fresh, recent).sort());
+  });
 });
 
 describe('learning does not starve merging', () => {

@@ -12,6 +12,7 @@ export interface ProbeTables {
     bytes: number;
     readable: boolean;
     urgent: Generated<boolean>;
+    posted_at: Generated<number>;
     message_id: string;
   };
   missed_probes: { release_id: number; retry_at: Date; retries: Generated<number> };

@@ -264,6 +264,15 @@ describe('verdicts', () => {
     expect(await recordOf(indexer, classOf('hex'))).toMatchObject({ climbs: 1, names: 1 });
   });
 
+  test('but not where it only goes with a payload', async () => {
+    const nzb = { name: hex('nzb'), data: Buffer.from('<?xml version="1.0"?><nzb></nzb>') };
+    const { indexer } = await settled(post([nzb, file(hex('payload'))], { at: at(0) }));
+    await indexer.work('merge');
+    await indexer.attempt('probe', '--until-idle');
+    expect(await indexer.count(`inspections where listing::text like '%isNzb%'`)).toBe(1);
+    expect(await indexer.count(`pending_releases where state = 'named'`)).toBe(0);
+  });
+
   test.each([
     ['spares a class with a good record', 50, 'named'],
     ['takes a class with a poor one', 2, 'discarded'],

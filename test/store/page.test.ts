@@ -71,6 +71,17 @@ test('a release that the rules hide can be downloaded, and one that is blocked o
   }
 });
 
+test('nor can one whose spot was withdrawn', async () => {
+  const { indexer, get } = await served();
+  await indexer.rows(`update releases set imported = true where id = 1`);
+  await indexer.rows(
+    `insert into claims (release_id, source, evidence, name, listed) values (1, 'spot', 'a@b', 'Dune', false)`,
+  );
+  await indexer.work('readable');
+  expect(await indexer.rows('select hidden from catalog where release_id = 1')).toEqual([{ hidden: 'withdrawn' }]);
+  expect((await get('/nzb?id=1')).status).toBe(404);
+});
+
 test('hidden and unnamed releases are found on request', async () => {
   const { indexer, read, get } = await served();
   await indexer.text('edit', 1, '--hide', '--password', 'sesame');

@@ -2,6 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { blame } from '../../lib/jobs/failures.ts';
 import { Job } from '../../lib/jobs/job.ts';
 import { withLease } from '../../lib/jobs/lease.ts';
+import { retryPutOff } from '../../lib/jobs/put-off.ts';
 import { claimTasks, dropTasks, finishTasks, nextTasks, putOffTasks, queueTask } from '../../lib/jobs/tasks.ts';
 import { releaseIdOf } from '../../lib/lists.ts';
 import { contextOn, emptyIndexer, NO_LIMIT } from '../support/indexer.ts';
@@ -35,6 +36,17 @@ test('a task that is queued again while it is worked on stays', async () => {
     await queueTask(job.db, 'name', [2]);
     await finishTasks(job.db, claimed);
     expect(await free()).toEqual([2]);
+  });
+});
+
+test('tasks that are put off become due on request, but not one that a job holds', async () => {
+  const { job } = await withTasks([]);
+  await queueTask(job.db, 'fill', [1, 2]);
+  await putOffTasks(job.db, 'fill', [1], 600);
+  await withLease({ ...job, settings: { ...job.settings, leaseSeconds: 600 } } as Job, ['tasks'], async (lease) => {
+    await claimTasks(job.db, lease, 'fill', 1);
+    await retryPutOff(job.db);
+    expect((await nextTasks(job.db, 'fill', 10)).map(releaseIdOf)).toEqual([1]);
   });
 });
 

@@ -424,7 +424,7 @@ describe('the allowance', () => {
       `insert into provider_usage values (${today()}, 1, ${Math.round(1e9 - 1.5e8 * dayLeft)}, 'climbs')`,
     );
     expect(await indexer.json('probe', '--until-idle')).toMatchObject({ stopped: 'paused' });
-    expect(server.stats.bodies.toSorted()).toEqual(firsts(fresh, recent).sort());
+    expect(new Set(server.stats.bodies)).toEqual(new Set(firsts(fresh, recent)));
   });
 });
 

@@ -7,8 +7,8 @@ import { claimTasks, dropTasks, finishTasks, nextTasks, putOffTasks, queueTask }
 import { releaseIdOf } from '../../lib/lists.ts';
 import { contextOn, emptyIndexer, NO_LIMIT } from '../support/indexer.ts';
 
-async function withTasks(ids: number[]) {
-  const indexer = await emptyIndexer({ LEASE_SECONDS: '1' });
+async function withTasks(ids: number[], LEASE_SECONDS = '1') {
+  const indexer = await emptyIndexer({ LEASE_SECONDS });
   const job = new Job(contextOn(indexer.store!, indexer.environment), { verb: 'name', unit: 'tasks' }, NO_LIMIT);
   await queueTask(job.db, 'name', ids);
   return { indexer, job, free: async () => (await nextTasks(job.db, 'name', 10)).map(releaseIdOf) };
@@ -40,10 +40,10 @@ test('a task that is queued again while it is worked on stays', async () => {
 });
 
 test('tasks that are put off become due on request, but not one that a job holds', async () => {
-  const { job } = await withTasks([]);
+  const { job } = await withTasks([], '600');
   await queueTask(job.db, 'fill', [1, 2]);
   await putOffTasks(job.db, 'fill', [1], 600);
-  await withLease({ ...job, settings: { ...job.settings, leaseSeconds: 600 } } as Job, ['tasks'], async (lease) => {
+  await withLease(job, ['tasks'], async (lease) => {
     await claimTasks(job.db, lease, 'fill', 1);
     await retryPutOff(job.db);
     expect((await nextTasks(job.db, 'fill', 10)).map(releaseIdOf)).toEqual([1]);

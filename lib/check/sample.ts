@@ -12,7 +12,7 @@ export interface FileArticle extends Article {
   file: KnownFile;
 }
 
-/** Articles of some files, drawn in steps: the first, the last, and others evenly spread, which differ from check to check. */
+/** Evenly spread articles of some files, drawn in steps. They differ from check to check. */
 export class Sample {
   private readonly files: KnownFile[];
   readonly total: number;

@@ -3,6 +3,7 @@ import { distinct, partition } from '../lists.ts';
 import type { Assessment } from '../releases/assess.ts';
 import { claimed } from '../releases/claims.ts';
 import { type Family, type Inspection, postedBytes, postedFrom } from '../releases/family.ts';
+import { FRESH_SECONDS } from '../releases/fresh.ts';
 import { bytesByExtension } from '../releases/listing.ts';
 import { groupsOf } from '../releases/release.ts';
 import { remembering } from '../remembering.ts';
@@ -18,11 +19,7 @@ import {
 } from '../titles/search-terms.ts';
 import { nameWords } from '../titles/search-words.ts';
 import { MAX_NAME_LENGTH, REMEMBERED_NAMES, titleFacts } from '../titles/title-facts.ts';
-import { DAY } from '../units.ts';
 import type { Entry } from './entries.ts';
-
-/** What is listed later than this after its posting is backfill, or was listed by a wrong clock. It is not news. */
-const NEWS_SECONDS = 3 * DAY;
 
 const wordsOf = remembering(REMEMBERED_NAMES, (name) => nameWords(name.slice(0, MAX_NAME_LENGTH)));
 
@@ -63,7 +60,7 @@ export function nameTerms(names: string[], clues: Clues = {}): { category: numbe
 
 function placeInFeed(postedAt: number, shownAt: Date): Date {
   const delay = +shownAt / 1000 - postedAt;
-  return delay >= 0 && delay <= NEWS_SECONDS ? shownAt : new Date(postedAt * 1000);
+  return delay >= 0 && delay <= FRESH_SECONDS ? shownAt : new Date(postedAt * 1000);
 }
 
 /** A family's row in the catalog. `now` is the store's time. */

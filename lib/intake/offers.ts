@@ -8,15 +8,14 @@ import type { Purpose } from '../db/tables/jobs.ts';
 import { ADULT } from '../formats/spot.ts';
 import type { Batch } from '../learning/batch.ts';
 import { partition } from '../lists.ts';
-import { DAY, MINUTE, nowSeconds } from '../units.ts';
+import { FRESH_SECONDS } from '../releases/fresh.ts';
+import { MINUTE, nowSeconds } from '../units.ts';
 
 export type Offer = Row<'offers'>;
 
 /** An offer's articles are not to be had now, which may pass. */
 export class Unavailable extends Error {}
 
-/** An older offer gets only what the allowance has left for backfill. */
-const FRESH_SECONDS = 3 * DAY;
 /** An offer whose articles are missing is tried again after 10 minutes, 40 minutes, and so on up to four months. */
 const FIRST_WAIT_SECONDS = 10 * MINUTE;
 const BACKOFF = 4;

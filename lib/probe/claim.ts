@@ -13,10 +13,10 @@ import type { ClassRecord } from '../learning/records.ts';
 import { idOf } from '../lists.ts';
 import { nextProbe } from '../releases/assess.ts';
 import { loadBlocks } from '../releases/blocks.ts';
+import { FRESH_SECONDS } from '../releases/fresh.ts';
 import type { Need } from '../releases/ladder.ts';
 import { byMember, loadFamilies } from '../releases/load.ts';
 import type { Target } from '../releases/target.ts';
-import { DAY } from '../units.ts';
 
 /** A row that this job holds the lease of. */
 export interface Claimed {
@@ -41,9 +41,6 @@ export interface ClaimTerms {
   /** The purposes that have no allowance left. */
   spent: Pick<Set<Purpose>, 'has'>;
 }
-
-/** What was posted this long before the newest scanned post is backfill. */
-const FRESH_SECONDS = 3 * DAY;
 
 const freeCandidates = (trx: Db, { urgent }: { urgent: boolean }) =>
   trx

@@ -102,9 +102,12 @@ export function neededSets(family: Family): KnownFile[][] {
     .filter(({ length }) => length > 0);
 }
 
+export const medianSize = (files: KnownFile[]): number =>
+  files.toSorted((a, b) => a.size - b.size)[files.length >> 1]?.size ?? 0;
+
 /** The files that are not much smaller than most. */
 export function fullSized(files: KnownFile[]): KnownFile[] {
-  const median = files.toSorted((a, b) => a.size - b.size)[files.length >> 1]?.size ?? 0;
+  const median = medianSize(files);
   return files.filter(({ size }) => size >= median / 2);
 }
 

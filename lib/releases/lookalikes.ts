@@ -1,6 +1,7 @@
 // Under random names a recovery volume can pass for a missing file of its set, by its size or just by their number.
 import { largestOf } from '../lists.ts';
 import { absentFiles } from './absent-files.ts';
+import { medianSize } from './archives.ts';
 import { holesOf } from './counter-holes.ts';
 import type { Family } from './family.ts';
 import { bytesOf, isUnidentified, protectionOf } from './own-par2.ts';
@@ -24,7 +25,7 @@ export function* lookalikes(family: Family): Iterable<Target> {
   const atStake = unexplained * Math.ceil(SHORTFALL * slicesPerFile);
   if (damaged > recovery || damaged + atStake <= recovery) return;
 
-  const usual = payload.toSorted((a, b) => a.size - b.size)[payload.length >> 1]!.size;
+  const usual = medianSize(payload);
   const oddest = payload.toSorted((a, b) => Math.abs(b.size - usual) - Math.abs(a.size - usual)).slice(0, MAX_PROBED);
   for (const file of oddest.filter(isUnidentified).filter(hasFirstArticle)) yield* startOf('par2', file);
 }

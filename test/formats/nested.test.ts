@@ -110,16 +110,21 @@ test.each([
   expect(readContents(fixture(name).subarray(0, -10))).toMatchObject({ hasCipherLengths });
 });
 
+/** A real 7z's start header, made to say where its end header lies and how long that is. */
+function startHeader(offset: number, size?: number) {
+  const start = fixture('encrypted-data.7z').subarray(0, 32);
+  start.writeUInt32LE(offset, 12);
+  if (size) start.writeUInt32LE(size, 20);
+  start.writeUInt32LE(crc32(start.subarray(12)), 8);
+  return start;
+}
+
 test.each([
   ['fills its blocks', 100_000, 35, true],
   ['has room for a cipher in its end header', 100_001, 50, true],
   ['does neither', 100_001, 35, false],
 ])('a 7z that %s', (_, offset, size, hasCipherLengths) => {
-  const start = fixture('encrypted-data.7z').subarray(0, 32);
-  start.writeUInt32LE(offset, 12);
-  start.writeUInt32LE(size, 20);
-  start.writeUInt32LE(crc32(start.subarray(12)), 8);
-  expect(readContents(start)).toMatchObject({ hasCipherLengths });
+  expect(readContents(startHeader(offset, size))).toMatchObject({ hasCipherLengths });
 });
 
 const packets = (...lead: number[]) =>
@@ -136,10 +141,7 @@ test.each([
   ['a rar', false, inRar(film).data],
   ['any file with a few small numbers', false, bytes(0x66, film.data.subarray(0, 900), u32(7), film.data)],
 ])('whether %s in a 7z looks encrypted: %s', (_, looksEncrypted, data) => {
-  const start = fixture('encrypted-data.7z').subarray(0, 32);
-  start.writeUInt32LE(100_000, 12);
-  start.writeUInt32LE(crc32(start.subarray(12)), 8);
-  expect(readContents(bytes(start, data))).toMatchObject({ looksEncrypted });
+  expect(readContents(bytes(startHeader(100_000), data))).toMatchObject({ looksEncrypted });
 });
 
 test('a rar says how much it stores uncompressed', () => {
